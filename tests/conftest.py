@@ -1,0 +1,34 @@
+import os
+import shutil
+
+import pytest
+
+from tests.driver import REPOSITORY, planish, save
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    """Each test starts in an empty folder, apart from the user's git settings."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PLANISH_TRACEBACK", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GITHUB_WORKSPACE"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def examples(tmp_path):
+    """The working directory holds a copy of the nine examples, as a project of its own."""
+    for folder in ("models", "surfaces"):
+        shutil.copytree(REPOSITORY / folder, tmp_path / folder)
+    save("planish.toml", "goldens = false\nbundles = false\n")
+    assert planish("build").status == 0
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    folder = REPOSITORY.parent / "shared" / "corpora"
+    assert folder.is_dir(), f"the third-party corpora are missing from {folder}"
+    return folder

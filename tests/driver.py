@@ -1,0 +1,119 @@
+"""The real command line, run in this process or in a new one, and a few ways to set the scene."""
+
+import contextlib
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from toolchain.cli import main
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+    @property
+    def diagnostics(self):
+        return self.json["diagnostics"]
+
+    @property
+    def codes(self):
+        return [diagnostic["code"] for diagnostic in self.diagnostics]
+
+    @property
+    def errors(self):
+        """The code and message of each error."""
+        return [(d["code"], d["message"]) for d in self.diagnostics if d["severity"] == "error"]
+
+
+def planish(*arguments, stdin=b""):
+    """Run a command in the working directory."""
+    streams = [
+        io.TextIOWrapper(io.BytesIO(content), "utf-8", write_through=True) for content in (stdin, b"", b"")
+    ]
+    with (
+        mock.patch.object(sys, "stdin", streams[0]),
+        contextlib.redirect_stdout(streams[1]),
+        contextlib.redirect_stderr(streams[2]),
+        pytest.raises(SystemExit) as ended,
+    ):
+        main([str(argument) for argument in arguments])
+    return Run(ended.value.code, *(stream.buffer.getvalue().decode() for stream in streams[1:]))
+
+
+def report(*arguments, **options):
+    """Run a command with `--format json`."""
+    return planish(*arguments, "--format", "json", **options)
+
+
+def spawn(*arguments, cwd=None, env=None, **options):
+    """Run a command as a process of its own."""
+    done = subprocess.run(
+        [sys.executable, "-m", "toolchain", *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        timeout=300,
+        **options,
+    )
+    return Run(done.returncode, *(output.decode(errors="replace") for output in (done.stdout, done.stderr)))
+
+
+def git(*arguments, cwd=None):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=cwd, check=True, capture_output=True)
+    return done.stdout.decode().strip()
+
+
+def commit(message="Save", cwd=None):
+    git("init", "-q", "-b", "main", cwd=cwd)
+    git("add", "-A", cwd=cwd)
+    git("commit", "-q", "--allow-empty", "-m", message, cwd=cwd)
+    return git("log", "-1", "--format=%h", cwd=cwd)
+
+
+def save(path, content):
+    """Write bytes, text, or any other value as JSON."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    text = content if isinstance(content, str | bytes) else json.dumps(content, indent=2)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def edit(path, old, new):
+    """Replace the first `old`, which must be there."""
+    text = Path(path).read_bytes().decode()
+    assert old in text
+    save(path, text.replace(old, new, 1))
+
+
+def snapshot(folder="."):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in sorted(Path(folder).rglob("*"))
+        if path.is_file() and ".git" not in path.parts
+    }
+
+
+def needs(program):
+    """The path of a program. Without it a test skips, except in CI."""
+    if path := shutil.which(program):
+        return path
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")

@@ -1,0 +1,1 @@
+"""Planish: build and verify plugin surfaces and bundles."""

@@ -1,0 +1,63 @@
+"""The `planish` command. Each command parses its options, calls one function and renders the result."""
+
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+# By command: the module that defines it. Only the module of the chosen command is loaded.
+COMMANDS = {
+    "init": "project",
+    "build": "project",
+    "check": "project",
+    "adopt": "project",
+    "validate": "files",
+    "inspect": "files",
+    "explain": "explain",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"toolchain.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from toolchain.diagnostics import suggest
+
+            raise click.UsageError(f"there is no command `{args[0]}`; {suggest(args[0], COMMANDS)}", ctx)
+        return super().resolve_command(ctx, args)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="planish", message="planish %(version)s")
+def planish() -> None:
+    """Build and verify plugin surfaces and bundles."""
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        status = planish.main(arguments, "planish", standalone_mode=False)
+    except click.ClickException as error:
+        if "--format=json" in arguments or ("--format", "json") in zip(
+            arguments, arguments[1:], strict=False
+        ):
+            from toolchain.cli.render import render_misuse
+
+            render_misuse(error.format_message())
+        else:
+            error.show()
+        status = 2
+    except click.Abort:
+        status = 130
+    sys.exit(status)

@@ -1,0 +1,86 @@
+"""The commands that work on a whole project."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from toolchain.cli.command import PATH, Outcome, command
+
+if TYPE_CHECKING:
+    from toolchain.diagnostics import Findings
+    from toolchain.project.build import Built
+
+
+@command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.option("--no-mps", is_flag=True, help="Make the JSON the source, with no MPS project.")
+def init(findings: Findings, folder: Path, no_mps: bool) -> Outcome:
+    """Start a working project in DIR."""
+    from toolchain.project.init import init
+
+    written = [path.as_posix() for path in init(folder, findings, mps=not no_mps)]
+    lines = [*(f"wrote {path}" for path in written), f"Next: run `planish check` in {folder}"]
+    return Outcome({"written": written}, "\n".join(lines))
+
+
+@command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--force", is_flag=True, help="Overwrite hand edits that exist nowhere else.")
+def build(findings: Findings, ids: tuple[str, ...], force: bool) -> Outcome:
+    """Write the generated files, and remove orphaned ones."""
+    from toolchain.project.build import build
+    from toolchain.project.settings import find_project
+
+    return _built(build(find_project(), ids, findings, force=force))
+
+
+@command(gates=True)
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+def check(findings: Findings, ids: tuple[str, ...]) -> Outcome:
+    """Regenerate everything and compare it byte for byte."""
+    from toolchain.diagnostics import counted
+    from toolchain.project.check import check
+    from toolchain.project.settings import FOLDERS, find_project
+
+    project = find_project()
+    generated = check(project, ids, findings)
+    left_out = [part for part in FOLDERS if getattr(project, part) is None]
+    keys = {"surfaces": list(generated.sources), "left_out": left_out}
+    if findings.failed:
+        return Outcome(keys)
+    lines = [f"ok  {project.surface_path(id).as_posix()}" for id in generated.sources]
+    lines += [f"left out: {part} (`{part} = false`)" for part in left_out]
+    how = "regenerated from MPS models" if project.models else "in canonical form"
+    return Outcome(
+        keys, "\n".join([*lines, f"{counted(len(generated.sources), 'surface')} {how}, equal byte for byte"])
+    )
+
+
+@command()
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=PATH)
+@click.option("--model", metavar="NAME", help="The model for new surfaces. It is created if need be.")
+def adopt(findings: Findings, paths: tuple[Path, ...], model: str | None) -> Outcome:
+    """Write surface JSON into the models."""
+    from toolchain.project.adopt import adopt
+    from toolchain.project.settings import find_project
+
+    adopted = adopt(find_project(), paths, model, findings)
+    built = _built(adopted.built, adopted.written)
+    lines = [f"adopted {id} into the model {name}" for id, name in adopted.models.items()]
+    return Outcome({"adopted": adopted.models, **built.keys}, "\n".join([*lines, str(built.text)]))
+
+
+def _built(built: Built, also_written: list[Path] | None = None) -> Outcome:
+    groups = {
+        "written": [*(also_written or ()), *built.written],
+        "removed": built.removed,
+        "unchanged": built.unchanged,
+    }
+    keys = {name: [path.as_posix() for path in paths] for name, paths in groups.items()}
+    lines = [*(f"wrote {path}" for path in keys["written"]), *(f"removed {path}" for path in keys["removed"])]
+    return Outcome(
+        keys, "\n".join([*lines, ", ".join(f"{len(paths)} {name}" for name, paths in keys.items())])
+    )

@@ -1,0 +1,133 @@
+"""Print a result as text, JSON, GitHub annotations or SARIF.
+
+Users' text stays text: a control character in it reaches no terminal, and it can start
+no workflow command.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TextIO
+
+import click
+
+from toolchain import jsontext
+from toolchain.cli.command import Outcome
+from toolchain.diagnostics import Diagnostic, Findings, counted, in_order
+
+
+def render(findings: Findings, outcome: Outcome, format: str) -> None:
+    diagnostics = in_order(findings)
+    if format == "json":
+        document = {
+            "ok": not findings.failed,
+            "diagnostics": [d.to_json() for d in diagnostics],
+            **outcome.keys,
+        }
+        _write_bytes(jsontext.dumps(document))
+    elif format == "sarif":
+        _write_bytes(jsontext.dumps(_sarif(diagnostics)))
+    else:
+        for diagnostic in diagnostics:
+            if format == "github":
+                write(_annotation(diagnostic))
+            else:
+                write("\n".join(_text(diagnostic)) + "\n", sys.stderr)
+        if isinstance(outcome.text, bytes):
+            _write_bytes(outcome.text)
+        elif outcome.text:
+            write("\n".join(map(printable, outcome.text.split("\n"))))
+        if errors := sum(diagnostic.severity == "error" for diagnostic in diagnostics):
+            write(click.style(f"failed: {counted(errors, 'error')}", bold=True), sys.stderr)
+
+
+def render_misuse(message: str) -> None:
+    render(Findings([Diagnostic("usage/invalid", message)]), Outcome({}), "json")
+
+
+def write(line: str, stream: TextIO | None = None) -> None:
+    """Print a line, with its styles only on a terminal that wants them."""
+    stream = stream or sys.stdout
+    encoding = stream.encoding or "utf-8"
+    color = False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
+    click.echo(line.encode(encoding, "backslashreplace").decode(encoding), stream, color=color)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]")
+
+
+def _write_bytes(content: bytes) -> None:
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()
+
+
+def _text(diagnostic: Diagnostic) -> Iterator[str]:
+    color = "red" if diagnostic.severity == "error" else "yellow"
+    heading = click.style(f"{diagnostic.severity}[{diagnostic.code}]", fg=color, bold=True)
+    yield f"{heading}: {printable(diagnostic.message)}"
+    file, line, _ = diagnostic.place
+    if file:
+        yield f"  --> {printable(file)}" + (f":{line}" if line else "")
+    for detail in _details(diagnostic):
+        yield "  " + click.style(printable(detail), fg={"| +": "green", "| -": "red"}.get(detail[:3]))
+
+
+def _details(diagnostic: Diagnostic) -> Iterator[str]:
+    if subject := diagnostic.place.subject:
+        yield f"{'at' if subject.startswith('/') else 'node'}: {subject}"
+    if diagnostic.diff:
+        yield from (f"| {line}" for line in diagnostic.diff.split("\n"))
+    else:
+        for label, value in (("expected", diagnostic.expected), ("observed", diagnostic.observed)):
+            if value and value not in diagnostic.message:
+                yield f"{label}: {value}"
+    yield from (f"note: {note}" for note in diagnostic.notes)
+    if diagnostic.help:
+        yield f"help: {diagnostic.help}"
+
+
+def _full_message(diagnostic: Diagnostic) -> str:
+    return "\n".join(map(printable, [diagnostic.message, *_details(diagnostic)]))
+
+
+def _annotation(diagnostic: Diagnostic) -> str:
+    def escaped(text: str, special: str) -> str:
+        return re.sub(f"[%\r\n{special}]", lambda match: f"%{ord(match[0]):02X}", text)
+
+    file, line, _ = diagnostic.place
+    # GitHub reads a path from the top of the checkout, whichever folder the step ran in.
+    file = file and os.path.relpath(file, os.environ.get("GITHUB_WORKSPACE") or ".").replace(os.sep, "/")
+    about = {"file": file, "line": line, "title": diagnostic.code}
+    properties = ",".join(
+        f"{key}={escaped(printable(str(value)), ':,')}" for key, value in about.items() if value
+    )
+    return f"::{diagnostic.severity} {properties}::{escaped(_full_message(diagnostic), '')}"
+
+
+def _sarif(diagnostics: Sequence[Diagnostic]) -> jsontext.Json:
+    from urllib.parse import quote
+
+    def result(diagnostic: Diagnostic) -> jsontext.Json:
+        file, line, _ = diagnostic.place
+        # In a SARIF message, brackets would start a link.
+        text = re.sub(r"([][\\])", r"\\\1", _full_message(diagnostic))
+        made: jsontext.Json = {
+            "ruleId": diagnostic.code,
+            "level": diagnostic.severity,
+            "message": {"text": text},
+        }
+        if file:
+            region = {"region": {"startLine": line}} if line else {}
+            made["locations"] = [
+                {"physicalLocation": {"artifactLocation": {"uri": quote(os.fsencode(file))}, **region}}
+            ]
+        return made
+
+    rules = [{"id": code} for code in sorted({diagnostic.code for diagnostic in diagnostics})]
+    run = {"tool": {"driver": {"name": "planish", "rules": rules}}, "results": list(map(result, diagnostics))}
+    return {"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": [run]}

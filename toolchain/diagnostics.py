@@ -1,0 +1,132 @@
+"""Findings as values.
+
+A stage that can go on after a mistake adds it to a `Findings` list. A stage that
+cannot raises `Refused`, which carries the same values. Printing is the renderers' job.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+
+class Place(NamedTuple):
+    """Where something is. `subject` is an MPS node path or a JSON pointer."""
+
+    file: str | None = None
+    line: int | None = None
+    subject: str | None = None
+
+
+NOWHERE = Place()
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    code: str
+    message: str
+    place: Place = NOWHERE
+    help: str | None = None
+    expected: str | None = None
+    observed: str | None = None
+    notes: tuple[str, ...] = ()
+    diff: str | None = None
+    severity: Literal["error", "warning"] = "error"
+
+    def to_json(self) -> dict[str, object]:
+        fields = {
+            "code": self.code,
+            "severity": self.severity,
+            "message": self.message,
+            **self.place._asdict(),
+            "expected": self.expected,
+            "observed": self.observed,
+            "help": self.help,
+            "notes": list(self.notes) or None,
+            "diff": self.diff,
+        }
+        return {key: value for key, value in fields.items() if value is not None}
+
+
+class Refused(Exception):
+    """The input is wrong, and the work cannot go on without it."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "; ".join(diagnostic.message for diagnostic in self.diagnostics)
+
+
+class CannotRun(Exception):
+    """The machine is at fault, so nothing is known about the input."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic = diagnostic
+
+    def __str__(self) -> str:
+        return self.diagnostic.message
+
+
+class Findings(list[Diagnostic]):
+    """The diagnostics of one run, in the order in which they were met."""
+
+    def error(self, code: str, message: str, place: Place = NOWHERE, help: str | None = None) -> None:
+        self.append(Diagnostic(code, message, place, help))
+
+    def warn(self, code: str, message: str, place: Place = NOWHERE, help: str | None = None) -> None:
+        self.append(Diagnostic(code, message, place, help, severity="warning"))
+
+    @property
+    def failed(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self)
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        """Keep a refusal raised in the block, and carry on after it."""
+        try:
+            yield
+        except Refused as refusal:
+            self.extend(refusal.diagnostics)
+
+    def refuse_if_failed(self) -> None:
+        if self.failed:
+            raise Refused(*self)
+
+
+def refusal(code: str, message: str, place: Place = NOWHERE, help: str | None = None) -> Refused:
+    return Refused(Diagnostic(code, message, place, help))
+
+
+def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Sort by place and drop repeats, so that the same input always gives the same report."""
+    return sorted(
+        set(diagnostics),
+        key=lambda d: (d.place.file or "", d.place.line or 0, d.place.subject or "", d.code, d.message),
+    )
+
+
+def suggest(word: str, known: Iterable[str]) -> str | None:
+    """A help line that offers the nearest known word, or else lists a few."""
+    from difflib import get_close_matches
+
+    choices = list(known)
+    if nearest := get_close_matches(word[:200], choices, n=1):
+        return f"did you mean `{nearest[0]}`?"
+    return f"the choices are {listed(choices)}" if choices else None
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    quoted = [f"`{name}`" for name in names]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def clipped(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."

@@ -1,0 +1,108 @@
+"""Bounded reads, atomic writes, digests and folder listings.
+
+A missing or oversized input is a refusal. Any other failure of the system stays an
+`OSError`, because it says nothing about the input.
+"""
+
+import os
+import stat
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import nullcontext, suppress
+from pathlib import Path
+
+from toolchain.diagnostics import Place, refusal
+
+MIB = 1 << 20
+MAX_BYTES = 256 * MIB
+STDIN = Path("-")
+
+
+def read(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """The bytes of a file, or of standard input for `-`."""
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as stream:
+            # Small files, which are nearly all, must not cost a buffer as large as the limit.
+            content = stream.read(1 << 16)
+            if len(content) == 1 << 16:
+                content += stream.read(max(0, limit + 1 - len(content)))
+    except (FileNotFoundError, NotADirectoryError):
+        raise refusal("file/missing", f"`{shown(path)}` does not exist", place(path)) from None
+    except IsADirectoryError:
+        raise refusal("file/not-a-file", f"`{shown(path)}` is a folder, not a file", place(path)) from None
+    if len(content) > limit:
+        message = f"`{shown(path)}` is larger than the limit of {limit // MIB} MiB"
+        raise refusal("file/too-large", message, place(path))
+    return content
+
+
+def write(path: Path, content: bytes) -> bool:
+    """Put `content` at `path`, whole or not at all. False if it was there already."""
+    path = Path(os.path.realpath(path))
+    mode = None
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        mode = stat.S_IMODE(status.st_mode)
+        if status.st_size == len(content) and path.read_bytes() == content:
+            return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = aside(path)
+    try:
+        with open(draft, "xb") as stream:
+            stream.write(content)
+        if mode is not None:
+            draft.chmod(mode)
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)
+    return True
+
+
+def aside(path: Path) -> Path:
+    """An unused, hidden name beside `path`, from which a rename is atomic."""
+    return path.with_name(f".planish-{os.urandom(6).hex()}.tmp")
+
+
+def walk(folder: Path, skip: Collection[str] = ()) -> Iterator[Path]:
+    """Every file under `folder` in a fixed order, through links, but not in dot-folders or `skip`."""
+    seen: set[str] = set()
+    pending = [folder] if folder.is_dir() else []
+    while pending:
+        current = pending.pop()
+        if (real := os.path.realpath(current)) in seen:
+            continue
+        seen.add(real)
+        with os.scandir(current) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        for entry in entries:
+            if not entry.is_dir():
+                yield current / entry.name
+            elif not entry.name.startswith(".") and entry.name not in skip:
+                pending.append(current / entry.name)
+
+
+def digest(content: bytes) -> str:
+    from hashlib import sha256
+
+    return sha256(content).hexdigest()
+
+
+def normal(path: Path) -> Path:
+    """The path without `.` and inner `..` parts, so that equal places compare equal."""
+    return Path(os.path.normpath(path))
+
+
+def shown(path: Path) -> str:
+    return "<stdin>" if path == STDIN else path.as_posix()
+
+
+def place(path: Path, line: int | None = None) -> Place:
+    return Place(shown(path), line)
+
+
+def shipped(name: str) -> Path:
+    """A file of the repository that the wheel carries too, by its path in the repository."""
+    package = Path(__file__).parent
+    return (package / "shipped" if (package / "shipped").is_dir() else package.parent) / name

@@ -1,0 +1,201 @@
+"""Expected bytes against committed bytes.
+
+The verdict is `drifts`, a pure comparison that forgives nothing. `report` only explains
+it: what differs, which source is behind that, and, where git can tell, which side moved.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from toolchain import files, jsontext
+from toolchain.diagnostics import Diagnostic, Place, clipped
+
+BOM = b"\xef\xbb\xbf"
+DIFF_LINES = 12
+# Asking for a file's history costs two runs of git, so only the first few files get it.
+MOST_HISTORIES = 10
+
+
+@dataclass(frozen=True)
+class Artifact:
+    """A generated file. `locate` leads from a JSON pointer in it to the source behind that value."""
+
+    content: bytes
+    sources: tuple[Path, ...] = ()
+    locate: jsontext.Locate | None = None
+    source_kind: str = "source"
+
+
+@dataclass(frozen=True)
+class Drift:
+    path: Path
+    expected: Artifact | None
+    found: bytes | None
+
+    @property
+    def kind(self) -> Literal["changed", "missing", "orphaned"]:
+        return "orphaned" if self.expected is None else "missing" if self.found is None else "changed"
+
+
+def drifts(expected: Mapping[Path, Artifact], found: Mapping[Path, bytes]) -> list[Drift]:
+    return [
+        Drift(path, expected.get(path), found.get(path))
+        for path in sorted(expected.keys() | found.keys())
+        if path not in expected or expected[path].content != found.get(path)
+    ]
+
+
+def report(drifted: Sequence[Drift], root: Path, repairs: Mapping[Path, str]) -> list[Diagnostic]:
+    """One diagnostic for each drift. `repairs` gives each path's help line."""
+    from toolchain import git
+
+    changed = [drift for drift in drifted if drift.expected and drift.found is not None]
+    sources = {source for drift in changed if drift.expected for source in drift.expected.sources}
+    committed = git.stored(root, sources | {drift.path for drift in changed})
+    edited = {path for path in sources if visible(committed.get(path, b"")) != visible(files.read(path))}
+    diagnostics = []
+    for number, drift in enumerate(drifted):
+        name, place, repair = files.shown(drift.path), files.place(drift.path), repairs[drift.path]
+        if drift.expected is None:
+            message = f"`{name}` is orphaned: nothing generates it"
+            diagnostics.append(Diagnostic("gate/orphaned", message, place, repair))
+        elif drift.found is None:
+            notes = _origin_note(drift.expected.locate(()) if drift.expected.locate else None)
+            diagnostics.append(Diagnostic("gate/missing", f"`{name}` is missing", place, repair, notes=notes))
+        else:
+            history = _History(root, committed.get(drift.path), edited, deep=number < MOST_HISTORIES)
+            diagnostics.append(_changed(drift.path, drift.expected, drift.found, history, repair))
+    return diagnostics
+
+
+def visible(content: bytes) -> bytes:
+    """The content without what an editor or a checkout changes unasked."""
+    return content.removeprefix(BOM).replace(b"\r\n", b"\n").rstrip(b"\n")
+
+
+@dataclass(frozen=True)
+class _History:
+    root: Path
+    committed: bytes | None
+    edited_sources: set[Path]
+    deep: bool
+
+
+def _changed(path: Path, artifact: Artifact, found: bytes, history: _History, repair: str) -> Diagnostic:
+    name = files.shown(path)
+    invisible = _invisible_differences(artifact.content, found)
+    notes = list(_line_end_advice(history.root)) if _CRLF in invisible else []
+    ours, theirs = (visible(side).decode(errors="replace").split("\n") for side in (artifact.content, found))
+    if visible(artifact.content) == visible(found):
+        message = f"`{name}` differs only in what an editor hides: {'; '.join(invisible)}"
+        return Diagnostic("gate/changed", message, files.place(path, 1), repair, notes=tuple(notes))
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    first = next((index for index, (a, b) in pairs if a != b), min(len(ours), len(theirs)) - 1)
+    origin = _origin(artifact, ours, theirs, first)
+    notes += [*invisible, *_origin_note(origin), *_who_moved(path, artifact, found, history)]
+    return Diagnostic(
+        "gate/changed",
+        f"`{name}` differs from what its {artifact.source_kind} generates",
+        Place(name, first + 1, origin.subject if origin else None),
+        repair,
+        expected=clipped(ours[first].strip(), 200),
+        observed=clipped(theirs[first].strip(), 200),
+        notes=tuple(notes),
+        diff=None if b"\0" in found + artifact.content else _short_diff(theirs, ours, first),
+    )
+
+
+_CRLF = "it has CRLF line ends, where LF is generated"
+
+
+def _invisible_differences(expected: bytes, found: bytes) -> list[str]:
+    def final_newlines(content: bytes) -> int:
+        return content[len(content.rstrip(b"\r\n")) :].count(b"\n")
+
+    extra_crlf = found.count(b"\r\n") - expected.count(b"\r\n")
+    extra_newlines = final_newlines(found) - final_newlines(expected)
+    facts = {
+        "it starts with a UTF-8 byte order mark (BOM)": found.startswith(BOM) > expected.startswith(BOM),
+        "it lacks the generated byte order mark (BOM)": found.startswith(BOM) < expected.startswith(BOM),
+        "it is saved as UTF-16, where UTF-8 is generated": found.startswith((b"\xff\xfe", b"\xfe\xff")),
+        _CRLF: extra_crlf > 0,
+        "it has LF line ends, where CRLF is generated": extra_crlf < 0,
+        "the final newline is missing": extra_newlines < 0,
+        "it has an extra final newline": extra_newlines > 0,
+    }
+    return [fact for fact, holds in facts.items() if holds] or (
+        ["its line ends differ"] if visible(expected) == visible(found) else []
+    )
+
+
+def _line_end_advice(root: Path) -> tuple[str, ...]:
+    from toolchain import git
+
+    switched_on = git.setting(root, "core.autocrlf") == "true"
+    cause = (
+        "git's `core.autocrlf` is on here, and" if switched_on else "git's `core.autocrlf`, where it is on,"
+    )
+    return (f"{cause} writes CRLF on checkout; `*.json text eol=lf` in .gitattributes prevents that",)
+
+
+def _origin(artifact: Artifact, ours: list[str], theirs: list[str], first: int) -> Place | None:
+    if artifact.locate is None:
+        return None
+    # An added or removed item first shows as a comma on the line before it.
+    only_a_comma = ours[first].rstrip(",") == theirs[first].rstrip(",")
+    line = first + 1 + only_a_comma
+    pointer: jsontext.Pointer = ()
+    for pointer, start in jsontext.value_lines(artifact.content.decode()):  # noqa: B007
+        if start >= line:
+            break
+    # A closing bracket means that the file has more than the source: blame the value that closes.
+    text = ours[min(line, len(ours)) - 1]
+    if text.strip(" ,") in ("]", "}"):
+        depth = (len(text) - len(text.lstrip())) // 2
+        earlier = [p for p, start in jsontext.value_lines("\n".join(ours[: line - 1]))]
+        pointer = earlier[-1][:depth] if earlier else ()
+    return artifact.locate(pointer)
+
+
+def _origin_note(origin: Place | None) -> tuple[str, ...]:
+    if origin is None or origin.file is None:
+        return ()
+    return (f"generated from {origin.file}" + (f":{origin.line}" if origin.line else ""),)
+
+
+def _who_moved(path: Path, artifact: Artifact, found: bytes, history: _History) -> tuple[str, ...]:
+    from toolchain import git
+
+    source = artifact.source_kind
+    if history.committed is None or not artifact.sources:
+        return ()
+    file_edited = visible(found) != visible(history.committed)
+    if visible(artifact.content) == visible(history.committed):
+        return (f"the file moved: it was edited since the last commit, and the {source} still gives the old",)
+    if history.edited_sources.intersection(artifact.sources):
+        if file_edited:
+            return (f"both moved: the {source} and the file changed since the last commit",)
+        return (f"the {source} moved: it was edited since the last commit, and the file was not",)
+    if file_edited or not history.deep:
+        return ()
+    of_file, of_sources = (
+        git.last_commit(history.root, [path]),
+        git.last_commit(history.root, artifact.sources),
+    )
+    if of_file == of_sources:
+        return ()
+    if git.last_commit(history.root, [path, *artifact.sources]) == of_file:
+        return (f"the file moved: commit {of_file} changed it without the {source}",)
+    return (f"the {source} moved: commit {of_sources} changed it without the file",)
+
+
+def _short_diff(found: list[str], expected: list[str], first: int) -> str:
+    from difflib import unified_diff
+
+    # A window keeps difflib, which is quadratic, quick on a large file.
+    window = slice(max(0, first - 1), first + 200)
+    lines = list(unified_diff(found[window], expected[window], n=1, lineterm=""))[3:]
+    shown = ["..." if line.startswith("@@") else clipped(line, 160) for line in lines[:DIFF_LINES]]
+    return "\n".join(["--- on disk", "+++ generated", *shown, *(["..."] if len(lines) > DIFF_LINES else [])])

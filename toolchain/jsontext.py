@@ -1,0 +1,198 @@
+"""The strict JSON reader and the one serializer.
+
+Reading loses nothing: a repeated key is refused, and a whole number is an exact `int`
+however it was spelled. Writing gives the bytes of `JSON.stringify(value, null, 2) + "\\n"`.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, NoReturn
+
+import orjson
+
+from toolchain.diagnostics import Place, Refused, clipped, refusal
+
+Json = Any
+Pointer = tuple[str | int, ...]
+Locate = Callable[[Pointer], Place]
+
+MAX_DEPTH = 200
+
+
+class Rounded(float):
+    """A number with a fraction too fine for a float to keep. It only looks whole."""
+
+
+class Document:
+    """A parsed JSON text, which can say on which line each of its values is."""
+
+    def __init__(self, content: bytes, file: str | None = None) -> None:
+        self.file = file
+        self._content = content
+        try:
+            self.value: Json = json.loads(
+                content, object_pairs_hook=self._object, parse_float=_number, parse_constant=self._constant
+            )
+        except json.JSONDecodeError as error:
+            raise self._malformed(error) from None
+        except UnicodeDecodeError as error:
+            place = Place(file, content.count(b"\n", 0, error.start) + 1)
+            raise refusal("json/not-utf8", "the text is not UTF-8", place, "save it as UTF-8") from None
+        except RecursionError:
+            message = f"the JSON nests deeper than the limit of {MAX_DEPTH} levels"
+            raise refusal("json/too-large", message, Place(file)) from None
+        except ValueError:
+            raise refusal("json/too-large", "a number has too many digits", Place(file)) from None
+
+    def locate(self, pointer: Pointer) -> Place:
+        """The place of a value, or of the nearest one around it if it is absent."""
+        known = pointer
+        while known and known not in self._lines:
+            known = known[:-1]
+        return Place(self.file, self._lines.get(known, 1), pointer_text(pointer) or None)
+
+    @cached_property
+    def _text(self) -> str:
+        return self._content.decode(json.detect_encoding(self._content), "replace")
+
+    @cached_property
+    def _lines(self) -> dict[Pointer, int]:
+        return dict(value_lines(self._text))
+
+    def _object(self, pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+        members = dict(pairs)
+        if len(members) < len(pairs):
+            seen = set()
+            for pointer, line in value_lines(self._text):
+                if pointer in seen:
+                    message = f"the key `{clipped(str(pointer[-1]))}` is written twice"
+                    place = Place(self.file, line, pointer_text(pointer))
+                    raise refusal("json/duplicate-key", message, place, "remove one of the two")
+                seen.add(pointer)
+        return members
+
+    def _constant(self, name: str) -> NoReturn:
+        raise refusal("json/malformed", f"`{name}` is not a JSON number", Place(self.file))
+
+    def _malformed(self, error: json.JSONDecodeError) -> Refused:
+        before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+        if not error.doc.strip():
+            cause = "the text is empty"
+        elif rest.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+            cause = "it holds a merge-conflict marker"
+        elif rest.startswith(("//", "/*", "#")):
+            cause = "JSON has no comments"
+        elif (before.endswith(",") and rest.startswith(("]", "}"))) or "trailing comma" in error.msg:
+            cause = "JSON allows no comma after the last item"
+        else:
+            cause = f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno}"
+        return refusal("json/malformed", f"this is not JSON: {cause}", Place(self.file, error.lineno))
+
+
+def dumps(value: Json) -> bytes:
+    try:
+        content = orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    except orjson.JSONEncodeError:
+        # orjson stops at 255 levels, at 64 bits and at a lone surrogate. JSON does not.
+        content = (json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+    if _FRACTION.search(content) or _EXPONENT.search(content):
+        return _FLOAT.sub(lambda match: number_text(float(match[0])).encode(), content)
+    return content
+
+
+def inline(value: Json) -> str:
+    """The value on one line, as a person would type it."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{inline(key)}: {inline(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(inline, value)) + "]"
+    return dumps(value)[:-1].decode()
+
+
+def number_text(number: float) -> str:
+    """A finite float as ECMAScript's `Number::toString` writes it."""
+    if number == 0:
+        return "0"
+    mantissa, _, exponent = repr(abs(number)).partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    digits = (whole + fraction).lstrip("0")
+    point = len(digits) - len(fraction) + int(exponent or 0)
+    digits = digits.rstrip("0")
+    if len(digits) <= point <= 21:
+        text = digits.ljust(point, "0")
+    elif 0 < point <= 21:
+        text = f"{digits[:point]}.{digits[point:]}"
+    elif -6 < point <= 0:
+        text = f"0.{'0' * -point}{digits}"
+    else:
+        text = f"{digits[0]}.{digits[1:]}".rstrip(".") + f"e{point - 1:+}"
+    return "-" + text if number < 0 else text
+
+
+def describe(value: Json) -> str:
+    """What a value is, for a message that says what was found."""
+    if isinstance(value, dict):
+        return "an object"
+    if isinstance(value, list):
+        return f"an array of {len(value)}"
+    if isinstance(value, str):
+        return f"the string {inline(clipped(value))}"
+    if isinstance(value, bool) or value is None:
+        return f"`{inline(value)}`"
+    if isinstance(value, int | float):
+        return f"the number {clipped(repr(value))}"
+    return f"a Python `{type(value).__name__}`"
+
+
+def pointer_text(pointer: Pointer) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in pointer)
+
+
+def by_pointer(pointer: Pointer) -> Place:
+    """The place of a value that came from no file."""
+    return Place(subject=pointer_text(pointer) or None)
+
+
+def value_lines(text: str) -> Iterator[tuple[Pointer, int]]:
+    """The pointer and first line of every value in a JSON text, in written order."""
+    path: list[str | int] = []
+    line = 1
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        if token == "\n":
+            line += 1
+        elif match[2]:
+            path[-1] = json.loads(match[1])
+        elif token == ",":
+            if isinstance(path[-1], int):
+                path[-1] += 1
+        elif token in "]}":
+            path.pop()
+        else:
+            yield tuple(path), line
+            if token in "[{":
+                path.append(0 if token == "[" else "")
+        if match[2]:
+            line += token.count("\n")
+
+
+_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[][{},\n]|[^][{},\s"]+')
+
+# In indented JSON a line that holds a string ends with a quote, so these match real numbers only.
+_FRACTION = re.compile(rb"\.[0-9]+,?\n")
+_EXPONENT = re.compile(rb"e[-+]?[0-9]+,?\n")
+_FLOAT = re.compile(rb"(?<![^ ])-?[0-9]+(?:\.[0-9]+(?:e[-+]?[0-9]+)?|e[-+]?[0-9]+)(?=,?\n)")
+
+
+def _number(text: str) -> int | float:
+    number = float(text)
+    if not number.is_integer() or abs(number) >= 1e21:
+        return number
+    if number == 0:
+        return Rounded(0) if text.lower().partition("e")[0].strip("-0.") else 0
+    from decimal import Decimal
+
+    exact = Decimal(text)
+    return int(exact) if exact == int(exact) else Rounded(number)

@@ -1,0 +1,1 @@
+"""The surface language: from MPS nodes to surfaces, and back."""

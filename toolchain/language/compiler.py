@@ -1,0 +1,263 @@
+"""From MPS nodes to surfaces.
+
+Each root becomes surface JSON whose objects remember their nodes, and the surface
+reader then applies the rules. Only what JSON cannot express is judged here: broken
+references, recursive named types, and repeated ids and intent names.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from toolchain import jsontext
+from toolchain.diagnostics import Findings, Place, Refused, clipped, refusal
+from toolchain.jsontext import Json, Pointer
+from toolchain.language.conformance import Checker
+from toolchain.mps.nodes import Node
+from toolchain.mps.repository import Repository
+from toolchain.surface.model import ROLES, VERSION
+from toolchain.surface.reader import Source, read_surface
+from toolchain.surface.syntax import BROKEN, MAX_TYPE_DEPTH, Syntax
+from toolchain.wit.types import PRIMITIVES
+
+
+def compile_surfaces(repository: Repository, findings: Findings) -> dict[str, Source]:
+    """Every surface without a mistake, by id. The mistakes of the others join `findings`."""
+    compiler = _Compiler(repository, findings)
+    sources = {}
+    for root in surface_roots(repository, findings).values():
+        with findings.collecting():
+            mistakes = len(findings)
+            source = compiler.surface(root)
+            if len(findings) == mistakes:
+                sources[source.surface.id] = source
+    compiler.check_unused_types()
+    return dict(sorted(sources.items()))
+
+
+def surface_roots(repository: Repository, findings: Findings) -> dict[str, Node]:
+    """The root of each surface, by its id. A nameless or repeated one is listed under its place."""
+    found: dict[str, Node] = {}
+    for root in _roots(repository, findings, "Surface"):
+        first = found.setdefault(root.name or str(root.place), root)
+        if first is not root:
+            message = f"the surface `{root.name}` is already defined at {first.place.file}:{first.line}"
+            findings.error("surface/duplicate-id", message, root.place, "rename or delete one of the two")
+            found[str(root.place)] = root
+    return found
+
+
+def _roots(repository: Repository, findings: Findings, concept: str) -> list[Node]:
+    checker = Checker(repository, findings)
+    # A generator's models hold templates, not instances.
+    models = (model for model in repository.models.values() if not model.name.endswith("@generator"))
+    key = checker.language.named[concept].key
+    return [root for model in models for root in checker.roots(model) if root.concept == key]
+
+
+class _Object(dict[str, Json]):
+    """A JSON object, and the node that it came from."""
+
+    __slots__ = ("node",)
+    node: Node
+
+
+class _Name(str):
+    """A JSON string, and the node that it came from."""
+
+    node: Node
+
+
+def _object(node: Node, members: dict[str, Json]) -> _Object:
+    made = _Object(members)
+    made.node = node
+    return made
+
+
+def _locate(value: Json, node: Node, pointer: Pointer) -> Place:
+    for step in pointer:
+        try:
+            value = value[step]
+        except (LookupError, TypeError):
+            break
+        node = getattr(value, "node", node)
+    return node.place
+
+
+class _Compiler(Checker):
+    def __init__(self, repository: Repository, findings: Findings) -> None:
+        super().__init__(repository, findings)
+        self.named_types: dict[Node, tuple[Json, set[Path]]] = {}
+        self.expanding: list[Node] = []
+        self.type_depth = 0
+        # The state of the surface at hand.
+        self.files: set[Path] = set()
+        self.field_types: dict[Node, Json] = {}
+        self.intent_nodes: list[tuple[Node, list[Json]]] = []
+
+    def surface(self, root: Node) -> Source:
+        self.files, self.field_types, self.intent_nodes = {root.file.path}, {}, []
+        self.expanding, self.type_depth = [], 0
+        raw = _object(root, {"version": VERSION, "sections": [], **self.features(root)})
+        raw["id"] = raw.pop("name", None) or self.unnamed(root)
+        raw["sections"] = self.each(self.section, raw["sections"])
+        raw["intents"] = {}
+        for node, placed in self.intent_nodes:
+            intent = self.intent(node)
+            name = intent.pop("name", None) or self.unnamed(node)
+            if name is BROKEN:
+                name = f"unnamed-{len(raw['intents'])}"
+            elif name in raw["intents"]:
+                message = f"there is already an intent named `{clipped(name)}`"
+                self.findings.error("surface/duplicate-name", message, node.place, "rename one")
+                name = f"repeated-{len(raw['intents'])}"
+            raw["intents"][name] = intent
+            placed.append(_Name(name))
+            placed[-1].node = node
+        locate = partial(_locate, raw, root)
+        return Source(read_surface(raw, locate), locate, tuple(sorted(self.files)))
+
+    def check_unused_types(self) -> None:
+        for root in _roots(self.repository, self.findings, "TypeDefinition"):
+            if root not in self.named_types:
+                self.expanding, self.type_depth = [], 0
+                with self.findings.collecting():
+                    raw = self.named_type(root, root)
+                    Syntax(partial(_locate, raw, getattr(raw, "node", root)), self.findings).type(raw, ())
+
+    def section(self, node: Node) -> Json:
+        raw = _object(node, self.features(node))
+        raw["fields"] = self.each(self.field, raw.get("fields", ()))
+        raw["sections"] = self.each(self.section, raw.get("sections", ()))
+        # Intents come last, when the types of the fields that they bind are known.
+        placed: list[Json] = []
+        self.intent_nodes += [(intent, placed) for intent in raw.get("intents", ()) if intent is not BROKEN]
+        raw["intents"] = placed
+        return raw
+
+    def field(self, node: Node) -> Json:
+        raw = self.typed(node)
+        if raw.get("role") not in (*ROLES, BROKEN):
+            raw.pop("role", None)
+        self.field_types[node] = raw["type"]
+        return raw
+
+    def intent(self, node: Node) -> _Object:
+        raw = _object(node, self.features(node))
+        if "when" in raw:
+            raw["when"] = self.target(raw["when"], node)
+        raw["context"] = self.each(self.parameter, raw.get("context", ()))
+        return raw
+
+    def parameter(self, node: Node) -> Json:
+        raw = self.typed(node)
+        if "field" in raw:
+            raw["type"] = self.field_types.get(raw["field"], BROKEN)
+            raw["field"] = self.target(raw["field"], node)
+        elif node.concept == self.language.named["InputParameter"].key:
+            raw["input"] = True
+            if "defaultValue" in raw:
+                raw["default"] = self.literal(raw.pop("defaultValue"), node)
+        else:
+            raw["value"] = self.literal(raw.get("value", ""), node)
+        return raw
+
+    def literal(self, text: str, node: Node) -> Json:
+        try:
+            return jsontext.Document(text.encode()).value
+        except Refused as refused:
+            message = f"`{clipped(text)}` is not a JSON value" if text else "the constant has no `value`"
+            help = 'write JSON, such as `true`, `42`, `"text"` with its quotes, or `null` for none'
+            fault = refused.diagnostics[0]
+            message = message if fault.code == "json/malformed" else fault.message
+            self.findings.error("model/invalid-value", message, node.place, help)
+            return BROKEN
+
+    def target(self, target: Json, user: Node) -> Json:
+        if target is BROKEN:
+            return BROKEN
+        root, *below = target.lineage()
+        if root is not user.lineage()[0] or len(below) < 2:
+            where = (
+                "a top-level section" if root is user.lineage()[0] else f"in another surface, `{root.name}`"
+            )
+            help = "choose a field or a subsection of this surface"
+            self.findings.error("surface/out-of-scope", f"`{target.name}` is {where}", user.place, help)
+            return BROKEN
+        return f"{below[-2].name}.{target.name}" if target.name and below[-2].name else BROKEN
+
+    def typed(self, node: Node) -> _Object:
+        raw = _object(node, self.features(node))
+        if "type" in raw:
+            raw["type"] = self.type(raw["type"])
+        return raw
+
+    def type(self, node: Json) -> Json:
+        if node is BROKEN:
+            return BROKEN
+        kind = self.language.shapes[node.concept].name.removesuffix("Type").lower()
+        features = self.features(node)
+        if kind in PRIMITIVES:
+            return kind
+        self.type_depth += 1
+        # A use of a named type adds no level to the result, so twice the limit is allowed here.
+        if self.type_depth > 2 * MAX_TYPE_DEPTH:
+            raise refusal(
+                "surface/too-large", f"the type nests deeper than the limit of {MAX_TYPE_DEPTH}", node.place
+            )
+        if kind == "named":
+            made = self.named_type(features["definition"], node)
+        else:
+            made = _object(node, {kind: self.parts(kind, features)})
+        self.type_depth -= 1
+        return made
+
+    def parts(self, kind: str, features: dict[str, Json]) -> Json:
+        match kind:
+            case "option" | "list":
+                return self.type(features["item"])
+            case "tuple":
+                return [self.type(item) for item in features["items"]]
+            case "result":
+                return {side: self.type(features[side]) for side in ("ok", "err") if side in features}
+            case "enum" | "flags":
+                return self.each(self.case_name, features["cases"])
+            case _:
+                return self.each(self.typed, features["fields" if kind == "record" else "cases"])
+
+    def case_name(self, node: Node) -> Json:
+        if "name" not in self.features(node):
+            return self.unnamed(node)
+        name = _Name(node.name)
+        name.node = node
+        return name
+
+    def named_type(self, definition: Json, user: Node) -> Json:
+        if definition is BROKEN:
+            return BROKEN
+        if definition in self.expanding:
+            circle = [*self.expanding[self.expanding.index(definition) :], definition]
+            message = (
+                f"the type `{definition.name}` contains itself: {' > '.join(str(d.name) for d in circle)}"
+            )
+            self.findings.error("model/recursive-type", message, user.place, "WIT has no recursive types")
+            return BROKEN
+        if definition not in self.named_types:
+            outer_files, self.files = self.files, {definition.file.path}
+            self.expanding.append(definition)
+            self.named_types[definition] = (self.typed(definition)["type"], self.files)
+            self.expanding.pop()
+            self.files = outer_files
+        made, used_files = self.named_types[definition]
+        self.files |= used_files
+        return made
+
+    def unnamed(self, node: Node) -> Json:
+        self.findings.error(
+            "model/incomplete", f"this `{self.language.shapes[node.concept].name}` has no name", node.place
+        )
+        return BROKEN
+
+    @staticmethod
+    def each(convert: Callable[[Node], Json], nodes: Json) -> list[Json]:
+        return [BROKEN if node is BROKEN else convert(node) for node in nodes]

@@ -1,0 +1,144 @@
+"""From a surface to MPS nodes: the inverse of the compiler."""
+
+from collections.abc import Container
+from hashlib import sha256
+
+from toolchain import jsontext
+from toolchain.jsontext import Json
+from toolchain.language.definition import language
+from toolchain.mps import ids
+from toolchain.mps.markup import NOT_XML
+from toolchain.mps.nodes import ModelFile, Node, Reference
+from toolchain.mps.structure import Enumeration
+from toolchain.surface.model import Constant, Input, Intent, Parameter, Section, Surface, Target
+from toolchain.wit import types
+from toolchain.wit.types import Type
+
+
+def surface_node(surface: Surface, file: ModelFile, taken: Container[str]) -> Node:
+    """A new root for `file`. Its ids avoid `taken`, and are the same on every machine."""
+    return _Builder(surface, file, taken).root()
+
+
+class _Builder:
+    def __init__(self, surface: Surface, file: ModelFile, taken: Container[str]) -> None:
+        self.surface, self.file, self.taken = surface, file, taken
+        self.made = 0
+        self.members: dict[Target, Node] = {}
+        self.uses: list[tuple[Node, str, Target]] = []
+
+    def root(self) -> Node:
+        surface = self.surface
+        sections = [self.section(section) for section in surface.sections]
+        root = self.node(
+            "Surface", name=surface.id, title=surface.title, meaning=surface.meaning, sections=sections
+        )
+        for node, key, target in self.uses:
+            node.references[key] = Reference(self.file.model_id, self.members[target].id, target.name)
+        return root
+
+    def section(self, section: Section) -> Node:
+        fields = [
+            self.node(
+                "Field",
+                name=f.name,
+                label=f.label,
+                meaning=f.meaning,
+                role=f.role,
+                empty=f.empty,
+                type=self.type(f.type),
+            )
+            for f in section.fields
+        ]
+        sections = [self.section(inner) for inner in section.sections]
+        self.members |= {Target(section.name, member.name or ""): member for member in fields + sections}
+        return self.node(
+            "Section",
+            name=section.name,
+            label=section.label,
+            meaning=section.meaning,
+            collection="true" if section.collection else None,
+            empty=section.empty,
+            fields=fields,
+            sections=sections,
+            intents=[self.intent(self.surface.intents[name]) for name in section.intents],
+        )
+
+    def intent(self, intent: Intent) -> Node:
+        return self.node(
+            "Intent",
+            name=intent.name,
+            label=intent.label,
+            meaning=intent.meaning,
+            call=intent.call,
+            when=intent.when,
+            context=[self.parameter(parameter) for parameter in intent.context],
+        )
+
+    def parameter(self, parameter: Parameter) -> Node:
+        source = parameter.source
+        texts = {"name": parameter.name, "label": parameter.label, "meaning": parameter.meaning}
+        if isinstance(source, Constant):
+            return self.node(
+                "ConstantParameter", **texts, value=_literal(source), type=self.type(parameter.type)
+            )
+        if isinstance(source, Input):
+            default = source.default and _literal(source.default)
+            return self.node("InputParameter", **texts, defaultValue=default, type=self.type(parameter.type))
+        return self.node("BoundParameter", **texts, field=source)
+
+    def type(self, type: Type) -> Node:
+        def optional(payload: Type | None) -> Node | None:
+            return self.type(payload) if payload else None
+
+        match type:
+            case types.Primitive():
+                return self.node(f"{type.name.capitalize()}Type")
+            case types.Option():
+                return self.node("OptionType", item=self.type(type.item))
+            case types.List():
+                return self.node("ListType", item=self.type(type.item))
+            case types.Tuple():
+                return self.node("TupleType", items=[self.type(item) for item in type.items])
+            case types.Record():
+                fields = [
+                    self.node("RecordField", name=name, type=self.type(item)) for name, item in type.fields
+                ]
+                return self.node("RecordType", fields=fields)
+            case types.Enum() | types.Flags():
+                concept = "EnumType" if isinstance(type, types.Enum) else "FlagsType"
+                return self.node(concept, cases=[self.node("Case", name=name) for name in type.names])
+            case types.Variant():
+                cases = [
+                    self.node("VariantCase", name=name, type=optional(payload))
+                    for name, payload in type.cases
+                ]
+                return self.node("VariantType", cases=cases)
+            case types.Result():
+                return self.node("ResultType", ok=optional(type.ok), err=optional(type.err))
+
+    def node(self, concept: str, /, **features: Json) -> Node:
+        shape = language().named[concept]
+        node = Node.new(shape.key, self.file, self.fresh_id())
+        for name, value in features.items():
+            key = shape.keys[name]
+            if isinstance(value, str):
+                declared = shape.properties[key].type
+                node.properties[key] = declared.encode(value) if isinstance(declared, Enumeration) else value
+            elif isinstance(value, Target):
+                self.uses.append((node, key, value))
+            elif value is not None:
+                for child in value if isinstance(value, list) else [value]:
+                    node.add(key, child)
+        return node
+
+    def fresh_id(self) -> str:
+        while True:
+            self.made += 1
+            seed = sha256(f"{self.file.model_id} {self.surface.id} {self.made}".encode()).digest()
+            if (id := ids.encode(int.from_bytes(seed[:8]) >> 1)) not in self.taken:
+                return id
+
+
+def _literal(constant: Constant) -> str:
+    return NOT_XML.sub(lambda match: f"\\u{ord(match[0]):04x}", jsontext.inline(constant.value))

@@ -1,0 +1,95 @@
+"""The surface language, as the shipped structure model declares it.
+
+That model is the one definition of the language's ids. The code names a concept or a
+feature as that model does, and looks its id up here. A project's own copy of the
+language serves MPS only, so editing it cannot change what is generated.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from toolchain import files
+from toolchain.diagnostics import Findings
+from toolchain.mps import modules
+from toolchain.mps.modules import Module
+from toolchain.mps.nodes import CORE, NAME, NAMED_CONCEPT, REGISTRY_TAGS, Registry
+from toolchain.mps.reader import read_model
+from toolchain.mps.structure import Link, Property, Structure
+
+FOLDER = Path("languages/planish.surface")
+DESCRIPTOR = FOLDER / "planish.surface.mpl"
+STRUCTURE = FOLDER / "models/planish.surface.structure.mps"
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A concept with all that it inherits."""
+
+    key: str
+    name: str
+    ancestry: frozenset[str]
+    """Empty for a concept that can have no instances."""
+    properties: dict[str, Property]
+    links: dict[str, Link]
+    """Both by key. `keys` gives the key of each by name."""
+    keys: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Language:
+    module: Module
+    structure: Structure
+    shapes: dict[str, Shape]
+    """By key."""
+    named: dict[str, Shape]
+
+    def registry(self) -> Registry:
+        """The entries that a file needs in order to use any part of the language."""
+        registry: Registry = {tag: {} for tag in REGISTRY_TAGS}
+
+        def enter(tag: str, key: str, name: str, **more: str) -> None:
+            registry[tag][key] = {"id": key.rpartition("/")[2], "name": name, **more}
+
+        enter("language", CORE, "jetbrains.mps.lang.core")
+        enter("concept", NAMED_CONCEPT, "jetbrains.mps.lang.core.structure.INamedConcept", flags="ngI")
+        enter("property", NAME, "name")
+        enter("language", self.module.id, self.module.name)
+        for key in self.shapes:
+            concept = self.structure.concepts[key]
+            enter(
+                "concept",
+                key,
+                f"{self.module.name}.structure.{concept.name}",
+                flags="ng" + "I" * concept.interface,
+            )
+            for feature in concept.declared:
+                tag = (
+                    "property" if isinstance(feature, Property) else "child" if feature.child else "reference"
+                )
+                enter(tag, feature.key, feature.name)
+        return registry
+
+
+def shipped(path: Path) -> Path:
+    """The package's copy of a file of the language module."""
+    return files.shipped("models") / path
+
+
+@cache
+def language() -> Language:
+    module = modules.read_module(shipped(DESCRIPTOR))
+    structure = Structure({module.id: read_model(shipped(STRUCTURE), Findings())})
+    shapes = {}
+    for key, concept in structure.concepts.items():
+        if key.startswith(module.id):
+            features = structure.features(key).values()
+            shapes[key] = Shape(
+                key,
+                concept.name,
+                frozenset(() if concept.abstract or concept.interface else structure.ancestry(key)),
+                {feature.key: feature for feature in features if isinstance(feature, Property)},
+                {feature.key: feature for feature in features if isinstance(feature, Link)},
+                {feature.name: feature.key for feature in features},
+            )
+    return Language(module, structure, shapes, {shape.name: shape for shape in shapes.values()})

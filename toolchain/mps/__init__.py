@@ -1,0 +1,1 @@
+"""The files that JetBrains MPS saves, for any language."""

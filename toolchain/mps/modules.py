@@ -1,0 +1,124 @@
+"""Module descriptors, and the project file that lists them.
+
+A descriptor says where a module's models are. This module reads that, and writes the
+few descriptors that a new project needs.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolchain import files
+from toolchain.diagnostics import Findings, refusal
+from toolchain.mps import markup
+from toolchain.mps.markup import Element
+from toolchain.mps.nodes import CORE
+
+PROJECT_FILE = Path(".mps/modules.xml")
+SUFFIXES = (".mpl", ".msd", ".mpst", ".devkit")
+
+
+@dataclass(frozen=True)
+class Module:
+    path: Path
+    kind: str
+    """`language`, `solution`, `generator` or `dev-kit`."""
+    id: str
+    name: str
+    version: int
+    """A language's version; 0 for other modules."""
+    source_roots: tuple[Path, ...]
+
+
+def listed_descriptors(project: Path, findings: Findings) -> list[Path]:
+    path = project / PROJECT_FILE
+    root = markup.read_elements(files.read(path), path)
+    listed = []
+    for entry in root.find("component", "projectModules", "modulePath"):
+        with findings.collecting():
+            descriptor = _expand(entry, "path", "$PROJECT_DIR$", project, path)
+            if not descriptor.is_file():
+                message = f"the project lists the module `{files.shown(descriptor)}`, which does not exist"
+                help = "restore the module, or remove it from the project in MPS"
+                raise refusal("mps/missing-module", message, files.place(path, entry.line), help)
+            listed.append(descriptor)
+    return list(dict.fromkeys(listed))
+
+
+def read_module(path: Path) -> Module:
+    root = markup.read_elements(files.read(path), path)
+    if root.tag not in ("language", "solution", "generator", "dev-kit"):
+        message = f"`{files.shown(path)}` is not a module descriptor: its root element is `{root.tag}`"
+        raise refusal("mps/malformed", message, files.place(path, root.line))
+    source_roots = []
+    for owner in [root, *root.find("generators", "generator")]:
+        for model_root in owner.find("models", "modelRoot"):
+            if model_root.attributes.get("type", "default") == "default":
+                source_roots += _source_roots(model_root, path)
+    about = root.attributes
+    version = about.get("languageVersion", "")
+    return Module(
+        path,
+        root.tag,
+        id=about.get("uuid", ""),
+        name=about.get("namespace") or about.get("name") or path.stem,
+        version=int(version) if re.fullmatch("[0-9]{1,9}", version) else 0,
+        source_roots=tuple(dict.fromkeys(source_roots)),
+    )
+
+
+def print_project(descriptors: Sequence[str]) -> bytes:
+    """A `.mps/modules.xml` for descriptors given relative to the project."""
+    entries = (Element("modulePath", {"path": f"$PROJECT_DIR$/{path}", "folder": ""}) for path in descriptors)
+    component = Element("component", {"name": "MPSProject"}, Element("projectModules", {}, *entries))
+    return markup.print_element(Element("project", {"version": "4"}, component), ending="")
+
+
+def print_solution(id: str, name: str, language: Module) -> bytes:
+    """The descriptor of a solution that uses one language and keeps its models in `models`."""
+    source_root = Element("sourceRoot", {"location": "models"})
+    model_root = Element("modelRoot", {"contentPath": "${module}", "type": "default"}, source_root)
+    versions = (
+        Element("language", {"slang": f"l:{CORE}:jetbrains.mps.lang.core", "version": "2"}),
+        Element("language", {"slang": f"l:{language.id}:{language.name}", "version": str(language.version)}),
+    )
+    return markup.print_element(
+        Element(
+            "solution",
+            {"name": name, "uuid": id, "moduleVersion": "0"},
+            Element("models", {}, model_root),
+            Element("facets"),
+            Element("languageVersions", {}, *versions),
+            Element(
+                "dependencyVersions", {}, Element("module", {"reference": f"{id}({name})", "version": "0"})
+            ),
+        )
+    )
+
+
+def _source_roots(model_root: Element, descriptor: Path) -> list[Path]:
+    def expand(element: Element, attribute: str) -> Path:
+        return _expand(element, attribute, "${module}", descriptor.parent, descriptor)
+
+    if "path" in model_root.attributes:
+        return [expand(model_root, "path")]
+    return [
+        expand(source, "path")
+        if "path" in source.attributes
+        else files.normal(expand(model_root, "contentPath") / source.attributes.get("location", "."))
+        for source in model_root.find("sourceRoot")
+    ]
+
+
+def _expand(element: Element, attribute: str, macro: str, folder: Path, file: Path) -> Path:
+    written = element.attributes.get(attribute, macro).replace("\\", "/")
+    rest = written.removeprefix(macro)
+    if unknown := re.search(r"\$\{[^}]*\}|\$\w+\$", rest):
+        raise refusal(
+            "mps/unknown-macro",
+            f"the path `{written}` uses `{unknown[0]}`, which only its author's MPS can resolve",
+            files.place(file, element.line),
+            f"write the path relative to `{macro}`",
+        )
+    return files.normal(folder / (rest.lstrip("/") if rest != written else rest))

@@ -1,0 +1,120 @@
+"""Find and load all the models of a project, and follow references between them.
+
+Nothing is skipped in silence: a model that cannot be read is an error, and a model
+that MPS would not load, because no module's source root holds it, is a warning.
+"""
+
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from toolchain import files
+from toolchain.diagnostics import Findings
+from toolchain.mps import modules
+from toolchain.mps.modules import Module
+from toolchain.mps.nodes import Model, Node, Reference
+from toolchain.mps.reader import HEADER, ROOT_SUFFIX, read_model
+
+GENERATED_FOLDERS = frozenset({"source_gen", "source_gen.caches", "classes_gen", "test_gen", "node_modules"})
+
+
+@dataclass
+class Repository:
+    modules: list[Module] = field(default_factory=list)
+    models: dict[str, Model] = field(default_factory=dict)
+    """By model id."""
+    owners: dict[str, Module] = field(default_factory=dict)
+    """The module of each model that has one, by model id."""
+    complete: bool = True
+    """False if something could not be read, which may be where a missing target is."""
+
+    def target(self, reference: Reference) -> Node | None:
+        model = self.models.get(reference.model or "")
+        return model.nodes.get(reference.node) if model else None
+
+
+def load(path: Path, findings: Findings) -> Repository:
+    """Load a project's folder, a module's descriptor or one model."""
+    repository = Repository()
+    unread = Findings()
+    with _collector_paused():
+        for entry, module in _discover(path, repository, unread).items():
+            with unread.collecting():
+                model = read_model(entry, findings)
+                first = repository.models.setdefault(model.id, model)
+                if first is not model:
+                    unread.error(
+                        "mps/duplicate-id",
+                        f"the model id `{model.id}` is already used by `{files.shown(first.files[0].path)}`",
+                        files.place(entry, model.files[0].head.line),
+                        "delete the copy; to copy a model, clone it in MPS, which gives it a new id",
+                    )
+                elif module:
+                    repository.owners[model.id] = module
+    repository.complete = not unread.failed
+    findings.extend(unread)
+    return repository
+
+
+def _discover(path: Path, repository: Repository, findings: Findings) -> dict[Path, Module | None]:
+    """The entry file of each model, with its module."""
+    present = list(files.walk(path, GENERATED_FOLDERS))
+    descriptors: list[Path] = []
+    if (path / modules.PROJECT_FILE).is_file():
+        with findings.collecting():
+            descriptors = modules.listed_descriptors(path, findings)
+    elif path.is_dir():
+        descriptors = [file for file in present if file.suffix in modules.SUFFIXES and file.name[0] != "."]
+        if not descriptors:
+            return dict.fromkeys(_entries(present))
+    elif path.suffix in modules.SUFFIXES:
+        descriptors = [path]
+    else:
+        return {path: None}
+
+    found: dict[Path, Module | None] = {}
+    for descriptor in descriptors:
+        with findings.collecting():
+            repository.modules.append(module := modules.read_module(descriptor))
+            for source_root in module.source_roots:
+                found.update(dict.fromkeys(_entries(files.walk(source_root, GENERATED_FOLDERS)), module))
+    if not findings.failed:
+        for entry in _entries(map(files.normal, present)):
+            if entry not in found:
+                message = (
+                    f"`{files.shown(entry)}` was not read: it is in no source root of the project's modules"
+                )
+                help = "move it into a module's source root, or add its module to the project"
+                findings.warn("mps/stray-model", message, files.place(entry), help)
+    return found
+
+
+def _entries(paths: Iterable[Path]) -> list[Path]:
+    """One file for each model among the paths."""
+    singles = []
+    folders: dict[Path, Path] = {}
+    for path in paths:
+        name = path.name
+        if name == HEADER:
+            folders[path.parent] = path
+        elif name.startswith(("._", ".#")):
+            continue
+        elif name.endswith(ROOT_SUFFIX):
+            folders.setdefault(path.parent, path)
+        elif name.endswith((".mps", ".mpb")):
+            singles.append(path)
+    return sorted([*singles, *folders.values()], key=Path.as_posix)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes no garbage, yet looking for some would take more than half of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,282 @@
+"""What languages declare: concepts, their features, and how property text becomes a value.
+
+A registry says nothing of inheritance, types or defaults. Those are in each language's
+structure model, which is an ordinary model in MPS's own structure language.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from toolchain.diagnostics import clipped, listed
+from toolchain.mps import ids
+from toolchain.mps.nodes import BASE_CONCEPT, NAME, NAMED_CONCEPT, Model, Node, Reference
+from toolchain.mps.repository import Repository
+
+
+@dataclass(frozen=True)
+class Enumeration:
+    members: Mapping[str, str]
+    """Names by member id, as an instance spells it."""
+    default: str | None = None
+    old_values: Mapping[str, str] = field(default_factory=dict)
+    """Names by the text that MPS saved before 2019.2. The empty text stands for absence."""
+
+    def decode(self, text: str) -> str | None:
+        # An old value comes first, because `1` is also a valid id.
+        if text in self.old_values:
+            return self.old_values[text]
+        if not text:
+            return self.default
+        if (name := self.members.get(text.partition("/")[0])) is None:
+            names = listed(dict.fromkeys([*self.members.values(), *self.old_values.values()]))
+            raise ValueError(f"`{clipped(text)}` has the id of none of {names}")
+        return name
+
+    def encode(self, name: str) -> str:
+        return (
+            "" if name == self.default else next(f"{id}/{n}" for id, n in self.members.items() if n == name)
+        )
+
+
+@dataclass(frozen=True)
+class Property:
+    key: str
+    name: str
+    type: Literal["string", "integer", "boolean"] | Enumeration
+
+    def decode(self, text: str) -> str | int | bool | None:
+        """The value of saved text, the empty text for an absent property. Raises `ValueError`."""
+        if isinstance(self.type, Enumeration):
+            return self.type.decode(text)
+        if self.type == "boolean":
+            if text not in ("", "true", "false"):
+                raise ValueError(f"`{clipped(text)}` is neither `true` nor `false`")
+            return text == "true"
+        if self.type == "integer" and text:
+            if not (re.fullmatch("0|-?[1-9][0-9]{0,9}", text) and -(2**31) <= int(text) < 2**31):
+                raise ValueError(f"`{clipped(text)}` is not a 32-bit integer")
+            return int(text)
+        return text or None
+
+    def value(self, node: Node) -> str | int | bool | None:
+        return self.decode(node.properties.get(self.key, ""))
+
+
+@dataclass(frozen=True)
+class Link:
+    key: str
+    name: str
+    child: bool
+    """True for a child role, False for a reference."""
+    required: bool
+    many: bool
+    target: str | None
+    """The key of the concept it holds, if that concept's language is known."""
+
+
+@dataclass(frozen=True)
+class Concept:
+    key: str
+    name: str
+    parents: tuple[str, ...] = ()
+    declared: tuple[Property | Link, ...] = ()
+    interface: bool = False
+    abstract: bool = False
+    rootable: bool = False
+    alias: str | None = None
+    description: str | None = None
+
+
+class Structure:
+    """The concepts of some languages, given as their structure models by language id."""
+
+    def __init__(self, languages: Mapping[str, Model]) -> None:
+        self._languages = {model.id: (language, model) for language, model in languages.items()}
+        self.concepts: dict[str, Concept] = {
+            BASE_CONCEPT: Concept(BASE_CONCEPT, "BaseConcept", abstract=True),
+            NAMED_CONCEPT: Concept(
+                NAMED_CONCEPT, "INamedConcept", (), (Property(NAME, "name", "string"),), True
+            ),
+        }
+        for model in languages.values():
+            for root in model.roots:
+                if root.concept in (_CONCEPT, _INTERFACE):
+                    concept = self._concept(root)
+                    self.concepts[concept.key] = concept
+
+    @classmethod
+    def of(cls, repository: Repository) -> "Structure":
+        """The structure of every language module in a project."""
+        owned = ((module, repository.models[id]) for id, module in repository.owners.items())
+        return cls(
+            {
+                m.id: model
+                for m, model in owned
+                if m.kind == "language" and model.name == f"{m.name}.structure"
+            }
+        )
+
+    def ancestry(self, key: str) -> list[str]:
+        """The concept and all that it extends or implements, nearest first."""
+        found = [key]
+        for current in found:
+            parents = self.concepts[current].parents if current in self.concepts else ()
+            found += [parent for parent in parents if parent not in found]
+        return found
+
+    def features(self, key: str) -> dict[str, Property | Link]:
+        """The declared and inherited features of a concept, by name."""
+        known = [self.concepts[ancestor] for ancestor in self.ancestry(key) if ancestor in self.concepts]
+        return {feature.name: feature for concept in reversed(known) for feature in concept.declared}
+
+    def _concept(self, node: Node) -> Concept:
+        key = self._key(node)
+        interfaces = [*node.in_role(_IMPLEMENTS), *node.in_role(_INTERFACE_EXTENDS)]
+        parents = [
+            node.references.get(_EXTENDS),
+            *(entry.references.get(_INTERFACE_TARGET) for entry in interfaces),
+        ]
+        # An instance keeps using the original link where another one specializes it.
+        links = [link for link in node.in_role(_LINKS) if _SPECIALIZES not in link.references]
+        return Concept(
+            key,
+            node.name or "",
+            parents=tuple(filter(None, map(self._concept_key, parents))),
+            declared=(
+                *(self._property(key, declaration) for declaration in node.in_role(_PROPERTIES)),
+                *(self._link(key, declaration) for declaration in links),
+            ),
+            interface=node.concept == _INTERFACE,
+            abstract=node.properties.get(_ABSTRACT) == "true",
+            rootable=node.properties.get(_ROOTABLE) == "true",
+            alias=node.properties.get(_ALIAS),
+            description=node.properties.get(_DESCRIPTION),
+        )
+
+    def _property(self, owner: str, node: Node) -> Property:
+        key, name, reference = (
+            f"{owner}/{_id(node, _PROPERTY_ID)}",
+            node.name or "",
+            node.references.get(_DATA_TYPE),
+        )
+        declaration = self._target(reference)
+        if declaration and declaration.concept in (_ENUM, _OLD_ENUM):
+            return Property(key, name, _enumeration(declaration))
+        built_in = reference.node if reference and reference.model == _CORE_STRUCTURE else ""
+        return Property(key, name, _CORE_TYPES.get(built_in, "string"))
+
+    def _link(self, owner: str, node: Node) -> Link:
+        cardinality = _CARDINALITIES.decode(node.properties.get(_CARDINALITY, "")) or ""
+        return Link(
+            f"{owner}/{_id(node, _LINK_ID)}",
+            node.properties.get(_ROLE, ""),
+            child=_LINK_KINDS.decode(node.properties.get(_LINK_KIND, "")) == "aggregation",
+            required=cardinality.startswith("1"),
+            many=cardinality.endswith("n"),
+            target=self._concept_key(node.references.get(_LINK_TARGET)),
+        )
+
+    def _key(self, declaration: Node) -> str:
+        return f"{self._languages[declaration.file.model_id][0]}/{_id(declaration, _CONCEPT_ID)}"
+
+    def _concept_key(self, reference: Reference | None) -> str | None:
+        if declaration := self._target(reference):
+            return self._key(declaration)
+        if reference and reference.model == _CORE_STRUCTURE:
+            return f"{BASE_CONCEPT.partition('/')[0]}/{ids.decode(reference.node)}"
+        return None
+
+    def _target(self, reference: Reference | None) -> Node | None:
+        if reference is None or reference.model not in self._languages:
+            return None
+        return self._languages[reference.model][1].nodes.get(reference.node)
+
+
+def _id(declaration: Node, id_property: str) -> str:
+    """A declaration's id usually equals its node id, but only old files leave the property out."""
+    return declaration.properties.get(id_property) or str(ids.decode(declaration.id))
+
+
+def _enumeration(node: Node) -> Enumeration:
+    if node.concept == _OLD_ENUM:
+        members = node.in_role(_OLD_MEMBERS)
+        names = [m.properties.get(_EXTERNAL_VALUE) or m.properties.get(_INTERNAL_VALUE, "") for m in members]
+        # Unless it says that it has none, an old enum defaults to its first member.
+        first = names[0] if names and node.properties.get(_OLD_HAS_NO_DEFAULT) != "true" else None
+        default = _chosen(node.references.get(_OLD_DEFAULT), members, names) or first
+        values = (member.properties.get(_INTERNAL_VALUE, "") for member in members)
+        return Enumeration({}, default, dict(zip(values, names, strict=True)))
+    members = node.in_role(_MEMBERS)
+    names = [member.name or "" for member in members]
+    # A migrated enum keeps its old members in an attribute, and each new member points at its old one.
+    old = {below.id: below.properties.get(_INTERNAL_VALUE) for below in node.walk()}
+    old_values = (
+        old.get(m.references[_OLD_MEMBER].node) if _OLD_MEMBER in m.references else None for m in members
+    )
+    return Enumeration(
+        {_spelled(_id(member, _MEMBER_ID)): name for member, name in zip(members, names, strict=True)},
+        _chosen(node.references.get(_DEFAULT), members, names),
+        {value: name for value, name in zip(old_values, names, strict=True) if value},
+    )
+
+
+def _spelled(decimal: str) -> str:
+    return ids.encode(int(decimal)) if re.fullmatch("-?[0-9]{1,20}", decimal) else decimal
+
+
+def _chosen(reference: Reference | None, members: Iterable[Node], names: Iterable[str]) -> str | None:
+    by_id = {member.id: name for member, name in zip(members, names, strict=True)}
+    return by_id.get(reference.node) if reference else None
+
+
+# The ids of MPS's structure language, which ships inside MPS.
+_LANGUAGE = "c72da2b9-7cce-4447-8389-f407dc1158b7"
+_DECLARATION = f"{_LANGUAGE}/1169125787135"
+_CONCEPT_ID = f"{_DECLARATION}/6714410169261853888"
+_ABSTRACT = f"{_DECLARATION}/4628067390765956802"
+_ALIAS = f"{_DECLARATION}/5092175715804935370"
+_DESCRIPTION = f"{_DECLARATION}/4628067390765907488"
+_PROPERTIES = f"{_DECLARATION}/1071489727084"
+_LINKS = f"{_DECLARATION}/1071489727083"
+_CONCEPT = f"{_LANGUAGE}/1071489090640"
+_ROOTABLE = f"{_CONCEPT}/1096454100552"
+_EXTENDS = f"{_CONCEPT}/1071489389519"
+_IMPLEMENTS = f"{_CONCEPT}/1169129564478"
+_INTERFACE = f"{_LANGUAGE}/1169125989551"
+_INTERFACE_EXTENDS = f"{_INTERFACE}/1169127546356"
+_INTERFACE_TARGET = f"{_LANGUAGE}/1169127622168/1169127628841"
+_PROPERTY_ID = f"{_LANGUAGE}/1071489288299/241647608299431129"
+_DATA_TYPE = f"{_LANGUAGE}/1071489288299/1082985295845"
+_LINK = f"{_LANGUAGE}/1071489288298"
+_LINK_ID = f"{_LINK}/241647608299431140"
+_ROLE = f"{_LINK}/1071599776563"
+_LINK_KIND = f"{_LINK}/1071599937831"
+_CARDINALITY = f"{_LINK}/1071599893252"
+_LINK_TARGET = f"{_LINK}/1071599976176"
+_SPECIALIZES = f"{_LINK}/1071599698500"
+_ENUM = f"{_LANGUAGE}/3348158742936976479"
+_DEFAULT = f"{_ENUM}/1075010451642646892"
+_MEMBERS = f"{_ENUM}/3348158742936976577"
+_MEMBER_ID = f"{_LANGUAGE}/3348158742936976480/1421157252384165432"
+_OLD_MEMBER = f"{_LANGUAGE}/3348158742936976480/899069222106091871"
+_OLD_ENUM = f"{_LANGUAGE}/1082978164219"
+_OLD_DEFAULT = f"{_OLD_ENUM}/1083241965437"
+_OLD_HAS_NO_DEFAULT = f"{_OLD_ENUM}/1212080844762"
+_OLD_MEMBERS = f"{_OLD_ENUM}/1083172003582"
+_INTERNAL_VALUE = f"{_LANGUAGE}/1083171877298/1083923523171"
+_EXTERNAL_VALUE = f"{_LANGUAGE}/1083171877298/1083923523172"
+
+_CORE_STRUCTURE = "r:00000000-0000-4000-0000-011c89590288"
+_CORE_TYPES: dict[str, Literal["string", "integer", "boolean"]] = {"fKAQMTA": "integer", "fKAQMTB": "boolean"}
+_LINK_KINDS = Enumeration(
+    {"fLJjDmS": "reference", "fLJjDmT": "aggregation"},
+    "reference",
+    {"reference": "reference", "aggregation": "aggregation"},
+)
+_CARDINALITIES = Enumeration(
+    {"fLJekj3": "0..1", "fLJekj4": "1", "fLJekj5": "0..n", "fLJekj6": "1..n"},
+    "0..1",
+    {text: text for text in ("0..1", "1", "0..n", "1..n")},
+)

@@ -1,0 +1,1 @@
+"""A project: its settings, and building, checking and adopting over all of it."""

@@ -1,0 +1,81 @@
+"""Write surface JSON into the models.
+
+The edited models are printed, read again and compiled before any file is replaced, and
+each adopted surface must come back as its own canonical bytes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolchain import files
+from toolchain.diagnostics import Findings, refusal
+from toolchain.language.compiler import compile_surfaces
+from toolchain.project import ledger
+from toolchain.project.build import Built, build
+from toolchain.project.settings import Project
+from toolchain.project.workspace import Workspace
+from toolchain.surface.reader import Source, load_surface
+from toolchain.surface.writer import surface_bytes
+
+
+@dataclass(frozen=True)
+class Adopted:
+    models: dict[str, str]
+    """The name of the model that now holds each surface, by the surface's id."""
+    written: list[Path]
+    built: Built
+
+
+def adopt(project: Project, paths: Sequence[Path], model_name: str | None, findings: Findings) -> Adopted:
+    if project.models is None:
+        message = "this project sets `models = false`, so it has no models to adopt into"
+        raise refusal(
+            "adopt/no-models", message, files.place(project.settings_file), "remove that setting first"
+        )
+    incoming = _read(paths, findings)
+    workspace = Workspace(project.models, project.root.resolve().name, findings)
+    existing = compile_surfaces(workspace.repository, findings)
+    findings.refuse_if_failed()
+
+    models = {}
+    for id, source in incoming.items():
+        if id not in existing:
+            models[id] = workspace.add_surface(source.surface, model_name).name
+        elif surface_bytes(existing[id].surface) != surface_bytes(source.surface):
+            message = f"the surface `{id}` already has a model"
+            findings.error("adopt/has-model", message, existing[id].locate(()), "make the change in MPS")
+    findings.refuse_if_failed()
+
+    contents = workspace.contents()
+    rebuilt = compile_surfaces(workspace.reread(contents), findings)
+    findings.refuse_if_failed()
+    for id, source in incoming.items():
+        if surface_bytes(rebuilt[id].surface) != surface_bytes(source.surface):
+            raise AssertionError(f"the model made for `{id}` does not generate it")
+    written = [path for path, content in contents.items() if files.write(path, content)]
+
+    # What an adopted file says is in the models now, so its own spelling may be overwritten.
+    homes = {project.surface_path(id): source.files[0] for id, source in incoming.items()}
+    ledger.record(
+        project.root, {home: files.read(home) for home, file in homes.items() if _same_file(home, file)}
+    )
+    return Adopted(models, written, build(project, list(incoming), findings))
+
+
+def _read(paths: Sequence[Path], findings: Findings) -> dict[str, Source]:
+    sources: dict[str, Source] = {}
+    for path in dict.fromkeys(paths):
+        with findings.collecting():
+            source = load_surface(path)
+            first = sources.setdefault(source.surface.id, source)
+            if first is not source:
+                message = f"the surface `{source.surface.id}` is also in `{files.shown(first.files[0])}`"
+                findings.error(
+                    "surface/duplicate-id", message, source.locate(("id",)), "adopt one of the two"
+                )
+    return sources
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    return one.exists() and one.resolve() == other.resolve()

@@ -1,0 +1,63 @@
+"""Start a working project. Nothing that exists is overwritten."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from toolchain import files
+from toolchain.diagnostics import Findings
+from toolchain.project.adopt import adopt
+from toolchain.project.build import build
+from toolchain.project.settings import find_project
+
+STARTER = Path(__file__).with_name("starter")
+# A repository often has these already, and the project works with the owner's version.
+KEPT_IF_PRESENT = (".gitattributes", ".gitignore")
+
+
+def init(folder: Path, findings: Findings, *, mps: bool = True) -> list[Path]:
+    """The files that were written."""
+    contents = {
+        folder / path: content for path, content in _project_files(folder.resolve().name, mps).items()
+    }
+    for path in list(contents):
+        blocker = next(place for place in (path, *path.parents) if os.path.lexists(place))
+        if blocker == path and path.name in KEPT_IF_PRESENT:
+            if (wanted := _lines(contents.pop(path)) - _lines(files.read(path))) and path.parent == folder:
+                help = "add " + ", ".join(f"`{line}`" for line in sorted(wanted))
+                findings.warn(
+                    "init/kept", f"`{files.shown(path)}` was left as it is", files.place(path), help
+                )
+        elif blocker == path or not blocker.is_dir():
+            message = f"`{files.shown(blocker)}` already exists, so nothing was written"
+            findings.error("init/exists", message, files.place(blocker), "choose a new or empty folder")
+    findings.refuse_if_failed()
+    for path, content in contents.items():
+        files.write(path, content)
+    return [path for path in contents if ".planish" not in path.relative_to(folder).parts]
+
+
+def _project_files(name: str, mps: bool) -> dict[Path, bytes]:
+    """Build the starter aside with the ordinary commands, so that it is what they would make."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch).resolve() / (name or "plugin")
+        for path in files.walk(STARTER, {"__pycache__"}):
+            # Under their own names these files would take effect in Planish's repository.
+            target = path.relative_to(STARTER).with_name(path.name.replace("dot-", "."))
+            content = files.read(path)
+            files.write(
+                root / target,
+                content if mps else content.replace(b'# models = "models"', b"\nmodels = false"),
+            )
+        project = find_project(root)
+        if mps:
+            adopt(project, project.surface_paths(), None, Findings())
+        else:
+            build(project, (), Findings())
+        return {
+            path.relative_to(root): path.read_bytes() for path in sorted(root.rglob("*")) if path.is_file()
+        }
+
+
+def _lines(content: bytes) -> set[str]:
+    return {line.strip() for line in content.decode(errors="replace").splitlines() if line and line[0] != "#"}

@@ -1,0 +1,159 @@
+"""Edit the MPS project: add its modules, models and roots.
+
+Edits are made in memory, so that the result can be compiled and compared before any
+file is replaced.
+"""
+
+import re
+import uuid
+from pathlib import Path
+
+from toolchain import files
+from toolchain.diagnostics import Findings, listed, refusal
+from toolchain.language import definition
+from toolchain.language.decompiler import surface_node
+from toolchain.mps import modules, reader, repository, writer
+from toolchain.mps.modules import Module
+from toolchain.mps.nodes import Model, ModelFile, Node
+from toolchain.mps.repository import Repository
+from toolchain.surface.model import Surface
+
+MODEL_NAME = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
+
+
+class Workspace:
+    def __init__(self, folder: Path, project_name: str, findings: Findings) -> None:
+        self.folder = folder
+        self.repository = repository.load(folder, findings) if folder.exists() else Repository()
+        self._new_files: dict[Path, bytes] = {}
+        self._edited: dict[Path, ModelFile] = {}
+        if not (
+            self.repository.modules or self.repository.models or (folder / modules.PROJECT_FILE).exists()
+        ):
+            self._start_project(_identifier(project_name))
+
+    def add_surface(self, surface: Surface, model_name: str | None) -> Model:
+        """Add a root to the named model, or to the one named after the id's first part."""
+        model = self._model(model_name or _identifier(surface.id.partition(".")[0]))
+        file = header = model.files[0]
+        if header.path.suffix != ".mps":
+            name = writer.root_file_name(surface.id, [part.path.name for part in model.files])
+            file = writer.new_file(header.path.with_name(name), header.head.attributes["ref"])
+            file.newline = header.newline
+            model.files.append(file)
+        root = surface_node(surface, file, model.nodes)
+        file.roots.append(root)
+        model.nodes |= {node.id: node for node in root.walk()}
+        language = definition.language().module
+        writer.use_language(header, language.id, language.name, language.version)
+        self._edited[header.path] = header
+        self.touch(file)
+        return model
+
+    def touch(self, file: ModelFile) -> None:
+        """Note that a file's nodes were edited."""
+        writer.refresh(file, definition.language().registry())
+        self._edited[file.path] = file
+
+    def contents(self) -> dict[Path, bytes]:
+        """The bytes of every new or edited file."""
+        for path in self._edited:
+            if path.exists() and b"<!--" in files.read(path):
+                message = f"`{files.shown(path)}` holds an XML comment, which rewriting the file would lose"
+                raise refusal(
+                    "adopt/would-lose", message, files.place(path), "remove it; MPS drops it on saving too"
+                )
+        return self._new_files | {path: writer.print_file(file) for path, file in self._edited.items()}
+
+    def reread(self, contents: dict[Path, bytes]) -> Repository:
+        """The repository as it will be read once `contents` is written."""
+        models = dict(self.repository.models)
+        for id in {file.model_id for file in self._edited.values()}:
+            nodes: list[Node] = []
+            parts = [reader.read_file(file.path, nodes, contents.get(file.path)) for file in models[id].files]
+            models[id] = Model(parts, {node.id: node for node in nodes})
+        return Repository(models=models)
+
+    def _start_project(self, name: str) -> None:
+        descriptor = Path("solutions", name, f"{name}.msd")
+        solution = Module(
+            self.folder / descriptor,
+            "solution",
+            _id(name),
+            name,
+            0,
+            (self.folder / descriptor.with_name("models"),),
+        )
+        self.repository.modules.append(solution)
+        new_files = {
+            modules.PROJECT_FILE: modules.print_project(
+                [definition.DESCRIPTOR.as_posix(), descriptor.as_posix()]
+            ),
+            descriptor: modules.print_solution(solution.id, name, definition.language().module),
+            **{
+                path: files.read(definition.shipped(path))
+                for path in (definition.DESCRIPTOR, definition.STRUCTURE)
+            },
+        }
+        self._new_files = {self.folder / path: content for path, content in new_files.items()}
+
+    def _model(self, name: str) -> Model:
+        solutions = [
+            module for module in self.repository.modules if module.kind == "solution" and module.source_roots
+        ]
+        names = [name, *(f"{solution.name}.{name}" for solution in solutions)]
+        for candidate in names:
+            for model in self.repository.models.values():
+                if model.name == candidate:
+                    return model
+        if not MODEL_NAME.fullmatch(name) or len(name) > 200:
+            raise refusal(
+                "adopt/invalid-model",
+                f"`{name}` is not a model name",
+                help="write identifiers joined by dots",
+            )
+        owner = self._solution_for(name, solutions)
+        if owner and not f"{name}.".startswith(f"{owner.name}."):
+            name = f"{owner.name}.{name}"
+        path = (owner.source_roots[0] if owner else self.folder) / f"{name}.mps"
+        if path.exists():
+            message = f"`{files.shown(path)}` already holds a model of another name"
+            raise refusal("adopt/invalid-model", message, files.place(path), "choose another with `--model`")
+        id = _id(f"model {name}")
+        # A renamed model keeps the id that its first name gave it.
+        while f"r:{id}" in self.repository.models:
+            id = _id(id)
+        model = self.repository.models[f"r:{id}"] = Model([writer.new_file(path, f"r:{id}({name})")], {})
+        return model
+
+    def _solution_for(self, model_name: str, solutions: list[Module]) -> Module | None:
+        if not self.repository.modules:
+            return None
+        language = definition.language().module.id
+        users = [
+            self.repository.owners.get(id)
+            for id, model in self.repository.models.items()
+            if any(language in file.registry["language"] for file in model.files)
+        ]
+        by_name = [solution for solution in solutions if f"{model_name}.".startswith(f"{solution.name}.")]
+        if by_name:
+            return max(by_name, key=lambda solution: len(solution.name))
+        candidates = [solution for solution in solutions if solution in users] or solutions
+        if len(candidates) == 1:
+            return candidates[0]
+        message = f"no single solution is the place for a new model `{model_name}`"
+        choices = listed(solution.name for solution in solutions)
+        help = (
+            f"pass `--model SOLUTION.NAME`, with one of {choices}" if solutions else "add a solution in MPS"
+        )
+        raise refusal("adopt/invalid-model", message, help=help)
+
+
+def _identifier(text: str) -> str:
+    name = re.sub("[^a-z0-9]+", "_", text.lower()).strip("_")[:60]
+    return name if name[:1].isalpha() else f"plugin{name}"
+
+
+def _id(name: str) -> str:
+    """Ids follow from names, so two branches that add the same model agree on it."""
+    return str(uuid.uuid5(uuid.UUID(definition.language().module.id), name))

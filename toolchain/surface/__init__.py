@@ -1,0 +1,1 @@
+"""The typed surface: its JSON, its rules and its canonical bytes."""

@@ -1,0 +1,130 @@
+"""A surface as a value. One that came from `read_surface` obeys every rule."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from toolchain.jsontext import Json
+from toolchain.wit.types import List, Record, Type
+
+VERSION = 2
+ROLES = ("title", "status", "hidden")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: Type
+    label: str | None = None
+    meaning: str | None = None
+    role: str | None = None
+    empty: str | None = None
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    label: str | None = None
+    meaning: str | None = None
+    collection: bool = False
+    empty: str | None = None
+    fields: tuple[Field, ...] = ()
+    sections: tuple["Section", ...] = ()
+    intents: tuple[str, ...] = ()
+
+    @cached_property
+    def members(self) -> Mapping[str, "Field | Section"]:
+        members: tuple[Field | Section, ...] = (*self.fields, *self.sections)
+        return {member.name: member for member in members}
+
+    @cached_property
+    def type(self) -> Type:
+        """The type of this section's data."""
+        row = Record(tuple((name, member.type) for name, member in self.members.items()))
+        return List(row) if self.collection else row
+
+
+class Target(NamedTuple):
+    """A field or a subsection, by the section that holds it."""
+
+    section: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.section}.{self.name}"
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: Json
+
+
+@dataclass(frozen=True)
+class Input:
+    default: Constant | None = None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: Type
+    source: Constant | Input | Target
+    label: str | None = None
+    meaning: str | None = None
+
+
+@dataclass(frozen=True)
+class Intent:
+    name: str
+    label: str
+    call: str
+    meaning: str | None = None
+    when: Target | None = None
+    context: tuple[Parameter, ...] = ()
+
+
+# A section, preceded by the sections around it, outermost first.
+Scope = tuple[Section, ...]
+
+
+@dataclass(frozen=True)
+class Surface:
+    id: str
+    title: str
+    sections: tuple[Section, ...]
+    intents: Mapping[str, Intent]
+    """Sorted by name."""
+    meaning: str | None = None
+
+    @cached_property
+    def scopes(self) -> Mapping[str, Scope]:
+        """The scope of each section, by its name."""
+        return {scope[-1].name: scope for scope in scopes_of(self.sections)}
+
+    @cached_property
+    def placements(self) -> Mapping[str, Scope]:
+        """The scope of the section that places each intent, by the intent's name."""
+        return {name: scope for scope in self.scopes.values() for name in scope[-1].intents}
+
+    @cached_property
+    def data_type(self) -> Record:
+        return Record(tuple((section.name, section.type) for section in self.sections))
+
+    def member(self, target: Target) -> Field | Section:
+        return self.scopes[target.section][-1].members[target.name]
+
+
+def scopes_of(sections: tuple[Section, ...], around: Scope = ()) -> Iterator[Scope]:
+    for section in sections:
+        yield (*around, section)
+        yield from scopes_of(section.sections, (*around, section))
+
+
+def nearest(name: str, scope: Scope, *, subsections: bool = False) -> Target | None:
+    """The innermost field of that name, in the scope's section or one around it."""
+    for section in reversed(scope):
+        member = section.members.get(name)
+        if member is not None and (subsections or isinstance(member, Field)):
+            return Target(section.name, name)
+    return None

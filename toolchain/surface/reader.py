@@ -1,0 +1,290 @@
+"""Read surface JSON, and apply every rule of a surface.
+
+The rules live here alone. A model is checked by turning it into JSON first, with a
+`locate` that leads from each pointer back to its node.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from toolchain import files, jsontext
+from toolchain.diagnostics import Findings, Refused, clipped, refusal, suggest
+from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.surface import model
+from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Scope, Section, Surface, Target
+from toolchain.surface.syntax import BROKEN, BROKEN_TYPE, Syntax
+from toolchain.wit import types
+from toolchain.wit.types import Type, type_text
+from toolchain.wit.values import read_value
+
+ID = re.compile(r"[a-z][a-z0-9_-]*(\.[a-z][a-z0-9_-]*)*")
+MAX_ID_LENGTH = 200
+MAX_SECTION_DEPTH = 12
+MAX_BYTES = 16 * files.MIB
+RESERVED_PARAMETERS = ("p_path", "p_call")
+
+_WORD = "(?:[a-z][a-z0-9]*|[A-Z][A-Z0-9]*)(?:-(?:[a-z0-9]+|[A-Z0-9]+))*"
+_NUMBER = "(?:0|[1-9][0-9]*)"
+_LABELS = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
+SEMVER = rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-{_LABELS})?(?:\+{_LABELS})?"
+CALL = re.compile(f"{_WORD}:{_WORD}/{_WORD}(?:@{SEMVER})?#{_WORD}")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A surface with the way back to where it was written."""
+
+    surface: Surface
+    locate: Locate
+    files: tuple[Path, ...] = ()
+
+
+def load_surface(path: Path) -> Source:
+    document = jsontext.Document(files.read(path, MAX_BYTES), files.shown(path))
+    return Source(read_surface(document.value, document.locate), document.locate, (path,))
+
+
+def read_surface(value: Json, locate: Locate = jsontext.by_pointer) -> Surface:
+    """The typed surface. Raises `Refused` with every mistake in it."""
+    reader = _Reader(locate, Findings())
+    surface = reader.surface(value)
+    if reader.broken:
+        raise Refused(*reader.findings)
+    return surface
+
+
+class _Reader(Syntax):
+    def __init__(self, locate: Locate, findings: Findings) -> None:
+        super().__init__(locate, findings)
+        self.section_names: set[str] = set()
+        self.scopes: Mapping[str, Scope] = {}
+        self.placed: dict[str, tuple[Section, Pointer]] = {}
+        # Once a section or a name is unreadable, a failed lookup proves nothing.
+        self.outline_is_whole = True
+
+    def surface(self, value: Json) -> Surface:
+        if isinstance(value, dict) and value.get("version", model.VERSION) != model.VERSION:
+            message = f"`version` is {jsontext.describe(value['version'])}, and Planish reads version 2"
+            raise refusal("surface/unsupported-version", message, self.locate(("version",)))
+        raw = self.members(
+            value, (), "surface", ("version", "id", "title", "sections"), ("meaning", "intents")
+        )
+        id = raw["id"]
+        if self.is_a(str, "a string", id, ("id",)) and not (len(id) <= MAX_ID_LENGTH and ID.fullmatch(id)):
+            help = (
+                f"write lower-case names joined by dots, such as `board.findings`, up to {MAX_ID_LENGTH} long"
+            )
+            self.error("surface/invalid-id", f"`{clipped(id)}` is not a valid surface id", ("id",), help)
+        sections = self.sections(raw, (), set(), 1)
+        return Surface(
+            id,
+            self.text(raw, "title", ()) or "",
+            sections,
+            self.intents(raw.get("intents", {}), sections),
+            self.text(raw, "meaning", ()),
+        )
+
+    def sections(
+        self, owner: dict[str, Json], at: Pointer, siblings: set[str], depth: int
+    ) -> tuple[Section, ...]:
+        self.outline_is_whole &= all(
+            isinstance(owner.get(key, []), list) for key in _SECTION_LISTS if at or key != "intents"
+        )
+        if depth > MAX_SECTION_DEPTH and owner.get("sections"):
+            message = f"sections nest deeper than the limit of {MAX_SECTION_DEPTH}"
+            raise refusal("surface/too-large", message, self.locate(at))
+        return tuple(
+            self.section(item, where, siblings, depth) for item, where in self.items(owner, "sections", at)
+        )
+
+    def section(self, value: Json, at: Pointer, siblings: set[str], depth: int) -> Section:
+        raw = self.members(
+            value, at, "section", ("name",), ("label", "meaning", "collection", "empty", *_SECTION_LISTS)
+        )
+        self.outline_is_whole &= isinstance(raw["name"], str) and raw["name"] not in self.section_names
+        if isinstance(raw["name"], str) and raw["name"] in siblings - self.section_names:
+            name = self.name(raw["name"], (*at, "name"), siblings, "a field")
+        else:
+            name = self.name(raw["name"], (*at, "name"), self.section_names, "a section")
+        members: set[str] = set()
+        placed = [
+            item for item in self.items(raw, "intents", at) if self.is_a(str, "an intent's name", *item)
+        ]
+        section = Section(
+            name,
+            self.text(raw, "label", at),
+            self.text(raw, "meaning", at),
+            self.flag(raw, "collection", at),
+            self.text(raw, "empty", at),
+            tuple(self.field(item, where, members) for item, where in self.items(raw, "fields", at)),
+            self.sections(raw, at, members, depth + 1),
+            tuple(intent for intent, _ in placed),
+        )
+        for intent, where in placed:
+            first, first_at = self.placed.setdefault(intent, (section, where))
+            if first_at != where:
+                message = f"the intent `{clipped(intent)}` is already placed in `{first.name}`"
+                self.error(
+                    "surface/misplaced-intent", message, where, "an intent belongs to exactly one section"
+                )
+        return section
+
+    def field(self, value: Json, at: Pointer, siblings: set[str]) -> Field:
+        raw = self.members(value, at, "field", ("name", "type"), ("label", "meaning", "role", "empty"))
+        self.outline_is_whole &= isinstance(raw["name"], str)
+        role = self.text(raw, "role", at)
+        if role and role not in model.ROLES:
+            message = f"`{clipped(role)}` is not a role"
+            self.error("surface/invalid-role", message, (*at, "role"), suggest(role, model.ROLES))
+        return Field(
+            self.name(raw["name"], (*at, "name"), siblings, "a field"),
+            self.type(raw["type"], (*at, "type")),
+            self.text(raw, "label", at),
+            self.text(raw, "meaning", at),
+            role,
+            self.text(raw, "empty", at),
+        )
+
+    def intents(self, value: Json, sections: tuple[Section, ...]) -> dict[str, Intent]:
+        if not self.is_a(dict, "an object of intents by name", value, ("intents",)):
+            return {}
+        scopes = {id(scope[-1]): scope for scope in model.scopes_of(sections)}
+        self.scopes = {scope[-1].name: scope for scope in scopes.values()}
+        for name, (_, at) in self.placed.items():
+            if name not in value:
+                self.error(
+                    "surface/unknown-intent",
+                    f"there is no intent `{clipped(name)}`",
+                    at,
+                    suggest(name, value),
+                )
+        intents = {}
+        for name in sorted(value, key=str):
+            at = ("intents", name)
+            self.name(name, at, set(), "an intent")
+            if name not in self.placed and self.outline_is_whole:
+                help = "add its name to the `intents` of one section"
+                self.error(
+                    "surface/misplaced-intent", f"no section places the intent `{clipped(name)}`", at, help
+                )
+            scope = scopes[id(self.placed[name][0])] if name in self.placed else ()
+            intents[name] = self.intent(name, value[name], at, scope)
+        return intents
+
+    def intent(self, name: str, value: Json, at: Pointer, scope: Scope) -> Intent:
+        raw = self.members(value, at, "intent", ("label", "call"), ("meaning", "when", "context"))
+        call = raw["call"]
+        if self.is_a(str, "a string", call, (*at, "call")) and not CALL.fullmatch(call):
+            help = "write NAMESPACE:PACKAGE/INTERFACE[@VERSION]#FUNCTION in WIT's kebab-case"
+            self.error(
+                "surface/invalid-call", f"`{clipped(call, 100)}` is not a valid call", (*at, "call"), help
+            )
+        names: set[str] = set()
+        return Intent(
+            name,
+            self.text(raw, "label", at) or "",
+            call,
+            self.text(raw, "meaning", at),
+            self.when(raw["when"], (*at, "when"), scope) if "when" in raw else None,
+            tuple(
+                self.parameter(item, where, scope, names) for item, where in self.items(raw, "context", at)
+            ),
+        )
+
+    def when(self, value: Json, at: Pointer, scope: Scope) -> Target | None:
+        target = self.target(value, at, scope, subsections=True)
+        type = self.member(target).type if target else BROKEN_TYPE
+        if type not in (types.BOOL, BROKEN_TYPE) and not isinstance(type, types.Option | types.List):
+            message = f"`when` needs a bool, an option, a list or a collection, but `{target}` is `{type_text(type)}`"
+            self.error("surface/invalid-when", message, at)
+        return target
+
+    def parameter(self, value: Json, at: Pointer, scope: Scope, names: set[str]) -> Parameter:
+        optional = ("label", "meaning", "value", "field", "input", "default")
+        raw = self.members(value, at, "parameter", ("name", "type"), optional)
+        name = self.name(raw["name"], (*at, "name"), names, "a parameter")
+        if name in RESERVED_PARAMETERS:
+            message = f"`{name}` is reserved: a parameter named `{name[2:]}` travels under that key"
+            self.error("surface/invalid-name", message, (*at, "name"))
+        type = self.type(raw["type"], (*at, "type"))
+        source = self.source(raw, at, scope, name, type)
+        return Parameter(name, type, source, self.text(raw, "label", at), self.text(raw, "meaning", at))
+
+    def source(
+        self, raw: dict[str, Json], at: Pointer, scope: Scope, name: str, type: Type
+    ) -> Constant | Input | Target:
+        stated = [key for key in ("value", "field") if key in raw] + ["input"] * self.flag(raw, "input", at)
+        if len(stated) > 1:
+            message = f"the parameter `{name}` has both `{stated[0]}` and `{stated[1]}`"
+            self.error("surface/conflicting-source", message, at, "keep one source")
+            return Input()
+        source: Constant | Input | Target | None
+        if stated == ["value"]:
+            source = self.constant(raw, "value", at, name, type)
+        elif stated == ["field"]:
+            source = self.target(raw["field"], (*at, "field"), scope)
+        else:
+            source = (None if stated else model.nearest(name, scope)) or Input()
+        if isinstance(source, Input):
+            return Input(self.constant(raw, "default", at, name, type)) if "default" in raw else source
+        if source is not None and "default" in raw:
+            message = f"the parameter `{name}` has a `default`, but it is not an input"
+            self.error(
+                "surface/conflicting-source", message, (*at, "default"), 'remove it, or write `"input": true`'
+            )
+        if isinstance(source, Target):
+            bound = self.member(source).type
+            if type != bound and BROKEN_TYPE not in (type, bound):
+                message = f"the parameter `{name}` is `{type_text(type)}`, but its field `{source}` is `{type_text(bound)}`"
+                self.error(
+                    "surface/type-mismatch",
+                    message,
+                    at,
+                    'give it the field\'s type, or write `"input": true`',
+                )
+        return source or Input()
+
+    def constant(self, raw: dict[str, Json], key: str, at: Pointer, name: str, type: Type) -> Constant:
+        if raw[key] is BROKEN or type is BROKEN_TYPE:
+            self.broken = True
+            return Constant(None)
+        try:
+            return Constant(read_value(type, raw[key], lambda inner: self.locate((*at, key, *inner))))
+        except Refused as refused:
+            self.broken = True
+            about = f"the {'constant' if key == 'value' else key} of `{name}` does not fit its type"
+            self.findings.extend(replace(d, message=f"{about}: {d.message}") for d in refused.diagnostics)
+            return Constant(None)
+
+    def target(self, value: Json, at: Pointer, scope: Scope, *, subsections: bool = False) -> Target | None:
+        if not self.is_a(str, "`SECTION.FIELD`", value, at) or not scope or not self.outline_is_whole:
+            return None
+        section, dot, name = value.partition(".")
+        target = Target(section, name) if dot else model.nearest(value, scope, subsections=subsections)
+        kinds = (Field, Section) if subsections else (Field,)
+        home = self.scopes.get(target.section) if target else None
+        if target is None or home is None or not isinstance(home[-1].members.get(target.name), kinds):
+            members = (
+                (s, member) for s, chain in self.scopes.items() for member in chain[-1].members.values()
+            )
+            help = suggest(
+                value, (f"{s}.{member.name}" for s, member in members if isinstance(member, kinds))
+            )
+            noun = "field or subsection" if subsections else "field"
+            self.error("surface/unknown-field", f"there is no {noun} `{clipped(value)}`", at, help)
+            return None
+        if all(home[-1] is not around for around in scope) and any(around.collection for around in home):
+            message = f"`{target}` is out of scope for an intent in `{scope[-1].name}`"
+            help = "an intent reaches its own section, those around it, and those outside every collection"
+            self.error("surface/out-of-scope", message, at, help)
+            return None
+        return target
+
+    def member(self, target: Target) -> Field | Section:
+        members = self.scopes[target.section][-1].members
+        return members.get(target.name) or Field(target.name, BROKEN_TYPE)
+
+
+_SECTION_LISTS = ("fields", "sections", "intents")

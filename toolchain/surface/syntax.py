@@ -1,0 +1,161 @@
+"""The parts of surface JSON that need no context: keys, names, texts and types.
+
+A reader reports each mistake once and goes on. What it could not read becomes
+`BROKEN` or `BROKEN_TYPE`, about which no later rule complains.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from toolchain import jsontext
+from toolchain.diagnostics import Findings, clipped, refusal, suggest
+from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.mps.markup import NOT_XML
+from toolchain.wit import types
+from toolchain.wit.types import Type
+
+NAME = re.compile("[A-Za-z][A-Za-z0-9_-]*")
+MAX_TYPE_DEPTH = 32
+MAX_TYPE_PARTS = 100_000
+
+# Stands for a value whose mistake was already reported, here or by whoever made the JSON.
+BROKEN: Json = object()
+BROKEN_TYPE = types.Primitive("?")
+
+_KINDS = ("option", "list", "tuple", "record", "enum", "flags", "variant", "result")
+
+
+class Syntax:
+    def __init__(self, locate: Locate, findings: Findings) -> None:
+        self.locate = locate
+        self.findings = findings
+        self.broken = False
+        self._type_parts = 0
+
+    def error(self, code: str, message: str, at: Pointer, help: str | None = None) -> None:
+        self.broken = True
+        self.findings.error(code, message, self.locate(at), help)
+
+    def is_a(self, kind: type, wanted: str, value: Json, at: Pointer) -> bool:
+        if isinstance(value, kind):
+            return True
+        self.broken = True
+        if value is not BROKEN:
+            self.error("surface/wrong-type", f"expected {wanted}, found {jsontext.describe(value)}", at)
+        return False
+
+    def members(
+        self, value: Json, at: Pointer, noun: str, required: Sequence[str], optional: Sequence[str] = ()
+    ) -> dict[str, Json]:
+        """An object's members, with `BROKEN` for each required key that it lacks."""
+        if not isinstance(value, dict):
+            self.is_a(dict, f"an object for the {noun}", value, at)
+            return dict.fromkeys(required, BROKEN)
+        for key in value:
+            if key not in required and key not in optional:
+                help = suggest(str(key), [*required, *optional])
+                self.error(
+                    "surface/unknown-key", f"`{clipped(str(key))}` is not a key of a {noun}", (*at, key), help
+                )
+        for key in required:
+            if key not in value:
+                self.error("surface/missing-key", f"the {noun} has no `{key}`", at)
+                value = {**value, key: BROKEN}
+        return value  # type: ignore[no-any-return]
+
+    def items(self, owner: dict[str, Json], key: str, at: Pointer) -> Iterator[tuple[Json, Pointer]]:
+        if key in owner and self.is_a(list, "an array", owner[key], (*at, key)):
+            for index, item in enumerate(owner[key]):
+                yield item, (*at, key, index)
+
+    def flag(self, owner: dict[str, Json], key: str, at: Pointer) -> bool:
+        return key in owner and self.is_a(bool, "`true` or `false`", owner[key], (*at, key)) and owner[key]
+
+    def text(self, owner: dict[str, Json], key: str, at: Pointer) -> str | None:
+        if key not in owner or not self.is_a(str, "a string", owner[key], (*at, key)):
+            return None
+        text: str = owner[key]
+        if not text:
+            self.error(
+                "surface/invalid-text", f"`{key}` is empty", (*at, key), "write something, or leave it out"
+            )
+        elif illegal := NOT_XML.search(text):
+            message = f"`{key}` holds U+{ord(illegal[0]):04X}, which an MPS model cannot store"
+            self.error("surface/invalid-text", message, (*at, key))
+        return text
+
+    def name(self, value: Json, at: Pointer, taken: set[str], noun: str) -> str:
+        """A name that joins the namespace `taken`. Empty if there is none to read."""
+        if not self.is_a(str, "a name", value, at):
+            return ""
+        if not NAME.fullmatch(value):
+            help = "start with an ASCII letter, and go on with letters, digits, `_` and `-`"
+            self.error("surface/invalid-name", f"`{clipped(value)}` is not a valid name", at, help)
+        elif value in taken:
+            self.error("surface/duplicate-name", f"there is already {noun} named `{value}`", at, "rename one")
+        taken.add(value)
+        return value  # type: ignore[no-any-return]
+
+    def type(self, value: Json, at: Pointer) -> Type:
+        """A type, or `BROKEN_TYPE` if any part of it is wrong."""
+        broken_before, self.broken = self.broken, False
+        type = self._type(value, at, 0)
+        type = BROKEN_TYPE if self.broken else type
+        self.broken |= broken_before
+        return type
+
+    def _type(self, value: Json, at: Pointer, depth: int) -> Type:
+        self._count_parts(1)
+        if isinstance(value, str):
+            if value in types.PRIMITIVES:
+                return types.PRIMITIVES[value]
+            help = suggest(value, types.PRIMITIVES)
+            self.error("surface/invalid-type", f"`{clipped(value)}` is not a type", at, help)
+        elif depth == MAX_TYPE_DEPTH:
+            self.error("surface/too-large", f"the type nests deeper than the limit of {MAX_TYPE_DEPTH}", at)
+        elif self.is_a(dict, "a type", value, at):
+            kind = str(next(iter(value), ""))
+            if len(value) == 1 and kind in _KINDS:
+                return self._compound(kind, value, at, depth + 1)
+            message = "a type object has exactly one key, which names its kind"
+            self.error("surface/invalid-type", message, at, suggest(kind if len(value) == 1 else "", _KINDS))
+        return BROKEN_TYPE
+
+    def _compound(self, kind: str, value: dict[str, Json], at: Pointer, depth: int) -> Type:
+        def part(owner: dict[str, Json], key: str, at: Pointer) -> Type | None:
+            return self._type(owner[key], (*at, key), depth) if key in owner else None
+
+        if kind in ("option", "list"):
+            item = self._type(value[kind], (*at, kind), depth)
+            return types.Option(item) if kind == "option" else types.List(item)
+        if kind == "result":
+            sides = self.members(value[kind], (*at, kind), "result", (), ("ok", "err"))
+            return types.Result(part(sides, "ok", (*at, kind)), part(sides, "err", (*at, kind)))
+        if value[kind] == []:
+            self.error("surface/invalid-type", f"the {kind} type is empty", at, "give it at least one member")
+        items = self.items(value, kind, at)
+        taken: set[str] = set()
+        if kind == "tuple":
+            return types.Tuple(tuple(self._type(item, where, depth) for item, where in items))
+        if kind in ("enum", "flags"):
+            names = tuple(self.name(item, where, taken, "a case") for item, where in items)
+            self._count_parts(len(names))
+            return types.Enum(names) if kind == "enum" else types.Flags(names)
+        noun, required = ("record field", ("name", "type")) if kind == "record" else ("case", ("name",))
+        cases = []
+        for item, where in items:
+            case = self.members(item, where, noun, required, ("type",))
+            cases.append(
+                (self.name(case["name"], (*where, "name"), taken, f"a {noun}"), part(case, "type", where))
+            )
+        if kind == "variant":
+            self._count_parts(len(cases))
+            return types.Variant(tuple(cases))
+        return types.Record(tuple((name, type or BROKEN_TYPE) for name, type in cases))
+
+    def _count_parts(self, count: int) -> None:
+        """Named types can double at each level, so the work is bounded by what they expand to."""
+        self._type_parts += count
+        if self._type_parts > MAX_TYPE_PARTS:
+            message = f"written out, the types here pass the limit of {MAX_TYPE_PARTS:,} parts"
+            raise refusal("surface/too-large", message, self.locate(()))

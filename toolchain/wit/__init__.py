@@ -1,0 +1,1 @@
+"""WIT: its value types, and how JSON spells their values."""

@@ -1,0 +1,131 @@
+"""WIT's value types.
+
+Types compare by structure: the name under which one was declared does not count, while
+the names and order of fields and cases do.
+"""
+
+from dataclasses import dataclass
+
+from toolchain.jsontext import Json
+
+INTEGERS = {
+    **{f"u{bits}": range(2**bits) for bits in (8, 16, 32, 64)},
+    **{f"s{bits}": range(-(2 ** (bits - 1)), 2 ** (bits - 1)) for bits in (8, 16, 32, 64)},
+}
+FLOATS = ("f32", "f64")
+
+
+@dataclass(frozen=True)
+class Primitive:
+    name: str
+
+
+@dataclass(frozen=True)
+class Option:
+    item: "Type"
+
+
+@dataclass(frozen=True)
+class List:
+    item: "Type"
+
+
+@dataclass(frozen=True)
+class Tuple:
+    items: tuple["Type", ...]
+
+
+@dataclass(frozen=True)
+class Record:
+    fields: tuple[tuple[str, "Type"], ...]
+
+
+@dataclass(frozen=True)
+class Enum:
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Flags:
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Variant:
+    cases: tuple[tuple[str, "Type | None"], ...]
+
+
+@dataclass(frozen=True)
+class Result:
+    ok: "Type | None"
+    err: "Type | None"
+
+    @property
+    def cases(self) -> tuple[tuple[str, "Type | None"], ...]:
+        return (("ok", self.ok), ("err", self.err))
+
+
+Type = Primitive | Option | List | Tuple | Record | Enum | Flags | Variant | Result
+
+PRIMITIVES = {name: Primitive(name) for name in ("bool", "string", "char", *INTEGERS, *FLOATS)}
+BOOL, STRING = PRIMITIVES["bool"], PRIMITIVES["string"]
+
+
+def type_json(type: Type) -> Json:
+    match type:
+        case Primitive():
+            return type.name
+        case Option():
+            return {"option": type_json(type.item)}
+        case List():
+            return {"list": type_json(type.item)}
+        case Tuple():
+            return {"tuple": [type_json(item) for item in type.items]}
+        case Record():
+            return {"record": [_member_json(name, item) for name, item in type.fields]}
+        case Enum():
+            return {"enum": list(type.names)}
+        case Flags():
+            return {"flags": list(type.names)}
+        case Variant():
+            return {"variant": [_member_json(name, payload) for name, payload in type.cases]}
+        case Result():
+            return {"result": {name: type_json(payload) for name, payload in type.cases if payload}}
+
+
+def type_text(type: Type, depth: int = 3) -> str:
+    """The type much as WIT writes it, cut short below `depth` levels so that it fits a message."""
+
+    def inner(item: Type) -> str:
+        return type_text(item, depth - 1) if depth or isinstance(item, Primitive) else "..."
+
+    def joined(parts: list[str]) -> str:
+        return ", ".join(parts if len(parts) <= 8 else [*parts[:7], "..."])
+
+    match type:
+        case Primitive():
+            return type.name
+        case Option():
+            return f"option<{inner(type.item)}>"
+        case List():
+            return f"list<{inner(type.item)}>"
+        case Tuple():
+            return f"tuple<{joined([inner(item) for item in type.items[:9]])}>"
+        case Record():
+            return f"record {{ {joined([f'{name}: {inner(item)}' for name, item in type.fields[:9]])} }}"
+        case Enum():
+            return f"enum {{ {joined(list(type.names))} }}"
+        case Flags():
+            return f"flags {{ {joined(list(type.names))} }}"
+        case Variant():
+            cases = [f"{name}({inner(payload)})" if payload else name for name, payload in type.cases[:9]]
+            return f"variant {{ {joined(cases)} }}"
+        case Result():
+            ok = inner(type.ok) if type.ok else "_"
+            return (
+                f"result<{ok}, {inner(type.err)}>" if type.err else f"result<{ok}>" if type.ok else "result"
+            )
+
+
+def _member_json(name: str, type: Type | None) -> Json:
+    return {"name": name} if type is None else {"name": name, "type": type_json(type)}
