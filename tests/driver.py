@@ -114,6 +114,6 @@ def snapshot(folder="."):
 
 def needs(program):
     """The path of a program. Without it a test skips, except in CI."""
-    if path := shutil.which(program):
-        return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    if not (path := shutil.which(program)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path

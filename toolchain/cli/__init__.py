@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import NoReturn
 
 import click
@@ -49,9 +50,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     try:
         status = planish.main(arguments, "planish", standalone_mode=False)
     except click.ClickException as error:
-        if "--format=json" in arguments or ("--format", "json") in zip(
-            arguments, arguments[1:], strict=False
-        ):
+        if "--format=json" in arguments or ("--format", "json") in pairwise(arguments):
             from toolchain.cli.render import render_misuse
 
             render_misuse(error.format_message())

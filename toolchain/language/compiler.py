@@ -24,35 +24,23 @@ from toolchain.wit.types import PRIMITIVES
 def compile_surfaces(repository: Repository, findings: Findings) -> dict[str, Source]:
     """Every surface without a mistake, by id. The mistakes of the others join `findings`."""
     compiler = _Compiler(repository, findings)
-    sources = {}
-    for root in surface_roots(repository, findings).values():
+    roots = compiler.all_roots()
+    sources: dict[str, Source] = {}
+    first_roots: dict[str, Node] = {}
+    for root in roots["Surface"]:
+        mistakes = len(findings)
+        if root.name and (first := first_roots.setdefault(root.name, root)) is not root:
+            message = f"the surface `{root.name}` is already defined at {first.place.file}:{first.line}"
+            findings.error("surface/duplicate-id", message, root.place, "rename or delete one of the two")
+            sources.pop(root.name, None)
         with findings.collecting():
-            mistakes = len(findings)
             source = compiler.surface(root)
             if len(findings) == mistakes:
                 sources[source.surface.id] = source
-    compiler.check_unused_types()
+    for root in roots["TypeDefinition"]:
+        with findings.collecting():
+            compiler.check_if_unused(root)
     return dict(sorted(sources.items()))
-
-
-def surface_roots(repository: Repository, findings: Findings) -> dict[str, Node]:
-    """The root of each surface, by its id. A nameless or repeated one is listed under its place."""
-    found: dict[str, Node] = {}
-    for root in _roots(repository, findings, "Surface"):
-        first = found.setdefault(root.name or str(root.place), root)
-        if first is not root:
-            message = f"the surface `{root.name}` is already defined at {first.place.file}:{first.line}"
-            findings.error("surface/duplicate-id", message, root.place, "rename or delete one of the two")
-            found[str(root.place)] = root
-    return found
-
-
-def _roots(repository: Repository, findings: Findings, concept: str) -> list[Node]:
-    checker = Checker(repository, findings)
-    # A generator's models hold templates, not instances.
-    models = (model for model in repository.models.values() if not model.name.endswith("@generator"))
-    key = checker.language.named[concept].key
-    return [root for model in models for root in checker.roots(model) if root.concept == key]
 
 
 class _Object(dict[str, Json]):
@@ -117,13 +105,11 @@ class _Compiler(Checker):
         locate = partial(_locate, raw, root)
         return Source(read_surface(raw, locate), locate, tuple(sorted(self.files)))
 
-    def check_unused_types(self) -> None:
-        for root in _roots(self.repository, self.findings, "TypeDefinition"):
-            if root not in self.named_types:
-                self.expanding, self.type_depth = [], 0
-                with self.findings.collecting():
-                    raw = self.named_type(root, root)
-                    Syntax(partial(_locate, raw, getattr(raw, "node", root)), self.findings).type(raw, ())
+    def check_if_unused(self, definition: Node) -> None:
+        if definition not in self.named_types:
+            self.expanding, self.type_depth = [], 0
+            raw = self.named_type(definition, definition)
+            Syntax(partial(_locate, raw, definition), self.findings).type(raw, ())
 
     def section(self, node: Node) -> Json:
         raw = _object(node, self.features(node))

@@ -4,6 +4,8 @@ MPS saves a broken model without complaint. Whatever the language does not decla
 an error here, so that nothing an author wrote is dropped in silence.
 """
 
+from collections import defaultdict
+
 from toolchain import files
 from toolchain.diagnostics import Findings
 from toolchain.jsontext import Json
@@ -20,6 +22,15 @@ class Checker:
         self.repository = repository
         self.findings = findings
         self.language = language()
+
+    def all_roots(self) -> defaultdict[str, list[Node]]:
+        """The roots of the surface language in the whole project, by the name of their concept."""
+        found = defaultdict(list)
+        for model in self.repository.models.values():
+            # A generator's models hold templates, not instances.
+            for root in () if model.name.endswith("@generator") else self.roots(model):
+                found[self.language.shapes[root.concept].name].append(root)
+        return found
 
     def roots(self, model: Model) -> list[Node]:
         """The roots of a model that belong to the surface language."""

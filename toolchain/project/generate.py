@@ -106,7 +106,7 @@ def _read_json_sources(project: Project, findings: Findings) -> dict[str, Source
 def _report_no_surfaces(project: Project, findings: Findings) -> None:
     if project.models:
         message = f"no model under `{files.shown(project.models)}` holds a surface"
-        help = "check the `models` setting, or run `planish adopt FILE`; with no MPS at all, set `models = false`"
+        help = "check the `models` setting, run `planish adopt FILE`, or set `models = false`"
     else:
         message = f"there is no `*{SURFACE_SUFFIX}` under `{files.shown(project.surfaces)}`"
         help = "check the `surfaces` setting"

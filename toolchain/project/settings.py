@@ -69,7 +69,7 @@ def nearest_project(start: Path = Path()) -> Project | None:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(files.read(path, files.MIB).decode("utf-8-sig"))
+        return tomllib.loads(files.read(path, files.MIB).decode("utf-8-sig") + "\n")
     except UnicodeDecodeError:
         raise refusal(
             "toml/malformed", "the text is not UTF-8", files.place(path), "save it as UTF-8"

@@ -10,7 +10,7 @@ from toolchain.wit.types import type_json, type_text
 
 def report_unchecked(source: Source, findings: Findings) -> None:
     if count := len(source.surface.intents):
-        message = f"nothing says what the plugin exports, so {counted(count, 'call')} of `{source.surface.id}` went unchecked"
+        message = f"{counted(count, 'call')} of `{source.surface.id}` went unchecked: no exports are known"
         findings.warn("call/unchecked", message, source.locate(("intents",)))
 
 

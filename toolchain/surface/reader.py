@@ -197,7 +197,7 @@ class _Reader(Syntax):
         target = self.target(value, at, scope, subsections=True)
         type = self.member(target).type if target else BROKEN_TYPE
         if type not in (types.BOOL, BROKEN_TYPE) and not isinstance(type, types.Option | types.List):
-            message = f"`when` needs a bool, an option, a list or a collection, but `{target}` is `{type_text(type)}`"
+            message = f"`when` needs a bool, an option or a list, but `{target}` is `{type_text(type)}`"
             self.error("surface/invalid-when", message, at)
         return target
 
@@ -237,7 +237,7 @@ class _Reader(Syntax):
         if isinstance(source, Target):
             bound = self.member(source).type
             if type != bound and BROKEN_TYPE not in (type, bound):
-                message = f"the parameter `{name}` is `{type_text(type)}`, but its field `{source}` is `{type_text(bound)}`"
+                message = f"`{name}` is `{type_text(type)}`, but its field `{source}` is `{type_text(bound)}`"
                 self.error(
                     "surface/type-mismatch",
                     message,

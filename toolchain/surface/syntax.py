@@ -31,6 +31,7 @@ class Syntax:
         self.findings = findings
         self.broken = False
         self._type_parts = 0
+        self._shared: dict[tuple[int, int], tuple[Type, int]] = {}
 
     def error(self, code: str, message: str, at: Pointer, help: str | None = None) -> None:
         self.broken = True
@@ -116,10 +117,21 @@ class Syntax:
         elif self.is_a(dict, "a type", value, at):
             kind = str(next(iter(value), ""))
             if len(value) == 1 and kind in _KINDS:
-                return self._compound(kind, value, at, depth + 1)
+                return self._once(kind, value, at, depth + 1)
             message = "a type object has exactly one key, which names its kind"
             self.error("surface/invalid-type", message, at, suggest(kind if len(value) == 1 else "", _KINDS))
         return BROKEN_TYPE
+
+    def _once(self, kind: str, value: dict[str, Json], at: Pointer, depth: int) -> Type:
+        """Every use of a named type is the same object, which is read once and counted each time."""
+        if known := self._shared.get((id(value), depth)):
+            self._count_parts(known[1])
+            return known[0]
+        before = self._type_parts
+        type = self._compound(kind, value, at, depth)
+        if not self.broken:
+            self._shared[id(value), depth] = (type, self._type_parts - before)
+        return type
 
     def _compound(self, kind: str, value: dict[str, Json], at: Pointer, depth: int) -> Type:
         def part(owner: dict[str, Json], key: str, at: Pointer) -> Type | None:

@@ -1,0 +1,60 @@
+"""The published corpus in conformance/, run on our own readers."""
+
+import json
+
+import jsonschema
+import pytest
+
+from tests.driver import REPOSITORY, report, save
+from toolchain import jsontext
+from toolchain.diagnostics import Findings, Refused
+from toolchain.surface.reader import read_surface
+from toolchain.surface.syntax import Syntax
+from toolchain.surface.writer import surface_bytes
+from toolchain.wit.values import read_value
+
+
+def cases(name):
+    return [pytest.param(case, id=case["name"]) for case in corpus(name)]
+
+
+def corpus(name):
+    return json.loads((REPOSITORY / "conformance" / f"{name}.json").read_bytes())
+
+
+@pytest.mark.parametrize("case", cases("values"))
+def test_values(case):
+    type = Syntax(jsontext.by_pointer, Findings()).type(case["type"], ())
+    try:
+        canonical = read_value(type, jsontext.Document(case["json"].encode()).value)
+    except Refused as refused:
+        codes = [diagnostic.code for diagnostic in refused.diagnostics]
+    else:
+        assert jsontext.inline(canonical) == case["canonical"]
+        assert read_value(type, canonical) == canonical
+        return
+    assert codes == [case["code"]]
+
+
+@pytest.mark.parametrize("case", cases("surfaces"))
+def test_surfaces(case):
+    run = report("validate", save("s.json", case["surface"]))
+    errors = [(d["code"], d.get("subject", "")) for d in run.diagnostics if d["severity"] == "error"]
+    if "code" in case:
+        assert (run.status, errors) == (1, [(case["code"], case["at"])])
+    else:
+        assert (run.status, errors) == (0, [])
+        assert surface_bytes(read_surface(case["surface"])) == jsontext.dumps(case["canonical"])
+
+
+@pytest.mark.parametrize("case", cases("surfaces"))
+def test_the_schema_agrees_on_all_that_a_schema_can_say(case):
+    schema = json.loads((REPOSITORY / "schemas/surface.schema.json").read_bytes())
+    valid = jsonschema.Draft202012Validator(schema).is_valid(case["surface"])
+    kind = case.get("code", "").partition("/")[2]
+    if not kind:
+        assert valid
+    elif kind.startswith(("invalid-", "unsupported-")) or kind.endswith("-key"):
+        assert valid == (kind == "invalid-when")
+    else:
+        assert not valid or kind != "wrong-type" or case["code"].startswith("value/")
