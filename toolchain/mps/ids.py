@@ -1,8 +1,11 @@
 """How MPS spells ids, and how it derives a file's indexes from them."""
 
+import re
 from collections.abc import Container
 
 DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz$_ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+DECIMAL = re.compile("-?[0-9]{1,20}")
+UUID = re.compile("[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
 def encode(number: int, base: int = 64) -> str:

@@ -48,7 +48,7 @@ def read_elements(
     path: Path,
     take_over: Callable[[expat.XMLParserType, Element, Element], bool] | None = None,
 ) -> Element:
-    """The root element. `take_over` sees the root and each child of it, and may take the parser from there."""
+    """The root element. `take_over` sees the root and each child of it, and may take the parser."""
     parser = expat.ParserCreate(intern=None)
     stack = [Element("")]
 

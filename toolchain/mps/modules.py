@@ -113,6 +113,8 @@ def _source_roots(model_root: Element, descriptor: Path) -> list[Path]:
 
 def _expand(element: Element, attribute: str, macro: str, folder: Path, file: Path) -> Path:
     written = element.attributes.get(attribute, macro).replace("\\", "/")
+    # Old descriptors have a macro for each kind of module.
+    written = re.sub(r"^\$\{(language|solution|devkit)_descriptor\}", "${module}", written)
     rest = written.removeprefix(macro)
     if unknown := re.search(r"\$\{[^}]*\}|\$\w+\$", rest):
         raise refusal(

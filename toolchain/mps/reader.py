@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.parsers.expat import XMLParserType
 
 from toolchain import files
-from toolchain.diagnostics import Findings, Refused, refusal
+from toolchain.diagnostics import Findings, Refused, clipped, refusal
 from toolchain.mps import ids, markup
 from toolchain.mps.markup import RESTORE, Attributes, Element
 from toolchain.mps.nodes import REGISTRY_TAGS, Model, ModelFile, Node, Reference
@@ -35,7 +35,7 @@ def read_model(path: Path, findings: Findings) -> Model:
                     "mps/duplicate-id",
                     f"the node id `{node.id}` is already used at {first.place.file}:{first.line}",
                     node.place,
-                    "a merge or a copied file usually does this; delete one node, and copy in MPS if you need both",
+                    "a merge or a copied file usually does this; delete one node, or copy it in MPS",
                 )
     return model
 
@@ -98,6 +98,7 @@ def _check_part(part: ModelFile, first: ModelFile) -> None:
 # For each registry tag, and for `import`: what every index of the file stands for.
 _Indexes = dict[str, dict[str, str]]
 _HEAD_TAGS = {"persistence", "attribute", "languages", "imports", "registry"}
+_REGISTRY_LEVELS = {"language": 0, "concept": 1, "property": 2, "reference": 2, "child": 2}
 
 
 def _read_head(file: ModelFile, head: Element) -> _Indexes:
@@ -120,8 +121,10 @@ def _read_head(file: ModelFile, head: Element) -> _Indexes:
         pending = [("", language) for language in head.find("registry", "language")]
         for prefix, element in pending:
             entry, tag = element.attributes, element.tag
-            if tag not in REGISTRY_TAGS:
-                raise _malformed(file, element.line, f"`{tag}` is not an element of a registry")
+            if _REGISTRY_LEVELS.get(tag) != prefix.count("/"):
+                raise _malformed(file, element.line, f"`{tag}` does not belong in this part of a registry")
+            if not (ids.DECIMAL if prefix else ids.UUID).fullmatch(entry["id"]):
+                raise _malformed(file, element.line, f"`{clipped(entry['id'])}` is not the id of a {tag}")
             key = prefix + entry["id"]
             file.registry[tag][key] = entry
             entry.setdefault("name", entry["id"])

@@ -1,10 +1,12 @@
 """Find and load all the models of a project, and follow references between them.
 
 Nothing is skipped in silence: a model that cannot be read is an error, and a model
-that MPS would not load, because no module's source root holds it, is a warning.
+that MPS would not load, because no source root of the project holds it, is a warning.
+A folder with no project file has no such rule, so every model in it is read.
 """
 
 import gc
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -62,13 +64,11 @@ def _discover(path: Path, repository: Repository, findings: Findings) -> dict[Pa
     """The entry file of each model, with its module."""
     present = list(files.walk(path, GENERATED_FOLDERS))
     descriptors: list[Path] = []
-    if (path / modules.PROJECT_FILE).is_file():
+    if is_project := (path / modules.PROJECT_FILE).is_file():
         with findings.collecting():
             descriptors = modules.listed_descriptors(path, findings)
     elif path.is_dir():
         descriptors = [file for file in present if file.suffix in modules.SUFFIXES and file.name[0] != "."]
-        if not descriptors:
-            return dict.fromkeys(_entries(present))
     elif path.suffix in modules.SUFFIXES:
         descriptors = [path]
     else:
@@ -80,14 +80,17 @@ def _discover(path: Path, repository: Repository, findings: Findings) -> dict[Pa
             repository.modules.append(module := modules.read_module(descriptor))
             for source_root in module.source_roots:
                 found.update(dict.fromkeys(_entries(files.walk(source_root, GENERATED_FOLDERS)), module))
-    if not findings.failed:
-        for entry in _entries(map(files.normal, present)):
-            if entry not in found:
-                message = (
-                    f"`{files.shown(entry)}` was not read: it is in no source root of the project's modules"
-                )
-                help = "move it into a module's source root, or add its module to the project"
-                findings.warn("mps/stray-model", message, files.place(entry), help)
+    loose = [entry for entry in _entries(present) if entry not in found]
+    if loose and found:
+        # Through a link, a source root can hold a model under another path.
+        held = set(map(os.path.realpath, found))
+        loose = [entry for entry in loose if os.path.realpath(entry) not in held]
+    if not is_project:
+        return found | dict.fromkeys(loose)
+    for entry in [] if findings.failed else loose:
+        message = f"`{files.shown(entry)}` was not read: it is in no source root of the project's modules"
+        help = "move it into a module's source root, or add its module to the project"
+        findings.warn("mps/stray-model", message, files.place(entry), help)
     return found
 
 

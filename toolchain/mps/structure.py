@@ -223,7 +223,7 @@ def _enumeration(node: Node) -> Enumeration:
 
 
 def _spelled(decimal: str) -> str:
-    return ids.encode(int(decimal)) if re.fullmatch("-?[0-9]{1,20}", decimal) else decimal
+    return ids.encode(int(decimal)) if ids.DECIMAL.fullmatch(decimal) else decimal
 
 
 def _chosen(reference: Reference | None, members: Iterable[Node], names: Iterable[str]) -> str | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from toolchain.mps import ids
 from toolchain.mps.markup import DECLARATION, Element, start_tag
 from toolchain.mps.nodes import REGISTRY_TAGS, ModelFile, Node, Registry
-from toolchain.mps.reader import ROOT_SUFFIX
+from toolchain.mps.reader import HEADER, ROOT_SUFFIX
 
 
 def print_file(file: ModelFile) -> bytes:
@@ -58,6 +58,8 @@ def use_language(file: ModelFile, id: str, name: str, version: int) -> None:
 
 def refresh(file: ModelFile, known: Registry) -> None:
     """List exactly what the nodes use. `known` names whatever the file did not list before."""
+    if file.path.name == HEADER:
+        return
     used: dict[str, set[str]] = {tag: set() for tag in REGISTRY_TAGS}
     for node in (node for root in file.roots for node in root.walk()):
         used["concept"].add(node.concept)

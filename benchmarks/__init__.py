@@ -1,0 +1,1 @@
+"""Planish beside its peers. `python -m benchmarks` runs them."""

@@ -1,0 +1,64 @@
+"""Loading real MPS models beside mps-cli, and the drift check beside nox's start-up."""
+
+import re
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from mpscli.model.builder.SModelBuilderDefaultPersistency import SModelBuilderDefaultPersistency
+
+from benchmarks.timing import Comparison, corpus, process
+from toolchain.diagnostics import Findings
+from toolchain.mps import repository
+
+PROJECT_BYTES = 10_000_000
+
+
+def comparisons(scratch: Path) -> Iterator[Comparison]:
+    # mps-cli fails on a reference with an empty import index.
+    models = sorted(p for p in corpus("mps").rglob("*.mps") if p.is_file() and p.name != "broken_refs.mps")
+    large = max(models, key=lambda path: path.stat().st_size)
+    small = [path for path in models if path != large]
+    yield _loading("a project", scratch / "all", _copies(models, scratch / "all"), rounds=9)
+    yield _loading("small models only", scratch / "small", _copies(small, scratch / "small"), rounds=5)
+    yield _loading("one model", large, [large], rounds=41)
+    yield Comparison(
+        "`planish check`, nine surfaces",
+        process("planish", "check"),
+        {"`nox --list`": process("nox", "--list")},
+        target=1,
+    )
+
+
+def _loading(what: str, entry: Path, paths: list[Path], rounds: int) -> Comparison:
+    """Both sides keep every model in memory, and visit each node by their own fastest means."""
+
+    def ours() -> tuple[int, int, object]:
+        findings = Findings()
+        loaded = repository.load(entry, findings)
+        findings.refuse_if_failed()
+        sizes = [len(node.properties) for model in loaded.models.values() for node in model.nodes.values()]
+        return len(sizes), sum(sizes), loaded
+
+    def theirs() -> tuple[int, int, object]:
+        loaded = [SModelBuilderDefaultPersistency().build(path) for path in paths]
+        sizes = [len(node.properties) for model in loaded for node in model.get_nodes()]
+        return len(sizes), sum(sizes), loaded
+
+    nodes, properties = ours()[:2]
+    assert (nodes, properties) == theirs()[:2], "the two readers disagree"
+    size = sum(path.stat().st_size for path in paths) / 1e6
+    job = f"Load and visit {what} ({len(paths):,} × .mps, {size:.1f} MB, {nodes:,} nodes)"
+    return Comparison(job, ours, {"mps-cli": theirs}, rounds=rounds)
+
+
+def _copies(models: list[Path], folder: Path) -> list[Path]:
+    """The models over and over, each copy with an id of its own, up to the size of a real project."""
+    contents = [path.read_bytes() for path in models]
+    folder.mkdir()
+    paths = []
+    for number, content in enumerate(contents * round(PROJECT_BYTES / sum(map(len, contents)))):
+        paths.append(folder / f"{number}.mps")
+        identity = f"r:{uuid.UUID(int=number)}".encode()
+        paths[-1].write_bytes(re.sub(rb"r:[0-9a-f-]{36}", identity, content, count=1))
+    return paths

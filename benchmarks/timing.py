@@ -1,0 +1,79 @@
+"""Time Planish and its peers side by side, and report medians as Markdown.
+
+The contenders take turns, and the first of a round rotates, so a busy machine slows them
+alike. Times are wall-clock. A contender that fails ends the benchmark.
+"""
+
+import gc
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+HEADING = "| Job | Planish | Peer | Peer's time | Speed-up | Target |\n|---|---:|---|---:|---:|---|"
+
+Work = Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    job: str
+    ours: Work
+    peers: Mapping[str, Work]
+    target: float = 2
+    """The least speed-up that we aim for."""
+    rounds: int = 15
+
+
+def rows(comparison: Comparison) -> list[str]:
+    """Run a comparison. One table row for each peer."""
+    ours, *others = medians([comparison.ours, *comparison.peers.values()], comparison.rounds)
+    return [
+        f"| {comparison.job} | {ours * 1000:,.1f} ms | {peer} | {theirs * 1000:,.1f} ms "
+        f"| {theirs / ours:.2f}x | {comparison.target:g}x, {'met' if theirs / ours >= comparison.target else 'missed'} |"
+        for peer, theirs in zip(comparison.peers, others, strict=True)
+    ]
+
+
+def medians(contenders: Sequence[Work], rounds: int) -> list[float]:
+    """The median seconds of each contender, after one round that only warms the caches."""
+    samples: list[list[float]] = [[] for _ in contenders]
+    for round in range(rounds + 1):
+        for turn in range(len(contenders)):
+            index = (round + turn) % len(contenders)
+            gc.collect()
+            started = time.perf_counter()
+            result = contenders[index]()
+            samples[index].append(time.perf_counter() - started)
+            # Freeing the result is no part of the work.
+            del result
+    return [statistics.median(seconds[1:]) for seconds in samples]
+
+
+def process(*command: str | Path, cwd: Path = REPOSITORY, env: Mapping[str, str] | None = None) -> Work:
+    """A whole process, start-up included. Programs installed beside this Python come first."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = {**os.environ, "PATH": path, **(env or {})}
+    # An installed program has its bytecode cached.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+
+    def run() -> None:
+        done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True)
+        if done.returncode:
+            output = (done.stdout + done.stderr).decode(errors="replace")
+            sys.exit(f"`{' '.join(map(str, command))}` failed:\n{output}")
+
+    return run
+
+
+def corpus(name: str) -> Path:
+    """A folder of third-party files."""
+    folder = REPOSITORY.parent / "shared" / "corpora" / name
+    if not folder.is_dir():
+        sys.exit(f"this benchmark needs the third-party files in {folder}")
+    return folder

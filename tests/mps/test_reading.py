@@ -1,0 +1,140 @@
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.driver import planish, report, save
+from tests.mps.samples import ID, LANGUAGE, NODES, model, only_model
+from toolchain.diagnostics import Findings, Refused
+from toolchain.mps import listing, markup, repository, writer
+
+
+def nested(depth):
+    return "".join(f'<node concept="c" id="n{n}" role="k">' for n in range(depth)) + "</node>" * depth
+
+
+def changed(old, new):
+    assert old in model()
+    return model().replace(old, new, 1)
+
+
+def test_inspect_prints_names_ids_and_text():
+    save("m.mps", model())
+    empty = {"concept": "menu.structure.Item", "properties": {}, "references": {}, "children": {}}
+    part = {**empty, "id": "b", "references": {"like": {"model": ID, "node": "a", "resolve": "tea"}}}
+    root = {**empty, "id": "a", "properties": {"label": 'Tea & "café"\n'}, "children": {"parts": [part]}}
+    models = [{"name": "shop", "id": ID, "roots": [root]}]
+    assert planish("inspect", "m.mps").json == {"models": models}
+    assert report("inspect", ".").json == {"ok": True, "diagnostics": [], "models": models}
+
+
+def test_a_commented_out_node_is_read_but_not_listed():
+    path = save("m.mps", changed('concept="c" id="b"', 'concept="comment" id="b"'))
+    assert planish("inspect", path).json["models"][0]["roots"][0]["children"] == {}
+    assert [node.commented_out for node in only_model(path).nodes.values()] == [False, True]
+
+
+def test_two_features_with_one_name_are_both_listed():
+    text = changed("<reference ", '<property id="5" name="label" index="q" /><reference ')
+    save("m.mps", text.replace("<property role", '<property role="q" value="old" /><property role'))
+    properties = planish("inspect", "m.mps").json["models"][0]["roots"][0]["properties"]
+    assert properties == {"label": 'Tea & "café"\n', "label#5": "old"}
+
+
+@pytest.mark.parametrize(
+    ("written", "target"),
+    [
+        ('to="o:x"', ("r:other", "x")),
+        ('to="o:~A.b(int):void"', ("r:other", "~A.b(int):void")),
+        ('to=":x"', (None, "x")),
+        ('to="unlisted:^"', (None, "^")),
+        ('node="gone"', (ID, "gone")),
+    ],
+)
+def test_each_form_of_reference_is_read_and_printed(written, target):
+    path = save("m.mps", changed('node="a"', written))
+    read = only_model(path)
+    assert read.nodes["b"].references[f"{LANGUAGE}/1/3"][:2] == target
+    assert writer.print_file(read.files[0]) == path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        model().replace("\n", "\r\n"),
+        "\ufeff" + model(),
+        model()[:-1],
+        model()[:-2],
+        changed("<ref ", '<uo k="k" />\n      <ref '),
+    ],
+    ids=["crlf", "bom", "one-newline", "no-newline", "user-object"],
+)
+def test_a_file_as_people_save_it_reads_the_same(text):
+    assert planish("inspect", save("m.mps", text)) == planish("inspect", save("clean.mps", model()))
+    printed = writer.print_file(only_model(Path("m.mps")).files[0])
+    assert sorted(printed.splitlines(keepends=True)) == sorted(text.encode().splitlines(keepends=True))
+
+
+DOCTYPE = '<!DOCTYPE model [<!ENTITY e "text">]>\n<model '
+REFUSALS = {
+    "binary": (b"\x91\xab\xab\xa9\0\0\4\0", "binary-model", "binary persistence (.mpb)"),
+    "lionweb": ('{"serializationFormatVersion": "2023.1"}', "lionweb", "is LionWeb JSON"),
+    "older": (changed('version="9"', 'version="8"'), "persistence-version", "version 8, and Planish reads"),
+    "newer": (changed('version="9"', 'version="10"'), "persistence-version", "version 10, and"),
+    "pre-release": (changed("<imports>", "<debugInfo /><imports>"), "persistence-version", "pre-release"),
+    "conflict": (model(f"<<<<<<< ours\n=======\n{NODES}>>>>>>> theirs\n"), "merge-conflict", "markers"),
+    "half-a-conflict": (model(f"{NODES}>>>>>>> theirs\n"), "merge-conflict", "markers"),
+    "same-node-id": (changed('id="b"', 'id="a"'), "duplicate-id", "`a` is already used at m.mps:19"),
+    "doctype": (changed("<model ", DOCTYPE), "malformed", "has a DOCTYPE"),
+    "entity": (changed("&amp;", "&e;"), "malformed", "undefined entity"),
+    "deep-nodes": (model(nested(markup.MAX_DEPTH + 1)), "too-deep", "limit of 250 levels"),
+    "deep-head": ("<a>" * 10_000, "too-deep", "limit of 250 levels"),
+    "empty": ("", "malformed", "it is empty"),
+    "cut-short": (model()[:-30], "malformed", "not well-formed"),
+    "latin-1": (model().encode("latin-1"), "malformed", "is not UTF-8"),
+    "unknown-encoding": (changed("UTF-8", "UTF-9"), "malformed", "unknown encoding"),
+    "other-xml": ("<html />", "malformed", "its root element is `html`"),
+    "unknown-index": (changed('role="p"', 'role="z"'), "malformed", "uses the index `z`"),
+    "no-node-id": (changed(' id="b"', ""), "malformed", "`node` lacks its `id`"),
+    "unknown-element": (changed("<ref ", "<link "), "malformed", "`link` is not an element of a node"),
+    "bad-concept-id": (changed('id="1"', 'id="one"'), "malformed", "`one` is not the id of a concept"),
+    "misplaced-entry": (changed("<child ", "<concept "), "malformed", "`concept` does not belong"),
+}
+
+
+@pytest.mark.parametrize(("content", "code", "cause"), REFUSALS.values(), ids=REFUSALS)
+def test_a_refusal_names_the_file_and_the_cause(content, code, cause):
+    run = report("inspect", save("m.mps", content))
+    assert (run.status, run.codes, run.diagnostics[0]["file"]) == (1, [f"mps/{code}"], "m.mps")
+    assert cause in run.diagnostics[0]["message"]
+
+
+@pytest.mark.parametrize("options", [(), ("--format", "json")])
+def test_the_deepest_model_is_listed(options):
+    run = planish("inspect", save("m.mps", model(nested(markup.MAX_DEPTH))), *options)
+    assert (run.status, run.stdout.count("menu.structure.Item")) == (0, markup.MAX_DEPTH)
+
+
+def test_a_damaged_model_gives_diagnostics_or_prints():
+    chance = random.Random(2)
+    pieces = [b"", b"<", b'"', b"&", b"\xff", b"\0", b":", b"/", b"x", b"-", b"\n"]
+    outcomes = set()
+    for _ in range(1000):
+        lines = model().encode().splitlines(keepends=True)
+        at, other = chance.randrange(len(lines)), chance.randrange(len(lines))
+        if chance.random() < 0.5:
+            cut = chance.randrange(len(lines[at]))
+            lines[at] = lines[at][:cut] + chance.choice(pieces) + lines[at][cut + chance.randrange(4) :]
+        else:
+            lines[at : at + chance.randrange(2)] = lines[other : other + chance.randrange(3)]
+        path = save("m.mps", b"".join(lines))
+        try:
+            listed = listing.list_models(path, Findings())
+        except Refused as refused:
+            outcomes.update(diagnostic.code for diagnostic in refused.diagnostics)
+            continue
+        (read,) = repository.load(path, Findings()).models.values()
+        writer.refresh(read.files[0], {})
+        assert listing.list_models(save(path, writer.print_file(read.files[0])), Findings()) == listed
+        outcomes.add("read")
+    assert {"read", "mps/malformed", "mps/persistence-version"} <= outcomes
