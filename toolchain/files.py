@@ -102,6 +102,14 @@ def place(path: Path, line: int | None = None) -> Place:
     return Place(shown(path), line)
 
 
+def user_cache() -> Path:
+    """Planish's folder in the user's cache. It may not exist yet."""
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local", "planish")
+    default = "Library/Caches" if sys.platform == "darwin" else ".cache"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / default, "planish")
+
+
 def shipped(name: str) -> Path:
     """A file of the repository that the wheel carries too, by its path in the repository."""
     package = Path(__file__).parent
