@@ -33,11 +33,12 @@ class Comparison:
 def rows(comparison: Comparison) -> list[str]:
     """Run a comparison. One table row for each peer."""
     ours, *others = medians([comparison.ours, *comparison.peers.values()], comparison.rounds)
-    return [
-        f"| {comparison.job} | {ours * 1000:,.1f} ms | {peer} | {theirs * 1000:,.1f} ms "
-        f"| {theirs / ours:.2f}x | {comparison.target:g}x, {'met' if theirs / ours >= comparison.target else 'missed'} |"
-        for peer, theirs in zip(comparison.peers, others, strict=True)
-    ]
+    lines = []
+    for peer, theirs in zip(comparison.peers, others, strict=True):
+        verdict = f"{comparison.target:g}x, {'met' if theirs / ours >= comparison.target else 'missed'}"
+        times = f"{ours * 1000:,.1f} ms | {peer} | {theirs * 1000:,.1f} ms"
+        lines.append(f"| {comparison.job} | {times} | {theirs / ours:.2f}x | {verdict} |")
+    return lines
 
 
 def medians(contenders: Sequence[Work], rounds: int) -> list[float]:

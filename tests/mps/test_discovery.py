@@ -109,7 +109,7 @@ def test_an_empty_header_is_a_warning():
     [
         (model('<node concept="c" id="n0" />', content="root"), "duplicate-id", "already used at m/a.mpsr"),
         (model(id="r:other", content="root"), "malformed", "belongs to the model `r:other`"),
-        (model(NODES + '<node concept="c" id="z" />', content="root"), "malformed", "1 root node"),
+        (model(NODES + '<node concept="c" id="z" />', content="root"), "malformed", "and 1 root"),
         (model(), "malformed", 'content="root"'),
     ],
     ids=["same-node-id", "other-model", "two-roots", "single-file"],

@@ -97,6 +97,13 @@ REFUSALS = {
     "unknown-index": (changed('role="p"', 'role="z"'), "malformed", "uses the index `z`"),
     "no-node-id": (changed(' id="b"', ""), "malformed", "`node` lacks its `id`"),
     "unknown-element": (changed("<ref ", "<link "), "malformed", "`link` is not an element of a node"),
+    "node-in-a-leaf": (
+        changed('"tea" />', '"tea"><node concept="c" id="z" /></ref>'),
+        "malformed",
+        "out of place",
+    ),
+    "late-imports": (model(NODES + "<imports />"), "malformed", "`imports` is out of place"),
+    "index-twice": (changed('index="comment"', 'index="c"'), "malformed", "`c` has two meanings"),
     "bad-concept-id": (changed('id="1"', 'id="one"'), "malformed", "`one` is not the id of a concept"),
     "misplaced-entry": (changed("<child ", "<concept "), "malformed", "`concept` does not belong"),
 }

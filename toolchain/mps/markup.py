@@ -53,11 +53,16 @@ def read_elements(
     stack = [Element("")]
 
     def start(tag: str, attributes: Attributes) -> None:
-        element = Element(tag, attributes)
+        # A small model is mostly registry, so it pays to skip `__init__` here.
+        element = object.__new__(Element)
+        element.tag = tag
+        element.attributes = attributes
+        element.children = []
         element.line = parser.CurrentLineNumber
-        if len(stack) == 2 and take_over and take_over(parser, stack[1], element):
+        depth = len(stack)
+        if depth == 2 and take_over and take_over(parser, stack[1], element):
             return
-        if len(stack) > MAX_DEPTH:
+        if depth > MAX_DEPTH:
             raise too_deep(path, element.line)
         stack[-1].children.append(element)
         stack.append(element)
@@ -80,6 +85,9 @@ def read_elements(
         if stack[0].children:
             raise
         raise _not_xml(content, path, str(error), 1) from None
+    finally:
+        # The parser and its handlers refer to each other, which would keep its buffers alive.
+        parser.StartElementHandler = parser.StartDoctypeDeclHandler = None
     return stack[0].children[0]
 
 

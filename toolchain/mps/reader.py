@@ -6,11 +6,12 @@ left to whoever knows the language.
 """
 
 import os
+from collections import deque
 from pathlib import Path
 from xml.parsers.expat import XMLParserType
 
 from toolchain import files
-from toolchain.diagnostics import Findings, Refused, clipped, refusal
+from toolchain.diagnostics import Findings, Refused, clipped, counted, refusal
 from toolchain.mps import ids, markup
 from toolchain.mps.markup import RESTORE, Attributes, Element
 from toolchain.mps.nodes import REGISTRY_TAGS, Model, ModelFile, Node, Reference
@@ -89,7 +90,9 @@ def _read_folder(entry: Path, nodes: list[Node], findings: Findings) -> list[Mod
 def _check_part(part: ModelFile, first: ModelFile) -> None:
     content, roots = ("header", 0) if part.path.name == HEADER else ("root", 1)
     if part.head.attributes.get("content") != content or len(part.roots) != roots:
-        raise _malformed(part, 2, f'a file of this name must have content="{content}" and {roots} root nodes')
+        raise _malformed(
+            part, 2, f'a file of this name must have content="{content}" and {counted(roots, "root")}'
+        )
     if part.model_id != first.model_id:
         message = f"the file belongs to the model `{part.model_id}`, but its folder holds `{first.model_id}`"
         raise refusal("mps/malformed", message, files.place(part.path, 2), "move roots in MPS, not as files")
@@ -118,20 +121,23 @@ def _read_head(file: ModelFile, head: Element) -> _Indexes:
             indexes["import"][element.attributes["index"]] = ids.split_model_reference(
                 element.attributes["ref"]
             )[0]
-        pending = [("", language) for language in head.find("registry", "language")]
-        for prefix, element in pending:
-            entry, tag = element.attributes, element.tag
-            if _REGISTRY_LEVELS.get(tag) != prefix.count("/"):
-                raise _malformed(file, element.line, f"`{tag}` does not belong in this part of a registry")
-            if not (ids.DECIMAL if prefix else ids.UUID).fullmatch(entry["id"]):
-                raise _malformed(file, element.line, f"`{clipped(entry['id'])}` is not the id of a {tag}")
-            key = prefix + entry["id"]
-            file.registry[tag][key] = entry
-            entry.setdefault("name", entry["id"])
-            if prefix and indexes[tag].setdefault(entry["index"], key) != key:
-                raise _malformed(file, element.line, f"the index `{entry['index']}` stands for two things")
-            for child in element.children:
-                pending.append((key + "/", child))
+        pending = [("", 0, registry) for registry in head.find("registry")]
+        for prefix, level, owner in pending:
+            is_id = (ids.DECIMAL if level else ids.UUID).fullmatch
+            for element in owner.children:
+                entry, tag = element.attributes, element.tag
+                if _REGISTRY_LEVELS.get(tag) != level:
+                    raise _malformed(file, element.line, f"`{tag}` does not belong there in a registry")
+                if not is_id(id := entry["id"]):
+                    raise _malformed(file, element.line, f"`{clipped(id)}` is not the id of a {tag}")
+                key = prefix + id
+                file.registry[tag][key] = entry
+                if "name" not in entry:
+                    entry["name"] = id
+                if level and indexes[tag].setdefault(entry["index"], key) != key:
+                    raise _malformed(file, element.line, f"the index `{entry['index']}` has two meanings")
+                if element.children:
+                    pending.append((key + "/", level + 1, element))
     except KeyError as error:
         raise _malformed(file, element.line, f"`{element.tag}` lacks its `{error.args[0]}`") from None
     return indexes
@@ -159,11 +165,15 @@ def _read_nodes(
     """Take over the parser at the first root. Nearly all the time of a load is spent in here."""
     concepts, properties, roles = indexes["concept"], indexes["property"], indexes["child"]
     references, imports = indexes["reference"], indexes["import"]
-    current: Node | None = None
-    depth = 0
+    # The open tags are kept innermost first, so that closing one needs no call into Python.
+    opened = deque(["model"])
+    # At each depth, the node that is open there.
+    owners: list[Node | None] = [None] * (markup.MAX_DEPTH + 3)
 
     def start(tag: str, attributes: Attributes) -> None:
-        nonlocal current, depth
+        depth = len(opened)
+        opened.appendleft(tag)
+        current = owners[depth]
         try:
             if tag == "node":
                 node = Node()
@@ -175,20 +185,23 @@ def _read_nodes(
                 node.parent = current
                 node.file = file
                 node.line = parser.CurrentLineNumber
-                if current is None:
+                if current is not None:
+                    node.role = roles[attributes["role"]]
+                    current.children.append(node)
+                elif depth == 1:
                     node.role = None
                     file.roots.append(node)
                 else:
-                    node.role = roles[attributes["role"]]
-                    current.children.append(node)
-                nodes.append(node)
-                current = node
-                depth += 1
+                    raise _malformed(file, node.line, "`node` is out of place")
                 if depth > markup.MAX_DEPTH:
                     raise markup.too_deep(file.path, node.line)
-            elif current is None:
-                raise _malformed(file, parser.CurrentLineNumber, f"`{tag}` comes after the first node")
-            elif tag == "property":
+                nodes.append(node)
+                owners[depth + 1] = node
+                return
+            owners[depth + 1] = None
+            if current is None:
+                raise _malformed(file, parser.CurrentLineNumber, f"`{tag}` is out of place")
+            if tag == "property":
                 if "value" in attributes:
                     current.properties[properties[attributes["role"]]] = attributes["value"]
             elif tag == "ref":
@@ -208,14 +221,8 @@ def _read_nodes(
             fault = fault if word in attributes.values() else f"lacks its `{word}`"
             raise _malformed(file, parser.CurrentLineNumber, f"`{tag}` {fault}") from None
 
-    def end(tag: str) -> None:
-        nonlocal current, depth
-        if tag == "node" and current is not None:
-            current = current.parent
-            depth -= 1
-
     parser.StartElementHandler = start
-    parser.EndElementHandler = end
+    parser.EndElementHandler = opened.remove
     start(first.tag, first.attributes)
 
 

@@ -68,7 +68,7 @@ def _discover(path: Path, repository: Repository, findings: Findings) -> dict[Pa
         with findings.collecting():
             descriptors = modules.listed_descriptors(path, findings)
     elif path.is_dir():
-        descriptors = [file for file in present if file.suffix in modules.SUFFIXES and file.name[0] != "."]
+        descriptors = [f for f in present if f.name.endswith(modules.SUFFIXES) and f.name[0] != "."]
     elif path.suffix in modules.SUFFIXES:
         descriptors = [path]
     else:
@@ -119,5 +119,9 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        # Models live long. This puts them among the oldest objects without looking at each.
+        if not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
