@@ -10,8 +10,12 @@ import sys
 from collections.abc import Collection, Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from toolchain.diagnostics import Place, refusal
+
+if TYPE_CHECKING:
+    from toolchain.jsontext import Document
 
 MIB = 1 << 20
 MAX_BYTES = 256 * MIB
@@ -34,6 +38,12 @@ def read(path: Path, limit: int = MAX_BYTES) -> bytes:
         message = f"`{shown(path)}` is larger than the limit of {limit // MIB} MiB"
         raise refusal("file/too-large", message, place(path))
     return content
+
+
+def read_json(path: Path, limit: int = MAX_BYTES) -> "Document":
+    from toolchain.jsontext import Document
+
+    return Document(read(path, limit), shown(path))
 
 
 def write(path: Path, content: bytes) -> bool:

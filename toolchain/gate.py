@@ -25,7 +25,8 @@ class Artifact:
     content: bytes
     sources: tuple[Path, ...] = ()
     locate: jsontext.Locate | None = None
-    source_kind: str = "source"
+    source_kind: str | None = None
+    """What to call the sources in a report. None if the file is its own source."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,9 @@ def _changed(path: Path, artifact: Artifact, found: bytes, history: _History, re
     notes += [*invisible, *_origin_note(origin), *_who_moved(path, artifact, found, history)]
     return Diagnostic(
         "gate/changed",
-        f"`{name}` differs from what its {artifact.source_kind} generates",
+        f"`{name}` differs from what its {artifact.source_kind} generates"
+        if artifact.source_kind
+        else f"`{name}` is not in canonical form",
         Place(name, first + 1, origin.subject if origin else None),
         repair,
         expected=clipped(ours[first].strip(), 200),

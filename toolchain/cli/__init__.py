@@ -13,7 +13,10 @@ COMMANDS = {
     "build": "project",
     "check": "project",
     "adopt": "project",
+    "preview": "preview",
     "validate": "files",
+    "lower": "files",
+    "act": "files",
     "inspect": "files",
     "explain": "explain",
 }

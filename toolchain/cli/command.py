@@ -19,8 +19,8 @@ class Outcome(NamedTuple):
 
     keys: dict[str, Any]
     """Joins the JSON document."""
-    text: str | bytes = ""
-    """Standard output in the text format. Bytes are printed exactly."""
+    text: str | Callable[[], bytes] = ""
+    """Standard output in the text format: lines for a person, or a maker of exact bytes."""
 
 
 def command(

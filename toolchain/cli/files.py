@@ -14,24 +14,81 @@ if TYPE_CHECKING:
 
 
 @command(gates=True)
-@click.argument("path", metavar="SURFACE", type=PATH)
+@click.argument("path", metavar="SURFACE_OR_MESSAGES", type=PATH)
 @click.option("--data", type=PATH, metavar="FILE", help="Also check this data against the surface.")
-def validate(findings: Findings, path: Path, data: Path | None) -> Outcome:
-    """Check a surface, and show each call with its sources."""
+@click.option("--client", is_flag=True, help="The file holds A2UI messages: play them in the real client.")
+def validate(findings: Findings, path: Path, data: Path | None, client: bool) -> Outcome:
+    """Check a surface and show its calls, or check A2UI messages."""
+    if client:
+        if data:
+            raise click.UsageError("`--client` takes messages, and `--data` belongs to a surface")
+        return _validate_messages(findings, path)
+
+    from toolchain import files
     from toolchain.surface.calls import call_json, call_text, report_unchecked
-    from toolchain.surface.data import load_data
     from toolchain.surface.reader import load_surface
+    from toolchain.wit.values import read_value
 
     source = load_surface(path)
     surface = source.surface
     report_unchecked(source, findings)
     if data:
-        load_data(surface, data)
+        document = files.read_json(data)
+        read_value(surface.data_type, document.value, document.locate)
     lines = [call_text(intent) for intent in surface.intents.values()]
     lines.append(f"the surface {surface.id} is valid" + (", and so is its data" if data else ""))
     return Outcome(
         {"id": surface.id, "calls": list(map(call_json, surface.intents.values()))}, "\n".join(lines)
     )
+
+
+def _validate_messages(findings: Findings, path: Path) -> Outcome:
+    from toolchain.a2ui import client
+    from toolchain.diagnostics import counted
+
+    (played,) = client.play([client.load_messages(path)], Path())
+    findings.extend(played.diagnostics)
+    text = f"the real client drew {counted(len(played.texts), 'text')} and sent {counted(len(played.actions), 'action')}"
+    return Outcome({"actions": played.actions}, "" if findings.failed else text)
+
+
+@command()
+@click.argument("surface", type=PATH)
+@click.argument("data", type=PATH)
+@click.option("--catalog-id", metavar="ID", help="The id under which the host registers the basic catalog.")
+@click.option(
+    "--plain-text/--markdown", default=None, help="Whether the host shows text as it is, or renders Markdown."
+)
+def lower(
+    findings: Findings, surface: Path, data: Path, catalog_id: str | None, plain_text: bool | None
+) -> Outcome:
+    """Print the three A2UI messages for a surface and its data."""
+    from toolchain import files, jsontext
+    from toolchain.a2ui.lower import Lowering, lower
+    from toolchain.project.settings import nearest_project
+    from toolchain.surface.reader import load_surface
+
+    settings = project.lowering if (project := nearest_project()) else Lowering()
+    lowering = Lowering(
+        catalog_id or settings.catalog_id, settings.plain if plain_text is None else plain_text
+    )
+    source, document = load_surface(surface), files.read_json(data)
+    messages = lower(source.surface, document.value, lowering, document.locate)
+    return Outcome({"messages": messages}, lambda: jsontext.dumps(messages))
+
+
+@command()
+@click.argument("surface", type=PATH)
+@click.argument("action", type=PATH)
+def act(findings: Findings, surface: Path, action: Path) -> Outcome:
+    """Check an A2UI action, and print the call that it stands for."""
+    from toolchain import files, jsontext
+    from toolchain.a2ui.actions import act
+    from toolchain.surface.reader import load_surface
+
+    source, document = load_surface(surface), files.read_json(action)
+    keys = vars(act(source.surface, document.value, document.locate))
+    return Outcome(keys, lambda: jsontext.dumps(keys))
 
 
 @command()
@@ -42,4 +99,4 @@ def inspect(findings: Findings, path: Path) -> Outcome:
     from toolchain.mps.listing import list_models
 
     keys = {"models": list_models(path, findings)}
-    return Outcome(keys, jsontext.dumps(keys))
+    return Outcome(keys, lambda: jsontext.dumps(keys))

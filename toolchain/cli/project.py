@@ -39,24 +39,33 @@ def build(findings: Findings, ids: tuple[str, ...], force: bool) -> Outcome:
 
 @command(gates=True)
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-def check(findings: Findings, ids: tuple[str, ...]) -> Outcome:
+@click.option("--client", is_flag=True, help="Also play every golden in the real A2UI client, in Node.")
+def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
     """Regenerate everything and compare it byte for byte."""
     from toolchain.diagnostics import counted
-    from toolchain.project.check import check
+    from toolchain.project.check import check, check_in_client
     from toolchain.project.settings import FOLDERS, find_project
 
     project = find_project()
+    if client and not project.goldens:
+        raise click.UsageError("`--client` plays the goldens, and this project sets `goldens = false`")
     generated = check(project, ids, findings)
+    pressed = check_in_client(project, generated, findings) if client and generated.cases else 0
     left_out = [part for part in FOLDERS if getattr(project, part) is None]
-    keys = {"surfaces": list(generated.sources), "left_out": left_out}
+    goldens = [case.golden_path.as_posix() for case in generated.cases]
+    keys = {"surfaces": list(generated.sources), "goldens": goldens, "left_out": left_out}
     if findings.failed:
         return Outcome(keys)
     lines = [f"ok  {project.surface_path(id).as_posix()}" for id in generated.sources]
     lines += [f"left out: {part} (`{part} = false`)" for part in left_out]
     how = "regenerated from MPS models" if project.models else "in canonical form"
-    return Outcome(
-        keys, "\n".join([*lines, f"{counted(len(generated.sources), 'surface')} {how}, equal byte for byte"])
-    )
+    also = f" and {counted(len(goldens), 'golden')}" if project.goldens else ""
+    lines.append(f"{counted(len(generated.sources), 'surface')}{also} {how}, equal byte for byte")
+    if client:
+        lines.append(
+            f"in the real client: no fault, and `act` accepted all {counted(pressed, 'button')} pressed"
+        )
+    return Outcome(keys, "\n".join(lines))
 
 
 @command()

@@ -34,8 +34,8 @@ def render(findings: Findings, outcome: Outcome, format: str) -> None:
                 write(_annotation(diagnostic))
             else:
                 write("\n".join(_text(diagnostic)) + "\n", sys.stderr)
-        if isinstance(outcome.text, bytes):
-            _write_bytes(outcome.text)
+        if callable(outcome.text):
+            _write_bytes(outcome.text())
         elif outcome.text:
             write("\n".join(map(printable, outcome.text.split("\n"))))
         if errors := sum(diagnostic.severity == "error" for diagnostic in diagnostics):

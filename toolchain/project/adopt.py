@@ -5,7 +5,7 @@ each adopted surface must come back as its own canonical bytes.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toolchain import files
@@ -60,7 +60,11 @@ def adopt(project: Project, paths: Sequence[Path], model_name: str | None, findi
     ledger.record(
         project.root, {home: files.read(home) for home, file in homes.items() if _same_file(home, file)}
     )
-    return Adopted(models, written, build(project, list(incoming), findings))
+    # The adoption stands even if a case no longer fits its surface. `check` will insist on that.
+    in_cases = Findings()
+    built = build(project, list(incoming), in_cases)
+    findings.extend(replace(diagnostic, severity="warning") for diagnostic in in_cases)
+    return Adopted(models, written, built)
 
 
 def _read(paths: Sequence[Path], findings: Findings) -> dict[str, Source]:

@@ -1,6 +1,7 @@
 """Write what the sources generate, and remove what they no longer do.
 
-All or nothing: after any mistake, or at a hand edit that exists nowhere else, no file is touched.
+After any mistake in a model, or at a hand edit that exists nowhere else, no file is touched.
+A mistake in a case holds back only that case's golden.
 """
 
 from collections.abc import Sequence
@@ -8,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain import files, gate
-from toolchain.diagnostics import Findings
+from toolchain.diagnostics import Findings, Refused
 from toolchain.project import ledger
 from toolchain.project.generate import generate
+from toolchain.project.goldens import GOLDEN_SUFFIX
 from toolchain.project.settings import Project
 
 
@@ -22,33 +24,43 @@ class Built:
 
 
 def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bool = False) -> Built:
-    """Raises `Refused` with `findings` if there is a mistake."""
-    generated = generate(project, ids, findings)
-    findings.refuse_if_failed()
+    """Raises `Refused` if nothing may be written. Mistakes in cases join `findings`."""
+    found = Findings()
+    generated = generate(project, ids, found)
+    if generated.sources_failed:
+        raise Refused(*found)
     drifts = gate.drifts(generated.expected, generated.found)
-    for path in sorted(() if force else hand_edited(project, drifts)):
-        message = f"`{files.shown(path)}` holds content that exists nowhere else, so nothing was written"
-        findings.error("build/hand-edited", message, files.place(path), ways_out(path))
-    findings.refuse_if_failed()
+    if edited := () if force else hand_edited(project, drifts):
+        for path in edited:
+            message = f"`{files.shown(path)}` holds content that exists nowhere else, so nothing was written"
+            found.error("build/hand-edited", message, files.place(path), ways_out(path))
+        raise Refused(*found)
+    findings.extend(found)
 
     contents = {path: artifact.content for path, artifact in generated.expected.items()}
-    written = [drift.path for drift in drifts if drift.expected]
+    written = generated.starters | {drift.path: contents[drift.path] for drift in drifts if drift.expected}
     removed = [drift.path for drift in drifts if not drift.expected]
-    for path in written:
-        files.write(path, contents[path])
+    for path, content in written.items():
+        files.write(path, content)
     for path in removed:
         path.unlink()
     ledger.record(project.root, contents, removed)
-    return Built(written, removed, sorted(contents.keys() - written))
+    return Built(sorted(written), removed, sorted(contents.keys() - written))
 
 
 def hand_edited(project: Project, drifts: Sequence[gate.Drift]) -> set[Path]:
     # Without models a surface file is its own source, and making it canonical loses nothing.
-    return ledger.irreplaceable(project.root, drifts) if project.models else set()
+    return ledger.irreplaceable(project.root, [d for d in drifts if project.models or _is_golden(d.path)])
 
 
 def ways_out(path: Path) -> str:
     import shlex
 
+    if _is_golden(path):
+        return "make the change in the case's data or in the surface, then run `planish build --force`"
     adopt = f"planish adopt {shlex.quote(files.shown(path))}"
     return f"run `{adopt}` to keep this content, or `planish build --force` to discard it"
+
+
+def _is_golden(path: Path) -> bool:
+    return path.name.endswith(GOLDEN_SUFFIX)

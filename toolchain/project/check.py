@@ -2,17 +2,39 @@
 
 from collections.abc import Sequence
 
-from toolchain import gate
+from toolchain import files, gate, jsontext
 from toolchain.diagnostics import Diagnostic, Findings
 from toolchain.project.generate import Generated, generate
+from toolchain.project.goldens import data_path
 from toolchain.project.settings import Project
 
 
 def check(project: Project, ids: Sequence[str], findings: Findings) -> Generated:
     generated = generate(project, ids, findings)
-    if drifts := gate.drifts(generated.expected, generated.found):
+    for path in generated.starters:
+        message = f"the surface `{path.parent.name}` has no case, so nothing shows that it can be drawn"
+        findings.error(
+            "golden/no-case", message, files.place(path), "run `planish build`, which writes a first one"
+        )
+    unwritten = {case.golden_path for case in generated.cases if data_path(case) in generated.starters}
+    if drifts := [d for d in gate.drifts(generated.expected, generated.found) if d.path not in unwritten]:
         findings.extend(_report(project, drifts))
     return generated
+
+
+def check_in_client(project: Project, generated: Generated, findings: Findings) -> int:
+    """Play every golden in the real client. Returns the number of buttons pressed."""
+    from toolchain.a2ui import client, proof
+
+    screens = []
+    for case in generated.cases:
+        document = jsontext.Document(
+            generated.expected[case.golden_path].content, files.shown(case.golden_path)
+        )
+        screens.append(
+            (generated.sources[case.surface_id].surface, client.Payload(case.messages, document.locate))
+        )
+    return proof.prove(screens, project.root, project.lowering.catalog_id, findings)
 
 
 def _report(project: Project, drifts: Sequence[gate.Drift]) -> list[Diagnostic]:

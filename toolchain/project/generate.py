@@ -5,7 +5,7 @@ Nothing is cached, and nothing is written.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolchain import files
@@ -13,17 +13,24 @@ from toolchain.diagnostics import Findings, suggest
 from toolchain.gate import Artifact
 from toolchain.language.compiler import compile_surfaces
 from toolchain.mps import repository
+from toolchain.project import goldens
+from toolchain.project.goldens import Case, Goldens
 from toolchain.project.settings import SURFACE_SUFFIX, Project, key_place
 from toolchain.surface.reader import Source, load_surface
 from toolchain.surface.writer import surface_bytes
 
 
-@dataclass(frozen=True)
+@dataclass
 class Generated:
     sources: dict[str, Source]
     """The chosen surfaces that have no mistake, by id."""
-    expected: dict[Path, Artifact]
-    found: dict[Path, bytes]
+    sources_failed: bool
+    """True after any mistake in a model or a surface, which is graver than one in a case."""
+    cases: list[Case] = field(default_factory=list)
+    starters: dict[Path, bytes] = field(default_factory=dict)
+    """Data for the surfaces that have no case yet. Their goldens are among the expected files."""
+    expected: dict[Path, Artifact] = field(default_factory=dict)
+    found: dict[Path, bytes] = field(default_factory=dict)
     """What is on disk at the expected paths, and at orphaned ones."""
 
 
@@ -31,39 +38,26 @@ def generate(project: Project, ids: Sequence[str], findings: Findings) -> Genera
     """The artifacts of the surfaces named by `ids`, or of all."""
     sources = read_sources(project, findings)
     present = project.surface_paths()
-    # After a mistake, a file may only look orphaned because its source could not be read.
-    if findings.failed:
-        present = []
-    elif ids:
+    if not findings.failed:
         for id in ids:
             if id not in sources and project.surface_path(id) not in present:
-                findings.error(
-                    "project/unknown-surface", f"there is no surface `{id}`", help=suggest(id, sources)
-                )
-        present = [path for path in present if path in map(project.surface_path, ids)]
-    elif not sources:
-        _report_no_surfaces(project, findings)
-
-    sources = {id: source for id, source in sources.items() if not ids or id in ids}
-    kind = "model" if project.models else "canonical form"
-    expected: dict[Path, Artifact] = {}
-    for id, source in sources.items():
-        path = project.surface_path(id)
-        if path in expected:
-            message = f"two surfaces would be written to `{files.shown(path)}`"
-            findings.error("settings/invalid", message, key_place(project.settings_file, "surface-files"))
-        content = surface_bytes(source.surface)
-        expected[path] = (
-            Artifact(content, source.files, source.locate, kind)
-            if project.models
-            else Artifact(content, source_kind=kind)
-        )
-    found = {}
-    for path in {*expected, *present}:
+                help = suggest(id, sources)
+                findings.error("project/unknown-surface", f"there is no surface `{id}`", help=help)
+        if not sources:
+            _report_no_surfaces(project, findings)
+    chosen = {id: source for id, source in sources.items() if not ids or id in ids}
+    generated = Generated(chosen, findings.failed)
+    _add_surfaces(project, generated, findings)
+    if ids:
+        present = list(set(present).intersection(map(project.surface_path, ids)))
+    if project.goldens:
+        present += _add_goldens(Goldens(project.goldens), project, ids, generated, findings)
+    # After a mistake, a file may only look orphaned because its source could not be read.
+    for path in {*generated.expected, *(() if generated.sources_failed else present)}:
         if path.exists():
             with findings.collecting():
-                found[path] = files.read(path)
-    return Generated(sources, expected, found)
+                generated.found[path] = files.read(path)
+    return generated
 
 
 def read_sources(project: Project, findings: Findings) -> dict[str, Source]:
@@ -82,6 +76,41 @@ def read_sources(project: Project, findings: Findings) -> dict[str, Source]:
                 "project/unknown-surface", message, key_place(project.settings_file, id), suggest(id, sources)
             )
     return sources
+
+
+def _add_surfaces(project: Project, generated: Generated, findings: Findings) -> None:
+    for id, source in generated.sources.items():
+        path, content = project.surface_path(id), surface_bytes(source.surface)
+        if path in generated.expected:
+            message = f"two surfaces would be written to `{files.shown(path)}`"
+            findings.error("settings/invalid", message, key_place(project.settings_file, "surface-files"))
+            generated.sources_failed = True
+        if project.models:
+            generated.expected[path] = Artifact(content, source.files, source.locate, "model")
+        else:
+            generated.expected[path] = Artifact(content)
+
+
+def _add_goldens(
+    folder: Goldens, project: Project, ids: Sequence[str], generated: Generated, findings: Findings
+) -> list[Path]:
+    """Returns the goldens on disk that are to be judged."""
+    unknown = set()
+    for source in generated.sources.values():
+        cases = folder.cases(source, project.lowering, findings)
+        if not cases:
+            starter, data = folder.starter(source, project.lowering)
+            generated.starters[goldens.data_path(starter)] = data
+            cases = {starter.golden_path: starter}
+        for path, case in cases.items():
+            if case is None:
+                unknown.add(path)
+            else:
+                generated.cases.append(case)
+                generated.expected[path] = goldens.artifact(case, source)
+    if not ids and not generated.sources_failed:
+        folder.report_unused(generated.sources, findings)
+    return [path for path in folder.present if path not in unknown and (not ids or path.parent.name in ids)]
 
 
 def _read_json_sources(project: Project, findings: Findings) -> dict[str, Source]:

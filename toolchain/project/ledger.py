@@ -43,7 +43,7 @@ _LEDGER = ".planish/written.json"
 
 def _read(root: Path) -> dict[str, object]:
     try:
-        ledger = jsontext.Document(files.read(root / _LEDGER)).value
+        ledger = files.read_json(root / _LEDGER).value
     except Refused:
         return {}
     return ledger if isinstance(ledger, dict) else {}

@@ -8,12 +8,15 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from toolchain import files
+from toolchain.a2ui.lower import Lowering
 from toolchain.diagnostics import Findings, Place, refusal, suggest
+
+T = TypeVar("T")
 
 SURFACE_SUFFIX = ".surface.json"
 FOLDERS = ("models", "surfaces", "goldens", "bundles")
@@ -27,7 +30,8 @@ class Project:
     models: Path | None
     goldens: Path | None
     bundles: Path | None
-    surface_files: Mapping[str, Path] = field(default_factory=dict)
+    surface_files: Mapping[str, Path]
+    lowering: Lowering
 
     def surface_path(self, id: str) -> Path:
         return self.surface_files.get(id) or self.surfaces / f"{id}{SURFACE_SUFFIX}"
@@ -110,7 +114,13 @@ def _project(path: Path, settings: dict[str, Any]) -> Project:
             None if value is False else location(key, key if value is True else value, "a folder or `false`")
         )
 
-    known = (*FOLDERS, "surface-files")
+    def plain_value(key: str, default: T, wanted: str) -> T:
+        value: T = settings.get(key, default)
+        if type(value) is not type(default) or value == "":
+            invalid(key, wanted)
+        return value
+
+    known = (*FOLDERS, "surface-files", "catalog-id", "plain-text")
     for key in settings.keys() - known:
         findings.error(
             "settings/unknown-key", f"`{key}` is not a setting", key_place(path, key), suggest(key, known)
@@ -132,6 +142,10 @@ def _project(path: Path, settings: dict[str, Any]) -> Project:
         folder("goldens"),
         folder("bundles"),
         surface_files,
+        Lowering(
+            plain_value("catalog-id", Lowering.catalog_id, "a string"),
+            plain_value("plain-text", Lowering.plain, "`true` or `false`"),
+        ),
     )
     findings.refuse_if_failed()
     return project

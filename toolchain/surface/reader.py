@@ -42,7 +42,7 @@ class Source:
 
 
 def load_surface(path: Path) -> Source:
-    document = jsontext.Document(files.read(path, MAX_BYTES), files.shown(path))
+    document = files.read_json(path, MAX_BYTES)
     return Source(read_surface(document.value, document.locate), document.locate, (path,))
 
 
@@ -68,6 +68,9 @@ class _Reader(Syntax):
         if isinstance(value, dict) and value.get("version", model.VERSION) != model.VERSION:
             message = f"`version` is {jsontext.describe(value['version'])}, and Planish reads version 2"
             raise refusal("surface/unsupported-version", message, self.locate(("version",)))
+        if isinstance(value, list):
+            help = "to check A2UI messages, pass `--client` to `planish validate`"
+            raise refusal("surface/wrong-type", "a surface is an object, not an array", self.locate(()), help)
         raw = self.members(
             value, (), "surface", ("version", "id", "title", "sections"), ("meaning", "intents")
         )

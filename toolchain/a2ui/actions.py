@@ -1,0 +1,142 @@
+"""Check an action that came back from a client, and make the call that it stands for.
+
+This is the inverse of the lowering. A value is read as an agent would send it, or else
+in the form that its own control or binding sends. Nothing more is coerced.
+"""
+
+from dataclasses import dataclass, replace
+
+from toolchain import jsontext
+from toolchain.a2ui.inputs import from_json_text, widget_for
+from toolchain.diagnostics import Diagnostic, Findings, Place, Refused, clipped, refusal, suggest
+from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.surface.model import Constant, Input, Intent, Parameter, Surface
+from toolchain.wit.types import Option, Primitive, Type, type_text
+from toolchain.wit.values import read_value
+
+
+@dataclass(frozen=True)
+class Call:
+    call: str
+    args: list[Json]
+    """Canonical values, in the order of the function's parameters."""
+
+
+def act(surface: Surface, action: Json, locate: Locate = jsontext.by_pointer) -> Call:
+    """Takes the message or its inner object. Raises `Refused` with every fault."""
+    at: Pointer = ()
+    if isinstance(action, dict) and "action" in action:
+        if action.get("version", "v0.9") not in ("v0.9", "v0.9.1"):
+            message = f"`version` is {jsontext.describe(action['version'])}, and Planish reads A2UI v0.9"
+            raise refusal("action/malformed", message, locate(("version",)))
+        action, at = action["action"], ("action",)
+    intent = _intent(surface, action, at, locate)
+    context = action.get("context", {})
+    if not isinstance(context, dict):
+        message = f"`{intent.name}`: `context` must be an object, not {jsontext.describe(context)}"
+        raise refusal("action/malformed", message, locate((*at, "context")))
+
+    def in_context(pointer: Pointer) -> Place:
+        return locate((*at, "context", *pointer))
+
+    findings = Findings()
+    _check_keys(intent, context, in_context, findings)
+    args = []
+    for parameter in intent.context:
+        if isinstance(parameter.source, Constant):
+            args.append(read_value(parameter.type, parameter.source.value))
+        elif (key := context_key(parameter.name)) in context:
+            with findings.collecting():
+                args.append(_argument(intent, parameter, context[key], in_context))
+    findings.refuse_if_failed()
+    return Call(intent.call, args)
+
+
+def context_key(name: str) -> str:
+    """A key named `path` or `call` breaks the button in the client, so those two travel renamed."""
+    return f"p_{name}" if name in ("path", "call") else name
+
+
+def bound_form(type: Type, value: Json) -> Json:
+    """A bound value as the data model carries it, and so as the client sends it back."""
+    item = type.item if isinstance(type, Option) else type
+    if value is not None and isinstance(item, Primitive) and item.name in ("u64", "s64"):
+        return str(value)
+    # The client takes a `path` key in any object for a pointer, so no object is given to it.
+    return jsontext.inline(value) if _is_nested(value) else value
+
+
+def _is_nested(value: Json) -> bool:
+    return isinstance(value, dict) or (
+        isinstance(value, list) and any(isinstance(v, dict | list) for v in value)
+    )
+
+
+def _intent(surface: Surface, action: Json, at: Pointer, locate: Locate) -> Intent:
+    if not isinstance(action, dict):
+        raise refusal(
+            "action/malformed", f"an action is an object, not {jsontext.describe(action)}", locate(at)
+        )
+    for key in ("name", "surfaceId"):
+        if not isinstance(action.get(key), str):
+            raise refusal("action/malformed", f"the action needs a string `{key}`", locate((*at, key)))
+    name, sent_id = clipped(action["name"]), clipped(action["surfaceId"])
+    if action["surfaceId"] != surface.id:
+        message = f"`{name}` was sent for the surface `{sent_id}`, not for `{surface.id}`"
+        place = locate((*at, "surfaceId"))
+        raise Refused(
+            Diagnostic("action/wrong-surface", message, place, expected=surface.id, observed=sent_id)
+        )
+    if action["name"] not in surface.intents:
+        message = f"`{surface.id}` has no intent `{name}`"
+        raise refusal("action/unknown-intent", message, locate((*at, "name")), suggest(name, surface.intents))
+    return surface.intents[action["name"]]
+
+
+def _check_keys(intent: Intent, context: dict[str, Json], locate: Locate, findings: Findings) -> None:
+    wanted = {context_key(p.name): p for p in intent.context if not isinstance(p.source, Constant)}
+    constants = {context_key(p.name): p for p in intent.context if isinstance(p.source, Constant)}
+    for key, parameter in wanted.items():
+        if key not in context:
+            type = type_text(parameter.type)
+            message = f"`{intent.name}`: the parameter `{parameter.name}` (`{type}`) is missing"
+            help = f"send it under the key `{key}`" if key != parameter.name else None
+            findings.append(Diagnostic("action/missing-key", message, locate((key,)), help, expected=type))
+    for key in context:
+        if constant := constants.get(context_key(key)):
+            message = f"`{intent.name}`: the parameter `{constant.name}` (`{type_text(constant.type)}`) is a constant"
+            findings.error("action/constant-override", message, locate((key,)), "leave it out of the context")
+        elif key not in wanted:
+            message = f"`{intent.name}` takes no key `{clipped(str(key))}`"
+            findings.error("action/unknown-key", message, locate((key,)), suggest(str(key), wanted))
+
+
+def _argument(intent: Intent, parameter: Parameter, sent: Json, locate: Locate) -> Json:
+    try:
+        return read_value(parameter.type, sent)
+    except Refused:
+        pass
+    key = context_key(parameter.name)
+    try:
+        return read_value(parameter.type, _unwired(parameter, sent), lambda inner: locate((key, *inner)))
+    except Refused as refused:
+        about = f"`{intent.name}`: the parameter `{parameter.name}` (`{type_text(parameter.type)}`)"
+        raise Refused(*(replace(d, message=f"{about}: {d.message}") for d in refused.diagnostics)) from None
+
+
+def _unwired(parameter: Parameter, sent: Json) -> Json:
+    if not isinstance(parameter.source, Input):
+        value = from_json_text(sent)
+        return value if _is_nested(value) else sent
+    widget, default = widget_for(parameter.type), parameter.source.default
+    # An untouched control stands for its default, even one that it cannot show, such as a blank line in a list.
+    if default and _same(sent, widget.draft(default)):
+        return default.value
+    return widget.value(sent)
+
+
+def _same(one: Json, other: Json) -> bool:
+    """Equal as JSON, where `true` is not `1`."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
+    return type(one) is type(other) and bool(one == other)

@@ -1,0 +1,176 @@
+"""A surface's components, which depend on the surface alone and never on its data.
+
+Ids are made of the surface's names, so goldens diff well. Data goes only into body
+Text, the one variant that every renderer treats alike.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from toolchain.a2ui import markdown, view
+from toolchain.a2ui.actions import context_key
+from toolchain.a2ui.display import humanized
+from toolchain.a2ui.inputs import Slot, widget_for
+from toolchain.jsontext import Json
+from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface
+
+# A Row does not wrap, so longer runs are broken up.
+BUTTONS_IN_A_ROW = 4
+CONTROLS_IN_A_ROW = 2
+
+
+def components(surface: Surface, literal: Callable[[str], str], *, headings: bool) -> list[Json]:
+    """In reading order. Without `headings` all Text is body, for hosts that would show a heading's Markdown."""
+    layout = _Layout(surface, literal, headings)
+    layout.root()
+    return list(_in_reading_order("root", {component["id"]: component for component in layout.made}))
+
+
+def input_slot(intent: Intent, parameter: Parameter, base: str = "") -> Slot:
+    label = parameter.label or humanized(parameter.name)
+    return Slot(f"input.{intent.name}.{parameter.name}", f"{base}{view.PARAMETER}{parameter.name}", label)
+
+
+class _Layout:
+    """Each method adds components and returns their ids. `base` is the data path that they bind under."""
+
+    def __init__(self, surface: Surface, literal: Callable[[str], str], headings: bool) -> None:
+        self.surface, self.literal, self.headings = surface, literal, headings
+        self.made: list[Json] = []
+
+    def root(self) -> None:
+        children = [self.label("title", self.surface.title, "h2")]
+        for section in self.surface.sections:
+            children += self.section(section, "/", top=True)
+        self.add("root", "Column", children=children)
+
+    def section(self, section: Section, base: str, *, top: bool = False) -> Iterator[str]:
+        id = f"section.{section.name}"
+        if section.label:
+            yield self.label(f"{id}.label", section.label, "h4" if top else "h5")
+        inner = "" if section.collection else f"{base}{view.SECTION}{section.name}/"
+        content = list(self.content(section, id, inner))
+        if section.collection:
+            row = self.add(f"{id}.row", "Card", child=self.add(f"{id}.content", "Column", children=content))
+            yield self.repeat(id, row, f"{base}{view.ROWS}{section.name}")
+            yield self.lines(f"{id}.note", f"{base}{view.NOTE}{section.name}")
+        elif top and content:
+            yield self.add(id, "Card", child=self.add(f"{id}.content", "Column", children=content))
+        else:
+            yield from content
+
+    def content(self, section: Section, id: str, base: str) -> Iterator[str]:
+        header = [
+            self.value(section, field, base, weight=1)
+            if field.role == "title"
+            else self.status(section, field, base)
+            for role in ("title", "status")
+            for field in section.fields
+            if field.role == role
+        ]
+        if header:
+            yield self.add(f"{id}.header", "Row", children=header, align="center")
+        yield from (self.field(section, field, base) for field in section.fields if field.role is None)
+        for inner in section.sections:
+            yield from self.section(inner, base)
+        intents = (self.surface.intents[name] for name in section.intents)
+        for is_form, group in groupby(intents, key=lambda intent: any(map(_is_input, intent.context))):
+            run = [self.intent(intent, section, base) for intent in group]
+            if is_form:
+                yield from run
+                continue
+            for start in range(0, len(run), BUTTONS_IN_A_ROW):
+                yield self.add(f"row.{run[start]}", "Row", children=run[start : start + BUTTONS_IN_A_ROW])
+
+    def field(self, section: Section, field: Field, base: str) -> str:
+        id = f"field.{section.name}.{field.name}"
+        label = self.label(f"{id}.label", field.label or humanized(field.name), "caption", weight=1)
+        return self.add(
+            id, "Row", children=[label, self.value(section, field, base, weight=3)], align="start"
+        )
+
+    def status(self, section: Section, field: Field, base: str) -> str:
+        value = self.value(section, field, base)
+        if not field.label:
+            return value
+        id = f"field.{section.name}.{field.name}"
+        return self.add(
+            id, "Row", children=[self.label(f"{id}.label", field.label, "caption"), value], align="center"
+        )
+
+    def value(self, section: Section, field: Field, base: str, **more: Json) -> str:
+        id = f"field.{section.name}.{field.name}.value"
+        if not view.listed_item(field.type):
+            return self.add(id, "Text", text={"path": f"{base}{view.SHOW}{field.name}"}, **more)
+        items = self.lines(f"{id}.items", f"{base}{view.LINES}{field.name}")
+        note = self.lines(f"{id}.note", f"{base}{view.NOTE}{field.name}")
+        return self.add(id, "Column", children=[items, note], **more)
+
+    def intent(self, intent: Intent, section: Section, around: str) -> str:
+        id, path = f"intent.{intent.name}", f"{around}{view.INTENT}{intent.name}"
+        base = "" if intent.when else f"{path}/"
+        controls = [
+            control
+            for parameter in filter(_is_input, intent.context)
+            for control in widget_for(parameter.type).controls(input_slot(intent, parameter, base))
+        ]
+        whole = self.button(intent, section, base, [check for c in controls for check in c.get("checks", ())])
+        if len(controls) > CONTROLS_IN_A_ROW:
+            self.made += controls
+            children = [
+                *(control["id"] for control in controls),
+                self.add(f"{id}.send", "Row", children=[whole]),
+            ]
+            whole = self.add(f"{id}.form", "Column", children=children)
+        elif controls:
+            self.made += [{**control, "weight": 1} for control in controls]
+            whole = self.add(f"{id}.form", "Row", children=[*(c["id"] for c in controls), whole], align="end")
+        return self.repeat(f"{id}.when", whole, path) if intent.when else whole
+
+    def button(self, intent: Intent, section: Section, base: str, checks: list[Json]) -> str:
+        id = f"intent.{intent.name}"
+        context = {
+            context_key(parameter.name): {"path": f"{base}{view.PARAMETER}{parameter.name}"}
+            for parameter in intent.context
+            if not isinstance(parameter.source, Constant)
+        }
+        spoken = {
+            **({"label": {"path": base + view.SPOKEN}} if view.row_title(section) else {}),
+            **({"description": intent.meaning} if intent.meaning else {}),
+        }
+        return self.add(
+            id,
+            "Button",
+            child=self.label(f"{id}.label", intent.label),
+            action={"event": {"name": intent.name, "context": context}},
+            **({"checks": checks} if checks else {}),
+            **({"accessibility": spoken} if spoken else {}),
+        )
+
+    def label(self, id: str, text: str, variant: str | None = None, **more: Json) -> str:
+        """The author's own text. It keeps its variant only if no renderer can find markup in it."""
+        if variant and self.headings and markdown.is_inert(text):
+            return self.add(id, "Text", text=text, variant=variant, **more)
+        return self.add(id, "Text", text=self.literal(text), **more)
+
+    def lines(self, id: str, path: str) -> str:
+        return self.repeat(id, self.add(f"{id}.line", "Text", text={"path": "."}), path)
+
+    def repeat(self, id: str, template: str, path: str) -> str:
+        return self.add(id, "Column", children={"componentId": template, "path": path})
+
+    def add(self, id: str, component: str, **properties: Json) -> str:
+        self.made.append({"id": id, "component": component, **properties})
+        return id
+
+
+def _is_input(parameter: Parameter) -> bool:
+    return isinstance(parameter.source, Input)
+
+
+def _in_reading_order(id: str, by_id: dict[str, Json]) -> Iterator[Json]:
+    component = by_id[id]
+    yield component
+    children = component.get("children") or ([component["child"]] if "child" in component else [])
+    for child in [children["componentId"]] if isinstance(children, dict) else children:
+        yield from _in_reading_order(child, by_id)

@@ -1,0 +1,35 @@
+"""A surface and its data, as the three A2UI v0.9 messages that draw them."""
+
+from dataclasses import dataclass
+
+from toolchain import jsontext
+from toolchain.a2ui import layout, markdown, view
+from toolchain.jsontext import Json, Locate
+from toolchain.surface.model import Surface
+from toolchain.wit.values import read_value
+
+BASIC_CATALOG = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"
+
+
+@dataclass(frozen=True)
+class Lowering:
+    """What the host's renderer is like."""
+
+    catalog_id: str = BASIC_CATALOG
+    plain: bool = False
+    """True if it renders no Markdown, so that nothing must be escaped."""
+
+
+def lower(
+    surface: Surface, data: Json, lowering: Lowering | None = None, locate: Locate = jsontext.by_pointer
+) -> list[Json]:
+    """Raises `Refused` if the data does not have the surface's type."""
+    lowering = lowering or Lowering()
+    literal = str if lowering.plain else markdown.escape
+    model = view.data_model(surface, read_value(surface.data_type, data, locate), literal)
+    messages: dict[str, Json] = {
+        "createSurface": {"catalogId": lowering.catalog_id},
+        "updateComponents": {"components": layout.components(surface, literal, headings=not lowering.plain)},
+        "updateDataModel": {"path": "/", "value": model},
+    }
+    return [{"version": "v0.9", kind: {"surfaceId": surface.id, **body}} for kind, body in messages.items()]

@@ -1,0 +1,53 @@
+"""Prove lowered messages in the real client: every button is pressed, and `act` must accept what it sends."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from toolchain.a2ui import client
+from toolchain.a2ui.actions import act
+from toolchain.a2ui.inputs import widget_for
+from toolchain.a2ui.layout import input_slot
+from toolchain.diagnostics import Findings
+from toolchain.jsontext import Json
+from toolchain.surface.model import Constant, Input, Parameter, Surface
+from toolchain.surface.samples import sample_value
+
+
+def prove(
+    screens: Sequence[tuple[Surface, client.Payload]], root: Path, catalog_id: str, findings: Findings
+) -> int:
+    """The number of actions that were sent."""
+    payloads = [replace(payload, fill=fill(surface)) for surface, payload in screens]
+    results = client.play(payloads, root, catalog_id=catalog_id)
+    for (surface, payload), played in zip(screens, results, strict=True):
+        findings.extend(played.diagnostics)
+        for id in dict.fromkeys(played.disabled):
+            message = f"the button `{id}` stays disabled although its inputs hold valid values"
+            findings.error("golden/dead-button", message, payload.locate(()))
+        for action in played.actions:
+            with findings.collecting():
+                act(surface, action, lambda _, place=payload.locate(()): place)  # type: ignore[misc]
+    return sum(len(played.actions) for played in results)
+
+
+def filled_value(parameter: Parameter) -> Json:
+    """What `fill` enters for an input: its default, or else a sample."""
+    default = parameter.source.default if isinstance(parameter.source, Input) else None
+    return default.value if default else sample_value(parameter.type, parameter.name)
+
+
+def fill(surface: Surface) -> dict[str, Json]:
+    """What to enter into each control, by its component's id."""
+    entries = {}
+    for intent in surface.intents.values():
+        for parameter in intent.context:
+            if isinstance(parameter.source, Input):
+                widget = widget_for(parameter.type)
+                draft = widget.draft(Constant(filled_value(parameter)))
+                for control in widget.controls(input_slot(intent, parameter)):
+                    entry = draft
+                    for key in control["value"]["path"].split("/")[1:]:
+                        entry = entry[key]
+                    entries[control["id"]] = entry
+    return entries

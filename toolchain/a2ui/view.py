@@ -1,0 +1,116 @@
+"""The data model that a surface's components are bound to.
+
+It holds what is shown, what is sent and what is being typed, never the raw data. A
+template cannot reach an outer item, so each intent gets its own copy of what it sends.
+A condition is a list of one item or none. `layout` binds to the keys named here.
+"""
+
+from collections.abc import Callable
+
+from toolchain.a2ui.actions import bound_form
+from toolchain.a2ui.display import EMPTY, display, readable
+from toolchain.a2ui.inputs import widget_for
+from toolchain.jsontext import Json
+from toolchain.surface.model import Field, Input, Intent, Section, Surface, Target
+from toolchain.wit.types import List, Option, Type
+
+# The client draws this many items of a template, and drops the rest without a word.
+MAX_ROWS = 10_000
+
+# Every key has a prefix, so that none is `path`, `constructor` or a number.
+SHOW, LINES, SECTION, ROWS, NOTE, INTENT, PARAMETER = "show_", "lines_", "in_", "rows_", "note_", "do_", "p_"
+SPOKEN = "spoken"
+
+
+def data_model(surface: Surface, data: Json, literal: Callable[[str], str]) -> Json:
+    """The model for canonical data. `literal` keeps text from being read as markup."""
+    return _View(surface, data, literal).members(surface.sections, data)
+
+
+def listed_item(type: Type) -> Type | None:
+    """The type of the items of a field that is shown one item to a line."""
+    type = type.item if isinstance(type, Option) else type
+    return type.item if isinstance(type, List) else None
+
+
+def row_title(section: Section) -> Field | None:
+    """The field that tells one row's buttons from another's, for a screen reader."""
+    return next((field for field in section.fields if field.role == "title" and section.collection), None)
+
+
+class _View:
+    def __init__(self, surface: Surface, data: Json, literal: Callable[[str], str]) -> None:
+        self.surface = surface
+        self.literal = literal
+        self.drafts = {
+            (intent.name, parameter.name): widget_for(parameter.type).draft(parameter.source.default)
+            for intent in surface.intents.values()
+            for parameter in intent.context
+            if isinstance(parameter.source, Input)
+        }
+        # By section: the row at hand. Sections outside every collection can be reached from anywhere.
+        self.rows: dict[str, Json] = {}
+        self.enter_shared(surface.sections, data)
+
+    def enter_shared(self, sections: tuple[Section, ...], data: Json) -> None:
+        for section in sections:
+            if not section.collection:
+                self.rows[section.name] = data[section.name]
+                self.enter_shared(section.sections, data[section.name])
+
+    def members(self, sections: tuple[Section, ...], data: Json) -> dict[str, Json]:
+        model: dict[str, Json] = {}
+        for section in sections:
+            value = data[section.name]
+            if section.collection:
+                model[ROWS + section.name] = [self.row(section, row) for row in value[:MAX_ROWS]]
+                model[NOTE + section.name] = self.note(len(value), section.empty or EMPTY)
+            else:
+                model[SECTION + section.name] = self.row(section, value)
+        return model
+
+    def row(self, section: Section, row: Json) -> Json:
+        self.rows[section.name] = row
+        model: dict[str, Json] = {}
+        for field in section.fields:
+            if field.role == "hidden":
+                continue
+            value = row[field.name]
+            if item := listed_item(field.type):
+                items = value or []
+                model[LINES + field.name] = [self.literal(display(item, part)) for part in items[:MAX_ROWS]]
+                model[NOTE + field.name] = self.note(
+                    len(items), "" if items else display(field.type, value, field.empty)
+                )
+            else:
+                model[SHOW + field.name] = self.literal(display(field.type, value, field.empty))
+        if section.sections:
+            model |= self.members(section.sections, row)
+        for name in section.intents:
+            model[INTENT + name] = self.intent(self.surface.intents[name], section, row)
+        return model
+
+    def note(self, count: int, empty: str) -> list[str]:
+        if count > MAX_ROWS:
+            return [f"… and {count - MAX_ROWS:,} more"]
+        return [] if count else [self.literal(readable(empty))]
+
+    def intent(self, intent: Intent, section: Section, row: Json) -> Json:
+        if intent.when and not self.holds(intent.when):
+            return []
+        model = {}
+        for parameter in intent.context:
+            source = parameter.source
+            if isinstance(source, Target):
+                model[PARAMETER + parameter.name] = bound_form(
+                    parameter.type, self.rows[source.section][source.name]
+                )
+            elif isinstance(source, Input):
+                model[PARAMETER + parameter.name] = self.drafts[intent.name, parameter.name]
+        if title := row_title(section):
+            model[SPOKEN] = f"{intent.label}: {display(title.type, row[title.name], title.empty)}"
+        return [model] if intent.when else model
+
+    def holds(self, condition: Target) -> bool:
+        value = self.rows[condition.section][condition.name]
+        return value is not None if isinstance(self.surface.member(condition).type, Option) else bool(value)
