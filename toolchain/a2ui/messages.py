@@ -1,0 +1,58 @@
+"""A stream of A2UI messages, and the two ways in which a file holds one."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from toolchain import files, jsontext
+from toolchain.diagnostics import Place, Refused
+from toolchain.jsontext import Document, Json, Locate, Pointer
+
+
+@dataclass(frozen=True)
+class Payload:
+    """`fill` gives, by the id of an input, what is entered in each instance of it before any press."""
+
+    messages: Json
+    locate: Locate = jsontext.by_pointer
+    fill: Mapping[str, Json] = field(default_factory=dict)
+
+
+def load_messages(path: Path) -> Payload:
+    """Read a JSON array, JSON Lines, one message, or the protocol's `{"messages": [...]}` wrapper."""
+    content, file = files.read(path), files.shown(path)
+    if lines := _json_lines(content):
+        documents = [_line(text, file, number) for number, text in lines]
+
+        def locate(pointer: Pointer) -> Place:
+            number, _ = lines[int(pointer[0]) if pointer else 0]
+            return Place(file, number, jsontext.pointer_text(pointer[1:]) or None)
+
+        return Payload([document.value for document in documents], locate)
+    whole = Document(content, file)
+    if not isinstance(whole.value, dict):
+        return Payload(whole.value, whole.locate)
+    if "messages" in whole.value:
+        return Payload(whole.value["messages"], lambda pointer: whole.locate(("messages", *pointer)))
+    return Payload([whole.value], lambda pointer: whole.locate(pointer[1:]))
+
+
+def _json_lines(content: bytes) -> list[tuple[int, str]]:
+    """The numbered lines that are not blank, if there are several and the first is a whole object."""
+    try:
+        text = content.decode(json.detect_encoding(content))
+        # Not `splitlines`: a JSON string may hold U+2028 as it is.
+        lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+        return lines if len(lines) > 1 and isinstance(json.loads(lines[0][1]), dict) else []
+    except (ValueError, RecursionError):
+        # Reading it as one document names the cause.
+        return []
+
+
+def _line(text: str, file: str, number: int) -> Document:
+    try:
+        return Document(text.encode(), file)
+    except Refused as refused:
+        moved = (replace(d, place=d.place._replace(line=number)) for d in refused.diagnostics)
+        raise Refused(*moved) from None

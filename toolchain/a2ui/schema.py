@@ -1,0 +1,65 @@
+"""Check messages against the official A2UI v0.9 schemas, as a copy of `@a2ui/web_core` ships them."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from toolchain.diagnostics import CannotRun, Diagnostic, listed
+from toolchain.jsontext import Json, describe
+from toolchain.schemas import Schemas, Violation, tagged
+
+BASE = "https://a2ui.org/specification/v0_9/"
+KINDS = ("createSurface", "updateComponents", "updateDataModel", "deleteSurface")
+
+
+class Protocol:
+    """The schemas of one package. A component met before is not checked again."""
+
+    def __init__(self, package: Path) -> None:
+        folder = package / "src/v0_9/schemas"
+        basic = folder / "catalogs/basic/catalog.json"
+        names = ("server_to_client.json", "client_to_server.json", "common_types.json")
+        try:
+            documents = {BASE + name: json.loads((folder / name).read_bytes()) for name in names}
+            catalog = json.loads((basic if basic.exists() else folder / "basic_catalog.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            message = f"the client in `{package.as_posix()}` has no readable A2UI v0.9 schemas"
+            hint = "install `@a2ui/web_core` 0.9.2 or later"
+            raise CannotRun(Diagnostic("client/unusable", message, help=hint)) from None
+        self.catalog_id: str = catalog["catalogId"]
+        catalog["$defs"] |= {
+            "anyComponent": True,
+            "oneComponent": tagged("component", {n: f"#/components/{n}" for n in catalog["components"]}),
+            "anyFunction": tagged("call", {n: f"#/functions/{n}" for n in catalog["functions"]}),
+        }
+        # The other schemas know the catalog in use by this placeholder.
+        self._schemas = Schemas({**documents, BASE + "catalog.json": catalog})
+        self._components: dict[str, list[Violation]] = {}
+
+    def to_client(self, message: Json) -> Iterator[Violation]:
+        """What is wrong with a message that a server sends."""
+        kind = next((kind for kind in KINDS if isinstance(message, dict) and kind in message), None)
+        if kind is None:
+            expected = f"expected a v0.9 message, with one of the keys {listed(KINDS)}"
+            yield Violation((), f"{expected}, found {describe(message)}")
+            return
+        name = f"{kind[0].upper()}{kind[1:]}Message"
+        yield from self._schemas.violations(f"{BASE}server_to_client.json#/$defs/{name}", message)
+        components = message[kind].get("components") if isinstance(message[kind], dict) else None
+        for index, component in enumerate(components if isinstance(components, list) else ()):
+            for violation in self._component(component):
+                yield violation._replace(pointer=(kind, "components", index, *violation.pointer))
+
+    def to_server(self, message: Json) -> list[Violation]:
+        """What is wrong with a message that a client sends."""
+        return self._schemas.violations(BASE + "client_to_server.json", message)
+
+    def _component(self, component: Json) -> list[Violation]:
+        # Any string is a valid id, so components that differ only in theirs share an answer.
+        if isinstance(component, dict) and isinstance(component.get("id"), str):
+            component = {**component, "id": ""}
+        key = json.dumps(component)
+        if key not in self._components:
+            reference = BASE + "catalog.json#/$defs/oneComponent"
+            self._components[key] = self._schemas.violations(reference, component)
+        return self._components[key]
