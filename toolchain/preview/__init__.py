@@ -1,0 +1,1 @@
+"""The gallery: one HTML file in which the official renderer draws every surface and case."""

@@ -1,0 +1,173 @@
+// The gallery around the renderer. Users' text reaches the document only through `element` and
+// `textContent`, so it is never read as markup.
+(() => {
+  "use strict";
+  const byId = (id) => document.getElementById(id);
+  const gallery = JSON.parse(byId("data").textContent);
+  const theme = new CSSStyleSheet();
+  theme.replaceSync(gallery.theme);
+
+  function element(tag, className, ...children) {
+    const node = document.createElement(tag);
+    if (className) node.className = className;
+    node.append(...children.filter(Boolean));
+    return node;
+  }
+
+  // Navigation
+
+  const address = (entry) =>
+    "#" + [entry.group, entry.case].filter(Boolean).map((part) => encodeURIComponent(part.toWellFormed())).join("/");
+
+  function link(entry, current, ...children) {
+    const node = element("a", "", ...children);
+    node.href = address(entry);
+    if (current) node.setAttribute("aria-current", "page");
+    return node;
+  }
+
+  function show() {
+    const at = (other) => [address(other), address({ group: other.group })].includes(location.hash);
+    const entry = gallery.entries.find(at) ?? gallery.entries[0];
+    if (!entry) return;
+    const groups = Map.groupBy(gallery.entries, (other) => other.group);
+    const focused = document.activeElement.closest("nav");
+    byId("groups").replaceChildren(
+      ...[...groups].map(([group, [first]]) =>
+        link(
+          first,
+          group === entry.group,
+          first.contract?.title ?? group,
+          first.contract && element("code", "", group),
+        ),
+      ),
+    );
+    const cases = groups.get(entry.group).filter((other) => other.case);
+    byId("cases").replaceChildren(...cases.map((other) => link(other, other === entry, other.case)));
+    focused?.querySelector("[aria-current]").focus();
+    byId("groups").querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "nearest" });
+    byId("name").textContent = entry.group;
+    byId("meaning").textContent = entry.contract?.meaning ?? "";
+    document.title = `${entry.group} · ${gallery.title}`;
+
+    A2UI.setMarkdownRenderer(entry.plain ? undefined : A2UI.renderMarkdown);
+    byId("screens").replaceChildren(
+      ...(entry.before
+        ? [screen("Before", entry.before, null), screen("After", entry.messages, entry.contract)]
+        : [screen("", entry.messages, entry.contract)]),
+    );
+    byId("contract").replaceChildren(...(entry.contract ? contractParts(entry.contract) : []));
+    byId("sent").classList.remove("filled");
+    byId("action").replaceChildren(element("p", "hint", "Press a button to see what it would send."));
+  }
+
+  // Screens
+
+  function screen(caption, messages, contract) {
+    const frame = element("div", "frame");
+    const report = (error) => frame.prepend(element("p", "fault", `The client reports: ${error.message}`));
+    const processor = new A2UI.MessageProcessor(catalogs(messages), (action) => showAction(action, contract));
+    processor.onSurfaceCreated((surface) => surface.onError.subscribe(report));
+    for (const message of structuredClone(messages)) {
+      try {
+        processor.processMessages([message]);
+      } catch (error) {
+        report(error);
+      }
+    }
+    for (const surface of processor.model.surfacesMap.values()) {
+      if (!surface.componentsModel.get("root")) {
+        frame.append(element("p", "fault", `The surface "${surface.id}" has no component with the id "root".`));
+        continue;
+      }
+      const view = Object.assign(document.createElement("a2ui-surface"), { surface });
+      view.updateComplete.then(() => view.shadowRoot.adoptedStyleSheets.push(theme));
+      frame.append(view);
+    }
+    if (!frame.hasChildNodes()) frame.append(element("p", "hint", "There is nothing to draw."));
+    return element("figure", "", caption && element("figcaption", "", caption), frame);
+  }
+
+  // The client compares catalog ids as strings, so the basic catalog is registered under each one in use.
+  function catalogs(messages) {
+    const { id, protocolVersion, components, functions } = A2UI.basicCatalog;
+    const ids = new Set(messages.map((message) => message?.createSurface?.catalogId ?? id));
+    return [...ids].map(
+      (each) => new A2UI.Catalog(each, protocolVersion, [...components.values()], [...functions.values()]),
+    );
+  }
+
+  function showAction(action, contract) {
+    const intent = contract?.intents.find((other) => other.name === action.name);
+    const argument = (parameter) =>
+      row(parameter.name, parameter.key ? JSON.stringify(action.context[parameter.key]) : parameter.source);
+    const close = element("button", "close", "Close");
+    close.onclick = () => byId("sent").classList.remove("filled");
+    byId("sent").classList.add("filled");
+    byId("action").replaceChildren(
+      element("pre", "", JSON.stringify({ version: "v0.9", action }, null, 2)),
+      intent
+        ? element("div", "bound", element("code", "call", intent.call), ...intent.parameters.map(argument))
+        : "",
+      close,
+    );
+    byId("sent").scrollIntoView({ block: "nearest" });
+  }
+
+  // The contract
+
+  function row(name, type, note, meaning) {
+    const node = element(
+      "div",
+      "row",
+      element("code", "", name),
+      element("span", "", element("code", "type", type), note && element("span", "note", note)),
+    );
+    if (meaning) node.title = meaning;
+    return node;
+  }
+
+  function sectionPart(section) {
+    return element(
+      "div",
+      "part",
+      element("h3", "", section.name, section.collection && element("span", "note", "list")),
+      section.meaning && element("p", "hint", section.meaning),
+      ...section.fields.map((field) => row(field.name, field.type, field.role, field.meaning)),
+      ...section.sections.map(sectionPart),
+    );
+  }
+
+  function intentPart(intent) {
+    return element(
+      "div",
+      "part",
+      element("h3", "", intent.name, intent.when && element("span", "note", `when ${intent.when}`)),
+      intent.meaning && element("p", "hint", intent.meaning),
+      element("code", "call", intent.call),
+      ...intent.parameters.map(({ name, type, source, meaning }) => row(name, type, source, meaning)),
+    );
+  }
+
+  function contractParts({ sections, intents }) {
+    const block = (heading, parts) => (parts.length ? element("section", "", element("h2", "", heading), ...parts) : "");
+    return [block("Intents", intents.map(intentPart)), block("Data", sections.map(sectionPart))];
+  }
+
+  // Start
+
+  function setDark(dark) {
+    document.documentElement.className = dark ? "a2ui-dark" : "a2ui-light";
+    byId("scheme").textContent = dark ? "Light" : "Dark";
+    byId("scheme").onclick = () => setDark(!dark);
+  }
+
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  system.onchange = () => setDark(system.matches);
+  setDark(system.matches);
+  byId("title").textContent = gallery.title;
+  byId("notices").querySelector("pre").textContent = gallery.notices;
+  byId("licences").onclick = () => byId("notices").showModal();
+  addEventListener("hashchange", show);
+  show();
+})();

@@ -1,0 +1,116 @@
+"""From entries to the bytes of the gallery. Nothing but the page's own assets is read.
+
+Invariant: users' text enters the page only inside one JSON block, and `assets/page.js` puts it
+on screen only as text nodes. The page's policy allows no request and no script but its own.
+"""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from toolchain import files, jsontext
+from toolchain.a2ui.actions import context_key
+from toolchain.jsontext import Json
+from toolchain.preview.renderer import ASSETS, Renderer
+from toolchain.surface.calls import source_text
+from toolchain.surface.model import Constant, Intent, Section, Surface
+from toolchain.wit.types import type_text
+
+# Every gallery starts with these bytes, which tell it from a file that must not be overwritten.
+SIGNATURE = b"<!doctype html><!-- Planish gallery -->"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One screen: a case of a surface, or a file of messages."""
+
+    group: str
+    """A surface's id or a file's name. Entries of one group stand together in the navigation."""
+    case: str
+    messages: Sequence[Json]
+    surface: Surface | None = None
+    before: Sequence[Json] | None = None
+    """Older messages, to draw beside the new ones."""
+    plain: bool = False
+    """Draw as a host that renders no Markdown does."""
+
+
+def page_bytes(title: str, entries: Sequence[Entry], renderer: Renderer) -> bytes:
+    data = {
+        "title": title,
+        "entries": [_entry(entry) for entry in entries],
+        "theme": _asset("surface.css"),
+        "notices": renderer.notices,
+    }
+    # esbuild has escaped `</script`. HTML gives `<!--` a meaning inside a script too.
+    script = renderer.script.replace("<!--", r"\x3C!--") + _asset("page.js")
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    policy = (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        "img-src data:; media-src data:; base-uri 'none'; form-action 'none'"
+    )
+    page = _asset("page.html").format(
+        policy=policy,
+        style=_asset("page.css"),
+        data=jsontext.dumps(data).decode().replace("<", r"\u003c"),
+        script=script,
+    )
+    return SIGNATURE + b"\n" + page.encode()
+
+
+def _asset(name: str) -> str:
+    # A browser turns CRLF into LF before it hashes a script.
+    return files.read(ASSETS / name).decode().replace("\r\n", "\n")
+
+
+def _entry(entry: Entry) -> Json:
+    return {
+        "group": entry.group,
+        "case": entry.case,
+        "plain": entry.plain,
+        "messages": list(entry.messages),
+        "before": None if entry.before is None else list(entry.before),
+        "contract": entry.surface and _contract(entry.surface),
+    }
+
+
+def _contract(surface: Surface) -> Json:
+    return {
+        "title": surface.title,
+        "meaning": surface.meaning,
+        "sections": [_section(section) for section in surface.sections],
+        "intents": [_intent(intent) for intent in surface.intents.values()],
+    }
+
+
+def _section(section: Section) -> Json:
+    return {
+        "name": section.name,
+        "meaning": section.meaning,
+        "collection": section.collection,
+        "fields": [
+            {"name": field.name, "type": type_text(field.type), "role": field.role, "meaning": field.meaning}
+            for field in section.fields
+        ],
+        "sections": [_section(inner) for inner in section.sections],
+    }
+
+
+def _intent(intent: Intent) -> Json:
+    return {
+        "name": intent.name,
+        "call": intent.call,
+        "meaning": intent.meaning,
+        "when": intent.when and str(intent.when),
+        "parameters": [
+            {
+                "name": parameter.name,
+                "type": type_text(parameter.type),
+                "meaning": parameter.meaning,
+                "source": source_text(parameter),
+                "key": None if isinstance(parameter.source, Constant) else context_key(parameter.name),
+            }
+            for parameter in intent.context
+        ],
+    }

@@ -1,0 +1,41 @@
+"""Bundle the official `@a2ui/lit` renderer into one script, once, in the user's cache."""
+
+import subprocess
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from toolchain import files, jsontext
+from toolchain.a2ui import npm
+from toolchain.diagnostics import CannotRun, Diagnostic
+
+ASSETS = Path(__file__).parent / "assets"
+# The renderer asks for this web_core, which is older than the one that `--client` runs.
+PACKAGES = ("@a2ui/lit@0.12.0", "@a2ui/web_core@0.12.0", "@a2ui/markdown-it@0.1.2", "esbuild@0.25.10")
+
+
+@dataclass(frozen=True)
+class Renderer:
+    script: str
+    """Defines the global `A2UI`, which holds the exports of `assets/entry.js`."""
+    notices: str
+    """The licence of each package in the script."""
+
+
+def load_renderer() -> Renderer:
+    entry, bundler = (files.read(ASSETS / name) for name in ("entry.js", "bundle.cjs"))
+    key = files.digest(b"\0".join([" ".join(PACKAGES).encode(), entry, bundler]))
+    path = files.user_cache() / "renderer" / f"{key[:16]}.json"
+    if not path.is_file():
+        files.write(path, jsontext.dumps(asdict(_bundle(entry))))
+    return Renderer(**jsontext.Document(files.read(path), files.shown(path)).value)
+
+
+def _bundle(entry: bytes) -> Renderer:
+    command = [npm.program("node"), str(ASSETS / "bundle.cjs")]
+    done = subprocess.run(command, cwd=npm.install(PACKAGES), input=entry, capture_output=True)
+    if done.returncode:
+        notes = tuple(done.stderr.decode(errors="replace").strip().splitlines()[:6])
+        raise CannotRun(
+            Diagnostic("preview/bundle-failed", "esbuild could not bundle the renderer", notes=notes)
+        )
+    return Renderer(**jsontext.Document(done.stdout).value)
