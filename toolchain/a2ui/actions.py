@@ -98,13 +98,12 @@ def _check_keys(intent: Intent, context: dict[str, Json], locate: Locate, findin
     constants = {context_key(p.name): p for p in intent.context if isinstance(p.source, Constant)}
     for key, parameter in wanted.items():
         if key not in context:
-            type = type_text(parameter.type)
-            message = f"`{intent.name}`: the parameter `{parameter.name}` (`{type}`) is missing"
+            type, message = type_text(parameter.type), f"{_about(intent, parameter)} is missing"
             help = f"send it under the key `{key}`" if key != parameter.name else None
             findings.append(Diagnostic("action/missing-key", message, locate((key,)), help, expected=type))
     for key in context:
         if constant := constants.get(context_key(key)):
-            message = f"`{intent.name}`: the parameter `{constant.name}` (`{type_text(constant.type)}`) is a constant"
+            message = f"{_about(intent, constant)} is a constant"
             findings.error("action/constant-override", message, locate((key,)), "leave it out of the context")
         elif key not in wanted:
             message = f"`{intent.name}` takes no key `{clipped(str(key))}`"
@@ -120,8 +119,12 @@ def _argument(intent: Intent, parameter: Parameter, sent: Json, locate: Locate) 
     try:
         return read_value(parameter.type, _unwired(parameter, sent), lambda inner: locate((key, *inner)))
     except Refused as refused:
-        about = f"`{intent.name}`: the parameter `{parameter.name}` (`{type_text(parameter.type)}`)"
+        about = _about(intent, parameter)
         raise Refused(*(replace(d, message=f"{about}: {d.message}") for d in refused.diagnostics)) from None
+
+
+def _about(intent: Intent, parameter: Parameter) -> str:
+    return f"`{intent.name}`: the parameter `{parameter.name}` (`{type_text(parameter.type)}`)"
 
 
 def _unwired(parameter: Parameter, sent: Json) -> Json:
@@ -129,7 +132,7 @@ def _unwired(parameter: Parameter, sent: Json) -> Json:
         value = from_json_text(sent)
         return value if _is_nested(value) else sent
     widget, default = widget_for(parameter.type), parameter.source.default
-    # An untouched control stands for its default, even one that it cannot show, such as a blank line in a list.
+    # An untouched control stands for its default, even one that it cannot show, such as an empty line.
     if default and _same(sent, widget.draft(default)):
         return default.value
     return widget.value(sent)

@@ -71,7 +71,7 @@ def widget_for(type: Type, depth: int = 0) -> Widget:
         case Tuple() if depth < MAX_FORM_DEPTH:
             return _Group({index: widget_for(item, depth + 1) for index, item in enumerate(type.items)})
         case Variant() | Result() if depth < MAX_FORM_DEPTH:
-            return _Cases({name: item and widget_for(item, depth + 1) for name, item in type.cases})
+            return _Cases({name: widget_for(item, depth + 1) if item else None for name, item in type.cases})
         case _:
             return _JsonText(type)
 
@@ -116,7 +116,7 @@ def _spelled(value: Json) -> str:
 
 
 def _up_to(most: int) -> str:
-    """A pattern for the numbers from 0 to `most`. For 64 bits it only counts digits, to stay within the client's length."""
+    """A pattern for 0 to `most`. The client limits its length, so for 64 bits it only counts digits."""
     digits = str(most)
     if len(digits) > 10:
         return rf"\d{{1,{len(digits)}}}"

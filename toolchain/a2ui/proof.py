@@ -2,32 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from toolchain.a2ui import client
 from toolchain.a2ui.actions import act
 from toolchain.a2ui.inputs import widget_for
 from toolchain.a2ui.layout import input_slot
-from toolchain.diagnostics import Findings
-from toolchain.jsontext import Json
+from toolchain.a2ui.lower import Lowering
+from toolchain.diagnostics import Findings, Place
+from toolchain.jsontext import Json, Pointer
 from toolchain.surface.model import Constant, Input, Parameter, Surface
 from toolchain.surface.samples import sample_value
 
 
 def prove(
-    screens: Sequence[tuple[Surface, client.Payload]], root: Path, catalog_id: str, findings: Findings
+    screens: Sequence[tuple[Surface, client.Payload]], root: Path, lowering: Lowering, findings: Findings
 ) -> int:
     """The number of actions that were sent."""
     payloads = [replace(payload, fill=fill(surface)) for surface, payload in screens]
-    results = client.play(payloads, root, catalog_id=catalog_id)
+    results = client.play(payloads, root, catalog_id=lowering.catalog_id)
     for (surface, payload), played in zip(screens, results, strict=True):
-        findings.extend(played.diagnostics)
+        findings.extend(d for d in played.diagnostics if not (lowering.plain and d.code == "client/markdown"))
         for id in dict.fromkeys(played.disabled):
             message = f"the button `{id}` stays disabled although its inputs hold valid values"
             findings.error("golden/dead-button", message, payload.locate(()))
         for action in played.actions:
             with findings.collecting():
-                act(surface, action, lambda _, place=payload.locate(()): place)  # type: ignore[misc]
+                act(surface, action, partial(_whole, payload))
     return sum(len(played.actions) for played in results)
 
 
@@ -51,3 +53,8 @@ def fill(surface: Surface) -> dict[str, Json]:
                         entry = entry[key]
                     entries[control["id"]] = entry
     return entries
+
+
+def _whole(payload: client.Payload, _: Pointer) -> Place:
+    """An action is in no file, so a fault in it is placed at the messages that produced it."""
+    return payload.locate(())

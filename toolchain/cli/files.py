@@ -48,7 +48,8 @@ def _validate_messages(findings: Findings, path: Path) -> Outcome:
 
     (played,) = client.play([client.load_messages(path)], Path())
     findings.extend(played.diagnostics)
-    text = f"the real client drew {counted(len(played.texts), 'text')} and sent {counted(len(played.actions), 'action')}"
+    drawn, sent = counted(len(played.texts), "text"), counted(len(played.actions), "action")
+    text = f"the real client drew {drawn} and sent {sent}"
     return Outcome({"actions": played.actions}, "" if findings.failed else text)
 
 

@@ -34,7 +34,7 @@ def check_in_client(project: Project, generated: Generated, findings: Findings) 
         screens.append(
             (generated.sources[case.surface_id].surface, client.Payload(case.messages, document.locate))
         )
-    return proof.prove(screens, project.root, project.lowering.catalog_id, findings)
+    return proof.prove(screens, project.root, project.lowering, findings)
 
 
 def _report(project: Project, drifts: Sequence[gate.Drift]) -> list[Diagnostic]:

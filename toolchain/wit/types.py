@@ -21,6 +21,18 @@ class Primitive:
 
 
 @dataclass(frozen=True)
+class Special(Primitive):
+    """A type that a function can have but a surface cannot, so no value is ever read as one.
+
+    `name` is `own`, `borrow`, `stream`, `future`, `map`, `fixed-list` or `error-context`.
+    """
+
+    items: tuple["Type", ...] = ()
+    detail: str | int | None = None
+    """A handle's resource, or a fixed list's length."""
+
+
+@dataclass(frozen=True)
 class Option:
     item: "Type"
 
@@ -73,6 +85,14 @@ BOOL, STRING = PRIMITIVES["bool"], PRIMITIVES["string"]
 
 def type_json(type: Type) -> Json:
     match type:
+        case Special("own" | "borrow"):
+            return {type.name: type.detail}
+        case Special("stream" | "future"):
+            return {type.name: type_json(type.items[0]) if type.items else None}
+        case Special("map"):
+            return {"map": {"key": type_json(type.items[0]), "value": type_json(type.items[1])}}
+        case Special("fixed-list"):
+            return {"fixed-list": {"type": type_json(type.items[0]), "length": type.detail}}
         case Primitive():
             return type.name
         case Option():
@@ -97,12 +117,15 @@ def type_text(type: Type, depth: int = 3) -> str:
     """The type much as WIT writes it, cut short below `depth` levels so that it fits a message."""
 
     def inner(item: Type) -> str:
-        return type_text(item, depth - 1) if depth or isinstance(item, Primitive) else "..."
+        return type_text(item, depth - 1) if depth > 0 or item in PRIMITIVES.values() else "..."
 
     def joined(parts: list[str]) -> str:
         return ", ".join(parts if len(parts) <= 8 else [*parts[:7], "..."])
 
     match type:
+        case Special() if type.items or type.detail:
+            parts = [*map(inner, type.items), *([str(type.detail)] if type.detail else [])]
+            return f"{type.name.removeprefix('fixed-')}<{joined(parts)}>"
         case Primitive():
             return type.name
         case Option():
