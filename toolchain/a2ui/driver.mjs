@@ -28,6 +28,8 @@ const IN_PARTS = STRICT && {
 
 const settled = () => new Promise(setImmediate);
 const isObject = (value) => typeof value === "object" && value !== null;
+// A template whose path is "" comes back unresolved.
+const rowsOf = ({ children }) => (Array.isArray(children) ? children : []);
 const reason = (error) => String(error?.message ?? error).replace(/\s+/g, " ").slice(0, 300);
 
 function basicCatalog(id) {
@@ -124,7 +126,7 @@ class Play {
 /** One surface, as it stands after its last message. */
 class View {
   components = new Map();
-  // The absolute paths that inputs write. These may be absent until someone types.
+  // The absolute paths that inputs write, and those above them. These may be absent until someone types.
   drafts = new Set();
   // For each binding, whether any row has it, and the first row that lacks it.
   reads = new Map();
@@ -141,7 +143,8 @@ class View {
     const fill = new Map(this.play.job.fill);
     for (const { source, data, props } of this.instances((type) => INPUTS.has(type))) {
       if (!INPUTS.has(source.component) || typeof source.value?.path !== "string") continue;
-      this.drafts.add(data.resolvePath(source.value.path));
+      const steps = data.resolvePath(source.value.path).split("/");
+      for (; steps.length > 1; steps.pop()) this.drafts.add(steps.join("/"));
       if (fill.has(source.id)) props.setValue(structuredClone(fill.get(source.id)));
     }
     await settled();
@@ -194,7 +197,7 @@ class View {
           subscription?.unsubscribe();
         }
       }
-      const rows = template ? (props.children ?? []).map((row) => [row.id, row.basePath]) : [];
+      const rows = template ? rowsOf(props).map((row) => [row.id, row.basePath]) : [];
       const fixed = [source.child, source.trigger, source.content, ...(source.tabs ?? []).map((tab) => tab.child)]
         .concat(template ? [] : (source.children ?? []))
         .filter((child) => child !== undefined);
@@ -217,12 +220,6 @@ class View {
     }
   }
 
-  isDraft(path) {
-    if (this.drafts.has(path)) return true;
-    for (const draft of this.drafts) if (draft.startsWith(`${path}/`)) return true;
-    return false;
-  }
-
   /** Whether every path that the instance reads leads to a value. */
   followPaths({ component, source, at, scope, data }) {
     let complete = true;
@@ -237,7 +234,7 @@ class View {
       }
       complete = false;
       const isContextKey = within.length === 4 && within[2] === "context";
-      if (read.missing || isContextKey || this.isDraft(absolute)) continue;
+      if (read.missing || isContextKey || this.drafts.has(absolute)) continue;
       const message = `\`${source.id}\` reads \`${absolute}\`, where the data model has nothing`;
       read.missing = [[...at, ...within], message, this.pathHelp(path, scope, data)];
     }
@@ -269,7 +266,7 @@ class View {
     const here = [...at, "children"];
     const path = data.resolvePath(source.children.path);
     const list = this.surface.dataModel.get(path);
-    const drawn = props.children?.length ?? 0;
+    const drawn = rowsOf(props).length;
     if (list === undefined) return;
     if (!Array.isArray(list)) {
       const message = `\`${source.id}\` draws no rows, because \`${path}\` is not an array`;
@@ -308,7 +305,7 @@ class View {
       const path = typeof value.path === "string" && data.resolvePath(value.path);
       if (!path || this.surface.dataModel.get(path) !== undefined) {
         play.report("client/lost-key", where, lost);
-      } else if (this.isDraft(path)) {
+      } else if (this.drafts.has(path)) {
         play.report("client/lost-key", where, `${lost} until its input is touched`, `seed \`${path}\` in the data model`, "warning");
       } else {
         const message = `${lost}, because the data model has nothing at \`${path}\``;
