@@ -20,7 +20,7 @@ CONTROLS_IN_A_ROW = 2
 
 
 def components(surface: Surface, literal: Callable[[str], str], *, headings: bool) -> list[Json]:
-    """In reading order. Without `headings` all Text is body, for hosts that would show a heading's Markdown."""
+    """In reading order. Without `headings` all Text is body: some hosts show a heading's Markdown."""
     layout = _Layout(surface, literal, headings)
     layout.root()
     return list(_in_reading_order("root", {component["id"]: component for component in layout.made}))
@@ -123,9 +123,13 @@ class _Layout:
             ]
             whole = self.add(f"{id}.form", "Column", children=children)
         elif controls:
-            self.made += [{**control, "weight": 1} for control in controls]
+            # A CheckBox keeps its own width, and so stays beside the control that it switches on.
+            self.made += [c if c["component"] == "CheckBox" else {**c, "weight": 1} for c in controls]
             whole = self.add(f"{id}.form", "Row", children=[*(c["id"] for c in controls), whole], align="end")
-        return self.repeat(f"{id}.when", whole, path) if intent.when else whole
+        if not intent.when:
+            return whole
+        # A Column takes the whole width, which would push a lone button away from its neighbours.
+        return self.repeat(f"{id}.when", whole, path, "Column" if controls else "Row")
 
     def button(self, intent: Intent, section: Section, base: str, checks: list[Json]) -> str:
         id = f"intent.{intent.name}"
@@ -156,8 +160,8 @@ class _Layout:
     def lines(self, id: str, path: str) -> str:
         return self.repeat(id, self.add(f"{id}.line", "Text", text={"path": "."}), path)
 
-    def repeat(self, id: str, template: str, path: str) -> str:
-        return self.add(id, "Column", children={"componentId": template, "path": path})
+    def repeat(self, id: str, template: str, path: str, component: str = "Column") -> str:
+        return self.add(id, component, children={"componentId": template, "path": path})
 
     def add(self, id: str, component: str, **properties: Json) -> str:
         self.made.append({"id": id, "component": component, **properties})
