@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolchain import files
+from toolchain.a2ui.messages import load_messages
 from toolchain.diagnostics import Findings, refusal
+from toolchain.jsontext import Json
 from toolchain.preview.page import SIGNATURE, Entry, page_bytes
 from toolchain.preview.renderer import load_renderer
 from toolchain.project.generate import generate
@@ -50,13 +52,21 @@ def project_entries(project: Project, findings: Findings) -> list[Entry]:
 
 
 def file_entries(paths: Sequence[Path], findings: Findings, *, plain: bool) -> list[Entry]:
-    from toolchain.a2ui.client import load_messages
-
     entries = []
     for path in dict.fromkeys(paths):
         with findings.collecting():
-            entries.append(Entry(files.shown(path), "", load_messages(path).messages, plain=plain))
+            entries.append(Entry(files.shown(path), "", _messages(path), plain=plain))
     return entries
+
+
+def _messages(path: Path) -> list[Json]:
+    """Faulty messages are drawn as far as they go, but a file with nothing to draw is refused."""
+    messages = load_messages(path).messages
+    if isinstance(messages, list) and any(isinstance(m, dict) and "createSurface" in m for m in messages):
+        return messages
+    message = f"`{files.shown(path)}` holds no A2UI v0.9 `createSurface` message"
+    help = "to draw a surface, run `planish preview` in its project, or give it the output of `planish lower`"
+    raise refusal("preview/no-surface", message, files.place(path), help)
 
 
 def _refuse_to_overwrite(out: Path) -> None:

@@ -65,7 +65,8 @@
 
   function screen(caption, messages, contract) {
     const frame = element("div", "frame");
-    const report = (error) => frame.prepend(element("p", "fault", `The client reports: ${error.message}`));
+    const fault = (text) => frame.append(element("p", "fault", text));
+    const report = (error) => fault(`The client reports: ${error.message}`);
     const processor = new A2UI.MessageProcessor(catalogs(messages), (action) => showAction(action, contract));
     processor.onSurfaceCreated((surface) => surface.onError.subscribe(report));
     for (const message of structuredClone(messages)) {
@@ -76,9 +77,20 @@
       }
     }
     for (const surface of processor.model.surfacesMap.values()) {
-      if (!surface.componentsModel.get("root")) {
-        frame.append(element("p", "fault", `The surface "${surface.id}" has no component with the id "root".`));
+      const components = surface.componentsModel;
+      if (!components.get("root")) {
+        fault(`The surface "${surface.id}" has no component with the id "root".`);
         continue;
+      }
+      try {
+        // The renderer would follow a cycle until the tab froze.
+        components.detectCycles({ maxDepth: Infinity });
+      } catch (error) {
+        report(error);
+        continue;
+      }
+      for (const type of new Set([...components.values].map((component) => component.type))) {
+        if (!A2UI.basicCatalog.components.has(type)) fault(`The basic catalog has no "${type}" to draw.`);
       }
       const view = Object.assign(document.createElement("a2ui-surface"), { surface });
       view.updateComplete.then(() => view.shadowRoot.adoptedStyleSheets.push(theme));

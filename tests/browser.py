@@ -1,0 +1,40 @@
+"""Headless Chromium, cut off from the network, with a record of what a page does."""
+
+import os
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.driver import needs
+
+
+@contextmanager
+def chromium():
+    program = needs("chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program,
+            # Chromium's sandbox refuses to start as root.
+            chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
+            args=["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"],
+        )
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def visit(browser, path, address="", *, width=1280, height=800, **options):
+    """A page opened from disk. On leaving, it must have asked for nothing else and logged no error."""
+    url = Path(path).resolve().as_uri()
+    requests, errors = [], []
+    with browser.new_context(offline=True, viewport={"width": width, "height": height}, **options) as context:
+        page = context.new_page()
+        page.set_default_timeout(15_000)
+        page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        page.goto(url + address)
+        yield page
+    assert errors == []
+    assert set(requests) == {url}
