@@ -57,7 +57,7 @@ class _Listing:
     def function(self, signature: Signature) -> Function:
         self._count(sum(weight(name) for name, _ in signature.params))
         params = tuple((name, self._type(shape)) for name, shape in signature.params)
-        return Function(params, signature.result and self._type(signature.result))
+        return Function(params, self._type(signature.result) if signature.result else None)
 
     def _type(self, shape: Shape) -> Type:
         if shape in self._types:
@@ -70,7 +70,7 @@ class _Listing:
             self._count(weight(name or ""))
             type: Type = Special(shape.kind, detail=name)
         else:
-            type = shape.build([item and self._type(item) for item in shape.items])
+            type = shape.build([self._type(item) if item else None for item in shape.items])
         self._types[shape] = type, self._parts - before
         return type
 

@@ -108,6 +108,7 @@ class Scope:
                 for _ in range(cursor.number()):
                     if scope._outer is None:
                         raise cursor.malformed("an alias reaches outside the outermost component")
+                    cursor.skip(0)
                     scope = scope._outer
                 item = scope._at(cursor, sort, cursor.number())
         self._tables[sort].append(item)
