@@ -1,0 +1,103 @@
+"""Read WIT text into the exports of a world.
+
+Files become tokens, syntax and then resolved packages; this module picks the worlds and
+flattens them into calls. What it returns is small enough to compare and print as a tree.
+"""
+
+from collections.abc import Collection
+from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from toolchain import files
+from toolchain.diagnostics import listed, refusal
+from toolchain.wit.exports import Function, World
+from toolchain.wit.text.limits import MAX_DEPTH, MAX_PARTS, Budget, name_parts, too_large
+from toolchain.wit.text.names import nearest
+from toolchain.wit.text.resolver import Resolved, resolve
+from toolchain.wit.text.sources import read_packages
+from toolchain.wit.text.worlds import Member, Members
+
+
+def read_wit(path: Path, world: str | None = None, features: Collection[str] = ()) -> World:
+    """Read a `.wit` file, `-`, or a package folder with its `deps/`.
+
+    Without `world`, the worlds of the main package and of those nested in its files are
+    merged. When several export one call, the world that is written first gives its type.
+    """
+    own, dependencies = read_packages(path)
+    packages = resolve([*own, *dependencies], features)
+    roots = [packages[str(package.name)] for package in own]
+    if world is None:
+        return _flatten([members for package in roots for members in package.worlds.values()])
+    return _flatten([_choose(world, roots, list(packages.values()), path)])
+
+
+def _choose(world: str, roots: list[Resolved], packages: list[Resolved], path: Path) -> Members:
+    every = {members.scope.id: members for package in packages for members in package.worlds.values()}
+    if exact := every.get(world) or roots[0].worlds.get(world):
+        return exact
+    found = [package.worlds[world] for package in roots if world in package.worlds]
+    found += [members for name, members in every.items() if name.partition("@")[0] == world]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        help = f"write one of {listed(members.scope.id for members in found)}"
+        raise refusal("wit/unknown-world", f"`{world}` names more than one world", files.place(path), help)
+    for scope in (scope for package in packages for scope in package.scopes.values()):
+        named = world in (scope.block.name.text, scope.id, scope.id.partition("@")[0])
+        if named and scope.block.kind == "world" and not scope.on:
+            message = (
+                f"the world `{world}` is left out, because the feature `{scope.block.gate.feature}` is off"
+            )
+            raise scope.block.name.refusal("wit/unknown-world", message)
+    plain = {name: None for package in roots for name in package.worlds}
+    elsewhere = [name for name, members in every.items() if members.scope.block.name.text == world]
+    hint = nearest(world, elsewhere or (every if ":" in world or not plain else plain))
+    raise refusal("wit/unknown-world", f"there is no world `{world}`", files.place(path), hint)
+
+
+def _flatten(worlds: list[Members]) -> World:
+    budget = Budget(MAX_PARTS, "written out in full, the functions have more than the limit of {} parts")
+    exports: dict[str, Function] = {}
+    for member in _each_once(worlds, "export"):
+        renamed = dict(member.renamed)
+        growth = name_parts(max(renamed.values(), key=len, default=""))
+        for call, signature in member.calls():
+            place = signature.name.place
+            if signature.depth > MAX_DEPTH:
+                raise too_large(
+                    f"a type of `{call}` nests deeper than the limit of {MAX_DEPTH} levels", place
+                )
+            budget.spend(name_parts(call) + signature.parts * growth, place)
+            exports.setdefault(
+                call, _rename(signature.function, renamed, {}) if renamed else signature.function
+            )
+    imports = set()
+    for member in _each_once(worlds, "import"):
+        for call, _ in member.calls():
+            budget.spend(name_parts(call), member.name.place)
+            imports.add(call)
+    return World(exports, frozenset(imports))
+
+
+def _each_once(worlds: list[Members], side: str) -> list[Member]:
+    """The members of all the worlds, without the repeats of those that several worlds share."""
+    found: dict[object, Member] = {}
+    for world in worlds:
+        for member in world.sides[side].values():
+            found.setdefault((member.name.text, id(member.target)), member)
+    return list(found.values())
+
+
+def _rename(node: Any, names: dict[int, str], done: dict[int, Any]) -> Any:
+    """A copy of a function or type in which the handles in `names` have their new resource names."""
+    if id(node) in names:
+        return replace(node, detail=names[id(node)])
+    if id(node) not in done:
+        if isinstance(node, tuple):
+            done[id(node)] = tuple([_rename(item, names, done) for item in node])
+        elif is_dataclass(node) and not isinstance(node, type):
+            parts = {field.name: _rename(getattr(node, field.name), names, done) for field in fields(node)}
+            done[id(node)] = replace(node, **parts)
+    return done.get(id(node), node)

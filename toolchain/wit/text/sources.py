@@ -1,0 +1,71 @@
+"""Find the files of a WIT package and its `deps/`, and group what they declare into packages."""
+
+from pathlib import Path
+
+from toolchain import files
+from toolchain.diagnostics import refusal
+from toolchain.wit.text.limits import MAX_BYTES, MAX_FILES, MAX_TOKENS, Budget
+from toolchain.wit.text.parser import parse
+from toolchain.wit.text.syntax import Package, Section
+from toolchain.wit.text.tokens import tokenize
+
+
+def read_packages(path: Path) -> tuple[list[Package], list[Package]]:
+    """The main package followed by those nested in its files, and then the packages of `deps/`."""
+    reader = _Reader()
+    own, dependencies = reader.packages(path), []
+    if _is_folder(path) and (path / "deps").is_dir():
+        for entry in _entries(path / "deps"):
+            if entry.is_dir() or (entry.suffix in (".wit", ".wasm", ".wat") and entry.is_file()):
+                dependencies += reader.packages(entry)
+    return own, dependencies
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.files = Budget(MAX_FILES, "the package and its `deps` have more than the limit of {} files")
+        self.bytes = Budget(MAX_BYTES, "the package and its `deps` have more than the limit of {} bytes")
+        self.tokens = Budget(MAX_TOKENS, "the package and its `deps` have more than the limit of {} tokens")
+
+    def packages(self, path: Path) -> list[Package]:
+        paths = [path]
+        if _is_folder(path):
+            paths = [entry for entry in _entries(path) if entry.suffix == ".wit" and entry.is_file()]
+        if not paths:
+            message = f"the folder `{files.shown(path)}` has no `.wit` file"
+            raise refusal("wit/package", message, files.place(path))
+        parsed = [self.file(file) for file in paths]
+        names = [section.package for section, _ in parsed if section.package]
+        if not names:
+            help = "begin one file with a line such as `package my:name@1.0.0;`"
+            raise refusal("wit/package", "no file declares the package", files.place(paths[0], 1), help)
+        for name in names:
+            if str(name) != str(names[0]):
+                message = (
+                    f"this file declares `{name}`, but {names[0].start.place.file} declares `{names[0]}`"
+                )
+                raise name.start.refusal(
+                    "wit/package", message, "a folder is one package: move others to `deps/`"
+                )
+        nested = [Package(inner.package, [inner]) for _, each in parsed for inner in each if inner.package]
+        return [Package(names[0], [section for section, _ in parsed]), *nested]
+
+    def file(self, path: Path) -> tuple[Section, list[Section]]:
+        place = files.place(path, 1)
+        self.files.spend(1, place)
+        if path.suffix in (".wasm", ".wat"):
+            message = f"`{path.name}` is an encoded package, and only WIT text is read here"
+            help = "put its text in its place; `wasm-tools component wit` prints it"
+            raise refusal("wit/encoded-package", message, place, help)
+        content = files.read(path, MAX_BYTES)
+        self.bytes.spend(len(content), place)
+        return parse(tokenize(content, files.shown(path), self.tokens))
+
+
+def _is_folder(path: Path) -> bool:
+    return path != files.STDIN and path.is_dir()
+
+
+def _entries(folder: Path) -> list[Path]:
+    # Editors and macOS leave hidden files such as `._world.wit`, which hold no WIT.
+    return sorted((entry for entry in folder.iterdir() if entry.name[0] != "."), key=lambda entry: entry.name)

@@ -1,0 +1,113 @@
+"""Cut the bytes of a WIT file into tokens, each of which knows its file and line."""
+
+import re
+from typing import NamedTuple
+
+from toolchain.diagnostics import Place, Refused, clipped, refusal
+from toolchain.wit.text.limits import MAX_NAME, Budget, too_large
+from toolchain.wit.types import PRIMITIVES
+
+KEYWORDS = frozenset(
+    {
+        *PRIMITIVES,
+        *("list", "option", "tuple", "map", "result", "future", "stream", "own", "borrow", "error-context"),
+        *("type", "record", "variant", "enum", "flags", "resource", "func", "constructor", "static"),
+        *("async", "package", "interface", "world", "import", "export", "include", "use"),
+        *("as", "from", "with", "_"),
+    }
+)
+
+_TOKEN = re.compile(
+    r"""(?P<blank>(?:[ \t\r\n]+|//.*)++)
+    | (?P<comment>/\*)
+    | (?P<mark>->|[{}()<>,;:=./@])
+    | (?P<number>[0-9][0-9A-Za-z+-]*+(?:\.[0-9A-Za-z+-]++)*+)
+    | (?P<name>%[\w-]*|\w[\w-]*)
+    | (?P<text>"(?:[^"\\\n]|\\[tnr"'\\]|\\[0-9a-fA-F]{2}|\\u\{[0-9a-fA-F_]+\})*+")""",
+    re.VERBOSE,
+)
+_NAME = re.compile(r"(?![0-9])(?:[a-z0-9]+|[A-Z0-9]+)(?:-(?:[a-z0-9]++(?![A-Z])|[A-Z0-9]++))*")
+_COMMENT_EDGE = re.compile(r"/\*|\*/")
+# Control codes, overrides of the writing direction, and the letters that Unicode discourages.
+_FORBIDDEN = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069"
+    r"\u0149\u0673\u0f77\u0f79\u17a3\u17a4\u17b4\u17b5]"
+)
+
+
+class Token(NamedTuple):
+    """`kind` is `name`, `number`, `text`, `end`, or else the keyword or mark itself."""
+
+    kind: str
+    text: str
+    place: Place
+
+    def refusal(self, code: str, message: str, help: str | None = None) -> Refused:
+        return refusal(code, message, self.place, help)
+
+
+def tokenize(content: bytes, file: str, budget: Budget) -> list[Token]:
+    text = _decode(content, file)
+    tokens = []
+    at, line, place = 0, 1, Place(file, 1)
+    while at < len(text):
+        if not (match := _TOKEN.match(text, at)):
+            raise refusal("wit/syntax", _stray(text[at]), place)
+        kind, word, end = match.lastgroup or "", match[0], match.end()
+        if kind in ("blank", "comment"):
+            if kind == "comment":
+                end = _comment_end(text, at, place, budget)
+            if lines := text.count("\n", at, end):
+                line += lines
+                place = Place(file, line)
+        else:
+            budget.spend(1, place)
+            tokens.append(_token(kind, word, place))
+        at = end
+    return [*tokens, Token("end", "", place)]
+
+
+def _token(kind: str, word: str, place: Place) -> Token:
+    if kind == "mark" or word in KEYWORDS:
+        return Token(word, word, place)
+    if len(word) > MAX_NAME and kind != "text":
+        raise too_large(f"`{clipped(word)}` is longer than the limit of {MAX_NAME:,} characters", place)
+    if kind == "name" and not _NAME.fullmatch(word.removeprefix("%")):
+        help = "join ASCII words with `-`, each all in lower or all in upper case, as in `parse-XML`"
+        raise refusal("wit/syntax", f"`{clipped(word)}` is not a valid name", place, help)
+    return Token(kind, word.removeprefix("%"), place)
+
+
+def _decode(content: bytes, file: str) -> str:
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    try:
+        text = content.decode()
+    except UnicodeDecodeError as error:
+        found = "UTF-16, not UTF-8" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "not UTF-8 text"
+        place = Place(file, content.count(b"\n", 0, error.start) + 1)
+        raise refusal("wit/encoding", f"the file is {found}", place, "save it as UTF-8") from None
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
+    if match := _FORBIDDEN.search(text):
+        message = f"the character U+{ord(match[0]):04X} is not allowed in WIT, even in a comment"
+        raise refusal("wit/encoding", message, Place(file, text.count("\n", 0, match.start()) + 1))
+    return text
+
+
+def _comment_end(text: str, start: int, place: Place, budget: Budget) -> int:
+    depth = 0
+    for edge in _COMMENT_EDGE.finditer(text, start):
+        budget.spend(1, place)
+        depth += 1 if edge[0] == "/*" else -1
+        if depth == 0:
+            return edge.end()
+    raise refusal(
+        "wit/syntax", "this comment is never closed", place, "comments nest: each `/*` needs a `*/`"
+    )
+
+
+def _stray(character: str) -> str:
+    if character == '"':
+        return "this string is not closed on its line, or has an unknown escape"
+    shown = f"`{character}`" if character.isascii() else f"U+{ord(character):04X}"
+    return f"unexpected character {shown}"
