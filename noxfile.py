@@ -1,5 +1,8 @@
 """The checks of this repository. `python3 run.py nox` runs all that CI runs."""
 
+import tempfile
+from pathlib import Path
+
 import nox
 
 nox.options.default_venv_backend = "none"
@@ -17,7 +20,19 @@ def lint(session: nox.Session) -> None:
 @nox.session
 def gate(session: nox.Session) -> None:
     """The committed examples equal what their models generate."""
-    session.run("planish", "check")
+    session.run("planish", "check", "--client")
+
+
+@nox.session
+def release(session: nox.Session) -> None:
+    """Build the example components, then pack, sign with a throwaway key and verify."""
+    session.run("python", "bundles/build_guests.py")
+    with tempfile.TemporaryDirectory() as scratch:
+        session.run("planish", "bundle", "pack", "--out", scratch)
+        session.run("planish", "bundle", "keygen", f"{scratch}/throwaway")
+        for archive in sorted(Path(scratch).glob("*.zip")):
+            session.run("planish", "bundle", "sign", archive, "--key", f"{scratch}/throwaway.key")
+            session.run("planish", "bundle", "verify", archive, "--key", f"{scratch}/throwaway.pub")
 
 
 @nox.session

@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -70,6 +70,39 @@ def write(path: Path, content: bytes) -> bool:
     return True
 
 
+def create(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """Make a file that must not exist yet. It is whole, and has its mode, from its first moment."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = aside(path)
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            stream.write(content)
+        os.link(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def folder_aside(parent: Path) -> Iterator[Path]:
+    """A hidden folder to work in, removed afterwards. Those that killed runs left go after a day."""
+    import shutil
+    import time
+
+    made = [folder for folder in (parent, *parent.parents) if not folder.exists()]
+    for left in parent.glob(".planish-*.tmp"):
+        with suppress(OSError):
+            if left.stat().st_mtime < time.time() - 86_400:
+                shutil.rmtree(left)
+    (draft := aside(parent / "_")).mkdir(parents=True)
+    try:
+        yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            for folder in made:
+                folder.rmdir()
+
+
 def aside(path: Path) -> Path:
     """An unused, hidden name beside `path`, from which a rename is atomic."""
     return path.with_name(f".planish-{os.urandom(6).hex()}.tmp")
@@ -102,6 +135,11 @@ def digest(content: bytes) -> str:
 def normal(path: Path) -> Path:
     """The path without `.` and inner `..` parts, so that equal places compare equal."""
     return Path(os.path.normpath(path))
+
+
+def beside(file: Path, written: str) -> Path:
+    """A path as written in a settings file, perhaps on Windows, from where that file is."""
+    return normal(file.parent / written.replace("\\", "/"))
 
 
 def shown(path: Path) -> str:

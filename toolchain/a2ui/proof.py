@@ -21,9 +21,9 @@ def prove(
 ) -> int:
     """The number of actions that were sent."""
     payloads = [replace(payload, fill=fill(surface)) for surface, payload in screens]
-    results = client.play(payloads, root, catalog_id=lowering.catalog_id)
+    results = client.play(payloads, root, catalog_id=lowering.catalog_id, markdown=not lowering.plain)
     for (surface, payload), played in zip(screens, results, strict=True):
-        findings.extend(d for d in played.diagnostics if not (lowering.plain and d.code == "client/markdown"))
+        findings.extend(played.diagnostics)
         for id in dict.fromkeys(played.disabled):
             message = f"the button `{id}` stays disabled although its inputs hold valid values"
             findings.error("golden/dead-button", message, payload.locate(()))

@@ -18,6 +18,7 @@ COMMANDS = {
     "lower": "files",
     "act": "files",
     "inspect": "files",
+    "bundle": "bundle",
     "explain": "explain",
 }
 

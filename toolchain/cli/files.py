@@ -16,27 +16,36 @@ if TYPE_CHECKING:
 @command(gates=True)
 @click.argument("path", metavar="SURFACE_OR_MESSAGES", type=PATH)
 @click.option("--data", type=PATH, metavar="FILE", help="Also check this data against the surface.")
+@click.option(
+    "--exports", type=PATH, metavar="WIT_OR_WASM", help="Also check each call against these exports."
+)
+@click.option("--world", metavar="W", help="The one world of the WIT package that counts.")
 @click.option("--client", is_flag=True, help="The file holds A2UI messages: play them in the real client.")
-def validate(findings: Findings, path: Path, data: Path | None, client: bool) -> Outcome:
+def validate(
+    findings: Findings, path: Path, data: Path | None, exports: Path | None, world: str | None, client: bool
+) -> Outcome:
     """Check a surface and show its calls, or check A2UI messages."""
     if client:
-        if data:
-            raise click.UsageError("`--client` takes messages, and `--data` belongs to a surface")
+        if data or exports:
+            raise click.UsageError("`--client` takes messages; `--data` and `--exports` go with a surface")
         return _validate_messages(findings, path)
 
     from toolchain import files
-    from toolchain.surface.calls import call_json, call_text, report_unchecked
+    from toolchain.surface.calls import call_json, call_text, check_calls
     from toolchain.surface.reader import load_surface
+    from toolchain.wit.sources import load_world
     from toolchain.wit.values import read_value
 
     source = load_surface(path)
     surface = source.surface
-    report_unchecked(source, findings)
+    with findings.collecting():
+        check_calls(source, load_world(exports, world) if exports else None, findings)
     if data:
         document = files.read_json(data)
         read_value(surface.data_type, document.value, document.locate)
     lines = [call_text(intent) for intent in surface.intents.values()]
-    lines.append(f"the surface {surface.id} is valid" + (", and so is its data" if data else ""))
+    if not findings.failed:
+        lines.append(f"the surface {surface.id} is valid" + (", and so is its data" if data else ""))
     return Outcome(
         {"id": surface.id, "calls": list(map(call_json, surface.intents.values()))}, "\n".join(lines)
     )
@@ -94,10 +103,17 @@ def act(findings: Findings, surface: Path, action: Path) -> Outcome:
 
 @command()
 @click.argument("path", type=PATH)
-def inspect(findings: Findings, path: Path) -> Outcome:
-    """Print an MPS model, module or project as JSON."""
+@click.option("--world", metavar="W", help="The one world of a WIT package to print.")
+@click.option("--feature", "features", metavar="F", multiple=True, help="Switch on an unstable WIT feature.")
+def inspect(findings: Findings, path: Path, world: str | None, features: tuple[str, ...]) -> Outcome:
+    """Print MPS models, a WIT package or a component as JSON."""
     from toolchain import jsontext
-    from toolchain.mps.listing import list_models
+    from toolchain.wit import exports, sources
 
-    keys = {"models": list_models(path, findings)}
+    if world or features or sources.holds_exports(path):
+        keys = {"exports": exports.exports_json(sources.load_world(path, world, features))}
+    else:
+        from toolchain.mps.listing import list_models
+
+        keys = {"models": list_models(path, findings)}
     return Outcome(keys, lambda: jsontext.dumps(keys))

@@ -15,9 +15,10 @@ from toolchain.jsontext import Json, Pointer
 from toolchain.language.conformance import Checker
 from toolchain.mps.nodes import Node
 from toolchain.mps.repository import Repository
+from toolchain.shapes import BROKEN
 from toolchain.surface.model import ROLES, VERSION
 from toolchain.surface.reader import Source, read_surface
-from toolchain.surface.syntax import BROKEN, MAX_TYPE_DEPTH, Syntax
+from toolchain.surface.syntax import MAX_TYPE_DEPTH, Syntax
 from toolchain.wit.types import PRIMITIVES
 
 

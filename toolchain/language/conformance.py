@@ -12,7 +12,7 @@ from toolchain.jsontext import Json
 from toolchain.language.definition import Shape, language
 from toolchain.mps.nodes import ATTRIBUTES, CORE, Model, Node
 from toolchain.mps.repository import Repository
-from toolchain.surface.syntax import BROKEN
+from toolchain.shapes import BROKEN
 
 UPGRADE = "upgrade Planish to the release that this model was written for"
 

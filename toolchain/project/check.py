@@ -19,6 +19,10 @@ def check(project: Project, ids: Sequence[str], findings: Findings) -> Generated
     unwritten = {case.golden_path for case in generated.cases if data_path(case) in generated.starters}
     if drifts := [d for d in gate.drifts(generated.expected, generated.found) if d.path not in unwritten]:
         findings.extend(_report(project, drifts))
+    if project.bundles:
+        from toolchain.project.bundles import check_bundles
+
+        check_bundles(project, generated.sources, findings, whole=not (ids or generated.sources_failed))
     return generated
 
 

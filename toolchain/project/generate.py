@@ -15,7 +15,7 @@ from toolchain.language.compiler import compile_surfaces
 from toolchain.mps import repository
 from toolchain.project import goldens
 from toolchain.project.goldens import Case, Goldens
-from toolchain.project.settings import SURFACE_SUFFIX, Project, key_place
+from toolchain.project.settings import SURFACE_SUFFIX, Project
 from toolchain.surface.reader import Source, load_surface
 from toolchain.surface.writer import surface_bytes
 
@@ -73,7 +73,10 @@ def read_sources(project: Project, findings: Findings) -> dict[str, Source]:
         if not findings.failed and not project.surface_files[id].exists():
             message = f"`surface-files` moves `{id}`, but there is no such surface"
             findings.error(
-                "project/unknown-surface", message, key_place(project.settings_file, id), suggest(id, sources)
+                "project/unknown-surface",
+                message,
+                project.locate(("surface-files", id)),
+                suggest(id, sources),
             )
     return sources
 
@@ -83,7 +86,7 @@ def _add_surfaces(project: Project, generated: Generated, findings: Findings) ->
         path, content = project.surface_path(id), surface_bytes(source.surface)
         if path in generated.expected:
             message = f"two surfaces would be written to `{files.shown(path)}`"
-            findings.error("settings/invalid", message, key_place(project.settings_file, "surface-files"))
+            findings.error("settings/invalid", message, project.locate(("surface-files",)))
             generated.sources_failed = True
         if project.models:
             generated.expected[path] = Artifact(content, source.files, source.locate, "model")

@@ -5,27 +5,29 @@ from where it was asked for.
 """
 
 import os
-import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from pathlib import Path
-from typing import Any, TypeVar
 
-from toolchain import files
+from toolchain import files, tomltext
 from toolchain.a2ui.lower import Lowering
-from toolchain.diagnostics import Findings, Place, refusal, suggest
-
-T = TypeVar("T")
+from toolchain.diagnostics import refusal
+from toolchain.jsontext import Json, Locate
+from toolchain.shapes import ShapeReader
 
 SURFACE_SUFFIX = ".surface.json"
 FOLDERS = ("models", "surfaces", "goldens", "bundles")
+KEYS = (*FOLDERS, "surface-files", "catalog-id", "plain-text")
 
 
 @dataclass(frozen=True)
 class Project:
     root: Path
     settings_file: Path
+    locate: Locate
+    """The place of a setting."""
     surfaces: Path
     models: Path | None
     goldens: Path | None
@@ -62,90 +64,55 @@ def nearest_project(start: Path = Path()) -> Project | None:
     for height in range(len(start.resolve().parents) + 1):
         root = files.normal(start.joinpath(*[os.pardir] * height))
         if (path := root / "planish.toml").is_file():
-            return _project(path, read_toml(path))
+            return _project(tomltext.Document(path), ())
         # Another project's broken pyproject.toml is not ours to report.
         if (path := root / "pyproject.toml").is_file() and b"planish" in files.read(path):
-            tools = read_toml(path).get("tool")
-            if isinstance(tools, dict) and isinstance(tools.get("planish"), dict):
-                return _project(path, tools["planish"])
+            document = tomltext.Document(path)
+            if isinstance(tools := document.value.get("tool"), dict) and "planish" in tools:
+                return _project(document, ("tool", "planish"))
     return None
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(files.read(path, files.MIB).decode("utf-8-sig") + "\n")
-    except UnicodeDecodeError:
-        raise refusal(
-            "toml/malformed", "the text is not UTF-8", files.place(path), "save it as UTF-8"
-        ) from None
-    except (ValueError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        help = (
-            "in double quotes a backslash starts an escape; write paths with `/`"
-            if "\\" in str(error)
-            else None
-        )
-        raise refusal(
-            "toml/malformed", f"this is not TOML: {error}", files.place(path, line and int(line[1])), help
-        ) from None
+class _Reader(ShapeReader):
+    WRONG_TYPE, UNKNOWN_KEY, MISSING_KEY = "settings/invalid", "settings/unknown-key", "settings/invalid"
 
 
-def key_place(path: Path, key: str) -> Place:
-    """The first line of a TOML file that sets `key`, or opens a table of that name."""
-    text = files.read(path).decode("utf-8-sig")
-    found = re.search(rf"""^[ \t]*(\[+(\w+\.)*)?["']?{re.escape(key)}["']?[ \t]*[]=.]""", text, re.MULTILINE)
-    return files.place(path, text.count("\n", 0, found.start()) + 1 if found else None)
-
-
-def _project(path: Path, settings: dict[str, Any]) -> Project:
-    findings = Findings()
-
-    def invalid(key: str, wanted: str) -> None:
-        findings.error("settings/invalid", f"`{key}` must be {wanted}", key_place(path, key))
-
-    def location(key: str, value: object, wanted: str) -> Path:
-        if not isinstance(value, str) or not value or "\0" in value:
-            invalid(key, wanted)
-        return files.normal(path.parent / str(value).replace("\\", "/"))
+def _project(document: tomltext.Document, table: tuple[str, ...]) -> Project:
+    path = document.path
+    reader = _Reader(lambda pointer: document.locate((*table, *pointer)))
+    raw = reader.members(reduce(getitem, table, document.value), (), "settings", (), KEYS)
 
     def folder(key: str) -> Path | None:
-        value = settings.get(key, True)
-        return (
-            None if value is False else location(key, key if value is True else value, "a folder or `false`")
-        )
+        if isinstance(raw.get(key), bool):
+            return path.parent / key if raw[key] else None
+        return files.beside(path, reader.string(raw, key, ()) or key)
 
-    def plain_value(key: str, default: T, wanted: str) -> T:
-        value: T = settings.get(key, default)
-        if type(value) is not type(default) or value == "":
-            invalid(key, wanted)
-        return value
-
-    known = (*FOLDERS, "surface-files", "catalog-id", "plain-text")
-    for key in settings.keys() - known:
-        findings.error(
-            "settings/unknown-key", f"`{key}` is not a setting", key_place(path, key), suggest(key, known)
-        )
-    moved = settings.get("surface-files", {})
-    if not isinstance(moved, dict):
-        invalid("surface-files", "a table of paths by surface id")
-        moved = {}
-    surface_files = {
-        id: location(id, file, "a path; quote an id that has dots") for id, file in moved.items()
-    }
+    moved = raw.get("surface-files", {})
+    moved = _dotted(moved) if reader.is_a(dict, "a table of paths by id", moved, ("surface-files",)) else {}
+    surface_files = {id: files.beside(path, reader.string(moved, id, ("surface-files",))) for id in moved}
     if len(set(surface_files.values())) < len(surface_files):
-        invalid("surface-files", "a different path for each surface")
+        reader.error("settings/invalid", "two surfaces are moved to the same path", ("surface-files",))
     project = Project(
         path.parent,
         path,
-        location("surfaces", settings.get("surfaces", "surfaces"), "a folder"),
+        reader.locate,
+        files.beside(path, reader.string(raw, "surfaces", ()) or "surfaces"),
         folder("models"),
         folder("goldens"),
         folder("bundles"),
         surface_files,
         Lowering(
-            plain_value("catalog-id", Lowering.catalog_id, "a string"),
-            plain_value("plain-text", Lowering.plain, "`true` or `false`"),
+            reader.string(raw, "catalog-id", ()) or Lowering.catalog_id, reader.flag(raw, "plain-text", ())
         ),
     )
-    findings.refuse_if_failed()
+    reader.finish()
     return project
+
+
+def _dotted(table: dict[str, Json]) -> dict[str, Json]:
+    """TOML reads an unquoted `sessions.main` as a table within a table."""
+    flat: dict[str, Json] = {}
+    for key, value in table.items():
+        inner = _dotted(value) if isinstance(value, dict) else None
+        flat |= {key: value} if inner is None else {f"{key}.{rest}": item for rest, item in inner.items()}
+    return flat

@@ -1,17 +1,58 @@
-"""An intent's call: how to show it, and whether anything vouches for it."""
+"""An intent's call: whether the plugin exports it, and how to show it."""
 
 from toolchain import jsontext
-from toolchain.diagnostics import Findings, counted
+from toolchain.diagnostics import Diagnostic, Findings, counted
 from toolchain.jsontext import Json
 from toolchain.surface.model import Constant, Input, Intent, Parameter
 from toolchain.surface.reader import Source
+from toolchain.wit.exports import CallName, Function, World, precedence, track
 from toolchain.wit.types import type_json, type_text
 
 
-def report_unchecked(source: Source, findings: Findings) -> None:
-    if count := len(source.surface.intents):
-        message = f"{counted(count, 'call')} of `{source.surface.id}` went unchecked: no exports are known"
-        findings.warn("call/unchecked", message, source.locate(("intents",)))
+def check_calls(source: Source, world: World | None, findings: Findings) -> None:
+    """Parameters are matched by position and type. Their names need not agree."""
+    surface = source.surface
+    if world is None:
+        if count := len(surface.intents):
+            message = f"{counted(count, 'call')} of `{surface.id}` went unchecked: no exports are known"
+            help = "give its component a `wit` in bundle.toml, or pass `--exports` to `planish validate`"
+            findings.warn("call/unchecked", message, source.locate(("intents",)), help)
+        return
+    for intent in surface.intents.values():
+        about, at = f"view `{surface.id}`, intent `{intent.name}`", ("intents", intent.name, "call")
+        if (export := find_export(intent.call, world)) is None:
+            code, reason = _why_absent(intent.call, world)
+            findings.error(code, f"{about}: {reason}", source.locate(at), _nearest(intent.call, world))
+        elif mismatch := _mismatch(intent, function := world.exports[export]):
+            help = f"the nearest export is `{export}{_signature(function)}`"
+            passed = _signature(Function(tuple((p.name, p.type) for p in intent.context), None))
+            findings.append(
+                Diagnostic(
+                    "call/signature-mismatch",
+                    f"{about}: {mismatch}",
+                    source.locate(at),
+                    help,
+                    _signature(function),
+                    passed,
+                )
+            )
+        elif export != intent.call:
+            message = f"{about}: `{intent.call}` is served by the compatible `{export}`"
+            findings.warn(
+                "call/compatible-version", message, source.locate(at), "some hosts compare versions as text"
+            )
+
+
+def find_export(call: str, world: World) -> str | None:
+    """What a host would call: the interface's exact version, or else its highest compatible one."""
+    if call in world.exports:
+        return call
+    wanted = CallName.of(call)
+    versions = {name.version for name in map(CallName.of, world.exports) if _serves(name, wanted)}
+    if not versions or wanted.version in versions:
+        return None
+    found = f"{wanted.interface}@{max(versions, key=precedence)}#{wanted.function}"
+    return found if found in world.exports else None
 
 
 def call_text(intent: Intent) -> str:
@@ -31,3 +72,46 @@ def source_text(parameter: Parameter) -> str:
 def call_json(intent: Intent) -> Json:
     params = [{"name": p.name, "type": type_json(p.type), "source": source_text(p)} for p in intent.context]
     return {"intent": intent.name, "call": intent.call, "params": params}
+
+
+def _serves(name: CallName, wanted: CallName) -> bool:
+    return name.interface == wanted.interface and track(name.version) == track(wanted.version)
+
+
+def _why_absent(call: str, world: World) -> tuple[str, str]:
+    wanted, interface = CallName.of(call), call.rpartition("#")[0]
+    if any(_serves(name, wanted) for name in map(CallName.of, world.exports)):
+        return "call/missing-function", f"`{interface}` exports no function `{wanted.function}`"
+    if any(
+        _serves(name, wanted) and name.function == wanted.function for name in map(CallName.of, world.imports)
+    ):
+        return "call/only-imported", f"the component imports `{call}`, and does not export it"
+    return "call/missing-interface", f"the component exports no interface `{interface}`"
+
+
+def _nearest(call: str, world: World) -> str:
+    from difflib import get_close_matches
+
+    for name in get_close_matches(call, world.exports, n=1, cutoff=0):
+        return f"the nearest export is `{name}{_signature(world.exports[name])}`"
+    return "the component exports no function at all"
+
+
+def _mismatch(intent: Intent, function: Function) -> str | None:
+    name, passed = intent.call.rpartition("#")[2], [parameter.type for parameter in intent.context]
+    taken = [type for _, type in function.params]
+    if len(passed) != len(taken):
+        return f"it passes {counted(len(passed), 'argument')}, but `{name}` takes {len(taken)}"
+    if passed == taken:
+        return None
+    if sorted(map(repr, passed)) == sorted(map(repr, taken)):
+        return f"it passes the arguments of `{name}` in another order"
+    parameter, type = next((p, type) for p, type in zip(intent.context, taken, strict=True) if p.type != type)
+    ours, theirs = type_text(parameter.type), type_text(type)
+    if ours == theirs:
+        ours, theirs = jsontext.inline(type_json(parameter.type)), jsontext.inline(type_json(type))
+    return f"`{parameter.name}` is `{ours}`, but `{name}` takes `{theirs}` there"
+
+
+def _signature(function: Function) -> str:
+    return "(" + ", ".join(f"{name}: {type_text(type)}" for name, type in function.params) + ")"

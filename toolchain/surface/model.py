@@ -1,5 +1,6 @@
 """A surface as a value. One that came from `read_surface` obeys every rule."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from toolchain.jsontext import Json
 from toolchain.wit.types import List, Record, Type
 
 VERSION = 2
+MAX_ID_LENGTH = 200
 ROLES = ("title", "status", "hidden")
 
 
@@ -113,6 +115,10 @@ class Surface:
 
     def member(self, target: Target) -> Field | Section:
         return self.scopes[target.section][-1].members[target.name]
+
+
+def is_id(text: str) -> bool:
+    return len(text) <= MAX_ID_LENGTH and bool(re.fullmatch(r"[a-z][a-z0-9_-]*(\.[a-z][a-z0-9_-]*)*", text))
 
 
 def scopes_of(sections: tuple[Section, ...], around: Scope = ()) -> Iterator[Scope]:

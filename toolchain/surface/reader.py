@@ -10,25 +10,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toolchain import files, jsontext
-from toolchain.diagnostics import Findings, Refused, clipped, refusal, suggest
+from toolchain.diagnostics import Refused, clipped, refusal, suggest
 from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.shapes import BROKEN
 from toolchain.surface import model
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Scope, Section, Surface, Target
-from toolchain.surface.syntax import BROKEN, BROKEN_TYPE, Syntax
+from toolchain.surface.syntax import BROKEN_TYPE, Syntax
 from toolchain.wit import types
+from toolchain.wit.exports import SEMVER
 from toolchain.wit.types import Type, type_text
 from toolchain.wit.values import read_value
 
-ID = re.compile(r"[a-z][a-z0-9_-]*(\.[a-z][a-z0-9_-]*)*")
-MAX_ID_LENGTH = 200
 MAX_SECTION_DEPTH = 12
 MAX_BYTES = 16 * files.MIB
 RESERVED_PARAMETERS = ("p_path", "p_call")
 
 _WORD = "(?:[a-z][a-z0-9]*|[A-Z][A-Z0-9]*)(?:-(?:[a-z0-9]+|[A-Z0-9]+))*"
-_NUMBER = "(?:0|[1-9][0-9]*)"
-_LABELS = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
-SEMVER = rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-{_LABELS})?(?:\+{_LABELS})?"
 CALL = re.compile(f"{_WORD}:{_WORD}/{_WORD}(?:@{SEMVER})?#{_WORD}")
 
 
@@ -48,16 +45,15 @@ def load_surface(path: Path) -> Source:
 
 def read_surface(value: Json, locate: Locate = jsontext.by_pointer) -> Surface:
     """The typed surface. Raises `Refused` with every mistake in it."""
-    reader = _Reader(locate, Findings())
+    reader = _Reader(locate)
     surface = reader.surface(value)
-    if reader.broken:
-        raise Refused(*reader.findings)
+    reader.finish()
     return surface
 
 
 class _Reader(Syntax):
-    def __init__(self, locate: Locate, findings: Findings) -> None:
-        super().__init__(locate, findings)
+    def __init__(self, locate: Locate) -> None:
+        super().__init__(locate)
         self.section_names: set[str] = set()
         self.scopes: Mapping[str, Scope] = {}
         self.placed: dict[str, tuple[Section, Pointer]] = {}
@@ -75,10 +71,8 @@ class _Reader(Syntax):
             value, (), "surface", ("version", "id", "title", "sections"), ("meaning", "intents")
         )
         id = raw["id"]
-        if self.is_a(str, "a string", id, ("id",)) and not (len(id) <= MAX_ID_LENGTH and ID.fullmatch(id)):
-            help = (
-                f"write lower-case names joined by dots, such as `board.findings`, up to {MAX_ID_LENGTH} long"
-            )
+        if self.is_a(str, "a string", id, ("id",)) and not model.is_id(id):
+            help = f"join lower-case names by dots, like `board.findings`, up to {model.MAX_ID_LENGTH} long"
             self.error("surface/invalid-id", f"`{clipped(id)}` is not a valid surface id", ("id",), help)
         sections = self.sections(raw, (), set(), 1)
         return Surface(

@@ -1,16 +1,14 @@
-"""The parts of surface JSON that need no context: keys, names, texts and types.
+"""The parts of surface JSON that need no context: names, texts and types.
 
-A reader reports each mistake once and goes on. What it could not read becomes
-`BROKEN` or `BROKEN_TYPE`, about which no later rule complains.
+A type with a mistake in it becomes `BROKEN_TYPE`, about which no later rule complains.
 """
 
 import re
-from collections.abc import Iterator, Sequence
 
-from toolchain import jsontext
 from toolchain.diagnostics import Findings, clipped, refusal, suggest
 from toolchain.jsontext import Json, Locate, Pointer
 from toolchain.mps.markup import NOT_XML
+from toolchain.shapes import ShapeReader
 from toolchain.wit import types
 from toolchain.wit.types import Type
 
@@ -18,59 +16,18 @@ NAME = re.compile("[A-Za-z][A-Za-z0-9_-]*")
 MAX_TYPE_DEPTH = 32
 MAX_TYPE_PARTS = 100_000
 
-# Stands for a value whose mistake was already reported, here or by whoever made the JSON.
-BROKEN: Json = object()
 BROKEN_TYPE = types.Primitive("?")
 
 _KINDS = ("option", "list", "tuple", "record", "enum", "flags", "variant", "result")
 
 
-class Syntax:
-    def __init__(self, locate: Locate, findings: Findings) -> None:
-        self.locate = locate
-        self.findings = findings
-        self.broken = False
+class Syntax(ShapeReader):
+    WRONG_TYPE, UNKNOWN_KEY, MISSING_KEY = "surface/wrong-type", "surface/unknown-key", "surface/missing-key"
+
+    def __init__(self, locate: Locate, findings: Findings | None = None) -> None:
+        super().__init__(locate, findings)
         self._type_parts = 0
         self._shared: dict[tuple[int, int], tuple[Type, int]] = {}
-
-    def error(self, code: str, message: str, at: Pointer, help: str | None = None) -> None:
-        self.broken = True
-        self.findings.error(code, message, self.locate(at), help)
-
-    def is_a(self, kind: type, wanted: str, value: Json, at: Pointer) -> bool:
-        if isinstance(value, kind):
-            return True
-        self.broken = True
-        if value is not BROKEN:
-            self.error("surface/wrong-type", f"expected {wanted}, found {jsontext.describe(value)}", at)
-        return False
-
-    def members(
-        self, value: Json, at: Pointer, noun: str, required: Sequence[str], optional: Sequence[str] = ()
-    ) -> dict[str, Json]:
-        """An object's members, with `BROKEN` for each required key that it lacks."""
-        if not isinstance(value, dict):
-            self.is_a(dict, f"an object for the {noun}", value, at)
-            return dict.fromkeys(required, BROKEN)
-        for key in value:
-            if key not in required and key not in optional:
-                help = suggest(str(key), [*required, *optional])
-                self.error(
-                    "surface/unknown-key", f"`{clipped(str(key))}` is not a key of a {noun}", (*at, key), help
-                )
-        for key in required:
-            if key not in value:
-                self.error("surface/missing-key", f"the {noun} has no `{key}`", at)
-                value = {**value, key: BROKEN}
-        return value  # type: ignore[no-any-return]
-
-    def items(self, owner: dict[str, Json], key: str, at: Pointer) -> Iterator[tuple[Json, Pointer]]:
-        if key in owner and self.is_a(list, "an array", owner[key], (*at, key)):
-            for index, item in enumerate(owner[key]):
-                yield item, (*at, key, index)
-
-    def flag(self, owner: dict[str, Json], key: str, at: Pointer) -> bool:
-        return key in owner and self.is_a(bool, "`true` or `false`", owner[key], (*at, key)) and owner[key]
 
     def text(self, owner: dict[str, Json], key: str, at: Pointer) -> str | None:
         if key not in owner or not self.is_a(str, "a string", owner[key], (*at, key)):

@@ -1,0 +1,60 @@
+"""`planish bundle verify` beside PyPI's `model-signing`, on the same files with the same P-256 key."""
+
+import random
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.timing import Comparison, process
+from toolchain import files
+
+# model-signing does not start without the last two, which it does not declare.
+PEER = ["model-signing==1.1.1", "certifi", "pyOpenSSL"]
+RECIPE = 'id = "bench"\nversion = "1.0.0"\n[[resource]]\npath = "files/"\n'
+
+
+def comparisons(scratch: Path) -> Iterator[Comparison]:
+    peer = _install_peer()
+    process("planish", "bundle", "keygen", "k", cwd=scratch)()
+    rng = random.Random(1)
+    for job, count, size, target in (
+        ("1,000 files of 1 MiB", 1000, 1 << 20, 2),
+        ("20,000 files of 2 KiB", 20_000, 2048, 4),
+    ):
+        files.write(scratch / "source/bundle.toml", RECIPE.encode())
+        for number in range(count):
+            files.write(scratch / f"source/files/{number // 100}/{number}.bin", rng.randbytes(size))
+        bundle, theirs = "dist/bench-1.0.0", ["--signature", "peer.sig"]
+        process("planish", "bundle", "pack", "source", cwd=scratch)()
+        process("planish", "bundle", "sign", bundle, "--key", "k.key", cwd=scratch)()
+        process(peer, "sign", "key", bundle, "--private_key", "k.key", *theirs, cwd=scratch)()
+        ours = ["planish", "bundle", "verify", bundle, "--key", "k.pub"]
+        yield Comparison(
+            f"`bundle verify`, {job}, in {_peak_megabytes(ours, scratch)} MB",
+            process(*ours, cwd=scratch),
+            {
+                "model-signing": process(
+                    peer, "verify", "key", bundle, "--public_key", "k.pub", *theirs, cwd=scratch
+                )
+            },
+            target,
+            rounds=5,
+        )
+        for folder in ("source", "dist"):
+            shutil.rmtree(scratch / folder)
+
+
+def _install_peer() -> Path:
+    folder = files.user_cache() / "peers/model-signing"
+    if not (folder / "bin/model_signing").exists():
+        process(sys.executable, "-m", "venv", folder)()
+        process(folder / "bin/pip", "install", *PEER)()
+    return folder / "bin/model_signing"
+
+
+def _peak_megabytes(command: list[str], cwd: Path) -> int:
+    script = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True)"
+    script += "; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    return int(subprocess.check_output([sys.executable, "-c", script, *command], cwd=cwd)) // 1000

@@ -1,0 +1,183 @@
+import json
+import os
+import random
+import struct
+import warnings
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.driver import edit, planish, report, save, snapshot
+
+
+def zipped(folder, *more, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile("b.zip", "w", method) as archive, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for path in sorted(folder.rglob("*")):
+            archive.write(path, path.relative_to(folder))
+        for name, content in more:
+            archive.writestr(name, content)
+    return Path("b.zip")
+
+
+def declare(folder, path, **more):
+    manifest = json.loads((folder / "plugin.json").read_bytes())
+    manifest["resources"].append({**manifest["resources"][0], "path": path, **more})
+    save(folder / "plugin.json", manifest)
+
+
+@pytest.mark.parametrize("form", [Path, zipped])
+def test_one_diagnostic_for_each_fault(plain, form):
+    assert (
+        report("bundle", "id", form(plain)).json["identity"] == report("bundle", "id", plain).json["identity"]
+    )
+    (plain / "assets-b.txt").unlink()
+    save(plain / "assets/a.txt", "one\r\ntwo\r\n")
+    save(plain / "extra", "")
+    declare(plain, "../outside")
+    location = form(plain)
+    before = snapshot()
+    run = report("bundle", "check", location)
+    assert run.errors == [
+        ("package/resource-missing", "`assets-b.txt` is declared, but not there"),
+        (
+            "package/resource-digest-mismatch",
+            "`assets/a.txt` does not have its declared digest: its line ends were changed to CRLF",
+        ),
+        ("package/resource-undeclared", "`extra` is there, but not declared"),
+        (
+            "manifest/resource-path-invalid",
+            "the path `../outside` has a `..` part, which would leave the bundle",
+        ),
+    ]
+    assert [len(run.diagnostics[1][key]) for key in ("expected", "observed")] == [64, 64]
+    refused = planish("bundle", "id", location)
+    assert (refused.status, refused.stdout, snapshot()) == (1, "", before)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(
+            "",
+            "/a",
+            "C:a",
+            "a\\b",
+            "a//b",
+            "./a",
+            "a/",
+            "a\n",
+            "\ud800",
+            "-",
+            "a?",
+            "a.",
+            "a /b",
+            "e\u0301",
+            "a" * 256,
+        ),
+        *(
+            "NUL",
+            "x/com1.txt",
+            "PLUGIN.json",
+            "assets/A.TXT",
+            "Assets/b",
+            "assets",
+            "assets-b.txt/c",
+            "assets/É 日本.bin",
+        ),
+    ],
+    ids=ascii,
+)
+def test_a_path_that_would_fail_somewhere(plain, path):
+    declare(plain, path)
+    assert report("bundle", "check", plain).codes == ["manifest/resource-path-invalid"]
+
+
+@pytest.mark.parametrize("name", ["assets/a.txt", "assets", "plugin.json"])
+def test_a_link_is_refused_even_to_the_right_bytes(plain, name):
+    (plain / name).symlink_to((plain / name).rename("elsewhere").resolve())
+    assert report("bundle", "check", plain).codes == [
+        "manifest/missing" if "json" in name else "package/not-a-file"
+    ]
+
+
+def test_a_pipe_does_not_hang_the_check(plain):
+    (plain / "assets-b.txt").unlink()
+    os.mkfifo(plain / "assets-b.txt")
+    assert report("bundle", "check", plain).codes == ["package/not-a-file"]
+
+
+def link_member():
+    info = zipfile.ZipInfo("link")
+    info.external_attr = 0o120777 << 16
+    return info
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("assets-b.txt", "package/duplicate-member"),
+        ("../up", "manifest/resource-path-invalid"),
+        ("../up/", "manifest/resource-path-invalid"),
+        (link_member(), "package/not-a-file"),
+    ],
+)
+def test_a_bad_member(plain, name, code):
+    assert report("bundle", "check", zipped(plain, (name, ""))).codes == [code]
+
+
+def test_what_unzip_programs_could_read_differently_is_refused(plain):
+    content = Path(f"{plain}.zip").read_bytes()
+    for damaged in (
+        b"hidden" + content,
+        content.replace(b"assets/a.txt", b"assets/x.txt", 1),
+        content[:-30],
+        b"",
+    ):
+        assert report("bundle", "check", save("b.zip", damaged)).codes == ["package/malformed"]
+    flipped = save("b.zip", content.replace(b"one\n", b"One\n"))
+    assert report("bundle", "check", flipped).codes == ["package/resource-digest-mismatch"]
+
+
+def test_a_stated_size_is_not_believed(plain):
+    save(plain / "assets/a.txt", b"one\ntwo\n" + bytes(5_000_000))
+    content = zipped(plain).read_bytes().replace(struct.pack("<I", 5_000_008), struct.pack("<I", 8))
+    assert report("bundle", "check", save("b.zip", content)).errors == [
+        ("artifact/too-large", "`assets/a.txt` holds more than the 8 bytes that the zip states")
+    ]
+
+
+def test_a_file_past_the_limit_is_refused_unread(plain):
+    os.truncate(plain / "assets/a.txt", 1 << 40)
+    assert report("bundle", "check", plain).codes == ["artifact/too-large"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ('"size": 8', '"size": 9', "package/resource-size-mismatch"),
+        ('"size": 8', '"size": true', "manifest/invalid"),
+        ('"format": 1', '"format": 2', "manifest/unsupported-format"),
+        ('"format": 1', '"format": 1, "format": 1', "json/duplicate-key"),
+    ],
+)
+def test_a_bad_manifest(plain, old, new, code):
+    edit(plain / "plugin.json", old, new)
+    assert report("bundle", "check", plain).codes == [code]
+
+
+def test_a_damaged_zip_gives_diagnostics_or_the_same_identity(plain):
+    save("src/assets/é 日本.bin", "small")
+    identity = report("bundle", "pack", "src").json["identity"]
+    rng = random.Random(5)
+    for content in (Path(f"{plain}.zip").read_bytes(), zipped(plain).read_bytes()):
+        for _ in range(400):
+            damaged = bytearray(content)
+            for _ in range(rng.randint(1, 3)):
+                at = rng.randrange(len(damaged))
+                damaged[at : at + rng.choice([1, 1, 1, 4])] = rng.choice(
+                    [b"\xff", b"\0", rng.randbytes(1), b"\xff" * 4]
+                )
+            run = report("bundle", "check", save("fuzz.zip", bytes(damaged)))
+            assert run.status == 1 or (run.status, run.json["identity"]) == (0, identity)

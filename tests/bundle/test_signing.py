@@ -1,0 +1,142 @@
+import base64
+import json
+import shutil
+import stat
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.driver import needs, planish, report, save
+from toolchain.bundle import keys, trust
+
+ENVELOPE = Path("dist/plain-1.0.0.sig.json")
+
+
+@pytest.fixture(autouse=True)
+def _keys(monkeypatch):
+    monkeypatch.delenv("PLANISH_KEY_PASSPHRASE", raising=False)
+    assert planish("bundle", "keygen", "p256").status == 0
+    assert planish("bundle", "keygen", "ed25519", "--algorithm", "ed25519").status == 0
+
+
+@pytest.fixture
+def signed(plain):
+    assert planish("bundle", "sign", plain, "--key", "p256.key").status == 0
+    return plain
+
+
+def verify(bundle, *options):
+    return report("bundle", "verify", bundle, *(options or ("--key", "p256.pub")))
+
+
+def repack():
+    save("src/assets/a.txt", "altered")
+    return report("bundle", "pack", "src").json["identity"]
+
+
+def test_a_private_key_is_its_owners_alone_and_never_overwritten():
+    before = Path("p256.key").read_bytes()
+    assert stat.S_IMODE(Path("p256.key").stat().st_mode) == 0o600
+    assert (report("bundle", "keygen", "p256").codes, Path("p256.key").read_bytes()) == (
+        ["key/exists"],
+        before,
+    )
+
+
+def test_verify_prints_id_version_and_signers(signed):
+    lines = planish("bundle", "verify", signed, "--key", "ed25519.pub", "p256.pub").stdout.splitlines()
+    assert [line.split(":")[0] for line in lines] == ["verified plain 1.0.0", "signed by p256.pub (SHA256"]
+    assert verify(f"{signed}.zip", "--key", "p256.pub", "--signature", ENVELOPE).status == 0
+
+
+def test_unsigned_wrong_key_and_altered_are_told_apart(signed):
+    assert verify(f"{signed}.zip").codes == ["signature/missing"]
+    assert verify(signed, "--key", "ed25519.pub").codes == ["signature/untrusted-key"]
+    repack()
+    assert verify(signed).codes == ["signature/bundle-altered"]
+    save(signed / "assets/a.txt", "again")
+    assert verify(signed).codes == ["package/resource-digest-mismatch"]
+
+
+def test_verify_needs_a_trusted_key_and_a_threshold_of_one(signed):
+    assert planish("bundle", "verify", signed).status == 2
+    assert verify(signed, "--key", "p256.pub", "--threshold", "0").status == 2
+    assert verify(signed, "--key", "p256.key").codes == ["key/invalid"]
+
+
+@pytest.mark.parametrize("option", [("--id", "other"), ("--version", "1.0.1")])
+def test_another_bundle_of_the_same_signer(signed, option):
+    assert verify(signed, "--key", "p256.pub", *option).codes == ["signature/other-bundle"]
+
+
+def test_a_threshold_counts_distinct_keys(signed):
+    envelope = json.loads(ENVELOPE.read_bytes())
+    envelope["signatures"] += [{**envelope["signatures"][0], "keyid": "another"}, {"sig": "?"}]
+    save(ENVELOPE, envelope)
+    shutil.copy("p256.pub", "copy.pub")
+    options = ("--key", "p256.pub", "--key", "copy.pub", "--key", "ed25519.pub", "--threshold", "2")
+    assert verify(signed, *options).codes == ["signature/below-threshold"]
+    assert planish("bundle", "sign", signed, "--key", "-", stdin=Path("ed25519.key").read_bytes()).status == 0
+    assert len(verify(signed, *options).json["signers"]) == 2
+
+
+def test_a_second_signer_does_not_join_an_envelope_about_other_bytes(signed):
+    before = ENVELOPE.read_bytes()
+    repack()
+    assert report("bundle", "sign", signed, "--key", "ed25519.key").codes == ["signature/stale-envelope"]
+    assert ENVELOPE.read_bytes() == before
+
+
+def test_a_rewritten_payload_does_not_verify(signed):
+    envelope = json.loads(ENVELOPE.read_bytes())
+    statement = json.loads(base64.b64decode(envelope["payload"]))
+    statement["subject"][0]["digest"]["sha256"] = repack().removeprefix("sha256:")
+    save(ENVELOPE, {**envelope, "payload": base64.b64encode(json.dumps(statement).encode()).decode()})
+    assert verify(signed).codes == ["signature/invalid"]
+
+
+def test_a_trusted_signature_over_another_kind_of_statement_is_refused(signed):
+    payload = trust.read_envelope(ENVELOPE.read_bytes(), "").payload.replace(b"urn:planish", b"urn:other")
+    save(
+        ENVELOPE,
+        trust.envelope_bytes(
+            trust.signed(trust.Envelope(payload), keys.load_private(Path("p256.key"), None))
+        ),
+    )
+    assert verify(signed).codes == ["signature/malformed"]
+
+
+def test_either_base64_alphabet_is_read(signed):
+    envelope = json.loads(ENVELOPE.read_bytes())
+    for owner, key in ((envelope, "payload"), (envelope["signatures"][0], "sig")):
+        owner[key] = base64.urlsafe_b64encode(base64.b64decode(owner[key])).decode().rstrip("=")
+    save(ENVELOPE, envelope)
+    assert verify(signed).status == 0
+
+
+def test_a_passphrase_comes_from_the_environment(plain, monkeypatch):
+    monkeypatch.setenv("PLANISH_KEY_PASSPHRASE", "correct horse")
+    assert planish("bundle", "keygen", "locked").status == 0
+    for passphrase, codes in (("", ["key/passphrase"]), ("wrong", ["key/passphrase"]), ("correct horse", [])):
+        monkeypatch.setenv("PLANISH_KEY_PASSPHRASE", passphrase)
+        assert report("bundle", "sign", plain, "--key", "locked.key").codes == codes
+
+
+@pytest.mark.parametrize("name", ["p256", "ed25519"])
+def test_cosign_accepts_our_signature_and_rejects_an_altered_bundle(plain, name):
+    def cosign(identity):
+        command = [
+            needs("cosign"),
+            "verify-blob-attestation",
+            "--key",
+            f"{name}.pub",
+            "--insecure-ignore-tlog",
+        ]
+        command += ["--type", "urn:planish:bundle:v1", "--signature", ENVELOPE]
+        command += ["--digest", identity.removeprefix("sha256:"), "--digestAlg", "sha256"]
+        return subprocess.run(command, capture_output=True, timeout=60).returncode
+
+    for signer in ("p256", "ed25519"):
+        identity = report("bundle", "sign", plain, "--key", f"{signer}.key").json["identity"]
+    assert (cosign(identity), cosign(repack())) == (0, 1)

@@ -1,0 +1,1 @@
+"""Bundles: the manifest, the identity, archives, the store and signatures."""

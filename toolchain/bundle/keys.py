@@ -1,0 +1,113 @@
+"""Signing keys, P-256 or Ed25519, in the PEM files that openssl and cosign read.
+
+The algorithm always comes from the key, never from a signature.
+"""
+
+import base64
+import os
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519
+from cryptography.hazmat.primitives.serialization import Encoding, PrivateFormat, PublicFormat
+
+from toolchain import files
+from toolchain.diagnostics import Refused, refusal
+
+PrivateKey = ec.EllipticCurvePrivateKey | ed25519.Ed25519PrivateKey
+PublicKey = ec.EllipticCurvePublicKey | ed25519.Ed25519PublicKey
+
+
+def generate(name: Path, algorithm: str, passphrase: bytes | None) -> tuple[Path, Path, str]:
+    """Write NAME.key and NAME.pub, neither of which may exist. Returns them and the key's id."""
+    private, public = Path(f"{name}.key"), Path(f"{name}.pub")
+    for path in (private, public):
+        if os.path.lexists(path):
+            message = f"`{files.shown(path)}` already exists, and a key is never overwritten"
+            raise refusal("key/exists", message, files.place(path), "choose another name")
+    key = (
+        ed25519.Ed25519PrivateKey.generate()
+        if algorithm == "ed25519"
+        else ec.generate_private_key(ec.SECP256R1())
+    )
+    lock = serialization.BestAvailableEncryption(passphrase) if passphrase else serialization.NoEncryption()
+    files.create(private, key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, lock), 0o600)
+    files.create(public, key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo))
+    return private, public, key_id(key.public_key())
+
+
+def load_private(path: Path, passphrase: Callable[[], bytes | None]) -> PrivateKey:
+    """`passphrase` is asked only if the key is encrypted."""
+    pem = files.read(path, files.MIB)
+    if b"PUBLIC KEY-----" in pem and b"PRIVATE KEY-----" not in pem:
+        raise _invalid(path, "is a public key", "sign with the private key, NAME.key")
+    encrypted = b"BEGIN ENCRYPTED PRIVATE KEY" in pem or b"Proc-Type: 4,ENCRYPTED" in pem
+    secret = passphrase() if encrypted else None
+    if encrypted and not secret:
+        help = "set PLANISH_KEY_PASSPHRASE, or run in a terminal to be asked"
+        raise refusal(
+            "key/passphrase", f"`{files.shown(path)}` needs its passphrase", files.place(path), help
+        )
+    try:
+        key = serialization.load_pem_private_key(pem.removeprefix(_BOM), secret)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        if encrypted:
+            raise refusal(
+                "key/passphrase", f"the passphrase does not open `{files.shown(path)}`", files.place(path)
+            ) from None
+        raise _invalid(
+            path, "is not a PKCS#8 PEM private key", "make one with `planish bundle keygen NAME`"
+        ) from None
+    if not isinstance(key, PrivateKey) or not _is_supported(key.public_key()):
+        raise _invalid(path, "is neither a P-256 nor an Ed25519 key")
+    return key
+
+
+def load_public(path: Path) -> PublicKey:
+    pem = files.read(path, files.MIB)
+    if b"PRIVATE KEY-----" in pem:
+        raise _invalid(path, "is a private key", "verify with the public key, NAME.pub")
+    try:
+        key = serialization.load_pem_public_key(pem.removeprefix(_BOM))
+    except (ValueError, UnsupportedAlgorithm):
+        raise _invalid(path, "is not a PEM public key") from None
+    if not isinstance(key, PublicKey) or not _is_supported(key):
+        raise _invalid(path, "is neither a P-256 nor an Ed25519 key")
+    return key
+
+
+def key_id(key: PublicKey) -> str:
+    """OpenSSH's fingerprint, the one kind of id that cosign accepts in all its modes."""
+    blob = base64.b64decode(key.public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).split()[1])
+    return "SHA256:" + base64.b64encode(sha256(blob).digest()).decode().rstrip("=")
+
+
+def sign(key: PrivateKey, message: bytes) -> bytes:
+    if isinstance(key, ed25519.Ed25519PrivateKey):
+        return key.sign(message)
+    return key.sign(message, ec.ECDSA(hashes.SHA256(), deterministic_signing=True))
+
+
+def verifies(key: PublicKey, signature: bytes, message: bytes) -> bool:
+    try:
+        if isinstance(key, ed25519.Ed25519PublicKey):
+            key.verify(signature, message)
+        else:
+            key.verify(signature, message, ec.ECDSA(hashes.SHA256()))
+    except InvalidSignature:
+        return False
+    return True
+
+
+_BOM = b"\xef\xbb\xbf"
+
+
+def _is_supported(key: PublicKey) -> bool:
+    return isinstance(key, ed25519.Ed25519PublicKey) or isinstance(key.curve, ec.SECP256R1)
+
+
+def _invalid(path: Path, fault: str, help: str | None = None) -> Refused:
+    return refusal("key/invalid", f"`{files.shown(path)}` {fault}", files.place(path), help)

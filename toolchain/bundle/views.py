@@ -1,0 +1,57 @@
+"""The surfaces and components in a packed bundle, and whether the first can call the second."""
+
+from toolchain import files, jsontext
+from toolchain.bundle.admission import Packed
+from toolchain.bundle.manifest import WASM_DRIVER, Component, view_path
+from toolchain.diagnostics import Findings, refusal
+from toolchain.surface import calls, reader
+from toolchain.surface.reader import Source
+from toolchain.wit.exports import World
+
+MAX_COMPONENT_BYTES = 256 * files.MIB
+
+
+def check_components(packed: Packed, findings: Findings) -> None:
+    kinds = {resource.path: resource.kind for resource in packed.manifest.resources}
+    worlds: dict[tuple[str, str], World | None] = {}
+    for index, component in enumerate(packed.manifest.components):
+        key, mistakes = (component.driver, component.entry), len(findings)
+        if component.entry not in kinds:
+            message = f"the entry `{component.entry}` of `{component.id}` is not a resource"
+            findings.error("package/resource-missing", message, packed.locate(("components", index, "entry")))
+        elif key not in worlds:
+            with findings.collecting():
+                worlds[key] = world_of(packed, component)
+        readable = len(findings) == mistakes
+        for id in component.views:
+            if kinds.get(view_path(id)) != "surface":
+                message = f"the view `{id}` has no resource `{view_path(id)}` of the kind `surface`"
+                findings.error(
+                    "package/resource-missing", message, packed.locate(("components", index, "views"))
+                )
+                continue
+            with findings.collecting():
+                source = view(packed, id)
+                if readable:
+                    calls.check_calls(source, worlds[key], findings)
+
+
+def world_of(packed: Packed, component: Component) -> World | None:
+    """None for a driver whose entry we cannot read."""
+    if component.driver != WASM_DRIVER:
+        return None
+    from toolchain.wit.component import read_component
+
+    binary = packed.read(component.entry, MAX_COMPONENT_BYTES)
+    return read_component(binary, packed.contents.place(component.entry).file or "")
+
+
+def view(packed: Packed, id: str) -> Source:
+    path = view_path(id)
+    document = jsontext.Document(packed.read(path, reader.MAX_BYTES), packed.contents.place(path).file)
+    surface = reader.read_surface(document.value, document.locate)
+    if surface.id != id:
+        raise refusal(
+            "surface/misnamed-file", f"`{path}` holds the surface `{surface.id}`", document.locate(("id",))
+        )
+    return Source(surface, document.locate)

@@ -1,0 +1,164 @@
+"""The `bundle` commands."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from toolchain.cli.command import PATH, Outcome, command
+from toolchain.cli.progress import progress_line
+
+if TYPE_CHECKING:
+    from toolchain.bundle.admission import Packed
+    from toolchain.diagnostics import Findings
+
+PASSPHRASE = "PLANISH_KEY_PASSPHRASE"
+
+
+@command(gates=True)
+@click.argument("folders", metavar="[DIR]...", nargs=-1, type=PATH)
+@click.option("--out", type=PATH, metavar="DIR", help="Where to write. The default is dist/ in the project.")
+def pack(findings: Findings, folders: tuple[Path, ...], out: Path | None) -> Outcome:
+    """Write ID-VERSION/ and ID-VERSION.zip."""
+    from toolchain.project.bundles import pack
+
+    with progress_line("packing") as progress:
+        releases = pack(folders, out, findings, progress)
+    packed = [{**vars(r), "folder": r.folder.as_posix(), "zip": r.zip.as_posix()} for r in releases]
+    only = {"identity": releases[0].identity} if len(releases) == 1 else {}
+    return Outcome({"bundles": packed, **only}, "\n".join("{identity}  {zip}".format_map(p) for p in packed))
+
+
+@command("id")
+@click.argument("path", type=PATH)
+def identify(findings: Findings, path: Path) -> Outcome:
+    """Print the identity of a bundle that passes."""
+    keys = _about(_admit(path, findings))
+    return Outcome(keys, keys["identity"])
+
+
+@command(gates=True)
+@click.argument("path", type=PATH)
+def check(findings: Findings, path: Path) -> Outcome:
+    """Check a packed folder or zip, with no side effects."""
+    keys = _about(_admit(path, findings))
+    return Outcome(keys, "{id} {version} is whole: {identity}".format_map(keys))
+
+
+@command()
+@click.argument("path", type=PATH)
+@click.argument("store", type=PATH)
+def stage(findings: Findings, path: Path, store: Path) -> Outcome:
+    """Put a bundle into an immutable store."""
+    from toolchain.bundle.store import stage
+
+    with progress_line("staging") as progress:
+        staged = stage(path, store, findings, progress)
+    keys = {**_about(staged.packed), "path": staged.path.as_posix(), "new": staged.new}
+    return Outcome(keys, f"{'staged' if staged.new else 'already staged, and intact'}: {keys['path']}")
+
+
+@command()
+@click.argument("name", type=PATH)
+@click.option(
+    "--algorithm", "--type", type=click.Choice(["p256", "ed25519"]), default="p256", show_default=True
+)
+@click.option("--encrypt", is_flag=True, help=f"Ask for a passphrase. One in {PASSPHRASE} is always used.")
+def keygen(findings: Findings, name: Path, algorithm: str, encrypt: bool) -> Outcome:
+    """Write a private NAME.key and its public NAME.pub."""
+    from toolchain.bundle import keys
+
+    passphrase = _passphrase(confirm=True) if encrypt or os.environ.get(PASSPHRASE) else None
+    if encrypt and not passphrase:
+        raise click.UsageError(f"`--encrypt` needs a terminal to ask on, or {PASSPHRASE}")
+    private, public, id = keys.generate(name, algorithm, passphrase)
+    text = f"wrote {private}, which stays secret\nwrote {public}, {id}"
+    return Outcome({"private": private.as_posix(), "public": public.as_posix(), "keyid": id}, text)
+
+
+@command()
+@click.argument("path", type=PATH)
+@click.option("--key", required=True, type=PATH, help="The private key, or - for standard input.")
+def sign(findings: Findings, path: Path, key: Path) -> Outcome:
+    """Sign a bundle's identity into PATH.sig.json."""
+    from toolchain.bundle import keys, signing
+    from toolchain.diagnostics import counted
+
+    private = keys.load_private(key, _passphrase)
+    packed = _admit(path, findings)
+    written, envelope = signing.sign(packed, private)
+    about = {**_about(packed), "signature": written.as_posix(), "keyid": keys.key_id(private.public_key())}
+    text = "signed {id} {version}: {identity}\n{signature} holds ".format_map(about)
+    return Outcome(about, text + counted(len(envelope.signatures), "signature"))
+
+
+@command(gates=True)
+@click.argument("path", type=PATH)
+@click.argument("more_keys", metavar="", nargs=-1, type=PATH)
+@click.option(
+    "--key",
+    "keys",
+    required=True,
+    multiple=True,
+    type=PATH,
+    metavar="PUB...",
+    help="The trusted public keys.",
+)
+@click.option(
+    "--threshold",
+    type=click.IntRange(1),
+    default=1,
+    metavar="N",
+    help="How many distinct keys must have signed.",
+)
+@click.option("--id", metavar="ID", help="The id that the bundle must have.")
+@click.option("--version", metavar="V", help="The version that the bundle must have.")
+@click.option("--signature", type=PATH, metavar="FILE", help="The envelope, if it is not PATH.sig.json.")
+def verify(
+    findings: Findings,
+    path: Path,
+    more_keys: tuple[Path, ...],
+    keys: tuple[Path, ...],
+    threshold: int,
+    id: str | None,
+    version: str | None,
+    signature: Path | None,
+) -> Outcome:
+    """Check a bundle and its signatures."""
+    from toolchain.bundle import signing
+
+    packed = _admit(path, findings)
+    verified = signing.verify(packed, [*keys, *more_keys], threshold, signature)
+    signing.expect(packed, id, version)
+    signers = [{"keyid": keyid, "key": file.as_posix()} for keyid, file in verified.signers.items()]
+    about = _about(packed)
+    lines = ["verified {id} {version}: {identity}".format_map(about)]
+    lines += ["signed by {key} ({keyid})".format_map(signer) for signer in signers]
+    return Outcome({**about, "signers": signers}, "\n".join(lines))
+
+
+bundle = click.Group(
+    "bundle", [pack, identify, check, stage, keygen, sign, verify], help="Pack, check and sign bundles."
+)
+
+
+def _admit(path: Path, findings: Findings) -> Packed:
+    from toolchain.bundle.admission import admit
+
+    with progress_line("hashing") as progress:
+        return admit(path, findings, progress)
+
+
+def _about(packed: Packed) -> dict[str, str]:
+    return {"id": packed.manifest.id, "version": packed.manifest.version, "identity": packed.identity}
+
+
+def _passphrase(*, confirm: bool = False) -> bytes | None:
+    text = os.environ.get(PASSPHRASE)
+    if not text and sys.stderr.isatty():
+        text = click.prompt("Passphrase", hide_input=True, confirmation_prompt=confirm, err=True)
+    return text.encode(errors="surrogateescape") if text else None

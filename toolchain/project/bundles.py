@@ -1,0 +1,118 @@
+"""A project's bundles: checking their calls against WIT, and packing them."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from toolchain import files
+from toolchain.bundle.manifest import WASM_DRIVER
+from toolchain.bundle.recipe import RECIPE, Recipe, read_recipe
+from toolchain.diagnostics import Findings, refusal, suggest
+from toolchain.project.settings import Project, find_project, nearest_project
+from toolchain.surface.calls import check_calls
+from toolchain.surface.reader import Source
+from toolchain.wit.exports import World
+from toolchain.wit.sources import load_world
+
+if TYPE_CHECKING:
+    from toolchain.bundle.admission import Progress
+    from toolchain.bundle.pack import Release
+
+
+def recipe_paths(project: Project) -> list[Path]:
+    folder = project.bundles
+    return sorted([*folder.glob(RECIPE), *folder.glob(f"*/{RECIPE}")]) if folder else []
+
+
+def read_recipes(paths: Sequence[Path], findings: Findings) -> list[Recipe]:
+    recipes: dict[tuple[str, str], Recipe] = {}
+    for path in paths:
+        with findings.collecting():
+            recipe = read_recipe(path)
+            first = recipes.setdefault((recipe.manifest.id, recipe.manifest.version), recipe)
+            if first is not recipe:
+                message = f"`{files.shown(first.path)}` has the same id and version"
+                findings.error("manifest/invalid", message, recipe.locate(("id",)))
+    return list(recipes.values())
+
+
+def check_bundles(
+    project: Project, sources: Mapping[str, Source], findings: Findings, *, whole: bool
+) -> None:
+    """Check each bundle.toml and the calls of `sources`, which are all the surfaces if `whole`."""
+    unread = Findings()
+    recipes = read_recipes(recipe_paths(project), unread)
+    findings.extend(unread)
+    for recipe in recipes:
+        _check_recipe(recipe, sources, findings, whole=whole)
+    owned = {view for recipe in recipes for view in recipe.views}
+    for id in () if unread.failed else sources.keys() - owned:
+        check_calls(sources[id], None, findings)
+
+
+def pack(
+    folders: Sequence[Path], out: Path | None, findings: Findings, progress: "Progress | None"
+) -> "list[Release]":
+    """Pack the named bundles, or all of the project's. If one fails, none appears."""
+    from toolchain.bundle.pack import draft
+
+    project = (nearest_project(folders[0]) or nearest_project()) if folders else find_project()
+    paths = [folder if folder.name == RECIPE else folder / RECIPE for folder in map(files.normal, folders)]
+    if project and not folders and not (paths := recipe_paths(project)):
+        message = (
+            f"the project has no `{RECIPE}`" if project.bundles else "the project sets `bundles = false`"
+        )
+        raise refusal("project/no-bundles", message, files.place(project.settings_file))
+    recipes = read_recipes(list(dict.fromkeys(paths)), findings)
+    findings.refuse_if_failed()
+    surfaces = _gated_surfaces(recipes, project, findings)
+    out = out or (project.root if project else Path()) / "dist"
+    with ExitStack() as stack:
+        drafts = []
+        for recipe in recipes:
+            with findings.collecting():
+                place = stack.enter_context(files.folder_aside(out))
+                drafts.append(draft(recipe, surfaces, place, findings, progress))
+        findings.refuse_if_failed()
+        return [made.publish() for made in drafts]
+
+
+def _check_recipe(recipe: Recipe, sources: Mapping[str, Source], findings: Findings, *, whole: bool) -> None:
+    for index, component in enumerate(recipe.manifest.components):
+        for id in component.views:
+            if whole and id not in sources:
+                place = recipe.locate(("component", index, "views"))
+                findings.error(
+                    "project/unknown-surface", f"there is no surface `{id}`", place, suggest(id, sources)
+                )
+        views = [sources[id] for id in component.views if id in sources]
+        with findings.collecting():
+            world: World | None = None
+            if (interface := recipe.interfaces.get(component.id)) and (views or whole):
+                world = load_world(interface.wit, interface.world)
+            for source in views:
+                check_calls(source, world, findings)
+
+
+def _gated_surfaces(
+    recipes: Sequence[Recipe], project: Project | None, findings: Findings
+) -> dict[str, bytes]:
+    """The bytes of every view, which must pass the gate."""
+    from toolchain.project.check import check
+
+    if not (views := [view for recipe in recipes for view in recipe.views]):
+        return {}
+    project = project or find_project()
+    generated = check(replace(project, goldens=None, bundles=None), views, findings)
+    findings.refuse_if_failed()
+    # Nothing but `wit` can vouch for the calls of a driver whose entry we cannot read.
+    for recipe in recipes:
+        others = tuple(
+            c for c in recipe.manifest.components if c.driver != WASM_DRIVER and c.id in recipe.interfaces
+        )
+        manifest = replace(recipe.manifest, components=others)
+        _check_recipe(replace(recipe, manifest=manifest), generated.sources, findings, whole=False)
+    findings.refuse_if_failed()
+    return {id: generated.expected[project.surface_path(id)].content for id in views}

@@ -1,0 +1,83 @@
+"""Turn parsed JSON or TOML into typed values, reporting each mistake once and going on.
+
+What could not be read becomes `BROKEN`, about which no later rule complains.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from toolchain import jsontext
+from toolchain.diagnostics import Findings, Refused, clipped, suggest
+from toolchain.jsontext import Json, Locate, Pointer
+
+BROKEN: Json = object()
+
+
+class ShapeReader:
+    """Each format derives its reader from this, and names its own codes."""
+
+    WRONG_TYPE: ClassVar[str]
+    UNKNOWN_KEY: ClassVar[str]
+    MISSING_KEY: ClassVar[str]
+
+    def __init__(self, locate: Locate, findings: Findings | None = None) -> None:
+        self.locate = locate
+        self.findings = Findings() if findings is None else findings
+        self.broken = False
+
+    def error(self, code: str, message: str, at: Pointer, help: str | None = None) -> None:
+        self.broken = True
+        self.findings.error(code, message, self.locate(at), help)
+
+    def finish(self) -> None:
+        if self.broken:
+            raise Refused(*self.findings)
+
+    def is_a(self, kind: type, wanted: str, value: Json, at: Pointer) -> bool:
+        if isinstance(value, kind) and (kind is bool or not isinstance(value, bool)):
+            return True
+        self.broken = True
+        if value is not BROKEN:
+            self.error(self.WRONG_TYPE, f"expected {wanted}, found {jsontext.describe(value)}", at)
+        return False
+
+    def members(
+        self, value: Json, at: Pointer, noun: str, required: Sequence[str], optional: Sequence[str] = ()
+    ) -> dict[str, Json]:
+        """An object's members, with `BROKEN` for each required key that it lacks."""
+        if not isinstance(value, dict):
+            self.is_a(dict, f"an object for the {noun}", value, at)
+            return dict.fromkeys(required, BROKEN)
+        for key in value:
+            if key not in required and key not in optional:
+                message = f"`{clipped(str(key))}` is not a key of the {noun}"
+                self.error(self.UNKNOWN_KEY, message, (*at, key), suggest(str(key), [*required, *optional]))
+        members: dict[str, Json] = value
+        for key in required:
+            if key not in value:
+                self.error(self.MISSING_KEY, f"the {noun} has no `{key}`", at)
+                members = {**members, key: BROKEN}
+        return members
+
+    def items(self, owner: dict[str, Json], key: str, at: Pointer) -> Iterator[tuple[Json, Pointer]]:
+        if key in owner and self.is_a(list, "an array", owner[key], (*at, key)):
+            for index, item in enumerate(owner[key]):
+                yield item, (*at, key, index)
+
+    def flag(self, owner: dict[str, Json], key: str, at: Pointer) -> bool:
+        return key in owner and self.is_a(bool, "`true` or `false`", owner[key], (*at, key)) and owner[key]
+
+    def string(self, owner: Json, key: str | int, at: Pointer) -> str:
+        """A string that is not empty. The empty string if it is absent or wrong."""
+        if isinstance(key, str) and key not in owner:
+            return ""
+        if not self.is_a(str, "a string", text := owner[key], (*at, key)):
+            return ""
+        if not text or "\0" in text:
+            self.error(self.WRONG_TYPE, f"expected some text, found {jsontext.describe(text)}", (*at, key))
+            return ""
+        return str(text)
+
+    def strings(self, owner: dict[str, Json], key: str, at: Pointer) -> tuple[str, ...]:
+        found = (self.string(owner[key], where[-1], where[:-1]) for _, where in self.items(owner, key, at))
+        return tuple(filter(None, found))

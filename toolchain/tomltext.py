@@ -1,0 +1,63 @@
+"""Read a TOML file, and say on which line each of its keys is."""
+
+import re
+import tomllib
+from functools import cached_property
+from pathlib import Path
+
+from toolchain import files
+from toolchain.diagnostics import Place, refusal
+from toolchain.jsontext import Json, Pointer, pointer_text
+
+
+class Document:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            # With a last line end, tomllib gives every error a line.
+            self._text = files.read(path, 16 * files.MIB).decode("utf-8-sig") + "\n"
+            self.value: dict[str, Json] = tomllib.loads(self._text)
+        except UnicodeDecodeError:
+            raise refusal(
+                "toml/malformed", "the text is not UTF-8", files.place(path), "save it as UTF-8"
+            ) from None
+        except (ValueError, RecursionError) as error:
+            line = re.search(r"at line (\d+)", str(error))
+            escape = "\\" in str(error) or "hex value" in str(error)
+            help = "in double quotes a backslash starts an escape; write paths with `/`" if escape else None
+            place = files.place(path, int(line[1]) if line else None)
+            raise refusal("toml/malformed", f"this is not TOML: {error}", place, help) from None
+
+    def locate(self, pointer: Pointer) -> Place:
+        """The place of a key, or of the nearest one around it that starts a line."""
+        known = pointer
+        while known and known not in self._lines:
+            known = known[:-1]
+        return Place(files.shown(self.path), self._lines.get(known), pointer_text(pointer) or None)
+
+    @cached_property
+    def _lines(self) -> dict[Pointer, int]:
+        lines: dict[Pointer, int] = {}
+        counts: dict[Pointer, int] = {}
+        table: Pointer = ()
+        for number, line in enumerate(self._text.split("\n"), 1):
+            if not (match := _KEY.match(line)):
+                continue
+            at: Pointer = () if match[1] else table
+            *outer, last = (part.strip("\"'") for part in re.findall(_PART, match[2]))
+            for part in outer:
+                at = (*at, part)
+                at = (*at, counts[at]) if at in counts else at
+                lines.setdefault(at, number)
+            at = (*at, last)
+            lines.setdefault(at, number)
+            if match[1] == "[[":
+                counts[at] = counts.get(at, -1) + 1
+                at = (*at, counts[at])
+                lines[at] = number
+            table = at if match[1] else table
+        return lines
+
+
+_PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
+_KEY = re.compile(rf"\s*+(\[\[?)?\s*+((?:{_PART})(?:\s*\.\s*(?:{_PART}))*)\s*(?(1)\]|=)")
