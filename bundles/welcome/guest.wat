@@ -1,9 +1,9 @@
-;; Remembers whether the tour is visible, and accepts steps 0 to 3. It shows nothing itself.
+;; Remembers whether the tour is visible, and accepts steps 1 to 3. It shows nothing itself.
 (component
   (core module $code
     (global $visible (mut i32) (i32.const 1))
     (func (export "start") (param $step i32) (result i32)
-      (if (i32.gt_u (local.get $step) (i32.const 3))
+      (if (i32.or (i32.eqz (local.get $step)) (i32.gt_u (local.get $step) (i32.const 3)))
         (then (return (i32.const 0))))
       (global.set $visible (i32.const 1))
       (i32.const 1))

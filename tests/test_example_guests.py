@@ -1,0 +1,111 @@
+"""The components of the example bundles and of the starter are real: they match their WIT, and they run."""
+
+import json
+import runpy
+import tomllib
+from pathlib import Path
+
+import pytest
+import wasmtime
+from wasmtime.component import Component, Linker, Variant
+
+from tests.driver import REPOSITORY
+from toolchain.wit.component import read_component
+from toolchain.wit.text import read_wit
+
+STARTER = REPOSITORY / "toolchain/project/starter/bundles/todo"
+EXAMPLES = {name: REPOSITORY / "bundles" / name for name in ("agents", "board", "probe", "welcome")}
+BUNDLES = {**EXAMPLES, "todo": STARTER}
+
+# Each step is a function, its arguments and its result.
+SCRIPTS = {
+    "agents": [
+        ("control", "refresh", [], None),
+        ("control", "create", ["coder", "manual"], "s1"),
+        ("control", "respond", ["s1", True], "no-pending-request"),
+        ("control", "say", ["s1", "hello"], None),
+        ("control", "respond-request", ["s1", 2, True], "no-pending-request"),
+        ("control", "respond-request", ["s1", 1, True], None),
+        ("control", "respond-request", ["s1", 1, True], "no-pending-request"),
+        ("control", "say", ["s1", "again"], None),
+        ("control", "respond", ["s1", False], None),
+        ("control", "set-policy", ["s1", "auto"], None),
+        ("control", "say", ["s1", "go on"], None),
+        ("control", "respond", ["s1", True], "no-pending-request"),
+    ],
+    "board": [
+        ("findings", "analyze", [False], 1),
+        ("findings", "analyze", [False], 2),
+        ("findings", "analyze", [True], 1),
+        ("findings", "filter", [{"error", "hint"}, ["src", "tests"]], None),
+        ("findings", "open-file", ["src/a.py", 3], None),
+        ("findings", "apply-fix", [0], False),
+        ("findings", "decide", [1, Variant("dismissed", "by design")], True),
+        ("findings", "assign", [1, None], True),
+        ("findings", "dismiss", [1, "by design"], True),
+    ],
+    "probe": [
+        ("http", "repeat", [1], False),
+        ("http", "send", ["get", "https://example.com/", 5], 1),
+        ("http", "repeat", [1], True),
+        ("echo", "say", ["grüß 🌍"], "grüß 🌍"),
+        ("echo", "nudge", [-300, -1], -300),
+        ("echo", "reset", [], None),
+        ("echo", "nudge", [2, 0], 2),
+    ],
+    "welcome": [
+        ("tour", "set-visible", [False], True),
+        ("tour", "start", [4], False),
+        ("tour", "set-visible", [False], False),
+        ("tour", "start", [1], True),
+        ("tour", "set-visible", [False], True),
+    ],
+    "todo": [
+        ("items", "add", ["milk"], 1),
+        ("items", "set-done", [1, True], True),
+        ("items", "set-done", [0, True], False),
+        ("items", "set-done", [2, True], False),
+    ],
+}
+
+
+def guest(name):
+    if name == "todo":
+        return (STARTER / "todo.wasm").read_bytes()
+    runpy.run_path(str(REPOSITORY / "bundles/build_guests.py"), run_name="__main__")
+    return Path(f"build/{name}.wasm").read_bytes()
+
+
+def declared(name):
+    (component,) = tomllib.loads((BUNDLES[name] / "bundle.toml").read_text("utf-8"))["component"]
+    return component
+
+
+@pytest.mark.parametrize("name", BUNDLES)
+def test_a_guest_has_the_exports_of_its_wit(name):
+    wit = read_wit(BUNDLES[name] / declared(name)["wit"], declared(name)["world"])
+    assert read_component(guest(name), name) == wit
+
+
+@pytest.mark.parametrize("name", BUNDLES)
+def test_every_function_of_a_guest_runs(name):
+    engine = wasmtime.Engine()
+    store = wasmtime.Store(engine)
+    instance = Linker(engine).instantiate(store, Component(engine, guest(name)))
+    called = set()
+    for interface, function, arguments, expected in SCRIPTS[name]:
+        owner = f"{'example' if name == 'todo' else 'bearpunch'}:{name}/{interface}@0.1.0"
+        index = instance.get_export_index(store, function, instance.get_export_index(store, owner))
+        assert instance.get_func(store, index)(store, *arguments) == expected, (function, arguments)
+        called.add(f"{owner}#{function}")
+    assert called == set(read_component(guest(name), name).exports)
+
+
+def test_the_starter_binary_has_the_exports_of_its_source():
+    compiled = bytes(wasmtime.wat2wasm((STARTER / "todo.wat").read_text("utf-8")))
+    assert read_component(guest("todo"), "todo.wasm") == read_component(compiled, "todo.wat")
+
+
+def test_each_example_surface_belongs_to_one_bundle():
+    ids = [json.loads(path.read_bytes())["id"] for path in (REPOSITORY / "surfaces").glob("*.surface.json")]
+    assert sorted(view for name in EXAMPLES for view in declared(name)["views"]) == sorted(ids)
