@@ -18,7 +18,7 @@ _A = {"interface": "an interface", "world": "a world"}
 
 
 class Resolved:
-    """One package's interfaces and worlds by name. `worlds` is in written order, without those that are off."""
+    """One package's interfaces and worlds by name. `worlds` holds those that are on, as written."""
 
     def __init__(self, package: Package, gates: Gates, others: dict[str, "Resolved"], budget: Budget) -> None:
         self.name = package.name

@@ -26,7 +26,9 @@ _TOKEN = re.compile(
     | (?P<text>"(?:[^"\\\n]|\\[tnr"'\\]|\\[0-9a-fA-F]{2}|\\u\{[0-9a-fA-F_]+\})*+")""",
     re.VERBOSE,
 )
-_NAME = re.compile(r"(?![0-9])(?:[a-z0-9]+|[A-Z0-9]+)(?:-(?:[a-z0-9]++(?![A-Z])|[A-Z0-9]++))*")
+# A word of digits fits both cases. The group is atomic, or each such word would double a failure's cost.
+_WORD = r"(?>[a-z0-9]++(?![A-Z])|[A-Z0-9]++)"
+_NAME = re.compile(rf"(?![0-9]){_WORD}(?:-{_WORD})*")
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 # Control codes, overrides of the writing direction, and the letters that Unicode discourages.
 _FORBIDDEN = re.compile(

@@ -42,7 +42,8 @@ class Members:
         self.sides: dict[str, dict[str, Member]] = {"import": {}, "export": {}}
 
     def add(self, side: str, member: Member) -> None:
-        self.budget.spend(1 + len(member.renamed), member.name.place)
+        functions = member.target.functions if isinstance(member.target, Definition) else ()
+        self.budget.spend(1 + len(functions) + len(member.renamed), member.name.place)
         name = member.name.text
         first = self.sides[side].setdefault(name if _is_full(name) else name.lower(), member)
         if first is not member and not _is_full(name):
