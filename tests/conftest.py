@@ -7,13 +7,21 @@ from tests.driver import REPOSITORY, planish, save
 
 
 @pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
+def _own_folder(tmp_path, tmp_path_factory, monkeypatch):
     """Each test starts in an empty folder, apart from the user's git settings."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PLANISH_TRACEBACK", "1")
+    monkeypatch.setenv("PLANISH_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GITHUB_WORKSPACE"):
+    for name in (
+        "GIT_DIR",
+        "GIT_INDEX_FILE",
+        "GIT_WORK_TREE",
+        "GITHUB_WORKSPACE",
+        "PLANISH_ISOLATION",
+        "PLANISH_REMOTE_CACHE",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -19,6 +19,10 @@ COMMANDS = {
     "act": "files",
     "inspect": "files",
     "bundle": "bundle",
+    "run": "tasks",
+    "exec": "tasks",
+    "graph": "tasks",
+    "cache": "tasks",
     "explain": "explain",
 }
 

@@ -24,18 +24,18 @@ class Outcome(NamedTuple):
 
 
 def command(
-    name: str | None = None, *, gates: bool = False
+    name: str | None = None, *, gates: bool = False, formats: tuple[str, ...] = (), **settings: Any
 ) -> Callable[[Callable[..., Outcome]], click.Command]:
     """Make a command of a function that takes the run's `Findings` and then its options."""
 
     def decorate(function: Callable[..., Outcome]) -> click.Command:
         def callback(format: str, **options: object) -> None:
-            raise click.exceptions.Exit(_run(lambda findings: function(findings, **options), format))
+            raise click.exceptions.Exit(run_command(lambda findings: function(findings, **options), format))
 
-        made = click.command(name or function.__name__)(function)
-        formats = ["text", "json", "github", "sarif"] if gates else ["text", "json"]
+        made: click.Command = click.command(name or function.__name__, **settings)(function)
+        choices = ["text", "json", *(("github", "sarif") if gates else formats)]
         made.params.append(
-            click.Option(["--format"], type=click.Choice(formats), default="text", help="How to report.")
+            click.Option(["--format"], type=click.Choice(choices), default="text", help="How to report.")
         )
         made.callback = callback
         return made
@@ -43,7 +43,7 @@ def command(
     return decorate
 
 
-def _run(function: Callable[["Findings"], Outcome], format: str) -> int:
+def run_command(function: Callable[["Findings"], Outcome], format: str) -> int:
     import gc
 
     from toolchain.cli.render import render

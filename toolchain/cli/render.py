@@ -10,8 +10,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-import click
-
 from toolchain import jsontext
 from toolchain.cli.command import Outcome
 from toolchain.diagnostics import Diagnostic, Findings, counted, in_order
@@ -39,7 +37,7 @@ def render(findings: Findings, outcome: Outcome, format: str) -> None:
         elif outcome.text:
             write("\n".join(map(printable, outcome.text.split("\n"))))
         if errors := sum(diagnostic.severity == "error" for diagnostic in diagnostics):
-            write(click.style(f"failed: {counted(errors, 'error')}", bold=True), sys.stderr)
+            write(styled(f"failed: {counted(errors, 'error')}", "bold"), sys.stderr)
 
 
 def render_misuse(message: str) -> None:
@@ -47,17 +45,32 @@ def render_misuse(message: str) -> None:
 
 
 def write(line: str, stream: TextIO | None = None) -> None:
-    """Print a line, with its styles only on a terminal that wants them."""
     stream = stream or sys.stdout
+    print(encodable(line, stream), file=stream, flush=True)
+
+
+def encodable(text: str, stream: TextIO) -> str:
     encoding = stream.encoding or "utf-8"
-    color = False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
-    click.echo(line.encode(encoding, "backslashreplace").decode(encoding), stream, color=color)
+    return text if text.isascii() else text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def styled(text: str, color: str | None, stream: TextIO | None = None) -> str:
+    """Colour, on a terminal that wants it. The default stream is standard error."""
+    if (
+        not color
+        or not (stream or sys.stderr).isatty()
+        or os.environ.get("NO_COLOR")
+        or os.environ.get("TERM") == "dumb"
+    ):
+        return text
+    return f"\x1b[{_COLORS[color]}m{text}\x1b[0m"
 
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+_COLORS = {"bold": 1, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]")
 
 
@@ -68,13 +81,13 @@ def _write_bytes(content: bytes) -> None:
 
 def _text(diagnostic: Diagnostic) -> Iterator[str]:
     color = "red" if diagnostic.severity == "error" else "yellow"
-    heading = click.style(f"{diagnostic.severity}[{diagnostic.code}]", fg=color, bold=True)
+    heading = styled(f"{diagnostic.severity}[{diagnostic.code}]", color)
     yield f"{heading}: {printable(diagnostic.message)}"
     file, line, _ = diagnostic.place
     if file:
         yield f"  --> {printable(file)}" + (f":{line}" if line else "")
     for detail in _details(diagnostic):
-        yield "  " + click.style(printable(detail), fg={"| +": "green", "| -": "red"}.get(detail[:3]))
+        yield "  " + styled(printable(detail), {"| +": "green", "| -": "red"}.get(detail[:3]))
 
 
 def _details(diagnostic: Diagnostic) -> Iterator[str]:

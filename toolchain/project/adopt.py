@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from toolchain import files
+from toolchain import files, ledger
 from toolchain.diagnostics import Findings, refusal
 from toolchain.language.compiler import compile_surfaces
-from toolchain.project import ledger
 from toolchain.project.build import Built, build
 from toolchain.project.settings import Project
 from toolchain.project.workspace import Workspace

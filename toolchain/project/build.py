@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import files, gate
+from toolchain import files, gate, ledger
 from toolchain.diagnostics import Findings, Refused
-from toolchain.project import ledger
 from toolchain.project.generate import generate
 from toolchain.project.goldens import GOLDEN_SUFFIX
 from toolchain.project.settings import Project

@@ -47,7 +47,7 @@ def _project_files(name: str, mps: bool) -> dict[Path, bytes]:
             content = files.read(path)
             files.write(
                 root / target,
-                content if mps else content.replace(b'# models = "models"', b"\nmodels = false"),
+                content if mps else _without_models(content),
             )
         project = find_project(root)
         if mps:
@@ -57,6 +57,10 @@ def _project_files(name: str, mps: bool) -> dict[Path, bytes]:
         return {
             path.relative_to(root): path.read_bytes() for path in sorted(root.rglob("*")) if path.is_file()
         }
+
+
+def _without_models(content: bytes) -> bytes:
+    return content.replace(b'# models = "models"', b"\nmodels = false").replace(b'"models", ', b"")
 
 
 def _lines(content: bytes) -> set[str]:

@@ -1,0 +1,1 @@
+"""The task graph and its cache. It knows nothing of surfaces."""

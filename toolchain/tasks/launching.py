@@ -1,0 +1,83 @@
+"""A task's process: its command line and environment, and the verdict on how it ended."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from toolchain.diagnostics import Findings
+from toolchain.tasks import environment
+from toolchain.tasks.checkout import Checkout
+from toolchain.tasks.planning import HOST
+from toolchain.tasks.processes import Ended, Launch, Processes
+from toolchain.tasks.task import COMMAND, PLAIN, Plan, Task
+from toolchain.tasks.tree import Tree
+
+_REPORT = ".nox-report.json"
+
+
+@contextmanager
+def workplace() -> Iterator[str]:
+    """An empty folder outside the project, for one run of one task."""
+    with tempfile.TemporaryDirectory(prefix="planish-", ignore_cleanup_errors=True) as folder:
+        yield os.path.realpath(folder)
+
+
+class Launcher:
+    def __init__(self, plan: Plan, checkout: Checkout) -> None:
+        self.plan, self.checkout, self.processes = plan, checkout, Processes()
+
+    def run(
+        self,
+        task: Task,
+        temporary: str,
+        findings: Findings,
+        *,
+        tree: Tree | None = None,
+        observe: bool = False,
+    ) -> Ended:
+        """Unless the task passes, an error joins `findings`. The log comes back with its secrets masked."""
+        environ, root = self.checkout.environ, tree.root if tree else self.checkout.root
+        passed_on = (*task.env, *task.passenv, *(() if task.kind == COMMAND else self.plan.variables))
+        env = environ if task.kind == PLAIN else environment.task_environment(passed_on, environ, temporary)
+        argv = list(task.argv) if task.kind == COMMAND else self._nox_command(task, temporary)
+        if tree:
+            argv, env = tree.command(argv), tree.environment(env)
+        cwd = os.path.normpath(os.path.join(root, task.cwd))
+        ended = self.processes.run(Launch(argv, cwd, {**env, "PWD": cwd}, task.timeout, observe))
+        place = self.plan.place(task.line)
+        if ended.timed_out:
+            findings.error("task/timed-out", f"`{task.name}` was ended after {task.timeout:g} seconds", place)
+        elif ended.status is None:
+            findings.error(
+                "task/worker-lost",
+                f"the process that watched `{task.name}` died, and the task with it",
+                place,
+            )
+        elif ended.status:
+            how = f"exit status {ended.status}" if ended.status > 0 else f"signal {-ended.status}"
+            help = "it ran in a copy that holds only what it declares; is an input missing?" if tree else None
+            findings.error("task/failed", f"`{task.name}` failed with {how}", place, help)
+        elif task.kind != COMMAND and not _all_passed(os.path.join(temporary, _REPORT)):
+            findings.error("task/skipped", f"`{task.name}` was skipped, and a skip is not a pass", place)
+        return ended._replace(log=environment.masked(ended.log, task.passenv, environ))
+
+    def _nox_command(self, task: Task, temporary: str) -> list[str]:
+        options = [
+            "--no-dependencies",
+            "--non-interactive",
+            "--error-on-missing-interpreters",
+            "--script-mode=none",
+        ]
+        # What a venv held before would decide the result unseen.
+        options += ["--reuse-venv=never"] if task.cache else []
+        options += [f"--noxfile={self.plan.noxfile}", f"--report={os.path.join(temporary, _REPORT)}"]
+        return [*HOST, task.kind, *options, "--sessions", task.name, "--", *task.argv]
+
+
+def _all_passed(report: str) -> bool:
+    with suppress(OSError, ValueError), open(report) as stream:
+        sessions = json.load(stream)["sessions"]
+        return bool(sessions) and all(session["result"] == "success" for session in sessions)
+    return False

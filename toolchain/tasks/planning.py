@@ -1,0 +1,131 @@
+"""From a noxfile to its plan.
+
+Loading the noxfile is itself an observed task, whose output is the plan. So while
+nothing that it looked at has changed, nox is not even imported.
+"""
+
+import json
+import os
+import sys
+from typing import Any
+
+from toolchain.diagnostics import Diagnostic, Refused, refusal
+from toolchain.tasks.checkout import ROOT, Checkout, digest_text
+from toolchain.tasks.facts import Facts
+from toolchain.tasks.patterns import Selection
+from toolchain.tasks.store import Result
+from toolchain.tasks.task import TREE, Control, Plan, Task
+
+NOXFILE = "noxfile.py"
+HOST = [sys.executable, "-P", "-m", "toolchain.tasks.noxhost"]
+
+
+def find_noxfile() -> str:
+    folder = os.getcwd()
+    while not os.path.isfile(path := os.path.join(folder, NOXFILE)):
+        if folder == (folder := os.path.dirname(folder)):
+            help = "write one, or run a single command with `planish exec`"
+            raise refusal("task/no-noxfile", f"there is no `{NOXFILE}` here or in a folder above", help=help)
+    return path
+
+
+def load_plan(noxfile: str, checkout: Checkout) -> Plan:
+    """`noxfile` is a name within the checkout's root."""
+    facts = Facts(checkout, Selection((), ()), ())
+    python = {name: value for name, value in checkout.environ.items() if name.startswith("PYTHON")}
+    key = digest_text(
+        checkout.portable(f"plan {noxfile} {checkout.engine} {sys.executable} {sorted(python.items())}")
+    )
+    observing = not checkout.unobservable and checkout.environ.get("PLANISH_ISOLATION") != TREE
+    entry = checkout.store.entry(key) if observing else None
+    for result in entry.results if entry else ():
+        if facts.hold(result.facts) and (content := checkout.store.blob(result.log)):
+            checkout.store.touch(key)
+            return _plan(
+                json.loads(content.decode().replace(_ROOT_JSON, _in_json(checkout.repository))),
+                noxfile,
+                checkout,
+            )
+    return _plan(_describe(noxfile, key, facts, observe=observing), noxfile, checkout)
+
+
+def _describe(noxfile: str, key: str, facts: Facts, *, observe: bool) -> Any:
+    import tempfile
+    from contextlib import closing, suppress
+
+    from toolchain.tasks.disk import clock
+    from toolchain.tasks.observation import Scope, Tools, judge
+    from toolchain.tasks.processes import Launch, Processes, Unobservable
+
+    checkout = facts.checkout
+    with tempfile.TemporaryDirectory(prefix="planish-") as folder, closing(Processes()) as processes:
+        answer = os.path.join(os.path.realpath(folder), "plan.json")
+        launch = Launch(
+            [*HOST, "plan", os.path.join(checkout.root, noxfile), answer], checkout.root, checkout.environ
+        )
+        scope = Scope((), (), Selection((), ()), os.path.dirname(answer), clock())
+        try:
+            ended = processes.run(launch._replace(observe=observe))
+        except Unobservable as error:
+            checkout.unobservable, observe = str(error), False
+            ended = processes.run(launch)
+        text = "{}"
+        with suppress(FileNotFoundError), open(answer) as stream:
+            text = stream.read()
+    described = json.loads(text)
+    if "tasks" not in described:
+        faults = described.get("faults") or [
+            ("task/noxfile-failed", "the noxfile ended its own process", None, None)
+        ]
+        notes, blank = (
+            tuple(ended.log.decode(errors="replace").splitlines()[-10:]),
+            Plan(checkout.root, {}, noxfile),
+        )
+        raise Refused(
+            *(
+                Diagnostic(code, message, blank.place(line), help, notes=notes)
+                for code, message, line, help in faults
+            )
+        )
+    checkout.disk.forget()
+    if observe and _may_be_kept(text, described, checkout):
+        observation = judge(ended.trace, scope, facts, Tools(checkout))
+        text = checkout.portable(text).replace(ROOT, _ROOT_JSON)
+        # A plan that spells its folder's name may depend on it, and then serves this checkout alone.
+        names = [f"env:{name}" for name in described["depends on"]] + ["root:"] * (
+            _in_json(os.path.basename(checkout.root)) in text
+        )
+        if not observation.spoilers:
+            with suppress(OSError):
+                observed = observation.facts | {name: facts.now(name) for name in names}
+                checkout.store.add(key, {}, Result(observed, {}, checkout.store.put(text.encode())))
+    return described
+
+
+def _may_be_kept(text: str, described: Any, checkout: Checkout) -> bool:
+    """Not if any variable could have shaped it, or if it would put a variable's value into the store."""
+    values = (checkout.environ.get(name, "") for name in described["variables"])
+    return "*" not in described["depends on"] and not any(len(v) > 3 and _in_json(v) in text for v in values)
+
+
+def _plan(described: Any, noxfile: str, checkout: Checkout) -> Plan:
+    def frozen(fields: list[Any]) -> list[Any]:
+        return [tuple(field) if type(field) is list else field for field in fields]
+
+    return Plan(
+        checkout.root,
+        {fields[0]: Task._make(frozen(fields)) for fields in described["tasks"]},
+        noxfile,
+        tuple(described["defaults"]),
+        tuple(described["reads"]),
+        tuple(described["variables"]),
+        described["envdir"],
+        tuple(Control._make(frozen(fields)) for fields in described["controls"]),
+    )
+
+
+def _in_json(text: str) -> str:
+    return json.dumps(text)[1:-1]
+
+
+_ROOT_JSON = _in_json(ROOT)

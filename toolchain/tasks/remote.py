@@ -1,0 +1,165 @@
+"""An HTTP cache in Bazel's layout, shared between machines.
+
+Nothing from it is believed until it is verified. The first thing that goes wrong
+switches it off for the rest of the run, with one warning. No redirect is followed and
+no proxy is used, so the token goes to the one origin that was named.
+"""
+
+import base64
+import http.client
+import os
+import re
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from urllib.parse import unquote, urlsplit
+
+from toolchain.diagnostics import Findings
+from toolchain.tasks import patterns
+from toolchain.tasks.disk import CACHES
+from toolchain.tasks.store import Entry, Result, Store, file_chunks
+from toolchain.tasks.task import Task
+
+PATIENCE_SECONDS = 5
+SLOWEST_BYTES_A_SECOND = 256 << 10
+MAX_ENTRY_BYTES = 64 << 20
+MAX_BLOB_BYTES = 4 << 30
+
+
+class Remote:
+    def __init__(self, environ: Mapping[str, str], store: Store, findings: Findings) -> None:
+        self._environ, self._store, self._findings = environ, store, findings
+        self._working = threading.Semaphore()
+        self._off = False
+
+    def fetch(self, key: str, task: Task, holds: Callable[[Result], bool]) -> Result | None:
+        """A result whose facts hold here, with its blobs put into the local store."""
+        with self._guard():
+            entry = None if self._off else self._entry(key)
+            for result in entry.results if entry else ():
+                _require_declared(result, task)
+                if holds(result):
+                    for digest in result.blobs():
+                        self._store.put_chunks(digest, self._blob(digest))
+                    return result._replace(remote=True)
+        return None
+
+    def offer(self, key: str, declared: dict[str, str], result: Result) -> None:
+        sharable = all(_STATE.fullmatch(state) for state in result.outputs.values())
+        if self._off or self._environ.get("PLANISH_REMOTE_CACHE_WRITE") != "1" or not sharable:
+            return
+        with self._guard():
+            for digest in result.blobs():
+                path = self._store.blob_path(digest)
+                self._put(f"cas/{digest}", file_chunks(path), os.path.getsize(path))
+            content = (self._entry(key) or Entry(declared, [])).with_result(result).encode(key)
+            self._put(f"ac/{key}", [content], len(content))
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, TypeError, RecursionError, http.client.HTTPException) as error:
+            self._off = True
+            if self._working.acquire(blocking=False):
+                message = (
+                    f"the remote cache is left out of this run: {getattr(error, 'strerror', None) or error}"
+                )
+                self._findings.warn("cache/remote-failed", message, help="check PLANISH_REMOTE_CACHE")
+
+    def _entry(self, key: str) -> Entry | None:
+        try:
+            content = b"".join(self._request("GET", f"ac/{key}", MAX_ENTRY_BYTES))
+        except FileNotFoundError:
+            return None
+        if (entry := Entry.decode(key, content)) is None:
+            raise ValueError("it sent a damaged entry")
+        return entry
+
+    def _blob(self, digest: str) -> Iterator[bytes]:
+        return self._request("GET", f"cas/{digest}", MAX_BLOB_BYTES)
+
+    def _put(self, name: str, chunks: Iterable[bytes], size: int) -> None:
+        b"".join(self._request("PUT", name, 1 << 20, chunks, size))
+
+    def _request(
+        self, method: str, name: str, limit: int, body: Iterable[bytes] | None = None, size: int = 0
+    ) -> Iterator[bytes]:
+        url = urlsplit(self._environ["PLANISH_REMOTE_CACHE"])
+        if url.scheme not in ("http", "https") or not url.hostname:
+            raise ValueError("its address must start with http:// or https://")
+        headers = {"Content-Length": str(size)} if body is not None else {}
+        if token := self._environ.get("PLANISH_REMOTE_CACHE_TOKEN", "").strip():
+            if not (token.isascii() and token.isprintable()):
+                raise ValueError("its token holds a character that HTTP cannot carry")
+            headers["Authorization"] = f"Bearer {token}"
+        elif url.username:
+            pair = f"{unquote(url.username)}:{unquote(url.password or '')}"
+            headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
+        kind = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
+        with closing(kind(url.hostname, url.port, timeout=PATIENCE_SECONDS)) as connection:
+            connection.connect()
+            with _Deadline(connection.sock, size) as deadline:
+                connection.request(method, f"{url.path.rstrip('/')}/{name}", body, headers)
+                with connection.getresponse() as response:
+                    if response.status not in range(200, 300):
+                        failure = FileNotFoundError if response.status == 404 else OSError
+                        raise failure(f"{method} gave HTTP {response.status}")
+                    while chunk := response.read(1 << 16):
+                        deadline.moved += len(chunk)
+                        if deadline.moved - size > limit:
+                            raise ValueError("it sent more than an entry or an output may hold")
+                        yield chunk
+
+
+class _Deadline(threading.Thread):
+    """A socket's time-out starts again with every byte, so a server that drips needs cutting off."""
+
+    def __init__(self, connection: socket.socket, moved: int) -> None:
+        super().__init__(daemon=True)
+        self.connection, self.moved, self.over, self.missed = connection, moved, threading.Event(), False
+
+    def __enter__(self) -> "_Deadline":
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.over.set()
+        if self.missed:
+            raise TimeoutError("it is too slow")
+
+    def run(self) -> None:
+        started = time.monotonic()
+        while not self.over.wait(0.25):
+            if time.monotonic() - started > PATIENCE_SECONDS + self.moved / SLOWEST_BYTES_A_SECOND:
+                self.missed = True
+                with suppress(OSError):
+                    self.connection.shutdown(socket.SHUT_RDWR)
+                return
+
+
+_STATE = re.compile(r"[0-9a-f]{64}(\+x)?")
+
+
+def _require_declared(result: Result, task: Task) -> None:
+    """A fetched result may write regular files among the task's declared outputs, and nothing else."""
+    tables = (result.facts, result.outputs)
+    if not all(
+        isinstance(table, dict) and all(isinstance(v, str) for v in table.values()) for table in tables
+    ):
+        raise ValueError("it sent a damaged entry")
+    if result.log != "" and not _STATE.fullmatch(result.log):
+        raise ValueError("it sent a damaged entry")
+    declared = patterns.select(task.outputs)
+    for path, state in result.outputs.items():
+        plain = not (CACHES | {"", ".", ".."}).intersection(path.lower().split("/")) and not re.search(
+            r"[\\\0:]", path
+        )
+        if not (plain and declared.matches(path) and _STATE.fullmatch(state)):
+            raise ValueError(
+                f"it sent an entry that would write `{path[:200]}`, which `{task.name}` does not declare"
+            )
+    if not all(any(map(pattern.matches, result.outputs)) for pattern in declared.included):
+        raise ValueError(f"it sent an entry that lacks an output of `{task.name}`")

@@ -1,0 +1,84 @@
+"""What makes a graph of tasks sound enough to run."""
+
+import posixpath
+import re
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
+
+from toolchain.diagnostics import Findings
+from toolchain.tasks import patterns
+from toolchain.tasks.patterns import Pattern
+from toolchain.tasks.task import COMMAND, OBSERVE, TREE, Plan, Task
+
+
+def check_plan(plan: Plan, findings: Findings) -> None:
+    for task in plan.tasks.values():
+        for fault in _faults(task):
+            findings.error("task/invalid", f"`{task.name}`: {fault}", plan.place(task.line))
+    if findings.failed:
+        return
+    try:
+        TopologicalSorter({task.name: task.requires for task in plan.tasks.values()}).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        message = f"tasks require each other in a cycle: {' -> '.join(circle)}"
+        findings.error("task/cycle", message, plan.place(plan.tasks[circle[0]].line))
+    _check_owners(plan, findings)
+
+
+def _faults(task: Task) -> list[str]:
+    globs = (*task.inputs, *task.corpora, *task.outputs, *task.tools, *task.scratch)
+    if any(text in ("", "!") or "\0" in text for text in globs):
+        return ["a path is empty"]
+    faults = []
+    for text in (*task.outputs, *task.scratch):
+        pattern = patterns.parse(text.removeprefix("!"))
+        if (
+            patterns.is_outside(pattern.base)
+            or pattern == ("", "")
+            or pattern.base.partition("/")[0] == ".git"
+        ):
+            faults.append(f"`{text}` must lie within the noxfile's folder, and not be all of it")
+        elif text in task.scratch and (pattern.tail or text[0] == "!"):
+            faults.append(f"the scratch `{text}` must be a folder, not a glob")
+    if task.kind == COMMAND and not (task.argv and task.argv[0] and "\0" not in "".join(task.argv)):
+        faults.append("the command is empty")
+    if task.committed and not task.outputs:
+        faults.append("it is `committed`, but has no `outputs`")
+    if task.isolation not in (None, OBSERVE, TREE):
+        faults.append(f"`isolation` is `{task.isolation}`, not `observe` or `tree`")
+    if posixpath.isabs(task.cwd):
+        faults.append("`cwd` must be relative to the noxfile")
+    return faults
+
+
+def _check_owners(plan: Plan, findings: Findings) -> None:
+    """Only patterns whose bases lie on one line from the root can meet, so only those are compared."""
+    claims: dict[str, list[tuple[Task, Pattern]]] = defaultdict(list)
+    for task in plan.tasks.values():
+        for pattern in patterns.select((*task.outputs, *task.scratch)).included:
+            claims[pattern.base].append((task, pattern))
+    reported = set()
+    for base, claimants in claims.items():
+        rivals = [claim for folder in (base, *patterns.parents(base)) for claim in claims.get(folder, ())]
+        for task, pattern in claimants:
+            for other, theirs in rivals:
+                pair = frozenset((task.name, other.name))
+                if (
+                    len(pair) == 2
+                    and pair not in reported
+                    and (path := _shared_path(task, pattern, other, theirs))
+                ):
+                    reported.add(pair)
+                    message = f"`{task.name}` and `{other.name}` both write `{path}`"
+                    help = "give each task outputs and scratch of its own"
+                    findings.error("task/output-conflict", message, plan.place(task.line), help)
+
+
+def _shared_path(task: Task, ours: Pattern, other: Task, theirs: Pattern) -> str | None:
+    for pattern in (ours, theirs):
+        written = posixpath.join(pattern.base, pattern.tail).rstrip("/")
+        example = re.sub(r"\*\*/", "", written)
+        if all(patterns.select((*t.outputs, *t.scratch)).matches(example) for t in (task, other)):
+            return written
+    return None

@@ -1,0 +1,119 @@
+"""Take tasks through an engine in the order of their requirements, several at a time.
+
+A failure stops only what requires it. Threads are started only when something must run.
+"""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from toolchain.tasks.engine import Engine
+from toolchain.tasks.outcome import CACHED, NOT_RUN, Outcome
+from toolchain.tasks.task import NONE, Plan, Task
+
+Report = Callable[[Outcome], None]
+
+
+class Performer(Protocol):
+    def attempt(self, task: Task) -> Outcome | None: ...
+    def perform(self, task: Task) -> Outcome: ...
+    def stop(self) -> None: ...
+
+
+def run(plan: Plan, names: Sequence[str], engine: Performer, jobs: int, report: Report) -> list[Outcome]:
+    """A requirement that is not among `names` is taken as met. Outcomes keep the order of `names`."""
+    outcomes: dict[str, Outcome] = {}
+    dependents: dict[str, list[str]] = {name: [] for name in names}
+    waiting = dict.fromkeys(names, 0)
+    for name in names:
+        for required in dependents.keys() & plan.tasks[name].requires:
+            dependents[required].append(name)
+            waiting[name] += 1
+    ready = deque(name for name in names if not waiting[name])
+    pool = None
+
+    def finish(outcome: Outcome) -> None:
+        outcomes[outcome.name] = outcome
+        report(outcome)
+        for name in dependents[outcome.name]:
+            waiting[name] -= 1
+            if not waiting[name]:
+                ready.append(name)
+
+    try:
+        while len(outcomes) < len(names):
+            if pool and (not ready or not pool.done.empty()):
+                finish(pool.take())
+                continue
+            task = plan.tasks[ready.popleft()]
+            if blockers := [name for name in task.requires if name in outcomes and not outcomes[name].passed]:
+                finish(Outcome(task.name, NOT_RUN, NONE, (f"it requires {blockers[0]}, which did not pass",)))
+            elif outcome := engine.attempt(task):
+                finish(outcome)
+            else:
+                pool = pool or _Pool(engine, jobs)
+                pool.submit(task)
+    finally:
+        if pool:
+            pool.close()
+    return [outcomes[name] for name in names]
+
+
+def foresee(plan: Plan, names: Sequence[str], engine: Engine, report: Report) -> list[Outcome]:
+    """A key is known only once the requirements' outputs are in place, so beyond those we cannot tell."""
+    outcomes: dict[str, Outcome] = {}
+    for name in names:
+        task = plan.tasks[name]
+        unsettled = [r for r in task.requires if outcomes[r].status != CACHED or outcomes[r].reasons]
+        outcome = engine.foresee(task)
+        if unsettled and (outcome.status == CACHED or any(plan.tasks[r].outputs for r in unsettled)):
+            own = outcome.reasons if outcome.status == NOT_RUN else ()
+            outcome = Outcome(
+                name, NOT_RUN, outcome.isolation, (f"it waits for {', '.join(unsettled)}", *own)
+            )
+        outcomes[name] = outcome
+        report(outcome)
+    return list(outcomes.values())
+
+
+class _Pool:
+    def __init__(self, engine: Performer, jobs: int) -> None:
+        from queue import SimpleQueue
+        from threading import Thread
+
+        self._engine, self._jobs, self._thread = engine, jobs, Thread
+        self._todo: SimpleQueue[Task | None] = SimpleQueue()
+        self.done: SimpleQueue[Outcome | BaseException] = SimpleQueue()
+        self._threads: list[Thread] = []
+        self._open = 0
+        self._closing = False
+
+    def submit(self, task: Task) -> None:
+        self._open += 1
+        self._todo.put(task)
+        if len(self._threads) < min(self._jobs, self._open):
+            self._threads.append(self._thread(target=self._work))
+            self._threads[-1].start()
+
+    def take(self) -> Outcome:
+        done = self.done.get()
+        self._open -= 1
+        if isinstance(done, BaseException):
+            raise done
+        return done
+
+    def close(self) -> None:
+        """After Ctrl-C or a fault, each thread must still put back the outputs that it set aside."""
+        self._closing = True
+        self._engine.stop()
+        for _ in self._threads:
+            self._todo.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _work(self) -> None:
+        while (task := self._todo.get()) and not self._closing:
+            try:
+                self.done.put(self._engine.perform(task))
+            except BaseException as error:
+                self.done.put(error)

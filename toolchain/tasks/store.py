@@ -1,0 +1,179 @@
+"""The content-addressed store, laid out as Bazel's HTTP cache is: `ac/KEY` and `cas/SHA256`.
+
+Every file arrives by a rename and is verified when it is read, so a killed run, a full
+disk or a damaged file costs a rerun and nothing else. An entry is written last.
+"""
+
+import json
+import marshal
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from hashlib import file_digest, sha256
+from typing import Any, NamedTuple
+
+from toolchain.tasks.disk import Memo, is_file
+
+MOST_RESULTS = 8
+_CHUNK = 1 << 18
+
+
+class Result(NamedTuple):
+    """One pass."""
+
+    facts: dict[str, str]
+    """What it observed, beyond what it declared."""
+    outputs: dict[str, str]
+    log: str
+    """The digest of its output, or the empty string."""
+    remote: bool = False
+
+    def blobs(self) -> list[str]:
+        return [state[:64] for state in (*self.outputs.values(), self.log) if is_file(state)]
+
+
+class Entry(NamedTuple):
+    """All that is known under one key. The newest result comes first."""
+
+    declared: dict[str, str]
+    results: list[Result]
+
+    def with_result(self, result: Result) -> "Entry":
+        others = (other for other in self.results if other.facts != result.facts)
+        return Entry(self.declared, [result, *others][:MOST_RESULTS])
+
+    def encode(self, key: str) -> bytes:
+        body = json.dumps(self, separators=(",", ":")).encode()
+        return _seal(key, body) + body
+
+    @classmethod
+    def decode(cls, key: str, content: bytes) -> "Entry | None":
+        if content[:65] != _seal(key, body := content[65:]):
+            return None
+        declared, results = json.loads(body)
+        return cls(declared, [Result(*result) for result in results])
+
+
+class Store:
+    """Reading never fails. Writing raises `OSError`."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+    def entry(self, key: str) -> Entry | None:
+        return Entry.decode(key, _read(f"{self.folder}/ac/{key}"))
+
+    def add(self, key: str, declared: dict[str, str], result: Result) -> None:
+        entry = (self.entry(key) or Entry(declared, [])).with_result(result)
+        self._write(f"ac/{key}", [entry.encode(key)])
+
+    def touch(self, key: str) -> None:
+        """Pruning goes by the time of last use."""
+        try:  # noqa: SIM105
+            os.utime(f"{self.folder}/ac/{key}")
+        except OSError:
+            pass
+
+    def blob_path(self, digest: str) -> str:
+        return f"{self.folder}/cas/{digest}"
+
+    def blob(self, digest: str) -> bytes | None:
+        if sha256(content := _read(self.blob_path(digest))).hexdigest() == digest:
+            return content
+        self.discard(digest)
+        return None
+
+    def verify(self, digest: str) -> None:
+        """Drop a blob if it is damaged, so that the next pass stores it again."""
+        with suppress(OSError), open(self.blob_path(digest), "rb") as stream:
+            if file_digest(stream, "sha256").hexdigest() != digest:
+                self.discard(digest)
+
+    def discard(self, digest: str) -> None:
+        with suppress(OSError):
+            os.unlink(self.blob_path(digest))
+
+    def put(self, content: bytes) -> str:
+        digest = sha256(content).hexdigest()
+        self.put_chunks(digest, [content])
+        return digest
+
+    def put_chunks(self, digest: str, chunks: Iterable[bytes]) -> None:
+        """Raises `ValueError` if the bytes do not have that digest."""
+        try:
+            os.utime(self.blob_path(digest))
+        except OSError:
+            self._write(f"cas/{digest}", chunks, digest)
+
+    def memo(self, name: str) -> Memo:
+        """Notes that only save work. They stay on this machine, so marshal will do."""
+        content = _read(f"{self.folder}/memos/{name}")
+        found: Memo = (
+            marshal.loads(body) if content[:8] == _checksum(body := memoryview(content)[8:]) and body else {}
+        )
+        return found
+
+    def update_memo(self, name: str, changes: Memo) -> None:
+        """Read again just before writing, so that runs side by side lose little of each other's notes."""
+        body = marshal.dumps(self.memo(name) | changes)
+        self._write(f"memos/{name}", [_checksum(body), body])
+
+    def _write(self, name: str, chunks: Iterable[bytes], digest: str | None = None) -> None:
+        write_verified(f"{self.folder}/{name}", chunks, digest)
+
+
+def default_folder() -> str:
+    from toolchain.files import user_cache
+
+    return os.path.realpath(os.environ.get("PLANISH_CACHE") or user_cache() / "tasks")
+
+
+def file_chunks(path: str) -> Iterable[bytes]:
+    with open(path, "rb", buffering=0) as stream:
+        while chunk := stream.read(_CHUNK):
+            yield chunk
+
+
+def write_verified(
+    path: str, chunks: Iterable[bytes], digest: str | None, *, executable: bool = False
+) -> None:
+    """Write aside and rename. Raises `ValueError`, and changes nothing, if the bytes have another digest."""
+    folder = os.path.dirname(path)
+    draft = f"{folder}/.planish-{os.urandom(6).hex()}.tmp"
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    try:
+        descriptor = os.open(draft, flags, 0o777 if executable else 0o666)
+    except FileNotFoundError:
+        os.makedirs(folder, exist_ok=True)
+        descriptor = os.open(draft, flags, 0o777 if executable else 0o666)
+    try:
+        seen = sha256()
+        with open(descriptor, "wb") as stream:
+            for chunk in chunks:
+                stream.write(chunk)
+                if digest:
+                    seen.update(chunk)
+        if digest not in (None, seen.hexdigest()):
+            raise ValueError(f"the bytes for {path} do not have their digest")
+        os.replace(draft, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft)
+        raise
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as stream:
+            return stream.readall()
+    except OSError:
+        return b""
+
+
+def _seal(key: str, body: bytes) -> bytes:
+    """Shows that an entry is whole, and that it is the one for this key."""
+    return sha256(key.encode() + body).hexdigest().encode() + b"\n"
+
+
+def _checksum(body: Any) -> bytes:
+    return sha256(body).digest()[:8]
