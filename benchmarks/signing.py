@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks import peers
 from benchmarks.timing import Comparison, process
 from toolchain import files
 
@@ -16,7 +17,7 @@ RECIPE = 'id = "bench"\nversion = "1.0.0"\n[[resource]]\npath = "files/"\n'
 
 
 def comparisons(scratch: Path) -> Iterator[Comparison]:
-    peer = _install_peer()
+    peer = peers.from_pypi("model_signing", *PEER)
     process("planish", "bundle", "keygen", "k", cwd=scratch)()
     rng = random.Random(1)
     for job, count, size, target in (
@@ -44,14 +45,6 @@ def comparisons(scratch: Path) -> Iterator[Comparison]:
         )
         for folder in ("source", "dist"):
             shutil.rmtree(scratch / folder)
-
-
-def _install_peer() -> Path:
-    folder = files.user_cache() / "peers/model-signing"
-    if not (folder / "bin/model_signing").exists():
-        process(sys.executable, "-m", "venv", folder)()
-        process(folder / "bin/pip", "install", *PEER)()
-    return folder / "bin/model_signing"
 
 
 def _peak_megabytes(command: list[str], cwd: Path) -> int:

@@ -28,11 +28,15 @@ class Comparison:
     target: float = 2
     """The least speed-up that we aim for."""
     rounds: int = 15
+    prepare: Callable[[int], object] | None = None
+    """Called, untimed, before each turn with the contender's index. Ours is 0."""
 
 
 def rows(comparison: Comparison) -> list[str]:
     """Run a comparison. One table row for each peer."""
-    ours, *others = medians([comparison.ours, *comparison.peers.values()], comparison.rounds)
+    ours, *others = medians(
+        [comparison.ours, *comparison.peers.values()], comparison.rounds, comparison.prepare
+    )
     lines = []
     for peer, theirs in zip(comparison.peers, others, strict=True):
         verdict = f"{comparison.target:g}x, {'met' if theirs / ours >= comparison.target else 'missed'}"
@@ -41,12 +45,16 @@ def rows(comparison: Comparison) -> list[str]:
     return lines
 
 
-def medians(contenders: Sequence[Work], rounds: int) -> list[float]:
+def medians(
+    contenders: Sequence[Work], rounds: int, prepare: Callable[[int], object] | None = None
+) -> list[float]:
     """The median seconds of each contender, after one round that only warms the caches."""
     samples: list[list[float]] = [[] for _ in contenders]
     for round in range(rounds + 1):
         for turn in range(len(contenders)):
             index = (round + turn) % len(contenders)
+            if prepare:
+                prepare(index)
             gc.collect()
             started = time.perf_counter()
             result = contenders[index]()

@@ -1,6 +1,11 @@
-"""Seeded surfaces and values, already canonical. They are written from the docs, not from the product."""
+"""Seeded surfaces and values. They are made canonical by the rules in the docs, not by the product."""
 
+import contextlib
 import copy
+
+from toolchain.diagnostics import Refused
+from toolchain.surface.reader import read_surface
+from toolchain.surface.writer import surface_json
 
 INTEGERS = {f"u{bits}": (0, 2**bits - 1) for bits in (8, 16, 32, 64)}
 INTEGERS |= {f"s{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (8, 16, 32, 64)}
@@ -204,3 +209,66 @@ def _random_intent(rng, scope, reachable):
         **({"context": list(context.values())} if context else {}),
         "call": "test:random/api@1.0.0#run",
     }
+
+
+def edited(rng, surface):
+    """Another valid surface, a few random edits away."""
+    while True:
+        with contextlib.suppress(Refused):
+            if (result := surface_json(read_surface(_mutated(rng, surface)))) != surface:
+                return result
+
+
+def _mutated(rng, surface):
+    surface = copy.deepcopy(surface)
+    for _ in range(rng.randint(1, 3)):
+        scopes = list(scopes_of(surface["sections"]))
+        section = rng.choice(scopes)[-1]
+        objects = list(_containers(surface, dict))
+        typed = [part for part in objects if "type" in part and "name" in part and "value" not in part] or [
+            {"type": "u8"}
+        ]
+        lists = [part for part in _containers(surface, list) if len(part) > 1] or [[0, 1]]
+        target, items, fresh = rng.choice(typed), rng.choice(lists), f"new{rng.randrange(10**6)}"
+        match rng.randrange(12):
+            case 0:
+                section["label"] = rng.choice(TEXTS)
+            case 1:
+                section.setdefault("fields", []).insert(0, {"name": fresh, "type": random_type(rng)})
+            case 2:
+                items.pop(rng.randrange(len(items)))
+            case 3:
+                rng.shuffle(items)
+            case 4:
+                target["type"] = rng.choice([random_type(rng), rng.choice(list(INTEGERS))])
+            case 5:
+                target["type"] = {rng.choice(["option", "option", "list"]): target["type"]}
+            case 6:
+                target["type"] = (
+                    next(iter(target["type"].values())) if isinstance(target["type"], dict) else "s64"
+                )
+            case 7:
+                target["name"] = fresh
+            case 8:
+                items.append(
+                    fresh if isinstance(items[0], str) else {"name": fresh, "type": random_type(rng)}
+                )
+            case 9 if section.get("sections"):
+                surface["sections"].append(section["sections"].pop())
+            case 10 if section.get("intents"):
+                rng.choice(scopes)[-1].setdefault("intents", []).append(section["intents"].pop())
+            case _ if surface.get("intents"):
+                scope = rng.choice(scopes)
+                name = rng.choice(sorted(surface["intents"]))
+                home = next((s for s in scopes if name in s[-1].get("intents", ())), scope)
+                surface["intents"][name] = _random_intent(rng, home, home)
+    return surface
+
+
+def _containers(value, kind):
+    if isinstance(value, kind):
+        yield value
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            if key not in ("value", "default"):
+                yield from _containers(inner, kind)

@@ -194,7 +194,8 @@ def test_folders_and_single_files_can_move(monkeypatch):
     Path("planish.toml").unlink()
     save(
         "pyproject.toml",
-        '[tool.planish]\nmodels = "mps"\ngoldens = false\nbundles = false\nsurface-files = { welcome = "host/w.json" }',
+        '[tool.planish]\nmodels = "mps"\ngoldens = false\nbundles = false\n'
+        'surface-files = { welcome = "host/w.json" }',
     )
     assert report("build").json["written"] == ["host/w.json"]
     monkeypatch.chdir("mps/solutions")

@@ -10,7 +10,7 @@ import pytest
 from tests.driver import REPOSITORY, planish, report, save, spawn
 from toolchain.diagnostics import Findings
 from toolchain.language import definition
-from toolchain.mps import nodes, repository, writer
+from toolchain.mps import repository, writer
 from toolchain.mps.nodes import NAME, Node, Reference
 
 pytestmark = pytest.mark.usefixtures("examples")
@@ -26,18 +26,6 @@ class Models:
         self.files = [file for model in self.models for file in model.files]
         self.known = LANGUAGE.registry()
         self.fresh = (f"new{number}" for number in range(10**6))
-        wrapped = f"{nodes.COMMENT}/3078666699043039389"
-        for tag, key in [
-            *(
-                ("concept", key)
-                for key in (nodes.COMMENT, nodes.BASE_CONCEPT, nodes.COMMENTED_ROLE.rpartition("/")[0])
-            ),
-            ("child", nodes.ATTRIBUTES),
-            ("child", wrapped),
-            ("property", nodes.COMMENTED_ROLE),
-        ]:
-            self.declare(tag, key, "Core")
-        self.wrapped = wrapped
 
     def declare(self, tag, key, name):
         self.known[tag][key] = {"id": key.rpartition("/")[2], "name": name}
@@ -58,11 +46,7 @@ class Models:
             node.properties[key] = value
 
     def comment_out(self, node):
-        wrapper = Node.new(nodes.COMMENT, node.file, next(self.fresh))
-        wrapper.properties[nodes.COMMENTED_ROLE] = node.role
-        wrapper.role, wrapper.parent = nodes.ATTRIBUTES, node.parent
-        node.parent.children[node.parent.children.index(node)] = wrapper
-        wrapper.add(self.wrapped, node)
+        node.comment_out(next(self.fresh))
 
     def copy(self, node):
         twin = Node.new(node.concept, node.file, next(self.fresh))

@@ -30,6 +30,12 @@ def irreplaceable(root: Path, drifts: Sequence[Drift]) -> set[Path]:
     return set(doubtful)
 
 
+def was_written(root: Path, path: Path, content: bytes) -> bool | None:
+    """Whether this is what we last wrote there. None if we have no record."""
+    digest = _read(root).get(_key(root, path))
+    return None if digest is None else digest == _digest(content)
+
+
 def record(root: Path, written: Mapping[Path, bytes], removed: Sequence[Path] = ()) -> None:
     ledger = _read(root) | {_key(root, path): _digest(content) for path, content in written.items()}
     for path in removed:

@@ -42,6 +42,10 @@ class Packed:
         return identity(self.digests)
 
     def read(self, path: str, limit: int) -> bytes:
+        if path not in self.digests:
+            raise refusal(
+                "package/resource-missing", f"`{path}` is not a resource", self.contents.place(MANIFEST)
+            )
         content = self.contents.read(path, limit)
         if files.digest(content) != self.digests[path]:
             raise refusal(

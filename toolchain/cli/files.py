@@ -117,3 +117,18 @@ def inspect(findings: Findings, path: Path, world: str | None, features: tuple[s
 
         keys = {"models": list_models(path, findings)}
     return Outcome(keys, lambda: jsontext.dumps(keys))
+
+
+@command()
+@click.argument("subject", metavar="surface|settings|bundle|manifest|SURFACE")
+def schema(findings: Findings, subject: str) -> Outcome:
+    """Print the JSON Schema of a format, or of one surface's data."""
+    from toolchain import files, jsontext
+    from toolchain.surface.reader import load_surface
+    from toolchain.surface.schema import data_schema
+
+    if subject in ("surface", "settings", "bundle", "manifest"):
+        found = files.read_json(files.shipped(f"schemas/{subject}.schema.json")).value
+    else:
+        found = data_schema(load_surface(Path(subject)).surface)
+    return Outcome({"schema": found}, lambda: jsontext.dumps(found))

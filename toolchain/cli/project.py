@@ -14,6 +14,23 @@ if TYPE_CHECKING:
     from toolchain.project.build import Built
 
 
+def _surface_ids(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
+    from toolchain.diagnostics import Findings, Refused
+    from toolchain.project.generate import read_sources
+    from toolchain.project.settings import find_project
+
+    try:
+        project = find_project()
+        # Completing a word must not run a project's own code.
+        return [
+            id
+            for id in ([] if project.exporter else read_sources(project, Findings()))
+            if id.startswith(start)
+        ]
+    except Refused:
+        return []
+
+
 @command()
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.option("--no-mps", is_flag=True, help="Make the JSON the source, with no MPS project.")
@@ -27,18 +44,31 @@ def init(findings: Findings, folder: Path, no_mps: bool) -> Outcome:
 
 
 @command()
-@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=_surface_ids)
 @click.option("--force", is_flag=True, help="Overwrite hand edits that exist nowhere else.")
-def build(findings: Findings, ids: tuple[str, ...], force: bool) -> Outcome:
+@click.option("--watch", is_flag=True, help="Build again after each save, and keep the preview current.")
+@click.option("--preview", type=PATH, metavar="FILE", help="With --watch: where the preview is.")
+def build(
+    findings: Findings, ids: tuple[str, ...], force: bool, watch: bool, preview: Path | None
+) -> Outcome:
     """Write the generated files, and remove orphaned ones."""
     from toolchain.project.build import build
     from toolchain.project.settings import find_project
 
-    return _built(build(find_project(), ids, findings, force=force))
+    def once(findings: Findings) -> Outcome:
+        return _built(build(find_project(), ids, findings, force=force))
+
+    if (watch and force) or (preview and not watch):
+        raise click.UsageError("`--preview` needs `--watch`, and `--force` is for a single build")
+    if watch:
+        from toolchain.cli.watch import keep_building
+
+        keep_building(once, preview, click.get_current_context().params["format"])
+    return once(findings)
 
 
 @command(gates=True)
-@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=_surface_ids)
 @click.option("--client", is_flag=True, help="Also play every golden in the real A2UI client, in Node.")
 def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
     """Regenerate everything and compare it byte for byte."""
@@ -71,12 +101,13 @@ def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
 @command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=PATH)
 @click.option("--model", metavar="NAME", help="The model for new surfaces. It is created if need be.")
-def adopt(findings: Findings, paths: tuple[Path, ...], model: str | None) -> Outcome:
+@click.option("--force", is_flag=True, help="Adopt even if that undoes a change made in the model.")
+def adopt(findings: Findings, paths: tuple[Path, ...], model: str | None, force: bool) -> Outcome:
     """Write surface JSON into the models."""
     from toolchain.project.adopt import adopt
     from toolchain.project.settings import find_project
 
-    adopted = adopt(find_project(), paths, model, findings)
+    adopted = adopt(find_project(), paths, model, findings, force=force)
     built = _built(adopted.built, adopted.written)
     lines = [f"adopted {id} into the model {name}" for id, name in adopted.models.items()]
     return Outcome({"adopted": adopted.models, **built.keys}, "\n".join([*lines, str(built.text)]))

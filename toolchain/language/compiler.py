@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from toolchain import jsontext
-from toolchain.diagnostics import Findings, Place, Refused, clipped, refusal
-from toolchain.jsontext import Json, Pointer
+from toolchain.diagnostics import Findings, Refused, clipped, refusal
+from toolchain.jsontext import Json
 from toolchain.language.conformance import Checker
+from toolchain.language.origins import FromNode, from_node, locate, name_from_node
 from toolchain.mps.nodes import Node
 from toolchain.mps.repository import Repository
 from toolchain.shapes import BROKEN
@@ -24,7 +25,7 @@ from toolchain.wit.types import PRIMITIVES
 
 def compile_surfaces(repository: Repository, findings: Findings) -> dict[str, Source]:
     """Every surface without a mistake, by id. The mistakes of the others join `findings`."""
-    compiler = _Compiler(repository, findings)
+    compiler = Compiler(repository, findings)
     roots = compiler.all_roots()
     sources: dict[str, Source] = {}
     first_roots: dict[str, Node] = {}
@@ -44,36 +45,7 @@ def compile_surfaces(repository: Repository, findings: Findings) -> dict[str, So
     return dict(sorted(sources.items()))
 
 
-class _Object(dict[str, Json]):
-    """A JSON object, and the node that it came from."""
-
-    __slots__ = ("node",)
-    node: Node
-
-
-class _Name(str):
-    """A JSON string, and the node that it came from."""
-
-    node: Node
-
-
-def _object(node: Node, members: dict[str, Json]) -> _Object:
-    made = _Object(members)
-    made.node = node
-    return made
-
-
-def _locate(value: Json, node: Node, pointer: Pointer) -> Place:
-    for step in pointer:
-        try:
-            value = value[step]
-        except (LookupError, TypeError):
-            break
-        node = getattr(value, "node", node)
-    return node.place
-
-
-class _Compiler(Checker):
+class Compiler(Checker):
     def __init__(self, repository: Repository, findings: Findings) -> None:
         super().__init__(repository, findings)
         self.named_types: dict[Node, tuple[Json, set[Path]]] = {}
@@ -87,7 +59,7 @@ class _Compiler(Checker):
     def surface(self, root: Node) -> Source:
         self.files, self.field_types, self.intent_nodes = {root.file.path}, {}, []
         self.expanding, self.type_depth = [], 0
-        raw = _object(root, {"version": VERSION, "sections": [], **self.features(root)})
+        raw = from_node(root, {"version": VERSION, "sections": [], **self.features(root)})
         raw["id"] = raw.pop("name", None) or self.unnamed(root)
         raw["sections"] = self.each(self.section, raw["sections"])
         raw["intents"] = {}
@@ -101,19 +73,18 @@ class _Compiler(Checker):
                 self.findings.error("surface/duplicate-name", message, node.place, "rename one")
                 name = f"repeated-{len(raw['intents'])}"
             raw["intents"][name] = intent
-            placed.append(_Name(name))
-            placed[-1].node = node
-        locate = partial(_locate, raw, root)
-        return Source(read_surface(raw, locate), locate, tuple(sorted(self.files)))
+            placed.append(name_from_node(node, name))
+        to_node = partial(locate, raw, root)
+        return Source(read_surface(raw, to_node), to_node, tuple(sorted(self.files)))
 
     def check_if_unused(self, definition: Node) -> None:
         if definition not in self.named_types:
             self.expanding, self.type_depth = [], 0
             raw = self.named_type(definition, definition)
-            Syntax(partial(_locate, raw, definition), self.findings).type(raw, ())
+            Syntax(partial(locate, raw, definition), self.findings).type(raw, ())
 
     def section(self, node: Node) -> Json:
-        raw = _object(node, self.features(node))
+        raw = from_node(node, self.features(node))
         raw["fields"] = self.each(self.field, raw.get("fields", ()))
         raw["sections"] = self.each(self.section, raw.get("sections", ()))
         # Intents come last, when the types of the fields that they bind are known.
@@ -129,8 +100,8 @@ class _Compiler(Checker):
         self.field_types[node] = raw["type"]
         return raw
 
-    def intent(self, node: Node) -> _Object:
-        raw = _object(node, self.features(node))
+    def intent(self, node: Node) -> FromNode:
+        raw = from_node(node, self.features(node))
         if "when" in raw:
             raw["when"] = self.target(raw["when"], node)
         raw["context"] = self.each(self.parameter, raw.get("context", ()))
@@ -173,8 +144,8 @@ class _Compiler(Checker):
             return BROKEN
         return f"{below[-2].name}.{target.name}" if target.name and below[-2].name else BROKEN
 
-    def typed(self, node: Node) -> _Object:
-        raw = _object(node, self.features(node))
+    def typed(self, node: Node) -> FromNode:
+        raw = from_node(node, self.features(node))
         if "type" in raw:
             raw["type"] = self.type(raw["type"])
         return raw
@@ -195,7 +166,7 @@ class _Compiler(Checker):
         if kind == "named":
             made = self.named_type(features["definition"], node)
         else:
-            made = _object(node, {kind: self.parts(kind, features)})
+            made = from_node(node, {kind: self.parts(kind, features)})
         self.type_depth -= 1
         return made
 
@@ -213,11 +184,8 @@ class _Compiler(Checker):
                 return self.each(self.typed, features["fields" if kind == "record" else "cases"])
 
     def case_name(self, node: Node) -> Json:
-        if "name" not in self.features(node):
-            return self.unnamed(node)
-        name = _Name(node.name)
-        name.node = node
-        return name
+        name = self.features(node).get("name")
+        return name_from_node(node, name) if name else self.unnamed(node)
 
     def named_type(self, definition: Json, user: Node) -> Json:
         if definition is BROKEN:

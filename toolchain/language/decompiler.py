@@ -1,6 +1,6 @@
 """From a surface to MPS nodes: the inverse of the compiler."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from hashlib import sha256
 
 from toolchain import jsontext
@@ -15,15 +15,22 @@ from toolchain.wit import types
 from toolchain.wit.types import Type
 
 
-def surface_node(surface: Surface, file: ModelFile, taken: Container[str]) -> Node:
-    """A new root for `file`. Its ids avoid `taken`, and are the same on every machine."""
-    return _Builder(surface, file, taken).root()
+def surface_node(surface: Surface, file: ModelFile, fresh: Iterator[str]) -> Node:
+    """A new root for `file`."""
+    return _Builder(surface, file, fresh).root()
+
+
+def fresh_ids(seed: bytes, taken: Container[str]) -> Iterator[str]:
+    """The same for the same seed on every machine, so two branches that make one edit agree on it."""
+    while True:
+        seed = sha256(seed).digest()
+        if (id := ids.encode(int.from_bytes(seed[:8]) >> 1)) not in taken:
+            yield id
 
 
 class _Builder:
-    def __init__(self, surface: Surface, file: ModelFile, taken: Container[str]) -> None:
-        self.surface, self.file, self.taken = surface, file, taken
-        self.made = 0
+    def __init__(self, surface: Surface, file: ModelFile, fresh: Iterator[str]) -> None:
+        self.surface, self.file, self.fresh = surface, file, fresh
         self.members: dict[Target, Node] = {}
         self.uses: list[tuple[Node, str, Target]] = []
 
@@ -119,7 +126,7 @@ class _Builder:
 
     def node(self, concept: str, /, **features: Json) -> Node:
         shape = language().named[concept]
-        node = Node.new(shape.key, self.file, self.fresh_id())
+        node = Node.new(shape.key, self.file, next(self.fresh))
         for name, value in features.items():
             key = shape.keys[name]
             if isinstance(value, str):
@@ -131,13 +138,6 @@ class _Builder:
                 for child in value if isinstance(value, list) else [value]:
                     node.add(key, child)
         return node
-
-    def fresh_id(self) -> str:
-        while True:
-            self.made += 1
-            seed = sha256(f"{self.file.model_id} {self.surface.id} {self.made}".encode()).digest()
-            if (id := ids.encode(int.from_bytes(seed[:8]) >> 1)) not in self.taken:
-                return id
 
 
 def _literal(constant: Constant) -> str:

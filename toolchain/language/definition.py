@@ -11,7 +11,7 @@ from pathlib import Path
 
 from toolchain import files
 from toolchain.diagnostics import Findings
-from toolchain.mps import modules
+from toolchain.mps import modules, nodes
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import CORE, NAME, NAMED_CONCEPT, REGISTRY_TAGS, Registry
 from toolchain.mps.reader import read_model
@@ -20,6 +20,20 @@ from toolchain.mps.structure import Link, Property, Structure
 FOLDER = Path("languages/planish.surface")
 DESCRIPTOR = FOLDER / "planish.surface.mpl"
 STRUCTURE = FOLDER / "models/planish.surface.structure.mps"
+
+_CORE_CONCEPTS = {
+    NAMED_CONCEPT: "INamedConcept",
+    nodes.BASE_CONCEPT: "BaseConcept",
+    nodes.COMMENT: "BaseCommentAttribute",
+    nodes.COMMENTED_ROLE.rpartition("/")[0]: "ChildAttribute",
+}
+_CORE_FEATURES = {
+    NAME: ("property", "name"),
+    nodes.ATTRIBUTES: ("child", "smodelAttribute"),
+    nodes.COMMENTED_NODE: ("child", "commentedNode"),
+    nodes.COMMENTED_ROLE: ("property", "linkId"),
+    nodes.COMMENTED_ROLE_NAME: ("property", "role_DebugInfo"),
+}
 
 
 @dataclass(frozen=True)
@@ -52,8 +66,15 @@ class Language:
             registry[tag][key] = {"id": key.rpartition("/")[2], "name": name, **more}
 
         enter("language", CORE, "jetbrains.mps.lang.core")
-        enter("concept", NAMED_CONCEPT, "jetbrains.mps.lang.core.structure.INamedConcept", flags="ngI")
-        enter("property", NAME, "name")
+        for key, name in _CORE_CONCEPTS.items():
+            enter(
+                "concept",
+                key,
+                f"jetbrains.mps.lang.core.structure.{name}",
+                flags="ng" + "I" * (key == NAMED_CONCEPT),
+            )
+        for key, (tag, name) in _CORE_FEATURES.items():
+            enter(tag, key, name)
         enter("language", self.module.id, self.module.name)
         for key in self.shapes:
             concept = self.structure.concepts[key]

@@ -19,6 +19,8 @@ NAMED_CONCEPT = f"{CORE}/1169194658468"
 NAME = f"{NAMED_CONCEPT}/1169194664001"
 ATTRIBUTES = f"{BASE_CONCEPT}/5169995583184591170"
 COMMENT = f"{CORE}/4452961908202556907"
+COMMENTED_NODE = f"{COMMENT}/3078666699043039389"
+COMMENTED_ROLE_NAME = f"{CORE}/709746936026466394/709746936026609029"
 COMMENTED_ROLE = f"{CORE}/709746936026466394/709746936026609031"
 
 # By the tag under which a registry lists them, then by key: the attributes of that entry.
@@ -67,6 +69,16 @@ class Node:
     def in_role(self, role: str) -> list["Node"]:
         """The live children in one role."""
         return [child for child in self.children if child.role == role]
+
+    def comment_out(self, wrapper_id: str) -> None:
+        """As MPS does it: a comment takes the node's place, and holds the node."""
+        if self.parent and self.role:
+            wrapper = Node.new(COMMENT, self.file, wrapper_id)
+            role_name = self.file.registry["child"].get(self.role, {}).get("name", "")
+            wrapper.properties = {COMMENTED_ROLE_NAME: role_name, COMMENTED_ROLE: self.role}
+            wrapper.role, wrapper.parent = ATTRIBUTES, self.parent
+            self.parent.children[self.parent.children.index(self)] = wrapper
+            wrapper.add(COMMENTED_NODE, self)
 
     def has_commented(self, role: str) -> bool:
         return any(c.concept == COMMENT and c.properties.get(COMMENTED_ROLE) == role for c in self.children)

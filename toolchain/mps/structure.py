@@ -87,6 +87,8 @@ class Concept:
     rootable: bool = False
     alias: str | None = None
     description: str | None = None
+    partial: bool = False
+    """True if it inherits from a language that is not here."""
 
 
 class Structure:
@@ -126,6 +128,13 @@ class Structure:
             found += [parent for parent in parents if parent not in found]
         return found
 
+    def is_complete(self, key: str) -> bool:
+        """Whether all that the concept inherits is declared in these languages."""
+        return all(
+            ancestor in self.concepts and not self.concepts[ancestor].partial
+            for ancestor in self.ancestry(key)
+        )
+
     def features(self, key: str) -> dict[str, Property | Link]:
         """The declared and inherited features of a concept, by name."""
         known = [self.concepts[ancestor] for ancestor in self.ancestry(key) if ancestor in self.concepts]
@@ -153,6 +162,7 @@ class Structure:
             rootable=node.properties.get(_ROOTABLE) == "true",
             alias=node.properties.get(_ALIAS),
             description=node.properties.get(_DESCRIPTION),
+            partial=any(parent and not self._concept_key(parent) for parent in parents),
         )
 
     def _property(self, owner: str, node: Node) -> Property:

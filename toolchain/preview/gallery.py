@@ -1,6 +1,7 @@
 """Gather the entries of a project or of A2UI files, and write the gallery."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,9 @@ from toolchain.diagnostics import Findings, refusal
 from toolchain.jsontext import Json
 from toolchain.preview.page import SIGNATURE, Entry, page_bytes
 from toolchain.preview.renderer import load_renderer
+from toolchain.project.baseline import baseline
 from toolchain.project.generate import generate
+from toolchain.project.goldens import GOLDEN_SUFFIX, Goldens
 from toolchain.project.settings import Project, find_project, nearest_project
 
 
@@ -19,13 +22,20 @@ class Written(NamedTuple):
     entries: list[Entry]
 
 
-def write_gallery(paths: Sequence[Path], out: Path | None, findings: Findings) -> Written:
+def write_gallery(
+    paths: Sequence[Path], out: Path | None, findings: Findings, against: str | None = None
+) -> Written:
     """Write the gallery of the files, or of the project if there are none."""
     project = nearest_project() if paths else find_project()
     out = out or (project.root / ".planish" if project else Path()) / "preview.html"
     _refuse_to_overwrite(out)
     if project and not paths:
         title, entries = project.root.resolve().name, project_entries(project, findings)
+        if against and not findings.failed:
+            title, entries = (
+                f"{title} since {against}",
+                _changed(entries, _goldens_at(project, against, findings)),
+            )
     else:
         title, entries = (
             "A2UI files",
@@ -57,6 +67,27 @@ def file_entries(paths: Sequence[Path], findings: Findings, *, plain: bool) -> l
         with findings.collecting():
             entries.append(Entry(files.shown(path), "", _messages(path), plain=plain))
     return entries
+
+
+def _goldens_at(project: Project, ref: str, findings: Findings) -> dict[tuple[str, str], Json]:
+    with baseline(project, ref, findings) as (old, history):
+        if old is None or old.goldens is None:
+            return {}
+        history.export(old.goldens)
+        paths = Goldens(old.goldens).present
+        return {
+            (path.parent.name, path.name.removesuffix(GOLDEN_SUFFIX)): files.read_json(path).value
+            for path in paths
+        }
+
+
+def _changed(entries: list[Entry], old: dict[tuple[str, str], Json]) -> list[Entry]:
+    new = {(entry.group, entry.case): entry for entry in entries if entry.messages}
+    removed = {key: Entry(*key, []) for key in old if key not in new}
+    paired = (replace(entry, before=old.get(key, [])) for key, entry in (new | removed).items())
+    return sorted(
+        (entry for entry in paired if entry.before != entry.messages), key=lambda entry: entry.group
+    )
 
 
 def _messages(path: Path) -> list[Json]:

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from toolchain import files, ledger
+from toolchain import files, git, ledger
 from toolchain.diagnostics import Findings, refusal
+from toolchain.gate import visible
 from toolchain.language.compiler import compile_surfaces
 from toolchain.project.build import Built, build
 from toolchain.project.settings import Project
@@ -26,9 +27,17 @@ class Adopted:
     built: Built
 
 
-def adopt(project: Project, paths: Sequence[Path], model_name: str | None, findings: Findings) -> Adopted:
-    if project.models is None:
-        message = "this project sets `models = false`, so it has no models to adopt into"
+def adopt(
+    project: Project,
+    paths: Sequence[Path],
+    model_name: str | None,
+    findings: Findings,
+    *,
+    force: bool = False,
+) -> Adopted:
+    if project.models is None or project.exporter:
+        setting = "exporter" if project.exporter else "models = false"
+        message = f"this project sets `{setting}`, so it has no models of the surface language to adopt into"
         raise refusal(
             "adopt/no-models", message, files.place(project.settings_file), "remove that setting first"
         )
@@ -42,8 +51,9 @@ def adopt(project: Project, paths: Sequence[Path], model_name: str | None, findi
         if id not in existing:
             models[id] = workspace.add_surface(source.surface, model_name).name
         elif surface_bytes(existing[id].surface) != surface_bytes(source.surface):
-            message = f"the surface `{id}` already has a model"
-            findings.error("adopt/has-model", message, existing[id].locate(()), "make the change in MPS")
+            if not force:
+                _require_unmoved(project, existing[id], findings)
+            models[id] = workspace.edit_surface(source.surface).name
     findings.refuse_if_failed()
 
     contents = workspace.contents()
@@ -78,6 +88,23 @@ def _read(paths: Sequence[Path], findings: Findings) -> dict[str, Source]:
                     "surface/duplicate-id", message, source.locate(("id",)), "adopt one of the two"
                 )
     return sources
+
+
+def _require_unmoved(project: Project, model: Source, findings: Findings) -> None:
+    """The model has not moved if what it generates now was once written to its file, or committed there."""
+    id, path = model.surface.id, project.surface_path(model.surface.id)
+    generated = surface_bytes(model.surface)
+    written = ledger.was_written(project.root, path, generated)
+    if written:
+        return
+    versions = git.versions(project.root, path)
+    if written is None and not versions:
+        message = f"nothing records what `{id}` was edited from, so its model is taken not to have moved"
+        findings.warn("adopt/model-moved", message, model.locate(()))
+    elif generated.rstrip() not in map(visible, versions):
+        message = f"the model of `{id}` has changed too, and adopting the file would undo that"
+        help = "make the file's edit in MPS, or pass `--force` to discard the model's"
+        findings.error("adopt/model-moved", message, model.locate(()), help)
 
 
 def _same_file(one: Path, other: Path) -> bool:

@@ -32,7 +32,7 @@ def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bo
     if edited := () if force else hand_edited(project, drifts):
         for path in edited:
             message = f"`{files.shown(path)}` holds content that exists nowhere else, so nothing was written"
-            found.error("build/hand-edited", message, files.place(path), ways_out(path))
+            found.error("build/hand-edited", message, files.place(path), ways_out(project, path))
         raise Refused(*found)
     findings.extend(found)
 
@@ -52,11 +52,13 @@ def hand_edited(project: Project, drifts: Sequence[gate.Drift]) -> set[Path]:
     return ledger.irreplaceable(project.root, [d for d in drifts if project.models or _is_golden(d.path)])
 
 
-def ways_out(path: Path) -> str:
+def ways_out(project: Project, path: Path) -> str:
     import shlex
 
     if _is_golden(path):
         return "make the change in the case's data or in the surface, then run `planish build --force`"
+    if project.exporter:
+        return "make the change in the model or the exporter, then run `planish build --force`"
     adopt = f"planish adopt {shlex.quote(files.shown(path))}"
     return f"run `{adopt}` to keep this content, or `planish build --force` to discard it"
 

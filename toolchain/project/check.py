@@ -47,5 +47,5 @@ def _report(project: Project, drifts: Sequence[gate.Drift]) -> list[Diagnostic]:
     repairs = {
         d.path: "run `planish build`" + (" to remove it" if d.kind == "orphaned" else "") for d in drifts
     }
-    repairs |= {path: ways_out(path) for path in hand_edited(project, drifts)}
+    repairs |= {path: ways_out(project, path) for path in hand_edited(project, drifts)}
     return gate.report(drifts, project.root, repairs)

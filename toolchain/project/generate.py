@@ -61,14 +61,11 @@ def generate(project: Project, ids: Sequence[str], findings: Findings) -> Genera
 
 
 def read_sources(project: Project, findings: Findings) -> dict[str, Source]:
-    if project.models:
-        sources = (
-            compile_surfaces(repository.load(project.models, findings), findings)
-            if project.models.exists()
-            else {}
-        )
-    else:
-        sources = _read_json_sources(project, findings)
+    sources = (
+        _read_models(project, project.models, findings)
+        if project.models
+        else _read_json_sources(project, findings)
+    )
     for id in project.surface_files.keys() - sources.keys():
         if not findings.failed and not project.surface_files[id].exists():
             message = f"`surface-files` moves `{id}`, but there is no such surface"
@@ -116,6 +113,18 @@ def _add_goldens(
     return [path for path in folder.present if path not in unknown and (not ids or path.parent.name in ids)]
 
 
+def _read_models(project: Project, folder: Path, findings: Findings) -> dict[str, Source]:
+    models = repository.load(folder, findings) if folder.exists() else repository.Repository()
+    if not project.exporter:
+        return compile_surfaces(models, findings)
+    from toolchain.language.exporter import export_surfaces
+
+    with findings.collecting():
+        if not findings.failed:
+            return export_surfaces(*project.exporter, models, findings)
+    return {}
+
+
 def _read_json_sources(project: Project, findings: Findings) -> dict[str, Source]:
     sources = {}
     for path in project.surface_paths():
@@ -136,7 +145,9 @@ def _read_json_sources(project: Project, findings: Findings) -> dict[str, Source
 
 
 def _report_no_surfaces(project: Project, findings: Findings) -> None:
-    if project.models:
+    if project.exporter:
+        message, help = "the exporter returned no surface", "check the `models` setting"
+    elif project.models:
         message = f"no model under `{files.shown(project.models)}` holds a surface"
         help = "check the `models` setting, run `planish adopt FILE`, or set `models = false`"
     else:

@@ -19,7 +19,8 @@ from toolchain.shapes import ShapeReader
 
 SURFACE_SUFFIX = ".surface.json"
 FOLDERS = ("models", "surfaces", "goldens", "bundles")
-KEYS = (*FOLDERS, "surface-files", "catalog-id", "plain-text")
+KEYS = (*FOLDERS, "surface-files", "catalog-id", "plain-text", "exporter")
+SETTINGS_FILES = ("planish.toml", "pyproject.toml")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Project:
     bundles: Path | None
     surface_files: Mapping[str, Path]
     lowering: Lowering
+    exporter: tuple[Path, str] | None
+    """A file, and the name of a function in it."""
 
     def surface_path(self, id: str) -> Path:
         return self.surface_files.get(id) or self.surfaces / f"{id}{SURFACE_SUFFIX}"
@@ -62,14 +65,20 @@ def find_project(start: Path = Path()) -> Project:
 
 def nearest_project(start: Path = Path()) -> Project | None:
     for height in range(len(start.resolve().parents) + 1):
-        root = files.normal(start.joinpath(*[os.pardir] * height))
-        if (path := root / "planish.toml").is_file():
-            return _project(tomltext.Document(path), ())
-        # Another project's broken pyproject.toml is not ours to report.
-        if (path := root / "pyproject.toml").is_file() and b"planish" in files.read(path):
-            document = tomltext.Document(path)
-            if isinstance(tools := document.value.get("tool"), dict) and "planish" in tools:
-                return _project(document, ("tool", "planish"))
+        if project := project_in(files.normal(start.joinpath(*[os.pardir] * height))):
+            return project
+    return None
+
+
+def project_in(root: Path) -> Project | None:
+    own, shared = (root / name for name in SETTINGS_FILES)
+    if own.is_file():
+        return _project(tomltext.Document(own), ())
+    # Another project's broken pyproject.toml is not ours to report.
+    if shared.is_file() and b"planish" in files.read(shared):
+        document = tomltext.Document(shared)
+        if isinstance(tools := document.value.get("tool"), dict) and "planish" in tools:
+            return _project(document, ("tool", "planish"))
     return None
 
 
@@ -92,6 +101,11 @@ def _project(document: tomltext.Document, table: tuple[str, ...]) -> Project:
     surface_files = {id: files.beside(path, reader.string(moved, id, ("surface-files",))) for id in moved}
     if len(set(surface_files.values())) < len(surface_files):
         reader.error("settings/invalid", "two surfaces are moved to the same path", ("surface-files",))
+    file, _, function = reader.string(raw, "exporter", ()).rpartition(":")
+    if function and not (file and function.isidentifier() and raw.get("models") is not False):
+        reader.error(
+            "settings/invalid", "`exporter` is written `file.py:function`, and needs `models`", ("exporter",)
+        )
     project = Project(
         path.parent,
         path,
@@ -104,6 +118,7 @@ def _project(document: tomltext.Document, table: tuple[str, ...]) -> Project:
         Lowering(
             reader.string(raw, "catalog-id", ()) or Lowering.catalog_id, reader.flag(raw, "plain-text", ())
         ),
+        (files.beside(path, file), function) if file else None,
     )
     reader.finish()
     return project

@@ -6,17 +6,21 @@ file is replaced.
 
 import re
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 from toolchain import files
 from toolchain.diagnostics import Findings, listed, refusal
 from toolchain.language import definition
-from toolchain.language.decompiler import surface_node
+from toolchain.language.compiler import Compiler
+from toolchain.language.decompiler import fresh_ids, surface_node
+from toolchain.language.merge import merge
 from toolchain.mps import modules, reader, repository, writer
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import Model, ModelFile, Node
 from toolchain.mps.repository import Repository
 from toolchain.surface.model import Surface
+from toolchain.surface.writer import surface_bytes
 
 MODEL_NAME = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
 
@@ -41,13 +45,24 @@ class Workspace:
             file = writer.new_file(header.path.with_name(name), header.head.attributes["ref"])
             file.newline = header.newline
             model.files.append(file)
-        root = surface_node(surface, file, model.nodes)
+        root = surface_node(surface, file, _fresh_ids(surface, model))
         file.roots.append(root)
         model.nodes |= {node.id: node for node in root.walk()}
         language = definition.language().module
         writer.use_language(header, language.id, language.name, language.version)
         self._edited[header.path] = header
         self.touch(file)
+        return model
+
+    def edit_surface(self, surface: Surface) -> Model:
+        """Make the smallest change to the root that holds an earlier form of this surface."""
+        compiler = Compiler(self.repository, Findings())
+        root = next(root for root in compiler.all_roots()["Surface"] if root.name == surface.id)
+        model = self.repository.models[root.file.model_id]
+        fresh = _fresh_ids(surface, model)
+        merge(root, surface_node(surface, root.file, fresh), compiler.type, fresh)
+        model.nodes |= {node.id: node for node in root.walk()}
+        self.touch(root.file)
         return model
 
     def touch(self, file: ModelFile) -> None:
@@ -147,6 +162,10 @@ class Workspace:
             f"pass `--model SOLUTION.NAME`, with one of {choices}" if solutions else "add a solution in MPS"
         )
         raise refusal("adopt/invalid-model", message, help=help)
+
+
+def _fresh_ids(surface: Surface, model: Model) -> Iterator[str]:
+    return fresh_ids(model.id.encode() + surface_bytes(surface), model.nodes)
 
 
 def _identifier(text: str) -> str:

@@ -16,6 +16,7 @@ from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
 
 MAX_SAFE_INTEGER = 2**53 - 1
+F32_OVERFLOW = 2.0**128 - 2.0**103
 MOST_FAULTS = 100
 
 
@@ -37,12 +38,11 @@ def shortest_f32(number: float) -> float:
         # Just above a power of two the gaps are wider, so the next decimal up may fit too.
         for digits in (int(mantissa), int(mantissa) + 1):
             candidate = float(f"{digits}e{int(exponent) - places}")
-            if candidate < _F32_OVERFLOW and struct.pack("<f", candidate) == single:
+            if candidate < F32_OVERFLOW and struct.pack("<f", candidate) == single:
                 return math.copysign(candidate, number)
     return math.copysign(exact, number)
 
 
-_F32_OVERFLOW = 2.0**128 - 2.0**103
 _DECIMAL = re.compile("0|-?[1-9][0-9]{0,39}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

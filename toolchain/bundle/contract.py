@@ -1,0 +1,181 @@
+"""All that clients and hosts can rely on, how it changed, and which breaking changes are excused."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from toolchain.bundle.manifest import Component, Manifest
+from toolchain.diagnostics import Diagnostic, Findings, Place
+from toolchain.surface.calls import find_export
+from toolchain.surface.changes import Change, surface_changes
+from toolchain.surface.model import Field
+from toolchain.surface.reader import Source
+from toolchain.wit.exports import Function, World, precedence, track
+
+
+class BundleContract(NamedTuple):
+    manifest: Manifest
+    resources: Mapping[str, tuple[str, str | None]]
+    """Each one's kind, and its digest where that is known. Views are left out."""
+    worlds: Mapping[str, World]
+    """By component id, where its exports are known."""
+    place: Place
+
+
+@dataclass
+class Contract:
+    surfaces: dict[str, Source] = field(default_factory=dict)
+    bundles: dict[str, BundleContract] = field(default_factory=dict)
+
+
+class Verdict(NamedTuple):
+    change: Change
+    excuse: str | None
+    """Why a breaking change passes."""
+
+
+def judge(old: Contract, new: Contract, accepted: Collection[str], findings: Findings) -> list[Verdict]:
+    """Each change. One that breaks with no excuse joins `findings` as an error."""
+    verdicts = []
+    for change, owners, place in _changes(old, new):
+        name, excuse = f"{change.code}:{change.subject}", None
+        if change.level == "breaking":
+            versions = [_new_track(old.bundles[id], new.bundles.get(id)) for id in owners]
+            excuse = "accepted" if name in accepted else versions[0] if versions and all(versions) else None
+        message = f"{change.subject}: {change.message}"
+        if change.level == "warning":
+            findings.warn(change.code, message, place)
+        elif change.level == "breaking" and not excuse:
+            bump = f"move the version of `{owners[0]}` to a new track, or " if owners else ""
+            findings.append(
+                Diagnostic(change.code, message, place, f"if this is meant, {bump}pass `--accept {name}`")
+            )
+        verdicts.append(Verdict(change, excuse))
+    for name in set(accepted) - {f"{change.code}:{change.subject}" for change, _ in verdicts}:
+        findings.warn("diff/unused-accept", f"`--accept {name}` matches no change")
+    return verdicts
+
+
+def _changes(old: Contract, new: Contract) -> Iterator[tuple[Change, list[str], Place]]:
+    """Each with the ids of the bundles that owned its subject."""
+    for id in sorted({*old.surfaces, *new.surfaces}):
+        owners = [
+            b.manifest.id for b in old.bundles.values() if any(id in c.views for c in b.manifest.components)
+        ]
+        if id not in new.surfaces:
+            yield Change("diff/surface-removed", "breaking", id, "the surface was removed"), owners, Place()
+        elif id not in old.surfaces:
+            yield Change("diff/surface-added", "safe", id, "the surface was added"), owners, Place()
+        else:
+            for change in surface_changes(old.surfaces[id].surface, new.surfaces[id].surface):
+                yield change, owners, _place(change, new.surfaces[id])
+    for id in sorted({*old.bundles, *new.bundles}):
+        if id not in new.bundles:
+            yield Change("diff/bundle-removed", "breaking", id, "the bundle was removed"), [], Place()
+        elif id not in old.bundles:
+            yield Change("diff/bundle-added", "safe", id, "the bundle was added"), [], Place()
+        else:
+            for change in _bundle(old.bundles[id], new.bundles[id], {*old.surfaces} & {*new.surfaces}):
+                yield change, [id], new.bundles[id].place
+
+
+def _bundle(old: BundleContract, new: BundleContract, lasting_surfaces: set[str]) -> Iterator[Change]:
+    id = new.manifest.id
+    if old.manifest.metadata != new.manifest.metadata:
+        yield Change("diff/metadata-changed", "warning", f"{id}/metadata", "the host's own data changed")
+    for path in sorted({*old.resources, *new.resources}):
+        before, after, at = old.resources.get(path), new.resources.get(path), f"{id}/resources/{path}"
+        if after is None:
+            yield Change("diff/resource-removed", "warning", at, "the resource was removed")
+        elif before is None:
+            yield Change("diff/resource-added", "safe", at, "the resource was added")
+        elif before[0] != after[0]:
+            yield Change("diff/resource-changed", "warning", at, f"its kind is now `{after[0]}`")
+        elif before[1] and after[1] and before != after:
+            yield Change("diff/resource-changed", "safe", at, "its bytes changed")
+    befores, afters = (
+        {component.id: component for component in side.manifest.components} for side in (old, new)
+    )
+    for view in sorted(
+        {v for c in befores.values() for v in c.views} - {v for c in afters.values() for v in c.views}
+    ):
+        if view in lasting_surfaces:
+            yield Change(
+                "diff/surface-removed", "breaking", f"{id}/views/{view}", "the bundle no longer has this view"
+            )
+    for name in {**befores, **afters}:
+        at = f"{id}/components/{name}"
+        if name not in afters:
+            yield Change("diff/component-removed", "breaking", at, "the component was removed")
+        elif name not in befores:
+            yield Change("diff/component-added", "safe", at, "the component was added")
+            yield from _permissions((), afters[name].permissions, at)
+        else:
+            yield from _component(befores[name], afters[name], at)
+            yield from _exports(old.worlds.get(name), new.worlds.get(name), at)
+
+
+def _component(old: Component, new: Component, at: str) -> Iterator[Change]:
+    if (old.driver, old.entry) != (new.driver, new.entry):
+        yield Change(
+            "diff/component-changed", "warning", at, f"it is now `{new.entry}`, run by `{new.driver}`"
+        )
+    if old.metadata != new.metadata:
+        yield Change("diff/metadata-changed", "warning", f"{at}/metadata", "the host's own data changed")
+    yield from _permissions(old.permissions, new.permissions, at)
+
+
+def _permissions(old: Collection[str], new: Collection[str], at: str) -> Iterator[Change]:
+    for name in sorted(set(new) - set(old)):
+        yield Change(
+            "diff/permission-added", "warning", f"{at}/permissions/{name}", "it asks for this permission"
+        )
+    for name in sorted(set(old) - set(new)):
+        yield Change(
+            "diff/permission-removed", "safe", f"{at}/permissions/{name}", "it gave up this permission"
+        )
+
+
+def _exports(old: World | None, new: World | None, at: str) -> Iterator[Change]:
+    def shape(function: Function) -> object:
+        return [type for _, type in function.params], function.result
+
+    if old and not new:
+        yield Change("diff/component-changed", "warning", f"{at}/exports", "its exports are no longer known")
+    if not (old and new):
+        return
+    served = {call: find_export(call, new) for call in sorted(old.exports)}
+    for call, successor in served.items():
+        if successor is None:
+            yield Change("diff/export-removed", "breaking", f"{at}/exports/{call}", "the export was removed")
+        elif shape(old.exports[call]) != shape(new.exports[successor]):
+            yield Change("diff/export-changed", "breaking", f"{at}/exports/{call}", "its signature changed")
+    for call in sorted(new.exports.keys() - served.values()):
+        yield Change("diff/export-added", "safe", f"{at}/exports/{call}", "the export was added")
+
+
+def _new_track(old: BundleContract, new: BundleContract | None) -> str | None:
+    """A pre-release of 1.1.0 is on the way to track 1, and so promises what 1.0.0 did."""
+    if new is None or precedence(new.manifest.version) <= precedence(old.manifest.version):
+        return None
+    before, after = (side.manifest.version.partition("+")[0].partition("-") for side in (old, new))
+    opens_its_track = (track(before[0]) + ".0.0").startswith(before[0])
+    moved = track(before[0]) != track(after[0]) or (before[2] and opens_its_track)
+    return f"{new.manifest.id} moved from {old.manifest.version} to {new.manifest.version}" if moved else None
+
+
+def _place(change: Change, source: Source) -> Place:
+    _, part, *steps = (*change.subject.split("/"), "")
+    if part == "intents":
+        return source.locate(("intents", steps[0]))
+    pointer: list[str | int] = []
+    fields: tuple[Field, ...] = ()
+    sections = source.surface.sections
+    for name in steps:
+        if name in (names := [field.name for field in fields]):
+            return source.locate((*pointer, "fields", names.index(name)))
+        if name not in (names := [section.name for section in sections]):
+            break
+        pointer += ["sections", index := names.index(name)]
+        fields, sections = sections[index].fields, sections[index].sections
+    return source.locate(tuple(pointer))

@@ -1,0 +1,44 @@
+"""`planish build --watch`: one build and one report after each save, until Ctrl-C."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from toolchain.cli.command import INTERRUPTED, Outcome, run_command
+from toolchain.diagnostics import CannotRun, Findings, Refused
+from toolchain.preview.gallery import write_gallery
+from toolchain.project import watch
+from toolchain.project.settings import find_project
+
+
+def keep_building(build: Callable[[Findings], Outcome], preview: Path | None, format: str) -> NoReturn:
+    project = find_project()
+    touched: list[Path] = []
+    can_preview = True
+
+    def once(findings: Findings) -> Outcome:
+        outcome = build(findings)
+        touched.extend(map(Path, (*outcome.keys["written"], *outcome.keys["removed"])))
+        return outcome
+
+    def draw(findings: Findings) -> Outcome:
+        nonlocal can_preview
+        try:
+            write_gallery((), preview, findings)
+        except CannotRun as error:
+            can_preview = False
+            findings.warn(error.diagnostic.code, f"the preview is not kept current: {error}")
+        return Outcome({})
+
+    while True:
+        with suppress(Refused):
+            project = find_project()
+        before = watch.stamps(project)
+        touched.clear()
+        status = run_command(once, format)
+        if status == 0 and can_preview:
+            status = run_command(draw, "text")
+        if status == INTERRUPTED:
+            raise KeyboardInterrupt
+        watch.wait_for_change(project, before, set(touched))

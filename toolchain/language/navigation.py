@@ -1,0 +1,169 @@
+"""The node API that an exporter gets: any MPS language, by the names in its structure model.
+
+Where the project holds a language, a name is looked up there and matched by id, so stale
+names in instances do no harm, and values come decoded with their defaults. For any other
+language only the names that each file saved are known, and values are text.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from toolchain.diagnostics import Refused, refusal, suggest
+from toolchain.language.origins import from_node
+from toolchain.mps.nodes import COMMENT, Node
+from toolchain.mps.repository import Repository
+from toolchain.mps.structure import Link, Property, Structure
+
+
+class Models:
+    """All the models of the project."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository, self._structure = repository, Structure.of(repository)
+        languages = {module.id: module.name for module in repository.modules}
+        saved = (file.registry["concept"] for model in repository.models.values() for file in model.files)
+        self._names = {key: entry["name"] for registry in saved for key, entry in registry.items()}
+        for key, concept in self._structure.concepts.items():
+            self._names[key] = (
+                f"{languages.get(key.partition('/')[0], 'jetbrains.mps.lang.core')}.structure.{concept.name}"
+            )
+
+    def roots(self, concept: str | None = None) -> list["MpsNode"]:
+        """The roots of a concept, or all. They are ordered by name, so that saving cannot reorder them."""
+        models = (
+            model for model in self._repository.models.values() if not model.name.endswith("@generator")
+        )
+        roots = [MpsNode(root, self) for model in models for root in model.roots]
+        if concept:
+            self._keys(concept)
+        chosen = (root for root in roots if concept is None or root.is_a(concept))
+        return sorted(chosen, key=lambda root: (root.name or "", root.model, root.id))
+
+    def _keys(self, concept: str) -> set[str]:
+        """A concept goes by its simple name, `LANGUAGE.NAME` or `LANGUAGE.structure.NAME`."""
+        keys = {
+            key
+            for key, name in self._names.items()
+            if concept in (name, name.replace(".structure.", "."), name.rpartition(".")[2])
+        }
+        if not keys:
+            help = suggest(concept, sorted({name.rpartition(".")[2] for name in self._names.values()}))
+            raise refusal("exporter/unknown-name", f"the project knows no concept `{concept}`", help=help)
+        return keys
+
+
+@dataclass(frozen=True)
+class MpsNode:
+    """One live node. Commented-out nodes are never reached."""
+
+    _node: Node
+    _models: Models = field(compare=False, repr=False)
+
+    @property
+    def id(self) -> str:
+        return self._node.id
+
+    @property
+    def name(self) -> str | None:
+        return self._node.name
+
+    @property
+    def concept(self) -> str:
+        """The simple name of its concept."""
+        return self._models._names[self._node.concept].rpartition(".")[2]
+
+    @property
+    def model(self) -> str:
+        """The name of its model."""
+        return self._node.file.model_name
+
+    @property
+    def parent(self) -> "MpsNode | None":
+        return MpsNode(self._node.parent, self._models) if self._node.parent else None
+
+    def is_a(self, concept: str) -> bool:
+        """Whether its concept is that one, or extends or implements it."""
+        return not self._models._keys(concept).isdisjoint(
+            self._models._structure.ancestry(self._node.concept)
+        )
+
+    def value(self, name: str) -> str | int | bool | None:
+        """A property: text, a number, a bool, or the name of an enum's member. None if it is unset."""
+        key, declared = self._feature("property", name)
+        try:
+            return (
+                declared.value(self._node)
+                if isinstance(declared, Property)
+                else self._node.properties.get(key) or None
+            )
+        except ValueError as error:
+            raise refusal(
+                "model/invalid-property", f"`{name}` is invalid: {error}", self._node.place
+            ) from None
+
+    def children(self, role: str) -> list["MpsNode"]:
+        return [
+            MpsNode(child, self._models)
+            for child in self._node.in_role(self._feature("child", role)[0])
+            if child.concept != COMMENT
+        ]
+
+    def child(self, role: str) -> "MpsNode | None":
+        return next(iter(self.children(role)), None)
+
+    def target(self, role: str) -> "MpsNode | None":
+        """Where a reference leads, in any model. None if it is unset; a broken one is an error."""
+        if (reference := self._node.references.get(self._feature("reference", role)[0])) is None:
+            return None
+        target, about = (
+            self._models._repository.target(reference),
+            f"`{role}` refers to `{reference.resolve or reference.node}`",
+        )
+        if target is None:
+            raise refusal(
+                "model/dangling-reference", f"{about}, which is not in this project", self._node.place
+            )
+        if target.commented_out:
+            raise refusal("model/commented-target", f"{about}, which is commented out", self._node.place)
+        return MpsNode(target, self._models)
+
+    def descendants(self) -> Iterator["MpsNode"]:
+        return (
+            MpsNode(n, self._models) for n in self._node.walk() if n is not self._node and not n.commented_out
+        )
+
+    def origin(self, members: dict[str, Any]) -> dict[str, Any]:
+        """The same JSON object, marked so that a report about it names this node."""
+        return from_node(self._node, members)
+
+    def error(self, message: str) -> Refused:
+        """Raise this to report a mistake in the model, at this node."""
+        return refusal("exporter/rejected", message, self._node.place)
+
+    def _feature(
+        self, tag: Literal["property", "child", "reference"], name: str
+    ) -> tuple[str, Property | Link | None]:
+        structure, concept = self._models._structure, self._node.concept
+        features = {
+            feature.name: feature
+            for feature in structure.features(concept).values()
+            if tag
+            == ("property" if isinstance(feature, Property) else "child" if feature.child else "reference")
+        }
+        if name in features:
+            return features[name].key, features[name]
+        used = {
+            *self._node.properties,
+            *self._node.references,
+            *(child.role for child in self._node.children),
+        }
+        saved = [
+            key
+            for key, entry in self._node.file.registry[tag].items()
+            if entry["name"] == name and key in used
+        ]
+        if not saved and structure.is_complete(concept):
+            message = f"`{self.concept}` has no {tag} `{name}`"
+            raise refusal("exporter/unknown-name", message, self._node.place, suggest(name, features))
+        return next(iter(saved), ""), None

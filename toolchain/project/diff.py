@@ -1,0 +1,80 @@
+"""Gather the two contracts that `planish diff` compares."""
+
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from toolchain import files
+from toolchain.bundle import views
+from toolchain.bundle.admission import check_integrity
+from toolchain.bundle.contents import open_contents
+from toolchain.bundle.contract import BundleContract, Contract
+from toolchain.bundle.recipe import Recipe
+from toolchain.diagnostics import Findings, Refused
+from toolchain.project.baseline import Baseline, baseline
+from toolchain.project.bundles import read_recipes, recipe_paths
+from toolchain.project.generate import read_sources
+from toolchain.project.settings import Project
+from toolchain.surface.reader import load_surface
+from toolchain.wit.sources import load_world
+
+
+def since(project: Project, ref: str, findings: Findings) -> tuple[Contract, Contract]:
+    """The new side comes from the sources, so a change shows even before it is built."""
+    with baseline(project, ref, findings) as base:
+        old = _committed(base)
+    surfaces = read_sources(project, findings)
+    recipes = read_recipes(recipe_paths(project), findings)
+    findings.refuse_if_failed()
+    return old, Contract(surfaces, {recipe.manifest.id: _declared(recipe) for recipe in recipes})
+
+
+def of_path(path: Path) -> Contract:
+    """A surface file, or a packed bundle."""
+    if not is_bundle(path):
+        source = load_surface(path)
+        return Contract({source.surface.id: source})
+    with closing(open_contents(path)) as contents:
+        packed = check_integrity(contents)
+        manifest = packed.manifest
+        surfaces = {id: views.view(packed, id) for component in manifest.components for id in component.views}
+        worlds = {c.id: world for c in manifest.components if (world := views.world_of(packed, c))}
+    resources = {r.path: (r.kind, r.sha256) for r in manifest.resources if r.kind != "surface"}
+    return Contract(surfaces, {manifest.id: BundleContract(manifest, resources, worlds, files.place(path))})
+
+
+def is_bundle(path: Path) -> bool:
+    return path.is_dir() or path.suffix == ".zip"
+
+
+def _committed(base: Baseline) -> Contract:
+    project, history = base
+    if project is None:
+        return Contract()
+    findings = Findings()
+    history.export(project.surfaces, *project.surface_files.values(), *filter(None, [project.bundles]))
+    surfaces = {source.surface.id: source for source in map(load_surface, project.surface_paths())}
+    if not surfaces and project.models and not project.exporter:
+        # A project that commits no JSON must not pass for one that had no surfaces.
+        history.export(project.models)
+        surfaces = read_sources(replace(project, surface_files={}), findings)
+    recipes = read_recipes(recipe_paths(project), findings)
+    findings.refuse_if_failed()
+    for recipe in recipes:
+        history.export(
+            *(wit for wit, _ in recipe.interfaces.values()), *(item.source for item in recipe.items)
+        )
+    return Contract(surfaces, {recipe.manifest.id: _declared(recipe) for recipe in recipes})
+
+
+def _declared(recipe: Recipe) -> BundleContract:
+    """A file that is built, and so is not in git, is known by its path alone."""
+    resources: dict[str, tuple[str, str | None]] = {}
+    for item in recipe.items:
+        inner = {item.path + p.relative_to(item.source).as_posix(): p for p in files.walk(item.source)}
+        for path, source in (inner if item.path.endswith("/") else {item.path: item.source}).items():
+            resources[path] = (item.kind, None)
+            with suppress(Refused):
+                resources[path] = (item.kind, files.digest(files.read(source)))
+    worlds = {id: load_world(*interface) for id, interface in recipe.interfaces.items()}
+    return BundleContract(recipe.manifest, resources, worlds, files.place(recipe.path))

@@ -1,0 +1,47 @@
+"""Wait until a project's files have changed and come to rest.
+
+This polls, which also works on network drives and in containers, where events are lost.
+"""
+
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from toolchain import files
+from toolchain.mps.repository import GENERATED_FOLDERS
+from toolchain.project.settings import Project
+
+POLL_SECONDS = 0.15
+
+Stamps = dict[Path, tuple[int, int, int]]
+
+
+def stamps(project: Project) -> Stamps:
+    paths = [project.settings_file, *project.surface_files.values()]
+    if project.exporter:
+        paths += project.exporter[0].parent.glob("*.py")
+    found = {}
+    # Any file or folder can vanish while an editor saves.
+    for folder in filter(
+        None, (project.models, project.surfaces, project.goldens, project.models and project.models / ".mps")
+    ):
+        with suppress(OSError):
+            paths += (path for path in files.walk(folder, GENERATED_FOLDERS) if path.name != "workspace.xml")
+    for path in paths:
+        with suppress(OSError):
+            status = path.stat()
+            found[path] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+    return found
+
+
+def wait_for_change(project: Project, before: Stamps, ours: Collection[Path]) -> None:
+    """`before` predates the last build, so a save during it is not missed. `ours` is what it wrote."""
+    latest = stamps(project)
+    before = {path: stamp for path, stamp in before.items() if path not in ours}
+    before |= {path: stamp for path, stamp in latest.items() if path in ours}
+    while True:
+        time.sleep(POLL_SECONDS)
+        earlier, latest = latest, stamps(project)
+        if latest == earlier != before:
+            return

@@ -1,0 +1,66 @@
+"""A JSON Schema for a surface's data, for hosts and editors that speak no WIT."""
+
+from toolchain.jsontext import Json
+from toolchain.surface.model import Surface
+from toolchain.wit import types
+from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
+from toolchain.wit.values import F32_OVERFLOW
+
+
+def data_schema(surface: Surface) -> Json:
+    """It accepts all valid data. It cannot bound a 64-bit string, or refuse a lone surrogate."""
+    head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": f"The data of {surface.id}"}
+    return head | _schema(surface.data_type)
+
+
+def _schema(type: Type | None) -> dict[str, Json]:
+    match type:
+        case None:
+            return {"type": "null"}
+        case Primitive():
+            return _primitive(type.name)
+        case Option(item):
+            some = _object({"some": item}, ["some"]) if isinstance(item, Option) else _schema(item)
+            return {"anyOf": [{"type": "null"}, some]}
+        case List(item):
+            return {"type": "array", "items": _schema(item)}
+        case Tuple(items):
+            return {
+                "type": "array",
+                "prefixItems": list(map(_schema, items)),
+                "minItems": len(items),
+                "items": False,
+            }
+        case Record(fields):
+            return _object(dict(fields), [name for name, item in fields if not isinstance(item, Option)])
+        case Enum(names):
+            return {"enum": list(names)}
+        case Flags(names):
+            return {"type": "array", "items": {"enum": list(names)}, "uniqueItems": True}
+        case Variant() | Result():
+            return _object(dict(type.cases), []) | {"minProperties": 1, "maxProperties": 1}
+
+
+def _object(members: dict[str, Type | None], required: list[str]) -> dict[str, Json]:
+    properties = {name: _schema(type) for name, type in members.items()}
+    return {
+        "type": "object",
+        "properties": properties,
+        **({"required": required} if required else {}),
+        "additionalProperties": False,
+    }
+
+
+def _primitive(name: str) -> dict[str, Json]:
+    if span := types.INTEGERS.get(name):
+        bounds = {"type": "integer", "minimum": span[0], "maximum": span[-1]}
+        digits = f"^(0|{'-?' if span[0] else ''}[1-9][0-9]{{0,{len(str(span[-1])) - 1}}})$"
+        return bounds | {"type": ["integer", "string"], "pattern": digits} if name.endswith("64") else bounds
+    others: dict[str, Json] = {
+        "bool": {"type": "boolean"},
+        "string": {"type": "string"},
+        "char": {"type": "string", "minLength": 1, "maxLength": 1},
+        "f32": {"type": "number", "exclusiveMinimum": -F32_OVERFLOW, "exclusiveMaximum": F32_OVERFLOW},
+        "f64": {"type": "number"},
+    }
+    return dict(others[name])
