@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
+SHIPPED = ("models/languages", "schemas", "docs/diagnostics.md")
 SYSTEM = (
     "/usr",
     "/bin",
@@ -66,7 +67,13 @@ NETWORK = (
 )
 
 # A warm cache can pass broken code, so each of these starts empty in the task's own temporary folder.
-FRESH_CACHES = {"MYPY_CACHE_DIR": "mypy", "RUFF_CACHE_DIR": "ruff", "npm_config_logs_dir": "npm"}
+FRESH_CACHES = {
+    "MYPY_CACHE_DIR": "mypy",
+    "RUFF_CACHE_DIR": "ruff",
+    # pytest keeps its cache here. Its `cache_dir` option would be an error where that plugin is off.
+    "TOX_ENV_DIR": "pytest",
+    "npm_config_logs_dir": "npm",
+}
 QUIET = {
     "GIT_OPTIONAL_LOCKS": "0",
     "npm_config_update_notifier": "false",
@@ -103,9 +110,6 @@ def task_environment(names: Iterable[str], environ: Mapping[str, str], temporary
     env = QUIET | chosen((*KEYED, *USER, *NETWORK, *names), environ)
     env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
     env |= {name: os.path.join(temporary, f".{folder}") for name, folder in FRESH_CACHES.items()}
-    env["PYTEST_ADDOPTS"] = (
-        f"-o 'cache_dir={os.path.join(temporary, '.pytest')}' {env.get('PYTEST_ADDOPTS', '')}"
-    )
     return env
 
 

@@ -6,7 +6,7 @@ so they cannot disagree.
     file    the state of a path
     tool    the same, for a file in a venv, which has the checkout's own path written into it
     exists  only whether there is anything at a path
-    list    the names in a folder
+    list    the names in a folder, but for any that follow NAME, each after a zero byte
     above   whether a relative path exists in any folder above the repository
     env     the digest of a variable, which only a plan records
     root    the checkout's place, for a plan that depends on it
@@ -21,6 +21,8 @@ from toolchain.tasks.disk import ABSENT, CACHES, LINK
 from toolchain.tasks.patterns import Pattern, Selection, is_within
 
 PRESENT = "present"
+# The start of a name under the home folder. A project may itself hold a folder called `~`.
+HOME = "/~/"
 
 
 class Facts:
@@ -42,15 +44,19 @@ class Facts:
 
     def now(self, fact: str) -> str:
         kind, _, name = fact.partition(":")
-        if kind == "list" and any(pattern.touches(name) for pattern in self._blind):
-            return self.listing(name, self.disk.names(name))
+        if kind == "list" and ("\0" in name or any(pattern.touches(name) for pattern in self._blind)):
+            folder, *left_out = name.split("\0")
+            return self.listing(folder, set(self.disk.names(self._at_home(folder))).difference(left_out))
         return self.disk.remembered(name, kind, self._ask, kind, name)  # type: ignore[no-any-return]
 
     def listing(self, folder: str, names: Iterable[str]) -> str:
         return digest_text("/".join(sorted(self._visible(folder, names))))
 
     def is_blind(self, name: str) -> bool:
-        return self._outputs.matches(name) or any(pattern.matches(name) for pattern in self._scratch)
+        return self._outputs.matches(name) or self.is_scratch(name)
+
+    def is_scratch(self, name: str) -> bool:
+        return any(pattern.matches(name) for pattern in self._scratch)
 
     def leads_to_blind(self, name: str) -> bool:
         return any(is_within(pattern.base, name) for pattern in self._blind)
@@ -69,9 +75,7 @@ class Facts:
         ]
 
     def _ask(self, kind: str, name: str) -> str:
-        checkout = self.checkout
-        if name.startswith("~/"):
-            name = checkout.environ.get("HOME", "") + name[1:]
+        checkout, name = self.checkout, self._at_home(name)
         if kind in ("file", "tool"):
             state = self.disk.state(name, self._mask if kind == "tool" else None)
             return checkout.portable(state) if state.startswith(LINK) else state
@@ -86,6 +90,9 @@ class Facts:
             return digest_text(checkout.environ[name]) if name in checkout.environ else ABSENT
         return digest_text(checkout.root)
 
+    def _at_home(self, name: str) -> str:
+        return self.checkout.environ.get("HOME", "") + name[2:] if name.startswith(HOME) else name
+
     def _mask(self, name: str, content: bytes) -> bytes:
         if name.endswith("/RECORD"):
             # It lists the digests of the venv's scripts, each of which names the venv's Python.
@@ -99,7 +106,8 @@ def ancestors(folder: str) -> Iterator[str]:
 
 
 def describe(fact: str, old: str, new: str) -> str:
-    kind, _, name = fact.partition(":")
+    kind, _, name = fact.partition("\0")[0].partition(":")
+    name = name[1:] if name.startswith(HOME) else name
     if kind == "list":
         return f"the files in {name or '.'} changed"
     if kind == "above":
@@ -110,8 +118,5 @@ def describe(fact: str, old: str, new: str) -> str:
 def change(name: str, old: str | None, new: str | None) -> str:
     if old is None or new is None:
         return f"{'added' if old is None else 'removed'} {name}"
-    return (
-        f"changed the executable bit of {name}"
-        if old[:64] == new[:64] and LINK not in old
-        else f"changed {name}"
-    )
+    same_content = old[:64] == new[:64] and LINK not in old
+    return f"changed the executable bit of {name}" if same_content else f"changed {name}"

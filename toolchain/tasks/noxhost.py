@@ -84,8 +84,10 @@ def _watch() -> tuple[set[str], set[str]]:
             # Copying the environment reads every variable, which must not hand them all to every task.
             iterating = True
             variables.add(EVERYTHING)
-            yield from super().__iter__()
-            iterating = False
+            try:
+                yield from super().__iter__()
+            finally:
+                iterating = False
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
         if (
@@ -107,7 +109,7 @@ def _project_files(opened: set[str], noxfile: str) -> list[str]:
     """Those that are neither installed nor the system's."""
     root = os.path.dirname(noxfile)
     installed = [sys.prefix, sys.base_prefix, PACKAGE, "/proc", "/sys", "/dev", *SYSTEM]
-    installed = [folder for folder in installed if not root.startswith(folder)]
+    installed = [folder for folder in installed if not is_within(root, folder)]
     kept = {
         path
         for path in opened.copy()
@@ -162,16 +164,7 @@ def _answer(noxfile: str) -> dict[str, Any]:
     except Refused as refused:
         faults = [(d.code, d.message, d.place.line, d.help) for d in refused.diagnostics]
     except (Exception, SystemExit) as error:
-        frames = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == noxfile
-        ]
-        line = (
-            error.lineno
-            if isinstance(error, SyntaxError) and error.filename == noxfile
-            else frames[-1]
-            if frames
-            else None
-        )
+        line = _line_of(error, noxfile)
         if isinstance(error, declarations.InvalidDeclaration):
             faults = [("task/invalid", str(error), line, None)]
         else:
@@ -179,6 +172,13 @@ def _answer(noxfile: str) -> dict[str, Any]:
                 ("task/noxfile-failed", f"the noxfile raised {type(error).__name__}: {error}", line, None)
             ]
     return {"faults": faults}
+
+
+def _line_of(error: BaseException, noxfile: str) -> int | None:
+    if isinstance(error, SyntaxError) and error.filename == noxfile:
+        return error.lineno
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return next((frame.lineno for frame in frames if frame.filename == noxfile), None)
 
 
 def _mark_installs() -> None:

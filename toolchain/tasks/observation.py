@@ -5,21 +5,25 @@ task's own. Being a tool only excuses a file from being declared.
 """
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
+from toolchain.files import shipped
 from toolchain.tasks import environment
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.disk import ABSENT, Stamp, stamp_of
 from toolchain.tasks.environment import PACKAGE, SYSTEM
-from toolchain.tasks.facts import Facts, ancestors
-from toolchain.tasks.observer import LOOKED, READ, READ_LATER, WROTE
+from toolchain.tasks.facts import HOME, PRESENT, Facts, ancestors
+from toolchain.tasks.observer import APPENDED, FOUND_FREE, LOOKED, READ, READ_LATER, WROTE
 from toolchain.tasks.patterns import Pattern, Selection, is_within, parents
 from toolchain.tasks.processes import Trace
 
 GIT_FILES = frozenset({".gitignore", ".gitattributes", ".ignore"})
+_SEARCHED_FOR = re.compile(r"/(node_modules/|(\.git|\.gitignore|\.gitattributes|\.ignore)$)")
 
 
 class Observation(NamedTuple):
@@ -39,6 +43,8 @@ class Scope(NamedTuple):
     """Its `tools`, and the outputs of what it requires indirectly."""
     temporary: str
     started: int
+    scratch: Selection | None = None
+    """Its own. To read from another task's scratch is an undeclared read."""
 
 
 class Tools:
@@ -57,13 +63,18 @@ class Tools:
         prefixes += [value for name, value in homes.items() if name.endswith(("_HOME", "_ROOT", "_PREFIX"))]
         candidates = map(os.path.realpath, (*on_path, *prefixes, sys.prefix, sys.base_prefix, PACKAGE))
         self.installed = {p for p in candidates if not is_within(checkout.root, p) and p != self.home}
+        # An editable install of Planish reads its data from its own checkout.
+        if not is_within(checkout.root, os.path.dirname(PACKAGE)):
+            self.installed.update(os.fspath(shipped(name).resolve()) for name in environment.SHIPPED)
         self.volatile = tuple(f"{self.home}/{folder}" for folder in environment.VOLATILE)
+        self.around_volatile = {folder for path in self.volatile for folder in ancestors(path)}
         self._folders: dict[str, bool] = {}
 
     def hold(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")
         is_home_setting = folder == self.home and name.startswith(".") and self.home != self._repository
-        return name in GIT_FILES or name == ".git" or is_home_setting or self._is_tool_folder(folder)
+        by_name = name in GIT_FILES or name == ".git" or path in self.installed
+        return by_name or is_home_setting or self._is_tool_folder(folder)
 
     def _is_tool_folder(self, folder: str) -> bool:
         if (known := self._folders.get(folder)) is None:
@@ -98,6 +109,8 @@ class _Judge:
         self.observation = Observation({}, [], list(trace.unseen))
         self.above = set(ancestors(self.checkout.root))
         self.made = {path for path, before, use in trace.paths if before is None and use & WROTE}
+        self.toward_tools = self.folders_toward(path for path, before, _ in trace.paths if before)
+        self.logs = {path for path, _, use in trace.paths if use & ~WROTE == APPENDED}
         for path, before, use in trace.paths:
             if path not in scope.files and path not in self.above and not self.is_unseen(path):
                 self.path(path, before, use)
@@ -106,35 +119,58 @@ class _Judge:
                 self.listing(path, names.split("/") if names else [])
 
     def path(self, path: str, before: Stamp | None, use: int) -> None:
-        name, now = self.name(path), _stamp(path)
-        if "/__pycache__" in path:
+        name = self.name(path)
+        if _is_bytecode(path):
             return self.bytecode(path, before, use)
-        if self.facts.is_blind(name) or self.facts.leads_to_blind(name):
+        if self.is_blind(name, use) or path in self.logs or path in self.tools.around_volatile:
             return None
-        if use & WROTE and use & READ_LATER and before is not None and before == now:
-            # The write failed, so what the task went on to read was not its own.
-            use = READ
+        if use & APPENDED and use & READ_LATER:
+            # It would have found whatever the file held before.
+            use |= LOOKED
         if before is None:
-            if use & (LOOKED | READ) and not self.is_gone(path):
-                if now is not None and not use & WROTE and not self.is_in_own_folder(path):
-                    self.spoil(name)
-                self.record_absent(path)
-        elif not (use & WROTE and not use & READ) and not self.is_in_own_folder(path):
+            return self.missing(path, name, use)
+        if self.is_in_own_folder(path):
+            return None
+        if use & READ or not use & WROTE:
             self.present(path, name, before, use)
+        elif use & READ_LATER and before == _stamp(path):
+            # The write failed, so what the task went on to read was not its own.
+            self.present(path, name, before, READ)
+        elif use & LOOKED:
+            self.record("exists", path, PRESENT)
         return None
+
+    def missing(self, path: str, name: str, use: int) -> None:
+        there = os.path.lexists(path)
+        # To leave a file behind says that it may be there next time. To tidy it away does not.
+        if not (use & (LOOKED | READ) or (use & FOUND_FREE and not there)) or self.is_gone(path):
+            return
+        if there and use & WROTE and path.startswith(f"{self.tools.home}/.") and os.path.isdir(path):
+            # A tool made its folder in a new home. What it looked for in there has facts of its own.
+            return
+        if there and not use & WROTE and not self.is_in_own_folder(path):
+            self.spoil(name)
+        aliases = self.aliases(path, self.tools.hold(path))
+        if len(aliases) == 1 and os.path.dirname(path) in self.above and name[0] == "/":
+            aliases.append(os.path.relpath(path, self.checkout.root))
+        if len(aliases) == 2 and aliases[1].startswith("../"):
+            # A search up the parents must also fail among the parents of another checkout.
+            rest = aliases[1].rpartition("../")[2]
+            if self.facts.now(f"above:{rest}") == ABSENT:
+                self.observation.facts[f"above:{rest}"] = ABSENT
+                del aliases[1]
+        self.observation.facts.update({f"file:{alias}": ABSENT for alias in aliases})
 
     def present(self, path: str, name: str, before: Stamp, use: int) -> None:
         tool = self.tools.hold(path)
         if use & READ and stat.S_ISREG(before[0]) and not tool and not self.may_read(path, name):
             self.observation.undeclared.append(name)
-        # A worktree's `.git` is a file and a clone's a folder, but most tools only ask if it is there.
-        kind = (
-            "exists"
-            if path.endswith("/.git") and not use & READ
-            else "tool"
-            if tool and name[0] != "/"
-            else "file"
-        )
+        if use & READ and stat.S_ISFIFO(before[0]):
+            self.observation.spoilers.append(f"it read from the pipe {name}, which it did not make")
+        kind = "tool" if tool and name[0] != "/" else "file"
+        if path.endswith("/.git") and not use & READ:
+            # A worktree's `.git` is a file and a clone's a folder, but most tools only ask if it is there.
+            kind = "exists"
         values = {f"{kind}:{alias}": self.facts.now(f"{kind}:{alias}") for alias in self.aliases(path, tool)}
         # The stamp is taken again after hashing, so the digest is of what the task saw.
         after = _stamp(path)
@@ -147,30 +183,27 @@ class _Judge:
         if before is None or not use & READ or self.tools.hold(path):
             return
         folder, _, cached = path.rpartition("/__pycache__/")
-        source = f"{folder}/{cached.partition('.')[0]}.py"
+        source = os.path.realpath(f"{folder}/{cached.partition('.')[0]}.py")
+        if (stamp := _stamp(source)) is None:
+            return
         if source not in self.scope.files:
-            if (stamp := _stamp(source)) is not None:
-                self.present(source, self.name(source), stamp, READ)
-        elif before[3] < self.scope.started:
-            self.observation.spoilers.append(f"it used {self.name(path)}, which may be older than its source")
+            self.path(source, stamp, READ)
+        if before[3] < stamp[3] and before == _stamp(path):
+            self.observation.spoilers.append(f"it used {self.name(path)}, which is older than its source")
+            with suppress(OSError):
+                os.unlink(path)
 
     def listing(self, path: str, names: list[str]) -> None:
         name = self.name(path)
-        if "/__pycache__" not in path and not self.facts.is_blind(name):
-            value = self.facts.listing(name, names)
-            self.observation.facts.update(
-                {f"list:{alias}": value for alias in self.aliases(path, self.tools.hold(f"{path}/"))}
-            )
+        if _is_bytecode(path) or self.facts.is_blind(name):
+            return
+        logs = sorted(os.path.basename(log) for log in self.logs if os.path.dirname(log) == path)
+        kept = (n for n in names if n not in logs and not self.is_gone(f"{path}/{n}/"))
+        self.record("list", path, self.facts.listing(name, kept), "".join(f"\0{log}" for log in logs))
 
-    def record_absent(self, path: str) -> None:
-        aliases = self.aliases(path, self.tools.hold(path))
-        if len(aliases) == 2 and aliases[1].startswith("../"):
-            # A search up the parents must also fail among the parents of another checkout.
-            rest = aliases[1].rpartition("../")[2]
-            if self.facts.now(f"above:{rest}") == ABSENT:
-                self.observation.facts[f"above:{rest}"] = ABSENT
-                del aliases[1]
-        self.observation.facts.update({f"file:{alias}": ABSENT for alias in aliases})
+    def record(self, kind: str, path: str, value: str, suffix: str = "") -> None:
+        for alias in self.aliases(path, self.tools.hold(f"{path}/" if kind == "list" else path)):
+            self.observation.facts[f"{kind}:{alias}{suffix}"] = value
 
     def aliases(self, path: str, tool: bool) -> list[str]:
         """Where a fact must hold. Outside the repository we cannot tell how a path was reached."""
@@ -178,8 +211,24 @@ class _Judge:
         if name[:1] != "/" or any(is_within(path, base) for base in self.absolute_corpora()):
             return [name]
         if path.startswith(f"{home}/.") and not any(is_within(path, p) for p in self.tools.installed):
-            return [name, f"~{path[len(home) :]}"]
-        return [name] if tool else [name, os.path.relpath(path, self.checkout.root)]
+            return [name, HOME + path[len(home) + 1 :]]
+        # Tools have fixed places, but for those that are found by a search up the parents.
+        found = _SEARCHED_FOR.search(path)
+        searched = found is not None and (path[: found.start()] or "/") in self.above
+        fixed = tool or path in self.toward_tools or self.tools.hold(f"{path}/")
+        return [name] if fixed and not searched else [name, os.path.relpath(path, self.checkout.root)]
+
+    def folders_toward(self, paths: Iterable[str]) -> set[str]:
+        """The folders that lead to the tools among `paths`, but not to the project."""
+        folders = {path.rpartition("/")[0] for path in paths}
+        holding = (folder for folder in folders if self.tools.hold(f"{folder}/"))
+        return {above for folder in holding for above in ancestors(folder)} - self.above
+
+    def is_blind(self, name: str, use: int) -> bool:
+        own = self.scope.scratch
+        if own is not None and use & (READ | WROTE) == READ and self.facts.is_scratch(name):
+            return own.matches(name) or self.facts.leads_to_blind(name)
+        return self.facts.is_blind(name) or self.facts.leads_to_blind(name)
 
     def name(self, path: str) -> str:
         root = self.checkout.root
@@ -212,7 +261,8 @@ class _Judge:
             environment.VOLATILE_NAMES
         )
         declared = any(is_within(path, base) for base in self.absolute_corpora())
-        return (volatile or f"{path}/".startswith(("/proc/", "/sys/", "/dev/"))) and not declared
+        kernel = f"{path}/".startswith(("/proc/", "/sys/", "/dev/")) and not path.startswith("/dev/shm/")
+        return (volatile or kernel) and not declared
 
     def is_in_own_folder(self, path: str) -> bool:
         return bool(self.made) and not self.made.isdisjoint(parents(path))
@@ -223,6 +273,12 @@ class _Judge:
 
     def spoil(self, name: str) -> None:
         self.observation.spoilers.append(f"{name} changed while it ran")
+
+
+def _is_bytecode(path: str) -> bool:
+    """A `__pycache__`, or a `.pyc` in one, or the draft of one."""
+    folder, _, name = path.rpartition("/")
+    return name == "__pycache__" or (folder.endswith("/__pycache__") and ".pyc" in name)
 
 
 def _stamp(path: str) -> Stamp | None:

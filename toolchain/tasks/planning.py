@@ -18,6 +18,8 @@ from toolchain.tasks.task import TREE, Control, Plan, Task
 
 NOXFILE = "noxfile.py"
 HOST = [sys.executable, "-P", "-m", "toolchain.tasks.noxhost"]
+# The interpreter and libc read these without going through `os.environ`, where we would see it.
+_READ_BY_C = ("PYTHON", "LANG", "LC_", "TZ", "LD_")
 
 
 def find_noxfile() -> str:
@@ -32,20 +34,16 @@ def find_noxfile() -> str:
 def load_plan(noxfile: str, checkout: Checkout) -> Plan:
     """`noxfile` is a name within the checkout's root."""
     facts = Facts(checkout, Selection((), ()), ())
-    python = {name: value for name, value in checkout.environ.items() if name.startswith("PYTHON")}
-    key = digest_text(
-        checkout.portable(f"plan {noxfile} {checkout.engine} {sys.executable} {sorted(python.items())}")
-    )
+    variables = sorted(item for item in checkout.environ.items() if item[0].startswith(_READ_BY_C))
+    identity = f"plan {checkout.root}/{noxfile} {checkout.engine} {sys.executable} {variables}"
+    key = digest_text(checkout.portable(identity))
     observing = not checkout.unobservable and checkout.environ.get("PLANISH_ISOLATION") != TREE
     entry = checkout.store.entry(key) if observing else None
     for result in entry.results if entry else ():
         if facts.hold(result.facts) and (content := checkout.store.blob(result.log)):
             checkout.store.touch(key)
-            return _plan(
-                json.loads(content.decode().replace(_ROOT_JSON, _in_json(checkout.repository))),
-                noxfile,
-                checkout,
-            )
+            text = content.decode().replace(_ROOT_JSON, _in_json(checkout.repository))
+            return _plan(json.loads(text), noxfile, checkout)
     return _plan(_describe(noxfile, key, facts, observe=observing), noxfile, checkout)
 
 
@@ -74,32 +72,33 @@ def _describe(noxfile: str, key: str, facts: Facts, *, observe: bool) -> Any:
             text = stream.read()
     described = json.loads(text)
     if "tasks" not in described:
-        faults = described.get("faults") or [
-            ("task/noxfile-failed", "the noxfile ended its own process", None, None)
-        ]
-        notes, blank = (
-            tuple(ended.log.decode(errors="replace").splitlines()[-10:]),
-            Plan(checkout.root, {}, noxfile),
-        )
-        raise Refused(
-            *(
-                Diagnostic(code, message, blank.place(line), help, notes=notes)
-                for code, message, line, help in faults
-            )
-        )
+        raise _refusal(described.get("faults"), ended.log, Plan(checkout.root, {}, noxfile))
     checkout.disk.forget()
     if observe and _may_be_kept(text, described, checkout):
         observation = judge(ended.trace, scope, facts, Tools(checkout))
         text = checkout.portable(text).replace(ROOT, _ROOT_JSON)
-        # A plan that spells its folder's name may depend on it, and then serves this checkout alone.
-        names = [f"env:{name}" for name in described["depends on"]] + ["root:"] * (
-            _in_json(os.path.basename(checkout.root)) in text
-        )
+        names = [f"env:{name}" for name in described["depends on"]]
+        if _spells_its_place(text, checkout):
+            names.append("root:")
         if not observation.spoilers:
             with suppress(OSError):
                 observed = observation.facts | {name: facts.now(name) for name in names}
                 checkout.store.add(key, {}, Result(observed, {}, checkout.store.put(text.encode())))
     return described
+
+
+def _refusal(faults: Any, log: bytes, blank: Plan) -> Refused:
+    faults = faults or [("task/noxfile-failed", "the noxfile ended its own process", None, None)]
+    notes = tuple(log.decode(errors="replace").splitlines()[-10:])
+    return Refused(
+        *(Diagnostic(code, text, blank.place(line), help, notes=notes) for code, text, line, help in faults)
+    )
+
+
+def _spells_its_place(text: str, checkout: Checkout) -> bool:
+    """A plan that holds its folder's name, or a path that may be built from a parent, serves one checkout."""
+    top = "/".join(checkout.root.split("/")[:2])
+    return any(_in_json(part) in text for part in (os.path.basename(checkout.root), top))
 
 
 def _may_be_kept(text: str, described: Any, checkout: Checkout) -> bool:

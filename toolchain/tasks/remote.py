@@ -1,7 +1,8 @@
 """An HTTP cache in Bazel's layout, shared between machines.
 
 Nothing from it is believed until it is verified. The first thing that goes wrong
-switches it off for the rest of the run, with one warning. No redirect is followed and
+ends fetching for the rest of the run, with one warning. A server that still answers is
+still written to, so that the rerun mends what was damaged. No redirect is followed and
 no proxy is used, so the token goes to the one origin that was named.
 """
 
@@ -27,42 +28,49 @@ SLOWEST_BYTES_A_SECOND = 256 << 10
 MAX_ENTRY_BYTES = 64 << 20
 MAX_BLOB_BYTES = 4 << 30
 
+# What a damaged or missing answer raises, as against no answer at all.
+_WRONG = (ValueError, TypeError, RecursionError, FileNotFoundError)
+_FAILURES = (*_WRONG, OSError, http.client.HTTPException)
+
 
 class Remote:
     def __init__(self, environ: Mapping[str, str], store: Store, findings: Findings) -> None:
         self._environ, self._store, self._findings = environ, store, findings
         self._working = threading.Semaphore()
-        self._off = False
+        self._fetching, self._writing = True, environ.get("PLANISH_REMOTE_CACHE_WRITE") == "1"
 
     def fetch(self, key: str, task: Task, holds: Callable[[Result], bool]) -> Result | None:
         """A result whose facts hold here, with its blobs put into the local store."""
         with self._guard():
-            entry = None if self._off else self._entry(key)
+            entry = self._entry(key) if self._fetching else None
             for result in entry.results if entry else ():
                 _require_declared(result, task)
                 if holds(result):
                     for digest in result.blobs():
-                        self._store.put_chunks(digest, self._blob(digest))
+                        self._fetch_blob(digest)
                     return result._replace(remote=True)
         return None
 
     def offer(self, key: str, declared: dict[str, str], result: Result) -> None:
-        sharable = all(_STATE.fullmatch(state) for state in result.outputs.values())
-        if self._off or self._environ.get("PLANISH_REMOTE_CACHE_WRITE") != "1" or not sharable:
+        if not self._writing or not all(_is_plain_file(*output) for output in result.outputs.items()):
             return
         with self._guard():
             for digest in result.blobs():
                 path = self._store.blob_path(digest)
                 self._put(f"cas/{digest}", file_chunks(path), os.path.getsize(path))
-            content = (self._entry(key) or Entry(declared, [])).with_result(result).encode(key)
+            results = []
+            with suppress(*_WRONG):
+                results = (self._entry(key) or Entry({}, [])).results
+            content = Entry(declared, results).with_result(result).encode(key)
             self._put(f"ac/{key}", [content], len(content))
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError, TypeError, RecursionError, http.client.HTTPException) as error:
-            self._off = True
+        except _FAILURES as error:
+            self._fetching = False
+            self._writing &= isinstance(error, _WRONG)
             if self._working.acquire(blocking=False):
                 message = (
                     f"the remote cache is left out of this run: {getattr(error, 'strerror', None) or error}"
@@ -78,8 +86,11 @@ class Remote:
             raise ValueError("it sent a damaged entry")
         return entry
 
-    def _blob(self, digest: str) -> Iterator[bytes]:
-        return self._request("GET", f"cas/{digest}", MAX_BLOB_BYTES)
+    def _fetch_blob(self, digest: str) -> None:
+        try:
+            self._store.put_chunks(digest, self._request("GET", f"cas/{digest}", MAX_BLOB_BYTES))
+        except ValueError:
+            raise ValueError(f"it sent the wrong bytes for cas/{digest}") from None
 
     def _put(self, name: str, chunks: Iterable[bytes], size: int) -> None:
         b"".join(self._request("PUT", name, 1 << 20, chunks, size))
@@ -143,6 +154,18 @@ class _Deadline(threading.Thread):
 _STATE = re.compile(r"[0-9a-f]{64}(\+x)?")
 
 
+def _is_plain_file(path: str, state: str) -> bool:
+    """Whether it is a regular file, at a path that means the same on every system."""
+    names = path.lower().split("/")
+    return (
+        _STATE.fullmatch(state) is not None
+        and (CACHES | {"", ".", ".."}).isdisjoint(names)
+        and not re.search(r"[\\\0:\ud800-\udfff]", path)
+        and len(path.encode()) < 2048
+        and all(len(name.encode()) < 256 for name in names)
+    )
+
+
 def _require_declared(result: Result, task: Task) -> None:
     """A fetched result may write regular files among the task's declared outputs, and nothing else."""
     tables = (result.facts, result.outputs)
@@ -150,16 +173,15 @@ def _require_declared(result: Result, task: Task) -> None:
         isinstance(table, dict) and all(isinstance(v, str) for v in table.values()) for table in tables
     ):
         raise ValueError("it sent a damaged entry")
-    if result.log != "" and not _STATE.fullmatch(result.log):
+    if result.log != "" and not re.fullmatch("[0-9a-f]{64}", result.log):
         raise ValueError("it sent a damaged entry")
-    declared = patterns.select(task.outputs)
+    declared, scratch = patterns.select(task.outputs), patterns.select(task.scratch)
     for path, state in result.outputs.items():
-        plain = not (CACHES | {"", ".", ".."}).intersection(path.lower().split("/")) and not re.search(
-            r"[\\\0:]", path
-        )
-        if not (plain and declared.matches(path) and _STATE.fullmatch(state)):
+        if not _is_plain_file(path, state) or not declared.matches(path) or scratch.matches(path):
             raise ValueError(
                 f"it sent an entry that would write `{path[:200]}`, which `{task.name}` does not declare"
             )
+        if not result.outputs.keys().isdisjoint(patterns.parents(path)):
+            raise ValueError("it sent an entry in which one path is both a file and a folder")
     if not all(any(map(pattern.matches, result.outputs)) for pattern in declared.included):
         raise ValueError(f"it sent an entry that lacks an output of `{task.name}`")

@@ -51,7 +51,7 @@ def prepare(task: Task, fingerprint: Fingerprint, facts: Facts, *, force: bool) 
 def finish(task: Task, checkout: Checkout, passed: tuple[Fingerprint, dict[str, str]] | None) -> None:
     for path in _folders(task, checkout).values():
         # A task may have removed its scratch and made it again.
-        if os.path.isdir(path):
+        if os.path.isdir(path) and not os.path.islink(path):
             _mark(path)
     if passed:
         checkout.remember(
@@ -90,8 +90,7 @@ def _mark(path: str) -> None:
 def _stamps(task: Task, checkout: Checkout) -> str:
     digest = sha256()
     for top in _folders(task, checkout).values():
-        for folder, _, names in sorted(os.walk(top)):
-            digest.update(
-                repr([(name, stamp_of(os.lstat(f"{folder}/{name}"))) for name in sorted(names)]).encode()
-            )
+        for folder, folders, names in sorted(os.walk(top)):
+            stamps = [(name, stamp_of(os.lstat(f"{folder}/{name}"))) for name in sorted(folders + names)]
+            digest.update(repr(stamps).encode())
     return digest.hexdigest()

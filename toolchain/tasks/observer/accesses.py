@@ -8,7 +8,7 @@ import os
 import stat
 import struct
 
-from toolchain.tasks.observer import LOOKED, READ, READ_LATER, WROTE
+from toolchain.tasks.observer import APPENDED, FOUND_FREE, LOOKED, READ, READ_LATER, WROTE
 
 Stamp = tuple[int, int, int, int, int]
 
@@ -50,24 +50,32 @@ class Accesses:
             self.make(path)
         else:
             real, stamp = self._find(path, follow)
-            if (flags & os.O_CREAT and stamp is None) or (flags & os.O_TRUNC and stamp is not None):
+            creates = flags & os.O_CREAT
+            if not creates:
+                self._note(real, stamp, LOOKED)
+            if stamp is None and not creates:
+                return
+            if flags & os.O_TRUNC:
                 self._note(real, stamp, WROTE)
-            elif stamp is None or writes != os.O_WRONLY:
-                # Only adding to a file depends on nothing that it holds.
-                self._note(real, stamp, READ)
+            elif writes == os.O_WRONLY:
+                self._note(real, stamp, APPENDED if stamp else APPENDED | WROTE)
+            elif stamp is None:
+                self._note(real, stamp, LOOKED | WROTE)
+            else:
+                # An empty file that it would have made anyway is a lock, not an input.
+                self._note(real, stamp, LOOKED if creates and not stamp[1] else READ)
 
     def make(self, path: bytes, *, link: bool = False) -> None:
         real, stamp = self._find(path.rstrip(b"/"), False)
-        self._note(real, stamp, WROTE if stamp is None else LOOKED)
+        self._note(real, stamp, WROTE | FOUND_FREE if stamp is None else LOOKED)
         if link:
             self._forget_links()
 
     def remove(self, path: bytes) -> None:
         real, stamp = self._find(path.rstrip(b"/"), False)
-        if stamp is not None:
-            self._note(real, stamp, WROTE)
-            if stat.S_ISLNK(stamp[0]):
-                self._forget_links()
+        self._note(real, stamp, LOOKED | WROTE if stamp else FOUND_FREE)
+        if stamp and stat.S_ISLNK(stamp[0]):
+            self._forget_links()
 
     def move(self, source: bytes, target: bytes, *, follow: bool = False) -> None:
         """A rename or a hard link, which brings what the source holds to the target."""
@@ -77,9 +85,11 @@ class Accesses:
         if stamp is None and not real.startswith(b"/proc/"):
             return
         if stamp and stat.S_ISDIR(stamp[0]):
-            for folder, _, names in os.walk(real):
-                for name in names:
-                    self.look(os.path.join(folder, name), READ, False)
+            for folder, folders, names in os.walk(real):
+                self.list(folder)
+                for name in (*folders, *names):
+                    self.look(inner := os.path.join(folder, name), READ, False)
+                    self._note(moved + inner[len(real) :], None, WROTE)
         self._note(moved, replaced, WROTE)
         if any(side and not stat.S_ISREG(side[0]) for side in (stamp, replaced)):
             self._forget_links()
@@ -101,7 +111,7 @@ class Accesses:
             self.before[real], self.uses[real] = stamp, use
         elif not earlier & WROTE:
             self.uses[real] = earlier | use
-        elif use == READ:
+        elif use == READ or (use == LOOKED and earlier & APPENDED):
             self.uses[real] = earlier | READ_LATER
 
     def _forget_links(self) -> None:

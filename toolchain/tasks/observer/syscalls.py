@@ -8,7 +8,7 @@ import os
 import struct
 
 OPEN, OPEN_HOW, CREATE, STAT, LSTAT, EXEC, LIST, MAKE, REMOVE, RENAME, LINK, SYMLINK = range(12)
-BIND, CONNECT, SEND, OPAQUE = range(12, 16)
+BIND, CONNECT, SEND, SEND_MESSAGE, OPAQUE = range(12, 17)
 
 AT_SYMLINK_NOFOLLOW, AT_EMPTY_PATH = 0x100, 0x1000
 
@@ -33,6 +33,7 @@ _CALLS: dict[str, tuple[int, int | None, int | None, int | None, int, int | None
     "statfs": (STAT, 137, 43, None, 0, None),
     "chmod": (STAT, 90, None, None, 0, None),
     "fchmodat": (STAT, 268, 53, 0, 1, None),
+    "inotify_add_watch": (STAT, 254, 27, None, 1, None),
     "getxattr": (STAT, 191, 8, None, 0, None),
     "lgetxattr": (LSTAT, 192, 9, None, 0, None),
     "execve": (EXEC, 59, 221, None, 0, None),
@@ -56,6 +57,8 @@ _CALLS: dict[str, tuple[int, int | None, int | None, int | None, int, int | None
     "bind": (BIND, 49, 200, None, 1, None),
     "connect": (CONNECT, 42, 203, None, 1, None),
     "sendto": (SEND, 44, 206, None, 4, None),
+    "sendmsg": (SEND_MESSAGE, 46, 211, None, 1, None),
+    "sendmmsg": (SEND_MESSAGE, 307, 269, None, 1, None),
     "chroot": (OPAQUE, 161, 51, None, 0, None),
     "pivot_root": (OPAQUE, 155, 41, None, 0, None),
     "mount": (OPAQUE, 165, 40, None, 0, None),

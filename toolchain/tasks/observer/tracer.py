@@ -65,6 +65,8 @@ class Tracer:
                     continue
                 if not self.accesses.pid and status == 126 << 8:
                     raise Unobservable("seccomp is refused here")
+                for name in self._sockets.strangers():
+                    self.unseen.add(f"it connected to {name}, which it did not start")
                 return status
             if event == _EVENT_SECCOMP:
                 self._stopped(pid)
@@ -124,11 +126,15 @@ class Tracer:
         if kind == syscalls.OPAQUE:
             self.unseen.add("it changed its view of the file system")
             return
+        if kind == syscalls.SEND_MESSAGE:
+            pointer, length = struct.unpack("QI", _memory(pid, pointer, 12).ljust(12, b"\0"))
+        if not pointer:
+            return
         address = _memory(pid, pointer, min(length & 0xFFFFFFFF, 128))
         if kind == syscalls.BIND:
             self._sockets.bind(pid, descriptor, address)
-        elif name := self._sockets.stranger(pid, descriptor, address, sending=kind == syscalls.SEND):
-            self.unseen.add(f"it connected to {name}, which it did not start")
+        else:
+            self._sockets.connect(pid, descriptor, address, sending=kind != syscalls.CONNECT)
 
 
 def _path(pid: int, arguments: list[int], folder: int | None, at: int) -> bytes | None:
