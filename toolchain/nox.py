@@ -24,7 +24,7 @@ Text = str | os.PathLike[str]
 
 _LISTS = ("inputs", "corpora", "outputs", "env", "passenv", "tools", "scratch")
 _OPTIONS = (*_LISTS, "committed", "timeout", "isolation", "cache")
-_NOX_OPTIONS = ("requires", "tags", "default")
+_NOX_OPTIONS = ("requires", "tags", "default", "allow_parallel")
 _VENV_OPTIONS = ("name", "python", "py", "reuse_venv", "venv_backend", "venv_params", "download_python")
 
 
@@ -37,23 +37,25 @@ def task(body: Any = None, /, **options: Any) -> Any:
     line = sys._getframe(1).f_lineno
 
     def register(body: Any) -> Any:
+        if not callable(body):
+            raise InvalidDeclaration('`task` decorates a function; to name it, write `@task(name="...")`')
         name = options.get("name") or body.__name__
         declared = _declare(name, SESSION, options, _VENV_OPTIONS, line)
         pythons = options.get("python", options.get("py"))
-        names = []
+        names, sessions = [], []
         # With no venv nox would ignore the Pythons, so each gets a session of its own name.
         for python in pythons if isinstance(pythons, list | tuple | set) else [pythons]:
             names.append(f"{name}-{python}" if isinstance(python, str) else name)
             shared = _for_python(options, python)
             if declarations.real_bodies:
                 venv = {key: options[key] for key in _VENV_OPTIONS[3:] if key in options}
-                nox.session(name=names[-1], python=python, **venv, **shared)(body)
+                sessions.append(nox.session(name=names[-1], python=python, **venv, **shared)(body))
             else:
                 paths: Any = {key: _filled(getattr(declared, key), python) for key in _LISTS}
-                _register(names[-1], declared._replace(**paths), shared, body)
+                sessions.append(_register(names[-1], declared._replace(**paths), shared, body))
         if names != [name]:
             _register(name, Task(name, GROUP, line=line), {"requires": names, "default": False}, None)
-        return body
+        return _Decorated(body, sessions)
 
     return register if body is None else register(body)
 
@@ -98,8 +100,26 @@ def control(
     )
 
 
+class _Decorated:
+    """What `@task` leaves. A decorator above it, such as `nox.parametrize`, reaches all its sessions."""
+
+    def __init__(self, body: Any, sessions: list[Any]) -> None:
+        vars(self).update(getattr(body, "__dict__", {}), _body=body, _sessions=sessions)
+        vars(self).update({key: getattr(body, key, None) for key in ("__name__", "__doc__")})
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return vars(self)["_body"](*arguments, **keywords)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        vars(self)[name] = value
+        for session in vars(self)["_sessions"]:
+            setattr(session, name, value)
+
+
 def _declare(name: str, kind: str, options: dict[str, Any], more: Sequence[str], line: int) -> Task:
-    known = (*_OPTIONS, *_NOX_OPTIONS, "allow_parallel", *more)
+    if not (isinstance(name, str) and name.strip() and name.isprintable()):
+        raise InvalidDeclaration(f"{name!r} cannot be the name of a task")
+    known = (*_OPTIONS, *_NOX_OPTIONS, *more)
     for key in options:
         if key not in known:
             raise InvalidDeclaration(f"`{name}`: `{key}` is not an option; {suggest(key, known)}")
@@ -135,10 +155,12 @@ def _texts(name: str, key: str, value: Any) -> tuple[str, ...]:
         return texts
     # A path made from `__file__` is absolute, and must still mean the same in another checkout.
     here = os.getcwd() + os.sep
-    return tuple(
-        (text + os.sep).removeprefix(here).rstrip(os.sep) or "." if text.startswith(here[:-1]) else text
-        for text in texts
-    )
+
+    def relative(text: str) -> str:
+        sign, path = ("!", text[1:]) if text.startswith("!") else ("", text)
+        return sign + (path[len(here) :] or ".") if (path + os.sep).startswith(here) else text
+
+    return tuple(map(relative, texts))
 
 
 def _filled(texts: tuple[str, ...], python: object) -> tuple[str, ...]:
@@ -147,17 +169,15 @@ def _filled(texts: tuple[str, ...], python: object) -> tuple[str, ...]:
 
 def _for_python(options: dict[str, Any], python: object) -> dict[str, Any]:
     lists = {key: _texts("a task", key, options.get(key) or ()) for key in ("requires", "tags")}
-    return {
-        "requires": _filled(lists["requires"], python),
-        "tags": lists["tags"],
-        "default": options.get("default", True),
-    }
+    given = {key: options[key] for key in _NOX_OPTIONS if key in options}
+    return given | {"requires": _filled(lists["requires"], python), "tags": lists["tags"]}
 
 
 def _register(
     name: str, declared: Task, options: dict[str, Any], body: Any, description: str | None = None
-) -> None:
+) -> Any:
     def cached(session: nox.Session, **_: Any) -> None:
+        _refuse_skipped_requirements(session)
         if declared.kind != GROUP:
             _ask_engine(session)
 
@@ -166,7 +186,18 @@ def _register(
     else:
         cached.__doc__ = description
     setattr(cached, declarations.TASK_ATTRIBUTE, declared)
-    nox.session(name=name, venv_backend="none", **options)(cached)
+    return nox.session(name=name, venv_backend="none", **options)(cached)
+
+
+def _refuse_skipped_requirements(session: nox.Session) -> None:
+    """nox counts a skipped requirement as met."""
+    if session._runner.global_config.no_dependencies:
+        return
+    for required in session._runner.get_direct_dependencies():
+        if required.result is not None and required.result.status.name == "SKIPPED":
+            session.error(
+                f"it requires {required.friendly_name}, which was skipped, and a skip is not a pass"
+            )
 
 
 def _ask_engine(session: nox.Session) -> None:

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.tasks.observing import _observable  # noqa: F401
+
 
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch, _own_folder):

@@ -1,8 +1,12 @@
 """Write a noxfile, run it, and see what became of each task."""
 
+import subprocess
+import sys
 import textwrap
+import time
+from contextlib import contextmanager
 
-from tests.driver import planish, save
+from tests.driver import Run, planish, save, snapshot
 
 
 def noxfile(text, path="noxfile.py"):
@@ -26,3 +30,39 @@ def only(done):
     """The status and the reasons of the one task in a run."""
     (task,) = done.json["tasks"]
     return task["status"], task["reasons"]
+
+
+def execute(script, *options):
+    """Run a shell script through `planish exec`."""
+    return planish("exec", "--format", "json", *options, "--", "sh", "-c", script)
+
+
+def nox(*arguments):
+    done = subprocess.run(
+        [sys.executable, "-m", "nox", *arguments], capture_output=True, text=True, timeout=120
+    )
+    return Run(done.returncode, done.stdout, done.stderr)
+
+
+@contextmanager
+def started(script, *options):
+    """`planish exec` as a process of its own, which does not outlive the block."""
+    argv = [sys.executable, "-m", "toolchain", "exec", "--format", "json", *options, "--", "sh", "-c", script]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def project_files():
+    return {
+        name: content.decode() for name, content in snapshot().items() if not name.startswith(".planish/")
+    }

@@ -18,6 +18,7 @@ from toolchain.tasks.disk import Disk, is_file
 from toolchain.tasks.fingerprint import Fingerprint, Fingerprinter
 from toolchain.tasks.launching import Launcher, workplace
 from toolchain.tasks.outcome import FAILED, RAN, Outcome
+from toolchain.tasks.rules import Owners
 from toolchain.tasks.store import Result, Store, file_chunks
 from toolchain.tasks.task import GROUP, PLAIN, TREE, Plan, Task
 from toolchain.tasks.tree import Tree
@@ -32,6 +33,7 @@ class AsideEngine:
         self._fingerprinter, self._launcher = Fingerprinter(plan, checkout), Launcher(plan, checkout)
         self._folder = tempfile.TemporaryDirectory(prefix="planish-")
         self._products = Store(self._folder.name)
+        self._owners = Owners(plan)
         self._made: dict[str, outputs.States] = {}
 
     def attempt(self, task: Task) -> Outcome | None:
@@ -45,21 +47,10 @@ class AsideEngine:
                 raise refusal("task/invalid", message, self.plan.place(), "declare it with `@task`")
             log, fingerprint = self._run(task, findings)
         result = None if findings.failed else Result({}, self._made[task.name], "")
-        status, reasons = (
-            FAILED if findings.failed else RAN,
-            ("regenerated aside" if task.committed else "run aside",),
-        )
-        return Outcome(
-            task.name,
-            status,
-            TREE,
-            reasons,
-            log,
-            time.monotonic() - started,
-            tuple(findings),
-            fingerprint,
-            result,
-        )
+        status = FAILED if findings.failed else RAN
+        reasons = ("regenerated aside" if task.committed else "run aside",)
+        seconds = time.monotonic() - started
+        return Outcome(task.name, status, TREE, reasons, log, seconds, tuple(findings), fingerprint, result)
 
     def stop(self) -> None:
         self._launcher.processes.stop()
@@ -76,14 +67,13 @@ class AsideEngine:
         generated = {
             path: state for other in required for path, state in self._made.get(other.name, {}).items()
         }
-        states = {
-            path: state for path, state in fingerprint.files().items() if not overlaid.matches(path)
-        } | generated
+        states = {path: state for path, state in fingerprint.files().items() if not overlaid.matches(path)}
+        states |= generated
 
         def source(path: str, state: str) -> str:
-            return (
-                self._products.blob_path(state[:64]) if path in generated else self.checkout.disk.path(path)
-            )
+            if path in generated:
+                return self._products.blob_path(state[:64])
+            return self.checkout.disk.path(path)
 
         with workplace() as folder:
             os.mkdir(temporary := f"{folder}/tmp")
@@ -94,7 +84,7 @@ class AsideEngine:
             log = self._launcher.run(task, temporary, findings, tree=tree).log
             made = self._made[task.name] = outputs.found(task, Disk(tree.root, {}, dict))
             if not findings.failed:
-                outputs.require_all(task, made, self.plan, findings)
+                outputs.check(task, made, self.plan, self._owners, findings)
             for path, state in made.items():
                 if is_file(state):
                     self._products.put_chunks(state[:64], file_chunks(tree.path(path)))

@@ -16,7 +16,7 @@ from hashlib import sha256
 from operator import attrgetter, itemgetter
 from typing import Any
 
-from toolchain.tasks.patterns import Pattern, Selection, parents, tail_regex
+from toolchain.tasks.patterns import Pattern, Selection, is_within, parents, tail_regex
 
 ABSENT, FOLDER, SPECIAL, UNREADABLE, LINK = "absent", "folder", "special", "unreadable", "link:"
 
@@ -116,7 +116,8 @@ class Disk:
     def scan(self, pattern: Pattern, excluded: tuple[Pattern, ...], follow: bool = True) -> Group:
         """The group as it is at this moment."""
         started = clock()
-        names, stamps, links = self._walk(pattern, excluded, follow)
+        walk = _Walk(self.path, pattern, excluded, follow)
+        names, stamps, links = walk.names, walk.stamps, walk.links
         signature = marshal.dumps((names, stamps), 2)
         key = (*pattern, follow, *map(tuple, excluded))
         earlier = self._memo.get(key)
@@ -139,10 +140,9 @@ class Disk:
         self, selection: Selection, scratch: tuple[Pattern, ...], *, fresh: bool = False
     ) -> dict[str, str]:
         states: dict[str, str] = {}
+        find = self.scan if fresh else self.group
         for pattern in selection.included:
-            states |= (self.scan if fresh else self.group)(
-                pattern, selection.excluded + scratch, follow=False
-            ).states()
+            states |= find(pattern, selection.excluded + scratch, follow=False).states()
         return states
 
     def names(self, folder: str) -> list[str]:
@@ -151,73 +151,13 @@ class Disk:
         except (OSError, ValueError):
             return []
 
-    def _walk(
-        self, pattern: Pattern, excluded: tuple[Pattern, ...], follow: bool
-    ) -> tuple[list[str], list[Stamp], list[str]]:
-        base, names, stamps, links = pattern.base, list[str](), list[Stamp](), list[str]()
-        try:
-            status = os.lstat(self.path(base))
-            if stat.S_ISLNK(status.st_mode):
-                links.append(os.path.realpath(self.path(base)))
-                status = os.stat(links[0]) if follow or os.path.isdir(links[0]) else status
-        except OSError:
-            return [], [], []
-        if not stat.S_ISDIR(status.st_mode):
-            unwanted = pattern.tail or any(p.matches(base) for p in excluded)
-            return ([], [], []) if unwanted else ([base], [stamp_of(status)], links)
-        wanted = tail_regex(pattern.tail).match if pattern.tail else None
-        fixed_depth = pattern.tail.count("/") if wanted and "**" not in pattern.tail else None
-        top = base.rstrip("/") + "/" if base else ""
-        pending: list[tuple[str, tuple[str, ...]]] = [(top, ())]
-        for folder, followed in pending:
-            with os.scandir(self.path(folder)) as scan:
-                entries = list(scan)
-            if follow and folder != top and any(entry.name == "pyvenv.cfg" for entry in entries):
-                continue
-            for entry in entries:
-                name = folder + entry.name
-                if excluded and any(p.matches(name) for p in excluded):
-                    continue
-                linked = follow and entry.is_symlink() and os.path.exists(entry.path)
-                if entry.is_dir(follow_symlinks=linked):
-                    inner = name[len(top) :]
-                    if entry.name in CACHES or (follow and entry.name == "node_modules"):
-                        continue
-                    if (
-                        wanted
-                        and fixed_depth is not None
-                        and inner.count("/") >= fixed_depth
-                        and not wanted(inner)
-                    ):
-                        continue
-                    real = os.path.realpath(entry.path) if linked else ""
-                    # A link to a folder that we are already in would lead round for ever.
-                    if not (
-                        linked and (real in followed or os.path.realpath(self.path(folder)).startswith(real))
-                    ):
-                        links += [real] * linked
-                        pending.append((name + "/", (*followed, real) if linked else followed))
-                elif (not wanted or wanted(name[len(top) :])) and entry.name != ".git":
-                    try:
-                        stamps.append(stamp_of(entry.stat(follow_symlinks=linked)))
-                    except FileNotFoundError:
-                        continue
-                    names.append(name)
-                    if linked:
-                        links.append(os.path.realpath(entry.path))
-        return names, stamps, links
-
     def _hash(self, name: str, stamp: Stamp, mask: Callable[[str, bytes], bytes] | None = None) -> str:
         mode, path = stamp[0], self.path(name)
         try:
+            if stat.S_ISLNK(mode):
+                return LINK + os.readlink(path)
             if not stat.S_ISREG(mode):
-                return (
-                    LINK + os.readlink(path)
-                    if stat.S_ISLNK(mode)
-                    else FOLDER
-                    if stat.S_ISDIR(mode)
-                    else SPECIAL
-                )
+                return FOLDER if stat.S_ISDIR(mode) else SPECIAL
             descriptor = os.open(path, _READ)
         except OSError:
             return UNREADABLE
@@ -258,6 +198,83 @@ def is_settled(stamp: Stamp, now: int) -> bool:
     """Whether any change after `now` must give another stamp. Windows has no change time to show it."""
     whole_seconds = stamp[3] % 1_000_000_000 == 0
     return stamp[3] + 2_000_000_000 * whole_seconds < now and sys.platform != "win32"
+
+
+class _Walk:
+    """The files that one pattern matches, with their stamps, and where the links on the way lead."""
+
+    def __init__(
+        self, path: Callable[[str], str], pattern: Pattern, excluded: tuple[Pattern, ...], follow: bool
+    ) -> None:
+        self.names: list[str] = []
+        self.stamps: list[Stamp] = []
+        self.links: list[str] = []
+        self._path, self._tail, self._excluded, self._follow = path, pattern.tail, excluded, follow
+        base = pattern.base
+        if (status := self._base_status(path(base))) is None:
+            return
+        if stat.S_ISDIR(status.st_mode):
+            self._top = base.rstrip("/") + "/" if base else ""
+            self._pending: list[tuple[str, tuple[str, ...]]] = [(self._top, ())]
+            for folder, followed in self._pending:
+                self._visit(folder, followed)
+        elif not pattern.tail and not any(p.matches(base) for p in excluded):
+            self.names.append(base)
+            self.stamps.append(stamp_of(status))
+
+    def _base_status(self, path: str) -> os.stat_result | None:
+        try:
+            status = os.lstat(path)
+            if not stat.S_ISLNK(status.st_mode):
+                return status
+            self.links.append(os.path.realpath(path))
+            return os.stat(path) if self._follow or os.path.isdir(path) else status
+        except OSError:
+            return None
+
+    def _visit(self, folder: str, followed: tuple[str, ...]) -> None:
+        """`followed` holds the targets of the links by which we came here."""
+        follow, excluded, cut = self._follow, self._excluded, len(self._top)
+        wanted = tail_regex(self._tail).match if self._tail else None
+        try:
+            with os.scandir(self._path(folder)) as scan:
+                entries = list(scan)
+        except (FileNotFoundError, NotADirectoryError):
+            # A task that runs beside us has just removed it.
+            return
+        if follow and folder != self._top and any(entry.name == "pyvenv.cfg" for entry in entries):
+            return
+        for entry in entries:
+            name = folder + entry.name
+            if excluded and any(p.matches(name) for p in excluded):
+                continue
+            linked = follow and entry.is_symlink() and os.path.exists(entry.path)
+            if entry.is_dir(follow_symlinks=linked):
+                if entry.name not in CACHES and not (follow and entry.name == "node_modules"):
+                    self._queue(name, followed, linked)
+            elif (not wanted or wanted(name[cut:])) and entry.name != ".git":
+                try:
+                    self.stamps.append(stamp_of(entry.stat(follow_symlinks=linked)))
+                except FileNotFoundError:
+                    continue
+                self.names.append(name)
+                if linked:
+                    self.links.append(os.path.realpath(entry.path))
+
+    def _queue(self, name: str, followed: tuple[str, ...], linked: bool) -> None:
+        tail, inner = self._tail, name[len(self._top) :]
+        too_deep = tail and "**" not in tail and inner.count("/") >= tail.count("/")
+        if too_deep and not tail_regex(tail).match(inner):
+            return
+        if linked:
+            path = self._path(name)
+            target, here = (os.path.realpath(p).replace(os.sep, "/") for p in (path, os.path.dirname(path)))
+            # A link to a folder that we are already in would lead round for ever.
+            if target in followed or is_within(here, target):
+                return
+            self.links.append(target)
+            followed = (*followed, target)
+        self._pending.append((name + "/", followed))
 
 
 _CHUNK = 1 << 18

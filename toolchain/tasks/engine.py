@@ -41,9 +41,22 @@ class Engine:
         if task.kind == GROUP:
             return Outcome(task.name, CACHED, NONE)
         try:
-            return self.replay(task, self.look_up(task)) if task.cache and not self.force else None
+            outcome = self.replay(task, self.look_up(task)) if task.cache and not self.force else None
         except Refused as refused:
             return self.refused(task, refused)
+        if outcome is None:
+            # Made before any thread needs it, so that there is only one, and `stop` cannot miss it.
+            _ = self.executor
+        return outcome
+
+    def recover(self) -> None:
+        """Put back the files that killed runs had set aside, whatever has become of their tasks."""
+        for label in self.checkout.disk.names(".planish/aside"):
+            from toolchain.tasks.outputs import put_back
+
+            with self.locks.if_free(label) as abandoned:
+                if abandoned:
+                    put_back(self.checkout, label)
 
     def perform(self, task: Task) -> Outcome:
         """May be called from several threads."""
@@ -56,17 +69,18 @@ class Engine:
         """What a run would do, with nothing run or written."""
         if task.kind == GROUP:
             return Outcome(task.name, CACHED, NONE)
+        from toolchain.tasks.outputs import Outputs
+
         try:
             lookup = self.look_up(task)
+            if lookup.result is None:
+                return Outcome(task.name, NOT_RUN, lookup.isolation, self.reasons(task, lookup))
+            outputs, now = Outputs(task, self.plan, self.checkout), self.outputs_on_disk(task)
+            wrong, stale = outputs.changes(now, lookup.result.outputs, self._stored)
         except Refused as refused:
             return self.refused(task, refused)
-        if lookup.result is None:
-            return Outcome(task.name, NOT_RUN, lookup.isolation, self.reasons(task, lookup))
-        now = self.outputs_on_disk(task)
-        wrong = tuple(
-            f"would restore {path}" for path, state in lookup.result.outputs.items() if now.get(path) != state
-        )
-        return Outcome(task.name, CACHED, lookup.isolation, _brief(wrong))
+        changes = (*(f"would restore {path}" for path in wrong), *(f"would remove {path}" for path in stale))
+        return Outcome(task.name, CACHED, lookup.isolation, _brief(changes))
 
     def isolation(self, task: Task) -> str:
         if not task.cache:
@@ -180,19 +194,23 @@ class Engine:
 
         return Locks(self.checkout.root)
 
+    def _stored(self, path: str, state: str) -> str:
+        return self.checkout.store.blob_path(state[:64])
+
     def _restore(self, task: Task, result: Result, locked: bool) -> list[str] | None:
         from contextlib import nullcontext
 
-        from toolchain.tasks.outputs import Outputs
+        from toolchain.tasks.outputs import Outputs, put_back
 
-        store, outputs = self.checkout.store, Outputs(task, self.plan, self.checkout)
+        outputs = Outputs(task, self.plan, self.checkout)
         with nullcontext() if locked else self.locks.held(task.name):
-            outputs.put_back()
+            put_back(self.checkout, outputs.label)
             try:
-                return outputs.settle(result.outputs, lambda _, state: store.blob_path(state[:64]))
+                return outputs.settle(result.outputs, self._stored)
             except ValueError:
+                # A remote cache can supply a blob again only once the damaged one is gone.
                 for digest in result.blobs():
-                    store.verify(digest)
+                    self.checkout.store.verify(digest)
                 return None
 
 

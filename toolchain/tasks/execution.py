@@ -5,11 +5,12 @@ A failure is never stored. Nor is a pass during which something that it depends 
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
-from toolchain.diagnostics import Diagnostic, Findings, Place, Refused, counted
-from toolchain.tasks import outputs, patterns, scratch
+from toolchain.diagnostics import Diagnostic, Findings, Place, counted
+from toolchain.tasks import locks, outputs, patterns, scratch
 from toolchain.tasks.disk import Disk, clock, is_file, listing
 from toolchain.tasks.engine import Engine, Lookup
 from toolchain.tasks.fingerprint import Fingerprint
@@ -18,6 +19,7 @@ from toolchain.tasks.observation import Observation, Scope, Tools, judge
 from toolchain.tasks.outcome import FAILED, RAN, Outcome
 from toolchain.tasks.outputs import Outputs
 from toolchain.tasks.processes import Unobservable
+from toolchain.tasks.rules import Owners
 from toolchain.tasks.store import Result, file_chunks
 from toolchain.tasks.task import OBSERVE, TREE, Task
 from toolchain.tasks.tree import Tree
@@ -28,18 +30,15 @@ MOST_UNDECLARED = 10
 class _Run(NamedTuple):
     log: bytes
     observation: Observation
+    made: outputs.States
     products: Disk
-    """Where the outputs are now."""
+    """Where the files that it made are now."""
 
 
 class Executor:
     def __init__(self, engine: Engine) -> None:
-        self.engine, self.plan, self.checkout, self.disk = (
-            engine,
-            engine.plan,
-            engine.checkout,
-            engine.checkout.disk,
-        )
+        self.engine, self.plan, self.checkout = engine, engine.plan, engine.checkout
+        self.disk, self.owners = self.checkout.disk, Owners(self.plan)
         self.launcher = Launcher(self.plan, self.checkout)
         self.processes, self.locks = self.launcher.processes, engine.locks
         self.tools = Tools(self.checkout)
@@ -51,7 +50,7 @@ class Executor:
 
     def perform(self, task: Task) -> Outcome:
         with self.locks.held(task.name) if task.outputs or task.scratch else nullcontext():
-            Outputs(task, self.plan, self.checkout).put_back()
+            outputs.put_back(self.checkout, locks.label(task.name))
             while True:
                 # Another run may have stored a pass while we waited.
                 lookup = self._with_remote(task, self.engine.look_up(task, fresh=True))
@@ -73,47 +72,26 @@ class Executor:
 
     def _execute(self, task: Task, lookup: Lookup) -> Outcome:
         reasons, started = self.engine.reasons(task, lookup), time.monotonic()
-        findings, fingerprint, result = Findings(), lookup.fingerprint, None
-        _await_later_stamps(fingerprint)
+        findings, fingerprint = Findings(), lookup.fingerprint
+        _await_tick_after(_newest_change(fingerprint))
         with workplace() as folder:
-            os.mkdir(temporary := f"{folder}/tmp")
+            os.mkdir(f"{folder}/tmp")
             isolated = self._in_tree if lookup.isolation == TREE else self._in_place
-            run = isolated(task, lookup, folder, temporary, findings)
+            run = isolated(task, lookup, folder, findings)
             self._report_undeclared(task, run.observation.undeclared, findings)
-            spoilers = [*self._moved_inputs(fingerprint), *run.observation.spoilers] if task.cache else []
-            made = outputs.found(task, run.products)
             if not findings.failed:
-                outputs.require_all(task, made, self.plan, findings)
-            if not findings.failed:
-                result = Result(run.observation.facts, made, "")
-                if task.cache and not spoilers:
-                    result = self._store(fingerprint, result, run.log, run.products)
-                elif spoilers:
-                    message = f"the pass of `{task.name}` was not stored: {spoilers[0]}"
-                    notes = tuple(dict.fromkeys(spoilers))[1:5]
-                    findings.append(
-                        Diagnostic(
-                            "task/not-stored",
-                            message,
-                            self.plan.place(task.line),
-                            notes=notes,
-                            severity="warning",
-                        )
-                    )
-                if run.products is not self.disk:
-                    with findings.collecting():
-                        source = run.products.path
-                        Outputs(task, self.plan, self.checkout).settle(
-                            made, lambda path, _: source(path), force=self.engine.force
-                        )
-        sound = result is not None and not spoilers
+                outputs.check(task, run.made, self.plan, self.owners, findings)
+            passed = not findings.failed
+            result = self._keep(task, fingerprint, run, findings) if passed else None
+            if passed and run.products is not self.disk:
+                self._deliver(task, run, findings)
+        if self.engine.force and not passed:
+            # The newest word on these inputs is a failure, so an older pass must not be replayed.
+            self.checkout.store.withdraw(fingerprint.key)
         if task.scratch and lookup.isolation == OBSERVE:
-            scratch.finish(task, self.checkout, (fingerprint, run.observation.facts) if sound else None)
-        self._remember(
-            task,
-            fingerprint.key if sound else None,
-            "its last run failed" if result is None else "its last pass was not stored",
-        )
+            scratch.finish(task, self.checkout, (fingerprint, run.observation.facts) if result else None)
+        mishap = "its last pass was not stored" if passed else "its last run failed"
+        self._remember(task, fingerprint.key if result else None, mishap)
         status, seconds = FAILED if findings.failed else RAN, time.monotonic() - started
         return Outcome(
             task.name,
@@ -124,43 +102,55 @@ class Executor:
             seconds,
             tuple(findings),
             fingerprint,
-            result if sound else None,
+            result,
         )
 
-    def _in_place(self, task: Task, lookup: Lookup, folder: str, temporary: str, findings: Findings) -> _Run:
+    def _keep(self, task: Task, fingerprint: Fingerprint, run: _Run, findings: Findings) -> Result | None:
+        """Store a pass. None if something spoils it."""
+        result = Result(run.observation.facts, run.made, "")
+        if not task.cache:
+            return result
+        spoilers = list(dict.fromkeys([*self._moved_inputs(fingerprint), *run.observation.spoilers]))
+        if not spoilers:
+            return self._store(fingerprint, result, run.log, run.products)
+        message = f"the pass of `{task.name}` was not stored: {spoilers[0]}"
+        place, notes = self.plan.place(task.line), tuple(spoilers[1:5])
+        findings.append(Diagnostic("task/not-stored", message, place, notes=notes, severity="warning"))
+        return None
+
+    def _deliver(self, task: Task, run: _Run, findings: Findings) -> None:
+        with findings.collecting():
+            Outputs(task, self.plan, self.checkout).settle(
+                run.made, lambda path, _: run.products.path(path), force=self.engine.force
+            )
+
+    def _in_place(self, task: Task, lookup: Lookup, folder: str, findings: Findings) -> _Run:
         observe, facts, fingerprint = lookup.isolation == OBSERVE, self.engine.facts(task), lookup.fingerprint
-        carried = (
-            scratch.prepare(task, fingerprint, facts, force=self.engine.force)
-            if observe and task.scratch
-            else {}
-        )
+        carried = {}
+        if observe and task.scratch:
+            carried = scratch.prepare(task, fingerprint, facts, force=self.engine.force)
         scope = self._scope(task, fingerprint, folder)
         if observe:
-            _drop_bytecode(scope.files)  # type: ignore[arg-type]
+            _drop_bytecode(map(self.disk.path, fingerprint.files()))
         try:
-            with (
-                Outputs(task, self.plan, self.checkout).cleared(f"{folder}/products")
-                if task.outputs
-                else nullcontext()
-            ):
-                ended = self.launcher.run(task, temporary, findings, observe=observe)
+            with Outputs(task, self.plan, self.checkout).cleared(f"{folder}/products") as made:
+                ended = self.launcher.run(task, f"{folder}/tmp", findings, observe=observe)
         finally:
             self.disk.forget()
         observation = judge(ended.trace, scope, facts, self.tools)
         products = Disk(f"{folder}/products", {}, dict) if task.committed else self.disk
-        return _Run(ended.log, observation._replace(facts=carried | observation.facts), products)
+        return _Run(ended.log, observation._replace(facts=carried | observation.facts), made, products)
 
-    def _in_tree(self, task: Task, lookup: Lookup, folder: str, temporary: str, findings: Findings) -> _Run:
+    def _in_tree(self, task: Task, lookup: Lookup, folder: str, findings: Findings) -> _Run:
         states = lookup.fingerprint.files()
         tree = Tree(f"{folder}/tree", task, self.checkout, states)
-        try:
-            tree.fill(states, lambda name, _: self.disk.path(name))
-        except ValueError:
-            message = f"an input of `{task.name}` changed while it was being copied"
-            raise Refused(Diagnostic("task/input-changed", message, self.plan.place(task.line))) from None
-        ended = self.launcher.run(task, temporary, findings, tree=tree)
+        tree.fill(states, lambda name, _: self.disk.path(name))
+        _await_tick_after(tree.newest_change())
+        ended = self.launcher.run(task, f"{folder}/tmp", findings, tree=tree)
         self.disk.forget()
-        return _Run(ended.log, Observation({}, [], []), Disk(tree.root, {}, dict))
+        products = Disk(tree.root, {}, dict)
+        spoilers = [f"it changed its input {name}, and only in the copy" for name in tree.edited()]
+        return _Run(ended.log, Observation({}, [], spoilers), outputs.found(task, products), products)
 
     def _scope(self, task: Task, fingerprint: Fingerprint, folder: str) -> Scope:
         files: set[str] = set()
@@ -178,7 +168,8 @@ class Executor:
             if text[0] != "!"
         )
         corpora = patterns.select((*task.corpora, *task.inputs)).included
-        return Scope(files, corpora, patterns.select((*task.tools, *indirect)), folder, clock())
+        readable = patterns.select((*task.tools, *indirect))
+        return Scope(files, corpora, readable, folder, clock(), patterns.select(task.scratch))
 
     def _moved_inputs(self, fingerprint: Fingerprint) -> list[str]:
         """By their stamps, so that an edit which was put back counts too."""
@@ -221,40 +212,38 @@ class Executor:
         self.checkout.remember("last", task.name, (key, None) if key else (earlier, mishap))
 
     def _report_undeclared(self, task: Task, names: list[str], findings: Findings) -> None:
+        more = len(set(names)) - MOST_UNDECLARED
+        notes = (f"it read {counted(more, 'more undeclared file')}",) if more > 0 else ()
         for name in sorted(set(names))[:MOST_UNDECLARED]:
-            owner = next(
-                (t for t in self.plan.tasks.values() if patterns.select(t.outputs).matches(name)), None
-            )
+            owners = self.owners.of(name)
             option, flag = ("corpora", "--corpus") if patterns.is_outside(name) else ("inputs", "--input")
             # A neighbour of the project is best named from the noxfile, where every checkout finds it.
             near = os.path.isabs(name) and patterns.is_within(name, os.path.dirname(self.checkout.repository))
             written = os.path.relpath(name, self.checkout.root) if near else name
-            line = f'requires=["{owner.name}"]' if owner else f'{option}=["{written}"]'
+            line = f'requires=["{owners[0]}"]' if owners else f'{option}=["{written}"]'
             help = f"add `{line}` to the task" if self.plan.noxfile else f"add `{flag} {written}`"
-            more = len(set(names)) - MOST_UNDECLARED
-            notes = (
-                (f"it read {counted(more, 'more undeclared file')}",)
-                if more > 0 and not findings.failed
-                else ()
-            )
             message = f"`{task.name}` read `{written}`, which it does not declare"
             place = self.plan.place(task.line) if self.plan.noxfile else Place(written)
             findings.append(Diagnostic("task/undeclared-input", message, place, help, notes=notes))
+            notes = ()
 
 
-def _await_later_stamps(fingerprint: Fingerprint) -> None:
+def _newest_change(fingerprint: Fingerprint) -> int:
+    known = (file for part in fingerprint.parts.values() for file in part.group.known().values())
+    return max((stamp[3] for stamp, _ in known), default=0)
+
+
+def _await_tick_after(newest: int) -> None:
     """An input that was written this very tick could be written again with no change to its stamp."""
-    newest = max(
-        (stamp[3] for part in fingerprint.parts.values() for stamp, _ in part.group.known().values()),
-        default=0,
-    )
     while 0 <= newest - clock() < 50_000_000:
         time.sleep(0.001)
 
 
-def _drop_bytecode(files: set[str]) -> None:
+def _drop_bytecode(files: Iterable[str]) -> None:
     """Python trusts a `.pyc` by its source's size and time, which an edit can keep."""
-    for cache in {f"{os.path.dirname(path)}/__pycache__" for path in files if path.endswith(".py")}:
+    sources = [path for path in files if path.endswith(".py")]
+    sources += [os.path.realpath(path) for path in sources if os.path.islink(path)]
+    for cache in {f"{os.path.dirname(path)}/__pycache__" for path in sources}:
         with suppress(OSError):
             for name in os.listdir(cache):
                 if name.endswith(".pyc"):

@@ -42,32 +42,25 @@ class Fingerprint(NamedTuple):
 class Fingerprinter:
     def __init__(self, plan: Plan, checkout: Checkout) -> None:
         self.plan, self.checkout = plan, checkout
-        self.scratch = patterns.select(
-            (plan.envdir, *(s for task in plan.tasks.values() for s in task.scratch))
-        ).included
+        declared = (plan.envdir, *(text for task in plan.tasks.values() for text in task.scratch))
+        self.scratch = patterns.select(declared).included
+        # CI often keeps its caches in the checkout, where a broad input would match them.
+        store = checkout.store.folder.replace(os.sep, "/")
+        if store.startswith(f"{checkout.root}/"):
+            self.scratch += (Pattern(store.removeprefix(f"{checkout.root}/"), ""),)
 
     def fingerprint(self, task: Task, isolation: str, *, fresh: bool = False) -> Fingerprint:
         """Raises `Refused` if something that the task declares is not there."""
         parts = self.parts(task, isolation, fresh=fresh)
         portable = self.checkout.portable
-        paths = (
-            task.inputs,
-            task.corpora,
-            task.outputs,
-            task.tools,
-            task.scratch,
-            task.passenv,
-            task.cwd,
-            task.timeout,
-        )
+        paths = (task.inputs, task.corpora, task.outputs, task.tools, task.scratch, task.cwd)
+        words = "the arguments" if task.kind == SESSION else "the command"
         declared = {
             "Planish itself": self.checkout.engine,
             "the platform": self._platform,
             "the isolation": isolation,
-            "the command" if task.kind != SESSION else "the arguments": digest_text(
-                portable("\0".join(task.argv))
-            ),
-            "the definition": digest_text(portable(f"{task.name} {paths}")),
+            words: digest_text(portable("\0".join(task.argv))),
+            "the definition": digest_text(portable(f"{task.name} {paths} {task.passenv} {task.timeout}")),
             **self._base_variables,
             **(self._variables(self.keyed_variables(task)) if task.env or task.kind == SESSION else {}),
             **{name: part.group.digest for name, part in parts.items()},
@@ -119,9 +112,8 @@ class Fingerprinter:
             yield "noxfile", self.plan.reads
         direct = [self.plan.tasks[name] for name in task.requires]
         # Observation sees which indirect outputs are used. A copy must hold them all.
-        for other in (
-            self.requirements(task) if isolation == TREE or any(t.kind == GROUP for t in direct) else direct
-        ):
+        indirect = isolation == TREE or any(other.kind == GROUP for other in direct)
+        for other in self.requirements(task) if indirect else direct:
             yield f"output of {other.name}", other.outputs
 
     def _report_missing(self, task: Task, option: str, text: str, findings: Findings) -> None:
@@ -156,18 +148,12 @@ def differences(
         if not name.startswith(FILES):
             found[name] = (before, after)
         elif before and after:
-            listing = store.blob(before)
-            was = (
-                {f"a file of the {name.removeprefix(FILES)}": before}
-                if listing is None
-                else read_listing(listing)
-            )
-            now = dict.fromkeys(was, after) if listing is None else new.parts[name].group.states()
-            found |= {
-                p: (was.get(p), now.get(p))
-                for p in sorted(was.keys() | now.keys())
-                if was.get(p) != now.get(p)
-            }
+            if (listing := store.blob(before)) is None:
+                found[f"a file of the {name.removeprefix(FILES)}"] = (before, after)
+                continue
+            was, now = read_listing(listing), new.parts[name].group.states()
+            pairs = {path: (was.get(path), now.get(path)) for path in sorted(was.keys() | now.keys())}
+            found |= {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}
         else:
             found["the definition"] = ("old", "new")
     return [(name, *values) for name, values in found.items()]

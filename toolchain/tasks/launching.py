@@ -45,8 +45,11 @@ class Launcher:
         if tree:
             argv, env = tree.command(argv), tree.environment(env)
         cwd = os.path.normpath(os.path.join(root, task.cwd))
-        ended = self.processes.run(Launch(argv, cwd, {**env, "PWD": cwd}, task.timeout, observe))
         place = self.plan.place(task.line)
+        if not os.path.isdir(cwd):
+            findings.error("task/invalid", f"`{task.name}`: its `cwd`, `{task.cwd}`, is not a folder", place)
+            return Ended(1, b"")
+        ended = self.processes.run(Launch(argv, cwd, {**env, "PWD": cwd}, task.timeout, observe))
         if ended.timed_out:
             findings.error("task/timed-out", f"`{task.name}` was ended after {task.timeout:g} seconds", place)
         elif ended.status is None:

@@ -1,10 +1,11 @@
 """Keep two runs in one checkout from writing the same task's outputs at once."""
 
+import errno
 import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Event, Lock
 
 from toolchain.tasks.checkout import digest_text
@@ -21,7 +22,7 @@ class Locks:
 
     @contextmanager
     def held(self, name: str) -> Iterator[None]:
-        offset = int(digest_text(name)[:7], 16)
+        offset = _offset(label(name))
         while not self._set(offset, lock=True):
             if self.cancelled.is_set():
                 raise KeyboardInterrupt
@@ -31,6 +32,16 @@ class Locks:
         finally:
             self._set(offset, lock=False)
 
+    @contextmanager
+    def if_free(self, label: str) -> Iterator[bool]:
+        """Says whether the lock was free, and so is now held."""
+        free = self._set(_offset(label), lock=True)
+        try:
+            yield free
+        finally:
+            if free:
+                self._set(_offset(label), lock=False)
+
     def close(self) -> None:
         if self._descriptor is not None:
             os.close(self._descriptor)
@@ -38,10 +49,9 @@ class Locks:
     def _set(self, offset: int, *, lock: bool) -> bool:
         with self._guard:
             if self._descriptor is None:
-                os.makedirs(self._folder, exist_ok=True)
-                with open(f"{self._folder}/.gitignore", "w") as stream:
-                    stream.write("*\n")
-                self._descriptor = os.open(f"{self._folder}/locks", os.O_RDWR | os.O_CREAT, 0o666)
+                self._descriptor = self._open()
+            if self._descriptor is None:
+                return True
             try:
                 if sys.platform == "win32":
                     import msvcrt
@@ -57,3 +67,24 @@ class Locks:
             except (BlockingIOError, PermissionError):
                 return False
             return True
+
+    def _open(self) -> int | None:
+        """None in a read-only checkout, where there is no writing to keep apart."""
+        try:
+            os.makedirs(self._folder, exist_ok=True)
+            with suppress(FileExistsError), open(f"{self._folder}/.gitignore", "x") as stream:
+                stream.write("*\n")
+            return os.open(f"{self._folder}/locks", os.O_RDWR | os.O_CREAT, 0o666)
+        except OSError as error:
+            if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+                return None
+            raise
+
+
+def label(name: str) -> str:
+    """Stands for a task in `.planish/`, whatever characters its name has."""
+    return digest_text(name)[:16]
+
+
+def _offset(label: str) -> int:
+    return int(digest_text(label)[:7], 16)

@@ -10,10 +10,32 @@ from toolchain.tasks import patterns
 from toolchain.tasks.patterns import Pattern
 from toolchain.tasks.task import COMMAND, OBSERVE, TREE, Plan, Task
 
+_EVERYTHING = {("", ""), ("", "*"), ("", "**/*")}
+
+
+class Owners:
+    """Which tasks claim a path as an output."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._by_base: dict[str, list[Task]] = {}
+        for task in plan.tasks.values():
+            for pattern in patterns.select(task.outputs).included:
+                self._by_base.setdefault(pattern.base, []).append(task)
+
+    def of(self, path: str) -> list[str]:
+        near = (task for base in (path, *patterns.parents(path)) for task in self._by_base.get(base, ()))
+        return [task.name for task in near if patterns.select(task.outputs).matches(path)]
+
+
+def report_conflict(plan: Plan, task: Task, other: str, path: str, findings: Findings) -> None:
+    message = f"`{task.name}` and `{other}` both write `{path}`"
+    help = "give each task outputs and scratch of its own"
+    findings.error("task/output-conflict", message, plan.place(task.line), help)
+
 
 def check_plan(plan: Plan, findings: Findings) -> None:
     for task in plan.tasks.values():
-        for fault in _faults(task):
+        for fault in _faults(task, plan.noxfile):
             findings.error("task/invalid", f"`{task.name}`: {fault}", plan.place(task.line))
     if findings.failed:
         return
@@ -26,21 +48,21 @@ def check_plan(plan: Plan, findings: Findings) -> None:
     _check_owners(plan, findings)
 
 
-def _faults(task: Task) -> list[str]:
-    globs = (*task.inputs, *task.corpora, *task.outputs, *task.tools, *task.scratch)
+def _faults(task: Task, noxfile: str | None) -> list[str]:
+    globs = (*task.inputs, *task.corpora, *task.outputs, *task.tools, *task.scratch, task.cwd)
     if any(text in ("", "!") or "\0" in text for text in globs):
         return ["a path is empty"]
     faults = []
     for text in (*task.outputs, *task.scratch):
         pattern = patterns.parse(text.removeprefix("!"))
-        if (
-            patterns.is_outside(pattern.base)
-            or pattern == ("", "")
-            or pattern.base.partition("/")[0] == ".git"
-        ):
+        if patterns.is_outside(pattern.base) or pattern in _EVERYTHING:
             faults.append(f"`{text}` must lie within the noxfile's folder, and not be all of it")
+        elif (top := pattern.base.partition("/")[0]) in (".git", ".planish"):
+            faults.append(f"`{text}` must not lie in `{top}`")
         elif text in task.scratch and (pattern.tail or text[0] == "!"):
             faults.append(f"the scratch `{text}` must be a folder, not a glob")
+    if noxfile and not faults and patterns.select(task.outputs).matches(noxfile):
+        faults.append(f"its outputs match `{noxfile}` itself")
     if task.kind == COMMAND and not (task.argv and task.argv[0] and "\0" not in "".join(task.argv)):
         faults.append("the command is empty")
     if task.committed and not task.outputs:
@@ -64,15 +86,11 @@ def _check_owners(plan: Plan, findings: Findings) -> None:
         for task, pattern in claimants:
             for other, theirs in rivals:
                 pair = frozenset((task.name, other.name))
-                if (
-                    len(pair) == 2
-                    and pair not in reported
-                    and (path := _shared_path(task, pattern, other, theirs))
-                ):
+                if len(pair) == 1 or pair in reported:
+                    continue
+                if path := _shared_path(task, pattern, other, theirs):
                     reported.add(pair)
-                    message = f"`{task.name}` and `{other.name}` both write `{path}`"
-                    help = "give each task outputs and scratch of its own"
-                    findings.error("task/output-conflict", message, plan.place(task.line), help)
+                    report_conflict(plan, task, other.name, path, findings)
 
 
 def _shared_path(task: Task, ours: Pattern, other: Task, theirs: Pattern) -> str | None:

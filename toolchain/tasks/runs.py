@@ -71,11 +71,8 @@ def run(
 ) -> list[Outcome]:
     """Run exactly these tasks, which must come after their requirements."""
     plan, checkout = opened
-    jobs = (
-        options.jobs
-        or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count())
-        or 1
-    )
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    jobs = options.jobs or cores or 1
 
     def reported(outcome: Outcome) -> None:
         findings.extend(outcome.diagnostics)
@@ -92,6 +89,7 @@ def run(
     try:
         if options.dry_run:
             return schedule.foresee(plan, names, engine, reported)
+        engine.recover()
         return schedule.run(plan, names, engine, jobs, reported)
     finally:
         engine.close()

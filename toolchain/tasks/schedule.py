@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from toolchain.tasks.engine import Engine
-from toolchain.tasks.outcome import CACHED, NOT_RUN, Outcome
+from toolchain.tasks.outcome import CACHED, FAILED, NOT_RUN, Outcome
 from toolchain.tasks.task import NONE, Plan, Task
 
 Report = Callable[[Outcome], None]
@@ -62,15 +62,18 @@ def run(plan: Plan, names: Sequence[str], engine: Performer, jobs: int, report: 
 def foresee(plan: Plan, names: Sequence[str], engine: Engine, report: Report) -> list[Outcome]:
     """A key is known only once the requirements' outputs are in place, so beyond those we cannot tell."""
     outcomes: dict[str, Outcome] = {}
+    # The tasks after which, or after whose requirements, files may differ from how they are now.
+    writers: set[str] = set()
     for name in names:
         task = plan.tasks[name]
-        unsettled = [r for r in task.requires if outcomes[r].status != CACHED or outcomes[r].reasons]
         outcome = engine.foresee(task)
-        if unsettled and (outcome.status == CACHED or any(plan.tasks[r].outputs for r in unsettled)):
+        awaited = [required for required in task.requires if required in writers]
+        if awaited and not any(found.code == "task/missing-corpus" for found in outcome.diagnostics):
             own = outcome.reasons if outcome.status == NOT_RUN else ()
-            outcome = Outcome(
-                name, NOT_RUN, outcome.isolation, (f"it waits for {', '.join(unsettled)}", *own)
-            )
+            outcome = Outcome(name, NOT_RUN, outcome.isolation, (f"it waits for {', '.join(awaited)}", *own))
+        unsettled = outcome.status != CACHED or outcome.reasons
+        if awaited or outcome.status == FAILED or (unsettled and (task.outputs or not task.cache)):
+            writers.add(name)
         outcomes[name] = outcome
         report(outcome)
     return list(outcomes.values())

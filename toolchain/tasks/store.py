@@ -67,6 +67,10 @@ class Store:
         entry = (self.entry(key) or Entry(declared, [])).with_result(result)
         self._write(f"ac/{key}", [entry.encode(key)])
 
+    def withdraw(self, key: str) -> None:
+        with suppress(OSError):
+            os.unlink(f"{self.folder}/ac/{key}")
+
     def touch(self, key: str) -> None:
         """Pruning goes by the time of last use."""
         try:  # noqa: SIM105
@@ -84,7 +88,7 @@ class Store:
         return None
 
     def verify(self, digest: str) -> None:
-        """Drop a blob if it is damaged, so that the next pass stores it again."""
+        """Drop a blob if it is damaged."""
         with suppress(OSError), open(self.blob_path(digest), "rb") as stream:
             if file_digest(stream, "sha256").hexdigest() != digest:
                 self.discard(digest)
@@ -99,7 +103,8 @@ class Store:
         return digest
 
     def put_chunks(self, digest: str, chunks: Iterable[bytes]) -> None:
-        """Raises `ValueError` if the bytes do not have that digest."""
+        """Raises `ValueError` if the bytes do not have that digest. A damaged blob is replaced."""
+        self.verify(digest)
         try:
             os.utime(self.blob_path(digest))
         except OSError:
@@ -108,9 +113,8 @@ class Store:
     def memo(self, name: str) -> Memo:
         """Notes that only save work. They stay on this machine, so marshal will do."""
         content = _read(f"{self.folder}/memos/{name}")
-        found: Memo = (
-            marshal.loads(body) if content[:8] == _checksum(body := memoryview(content)[8:]) and body else {}
-        )
+        body = memoryview(content)[8:]
+        found: Memo = marshal.loads(body) if body and content[:8] == _checksum(body) else {}
         return found
 
     def update_memo(self, name: str, changes: Memo) -> None:

@@ -15,7 +15,10 @@ PLANISH = os.path.dirname(os.path.dirname(HERE))
 
 class CopyFinder:
     def __init__(self, original: str, copy: str, *tools: str) -> None:
-        self.original, self.copy, self.tools = original, copy, (*tools, copy, sys.prefix, HERE)
+        self.original, self.copy = original, copy
+        pythons = [os.path.realpath(prefix) for prefix in (sys.prefix, sys.base_prefix)]
+        # A Python that is installed around the project, as in /usr, does not make a tool of it.
+        self.tools = (*tools, copy, HERE, *(p for p in pythons if p.startswith(original + os.sep)))
 
     def in_copy(self, path: str) -> str:
         real = os.path.realpath(path) + os.sep

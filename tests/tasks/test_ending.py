@@ -1,0 +1,85 @@
+"""However a task ends, none of its processes is left."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from tests.driver import needs, planish
+from tests.tasks.driver import execute, only, started, until
+from toolchain.tasks.processes import Processes
+
+
+def is_gone(pid_file):
+    try:
+        return ") Z " in Path(f"/proc/{int(pid_file.read_text())}/stat").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def leaving(pid_file, launcher="setsid"):
+    """Starts a grandchild that ignores SIGTERM and holds the task's output open."""
+    if launcher:
+        needs(launcher)
+    grandchild = f"trap '' TERM INT; echo \\$\\$ > {pid_file}; exec sleep 60"
+    return f'({launcher} sh -c "{grandchild}" &); until test -s {pid_file}; do sleep 0.01; done'
+
+
+@pytest.fixture
+def pid_file(tmp_path):
+    return tmp_path / "pid"
+
+
+def test_a_time_out_ends_the_whole_tree(isolation, pid_file):
+    done = execute(f"echo begun; {leaving(pid_file)}; sleep 60", "--timeout=0.5")
+    assert done.codes == ["task/timed-out"]
+    assert "begun" in done.stderr
+    assert is_gone(pid_file)
+
+
+def test_a_grandchild_that_holds_the_pipe_does_not_hang_a_pass(isolation, pid_file):
+    assert execute(leaving(pid_file), "--timeout=30").status == 0
+    assert is_gone(pid_file)
+
+
+@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGKILL])
+def test_ending_planish_ends_the_whole_tree(isolation, pid_file, sign):
+    with started(f"{leaving(pid_file)}; sleep 60") as process:
+        until(lambda: pid_file.exists() and pid_file.read_text())
+        process.send_signal(sign)
+        assert process.wait(30) == (130 if sign == signal.SIGINT else -sign)
+    until(lambda: is_gone(pid_file))
+    assert not list(Path(os.environ["PLANISH_CACHE"]).glob("ac/*"))
+
+
+def test_a_missing_program_and_a_signal_are_failures(isolation):
+    done = planish("exec", "--format=json", "no-such-program")
+    assert done.codes == ["task/failed"]
+    assert "no-such-program" in done.stderr
+    assert execute("kill -9 $$").errors[0][1].endswith("failed with signal 9")
+
+
+class TestProcessGroups:
+    """The way of systems other than Linux."""
+
+    @pytest.fixture(autouse=True)
+    def _in_groups(self, monkeypatch):
+        monkeypatch.setenv("PLANISH_ISOLATION", "tree")
+        monkeypatch.setattr(Processes, "_in_worker", Processes._in_group)
+
+    def test_a_pass_is_stored_and_leaves_nothing(self, pid_file):
+        script = f"echo said; {leaving(pid_file, '')}; touch out"
+        done = execute(script, "--output=out")
+        assert done.status == 0
+        assert "said" in done.stderr
+        until(lambda: is_gone(pid_file))
+        assert only(execute(script, "--output=out"))[0] == "cached"
+
+    def test_a_time_out_ends_the_group(self, pid_file):
+        assert execute(f"{leaving(pid_file, '')}; sleep 60", "--timeout=0.5").codes == ["task/timed-out"]
+        until(lambda: is_gone(pid_file))
+
+    def test_failures(self):
+        assert execute("exit 3").errors[0][1].endswith("exit status 3")
+        assert planish("exec", "--format=json", "no-such-program").codes == ["task/failed"]

@@ -1,0 +1,178 @@
+"""Outputs: restoring them, gating committed ones, and never losing a file of the user's."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.driver import commit, needs, save, snapshot
+from tests.tasks.driver import execute, noxfile, only, project_files, run, shell, started, statuses, until
+
+COPY = ("mkdir -p out; cp in/* out", "--input=in", "--output=out")
+
+
+def displaced():
+    return sorted(path.read_text() for path in Path(".planish/displaced").glob("*"))
+
+
+def test_outputs_come_back_whole(isolation):
+    make = (
+        "mkdir -p out/deep; echo x > out/deep/run; chmod +x out/deep/run; ln -s deep/run out/link",
+        "--output=out",
+    )
+    execute(*make)
+    shutil.rmtree("out")
+    assert only(execute(*make)) == ("cached", ["restored out/deep/run", "restored out/link"])
+    assert os.readlink("out/link") == "deep/run"
+    assert os.access("out/link", os.X_OK)
+    save("out/deep/run", "mine")
+    assert only(execute(*make, "--dry-run")) == ("cached", ["would restore out/deep/run"])
+    assert only(execute(*make)) == ("cached", ["restored out/deep/run"])
+    assert (Path("out/deep/run").read_text(), displaced()) == ("x\n", ["mine"])
+
+
+def test_a_file_of_the_users_is_neither_stored_nor_removed_but_an_old_output_goes(isolation):
+    save("in/a", "1")
+    save("out/notes", "mine")
+    execute(*COPY)
+    os.rename("in/a", "in/b")
+    execute(*COPY)
+    assert project_files() == {"in/b": "1", "out/b": "1", "out/notes": "mine"}
+    os.rename("in/b", "in/a")
+    assert only(execute(*COPY))[0] == "cached"
+    assert project_files() == {"in/a": "1", "out/a": "1", "out/notes": "mine"}
+    shutil.rmtree("out")
+    assert only(execute(*COPY)) == ("cached", ["restored out/a"])
+
+
+def test_a_leftover_does_not_pass_for_an_output(isolation):
+    save("out", "old")
+    assert execute("true", "--output=out").codes == ["task/missing-output"]
+    assert project_files() == {"out": "old"}
+
+
+@pytest.mark.parametrize("mine", ["out/a", "out/a/b", "out/a/b/c/d"])
+def test_a_file_in_the_way_of_an_output_is_kept(isolation, mine):
+    save(mine, "mine")
+    assert execute("mkdir -p out/a; printf new > out/a/b", "--output=out").status == 0
+    assert (project_files(), displaced()) == ({"out/a/b": "new"}, ["mine"])
+
+
+@pytest.mark.parametrize("committed", [[], ["--committed"]])
+def test_a_failure_loses_nothing(isolation, committed):
+    save("out/notes", "mine")
+    assert execute("mkdir -p out; false", "--output=out", *committed).status == 1
+    assert project_files() == {"out/notes": "mine"}
+
+
+@pytest.mark.observer
+@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_loses_nothing(sign):
+    save("out/notes", "mine")
+    save("out/a", "edited")
+    with started("printf half > out/a; touch ../begun; sleep 60", "--output=out", "--committed") as process:
+        until(Path("../begun").exists)
+        process.send_signal(sign)
+        assert process.wait(30) == (-sign if sign == signal.SIGKILL else 130)
+    if sign == signal.SIGKILL:
+        execute("true")
+        assert (project_files(), displaced()) == ({"out/a": "half", "out/notes": "mine"}, ["edited"])
+    else:
+        assert project_files() == {"out/a": "edited", "out/notes": "mine"}
+
+
+def test_a_half_restored_file_is_swept_up():
+    save("in/a", "1")
+    execute(*COPY, "--committed")
+    os.rename("out/a", "out/.planish-0123456789ab.tmp")
+    assert only(execute(*COPY, "--committed")) == ("cached", ["restored out/a"])
+    assert os.listdir("out") == ["a"]
+
+
+def test_a_hand_edit_of_a_committed_output_fails_until_forced(isolation):
+    save("in/a", "1")
+    execute(*COPY, "--committed")
+    save("in/a", "2")
+    assert execute(*COPY, "--committed").status == 0
+    save("out/a", "edited")
+    assert execute(*COPY, "--committed").codes == ["task/output-edited"]
+    assert execute(*COPY, "--committed", "--dry-run").codes == ["task/output-edited"]
+    save("in/a", "3")
+    assert execute(*COPY, "--committed").codes == ["task/output-edited"]
+    assert Path("out/a").read_text() == "edited"
+    assert execute(*COPY, "--committed", "--force").status == 0
+    assert Path("out/a").read_text() == "3"
+
+
+def test_what_git_holds_may_be_replaced(isolation):
+    save("in/a", "new")
+    save("out/a", "old")
+    save("out/orphan", "old")
+    commit()
+    assert execute(*COPY, "--committed").status == 0
+    assert project_files() == {"in/a": "new", "out/a": "new"}
+
+
+def test_check_gates_bytes_and_writes_nothing():
+    for name in ("same", "changed", "missing", "mode"):
+        save(f"in/{name}", "1")
+        save(f"out/{name}", "1")
+    assert execute(*COPY, "--check").status == 0
+    save("out/changed", "1\n")
+    os.rename("out/missing", "out/orphan")
+    os.chmod("out/mode", 0o755)
+    before = snapshot()
+    done = execute(*COPY, "--check")
+    assert (done.status, snapshot()) == (1, before)
+    assert [(found["code"], found["file"]) for found in done.diagnostics] == [
+        ("gate/changed", "out/changed"),
+        ("gate/missing", "out/missing"),
+        ("gate/changed", "out/mode"),
+        ("gate/orphaned", "out/orphan"),
+    ]
+
+
+def test_check_feeds_a_chain_with_what_was_just_generated():
+    save("in", "1")
+    noxfile(
+        shell("cp in middle", "a", inputs=["in"], outputs=["middle"])
+        + shell("cp middle golden", "b", requires=["a"], outputs=["golden"], committed=True)
+    )
+    save("golden", "1")
+    before = snapshot()
+    assert (statuses(run("--check")), snapshot()) == ({"a": "ran", "b": "ran"}, before)
+    save("middle", "1")
+    save("in", "2")
+    assert run("--check").codes == ["gate/changed"]
+
+
+def test_check_does_not_write_through_a_tool_folder_that_is_an_output():
+    save("node_modules/lib/index.js", "old")
+    script = "mkdir -p node_modules/lib; printf new > node_modules/lib/index.js"
+    assert execute(script, "--output=node_modules", "--check").codes == ["gate/changed"]
+    assert project_files() == {"node_modules/lib/index.js": "old"}
+
+
+def test_globs_that_meet_only_in_a_real_name_conflict():
+    noxfile(shell("touch x.txt", "a", outputs=["*.txt"]) + shell("touch x.md", "b", outputs=["x.*"]))
+    assert run("a").errors == [("task/output-conflict", "`a` and `b` both write `x.txt`")]
+
+
+def test_a_read_only_checkout_checks_runs_and_hits(isolation, project, tmp_path):
+    if subprocess.run([needs("unshare"), "-rm", "true"], capture_output=True).returncode:
+        pytest.skip("mounts cannot be made here")
+    save("in/a", "1")
+    save("out/a", "1")
+    shutil.copytree(project, tmp_path / "frozen")
+    execute(*COPY, "--committed")
+    task = f"--committed {' '.join(COPY[1:])} -- sh -c '{COPY[0]}'"
+    planish = f"{sys.executable} -m toolchain exec"
+    script = f"""mount --bind -o ro ../frozen ../frozen && cd ../frozen && ! touch x 2>/dev/null &&
+        {planish} {task} && {planish} --check {task} && {planish} --input=in cat in/a"""
+    done = subprocess.run(["unshare", "-rm", "sh", "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "1"), done.stderr
+    assert [line.split()[0] for line in done.stderr.splitlines()] == ["cached", "ran", "ran"]
