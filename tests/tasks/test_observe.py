@@ -67,6 +67,7 @@ def test_the_error_gives_the_line_to_add():
         ("! unlink lock", "touch lock", "added lock"),
         ("test -f data/old && echo > data/old", "rm data/old", "removed data/old"),
         ("ls data | grep old; ! test -f '~/x'", "mkdir '~'; touch '~/x'", "added ~/x"),
+        ("! test -f ~/.cache/pipe", "mkdir ~/.cache; touch ~/.cache/pipe", "added ~/.cache/pipe"),
         ("! test -f ~/.setting", "touch ~/.setting", "added ~/.setting"),
     ],
 )
@@ -96,6 +97,7 @@ def test_a_task_that_depends_on_what_it_changes_is_not_replayed(command):
         "echo >> count",
         "echo >> ../count",
         "ls; echo >> count",
+        "ls -l; echo >> count",
         "echo 1 > own; cat own",
         "echo 1 > own.$$; ls; cat own.$$; rm own.$$",
         "mkdir own; echo 1 > own/a; mv own other; cat other/a; rm -r other",
@@ -106,6 +108,11 @@ def test_its_own_files_neither_fail_a_task_nor_stop_hits(command):
     settle(command)
     assert status(execute(command, "--force")) == "ran"
     assert only(execute(command)) == ("cached", [])
+
+
+def test_a_pipe_that_it_did_not_make_spoils_the_pass():
+    os.mkfifo("pipe")
+    assert execute("true <> pipe").codes == ["task/not-stored"]
 
 
 def test_a_file_that_changes_under_the_task_spoils_the_pass():

@@ -37,7 +37,8 @@ ptrace = {"x86_64": 101, "aarch64": 117}[os.uname().machine]
 steps = [(0x20, 0, 0, 0), (0x15, 0, 1, ptrace), (6, 0, 0, 0x50001), (6, 0, 0, 0x7FFF0000)]
 program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
 libc = ctypes.CDLL(None)
-assert libc.prctl(38, 1, 0, 0, 0) == libc.prctl(22, 2, (ctypes.c_ulong * 2)(4, ctypes.addressof(program))) == 0
+assert libc.prctl(38, 1, 0, 0, 0) == 0
+assert libc.prctl(22, 2, (ctypes.c_ulong * 2)(4, ctypes.addressof(program))) == 0
 os.execv(sys.argv[1], sys.argv[1:])
 """
 PLANISH = [sys.executable, "-P", "-m", "toolchain"]

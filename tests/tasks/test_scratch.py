@@ -24,7 +24,7 @@ build/%: src/%
 def make(*options):
     """The status, and what make had to build."""
     save("../built", "")
-    done = execute(["make"], *["--input", "src", "--input", "Makefile", "--tool", "tool", "--scratch", "build"], *options)
+    done = execute(["make"], "--input=src", "--input=Makefile", "--tool=tool", "--scratch=build", *options)
     return status(done), Path("../built").read_text().split()
 
 

@@ -1,7 +1,6 @@
 """Real tools pass, hit on the very next run, hit from other checkouts, and notice a fault."""
 
 import os
-import shutil
 import subprocess
 import sys
 from contextlib import chdir
@@ -120,14 +119,29 @@ def test_git_hits_until_the_tree_changes():
     assert only(run())[0] == "ran"
 
 
-def test_git_hits_from_a_copy_of_the_repository(tmp_path):
-    save("a.txt", "a")
+def test_git_hits_from_another_clone_of_the_same_origin(tmp_path):
     noxfile("command('t', ['git', 'rev-parse', 'HEAD'])")
     commit()
-    assert [only(run())[0] for _ in range(2)] == ["ran", "cached"]
-    shutil.copytree(".", tmp_path / "deeper/copy")
-    with chdir(tmp_path / "deeper/copy"):
-        assert only(run()) == ("cached", [])
+    for folder, expected in (("first", "ran"), ("first", "cached"), ("deeper/second", "cached")):
+        if not (tmp_path / folder).exists():
+            git("clone", "-q", ".", tmp_path / folder)
+        with chdir(tmp_path / folder):
+            assert only(run())[0] == expected
+
+
+def test_a_linter_in_a_worktree_depends_on_what_git_excludes(tmp_path):
+    save("good.py", "")
+    save("bad.py", "undefined\n")
+    noxfile(f"command('t', [{sys.executable!r}, '-m', 'ruff', 'check', '--exclude=nox*'], inputs=['*.py'])")
+    commit()
+    git("worktree", "add", "-q", "../worktree")
+    save(".git/info/exclude", "bad.py\n")
+    with chdir("../worktree"):
+        assert only(run())[0] == "ran"
+    assert only(run()) == ("cached", [])
+    save(".git/info/exclude", "")
+    with chdir("../worktree"):
+        assert only(run()) == ("failed", ["changed .git/info/exclude"])
 
 
 def use_fresh_home(tmp_path, monkeypatch):

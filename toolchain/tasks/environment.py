@@ -17,6 +17,7 @@ SYSTEM = (
     "/nix",
     "/snap",
     "/run",
+    "/var/run",
     "/var/lib",
     "/var/cache",
 )

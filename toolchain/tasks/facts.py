@@ -8,6 +8,7 @@ so they cannot disagree.
     exists  only whether there is anything at a path
     list    the names in a folder, but for any that follow NAME, each after a zero byte
     above   whether a relative path exists in any folder above the repository
+    ignored the state of git's `info/exclude`, wherever this checkout keeps it
     env     the digest of a variable, which only a plan records
     root    the checkout's place, for a plan that depends on it
 """
@@ -86,6 +87,8 @@ class Facts:
         if kind == "above":
             found = (os.path.lexists(os.path.join(folder, name)) for folder in ancestors(checkout.repository))
             return PRESENT if any(found) else ABSENT
+        if kind == "ignored":
+            return self.disk.state(f"{git_folders(checkout.repository)[1]}/info/exclude")
         if kind == "env":
             return digest_text(checkout.environ[name]) if name in checkout.environ else ABSENT
         return digest_text(checkout.root)
@@ -105,11 +108,19 @@ def ancestors(folder: str) -> Iterator[str]:
         yield folder
 
 
+def git_folders(repository: str) -> tuple[str, str]:
+    """The checkout's own git folder, and the one that all worktrees share."""
+    own = _pointed_to(f"{repository}/.git") or f"{repository}/.git"
+    return own, _pointed_to(f"{own}/commondir") or own
+
+
 def describe(fact: str, old: str, new: str) -> str:
     kind, _, name = fact.partition("\0")[0].partition(":")
     name = name[1:] if name.startswith(HOME) else name
     if kind == "list":
         return f"the files in {name or '.'} changed"
+    if kind == "ignored":
+        return "changed .git/info/exclude"
     if kind == "above":
         return f"{name} appeared in a folder above the project"
     return change(name, None if old == ABSENT else old, None if new == ABSENT else new)
@@ -120,3 +131,12 @@ def change(name: str, old: str | None, new: str | None) -> str:
         return f"{'added' if old is None else 'removed'} {name}"
     same_content = old[:64] == new[:64] and LINK not in old
     return f"changed the executable bit of {name}" if same_content else f"changed {name}"
+
+
+def _pointed_to(path: str) -> str | None:
+    try:
+        with open(path, "rb") as stream:
+            target = os.fsdecode(stream.readline().removeprefix(b"gitdir: ").strip())
+        return os.path.realpath(os.path.join(os.path.dirname(path), target))
+    except (OSError, ValueError):
+        return None

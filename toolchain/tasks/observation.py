@@ -17,7 +17,7 @@ from toolchain.tasks import environment
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.disk import ABSENT, Stamp, stamp_of
 from toolchain.tasks.environment import PACKAGE, SYSTEM
-from toolchain.tasks.facts import HOME, PRESENT, Facts, ancestors
+from toolchain.tasks.facts import HOME, PRESENT, Facts, ancestors, git_folders
 from toolchain.tasks.observer import APPENDED, FOUND_FREE, LOOKED, READ, READ_LATER, WROTE
 from toolchain.tasks.patterns import Pattern, Selection, is_within, parents
 from toolchain.tasks.processes import Trace
@@ -66,7 +66,8 @@ class Tools:
         # An editable install of Planish reads its data from its own checkout.
         if not is_within(checkout.root, os.path.dirname(PACKAGE)):
             self.installed.update(os.fspath(shipped(name).resolve()) for name in environment.SHIPPED)
-        self.volatile = tuple(f"{self.home}/{folder}" for folder in environment.VOLATILE)
+        self.git = git_folders(checkout.repository)
+        self.volatile = tuple(f"{self.home}/{folder}/" for folder in environment.VOLATILE)
         self.around_volatile = {folder for path in self.volatile for folder in ancestors(path)}
         self._folders: dict[str, bool] = {}
 
@@ -110,20 +111,40 @@ class _Judge:
         self.above = set(ancestors(self.checkout.root))
         self.made = {path for path, before, use in trace.paths if before is None and use & WROTE}
         self.toward_tools = self.folders_toward(path for path, before, _ in trace.paths if before)
-        self.logs = {path for path, _, use in trace.paths if use & ~WROTE == APPENDED}
+        self.logs = {path for path, _, use in trace.paths if use & ~(WROTE | LOOKED) == APPENDED}
+        covered = self.above | self.git_excludes(trace)
         for path, before, use in trace.paths:
-            if path not in scope.files and path not in self.above and not self.is_unseen(path):
+            if path not in scope.files and path not in covered and not self.is_unseen(path):
                 self.path(path, before, use)
         for path, names in trace.listings.items():
             if not self.is_unseen(path) and not self.is_gone(f"{path}/"):
                 self.listing(path, names.split("/") if names else [])
 
+    def git_excludes(self, trace: Trace) -> set[str]:
+        """A linter wants nothing of git but what it ignores, and reaches that differently in a worktree."""
+        (own, shared), dot_git = self.tools.git, f"{self.checkout.repository}/.git"
+        exclude = f"{shared}/info/exclude"
+        route = {dot_git, own, f"{own}/commondir", shared, f"{shared}/worktrees", exclude}
+        touched = {
+            path: before
+            for path, before, _ in trace.paths
+            if path.startswith((dot_git, shared)) and (is_within(path, dot_git) or is_within(path, shared))
+        }
+        if exclude not in touched or not touched.keys() <= route:
+            return set()
+        self.record("exists", dot_git, self.facts.now(f"exists:{dot_git}"))
+        self.observation.facts["ignored:"] = self.facts.now("ignored:")
+        return route if touched[exclude] == _stamp(exclude) else set()
+
     def path(self, path: str, before: Stamp | None, use: int) -> None:
         name = self.name(path)
         if _is_bytecode(path):
             return self.bytecode(path, before, use)
-        if self.is_blind(name, use) or path in self.logs or path in self.tools.around_volatile:
+        if self.is_blind(name, use) or path in self.tools.around_volatile:
             return None
+        if path in self.logs:
+            # A log grows on every run, so a look at it can only count as asking whether it is there.
+            return self.record("exists", path, PRESENT if before else ABSENT) if use & LOOKED else None
         if use & APPENDED and use & READ_LATER:
             # It would have found whatever the file held before.
             use |= LOOKED
@@ -257,9 +278,8 @@ class _Judge:
             return True
         if is_within(path, self.checkout.repository):
             return "/.planish/" in f"{path[len(self.checkout.repository) :]}/"
-        volatile = path.startswith(self.tools.volatile) or path.rpartition("/")[2].startswith(
-            environment.VOLATILE_NAMES
-        )
+        volatile = f"{path}/".startswith(self.tools.volatile)
+        volatile |= path.rpartition("/")[2].startswith(environment.VOLATILE_NAMES)
         declared = any(is_within(path, base) for base in self.absolute_corpora())
         kernel = f"{path}/".startswith(("/proc/", "/sys/", "/dev/")) and not path.startswith("/dev/shm/")
         return (volatile or kernel) and not declared

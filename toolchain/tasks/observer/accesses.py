@@ -63,7 +63,8 @@ class Accesses:
                 self._note(real, stamp, LOOKED | WROTE)
             else:
                 # An empty file that it would have made anyway is a lock, not an input.
-                self._note(real, stamp, LOOKED if creates and not stamp[1] else READ)
+                lock = creates and stat.S_ISREG(stamp[0]) and not stamp[1]
+                self._note(real, stamp, LOOKED if lock else READ)
 
     def make(self, path: bytes, *, link: bool = False) -> None:
         real, stamp = self._find(path.rstrip(b"/"), False)
