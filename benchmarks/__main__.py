@@ -11,7 +11,9 @@ from benchmarks import timing
 
 def main() -> None:
     modules = pkgutil.iter_modules([str(Path(__file__).parent)])
-    known = [module.name for module in modules if module.name not in ("__main__", "peers", "timing")]
+    known = [
+        module.name for module in modules if module.name not in ("__main__", "peers", "projects", "timing")
+    ]
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks", description="Time Planish beside its peers."
     )

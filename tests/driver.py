@@ -44,17 +44,15 @@ class Run:
 
 def planish(*arguments, stdin=b""):
     """Run a command in the working directory."""
-    streams = [
-        io.TextIOWrapper(io.BytesIO(content), "utf-8", write_through=True) for content in (stdin, b"", b"")
-    ]
+    streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2)]
     with (
-        mock.patch.object(sys, "stdin", streams[0]),
-        contextlib.redirect_stdout(streams[1]),
-        contextlib.redirect_stderr(streams[2]),
+        mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin)), "utf-8")),
+        contextlib.redirect_stdout(streams[0]),
+        contextlib.redirect_stderr(streams[1]),
         pytest.raises(SystemExit) as ended,
     ):
         main([str(argument) for argument in arguments])
-    return Run(ended.value.code, *(stream.buffer.getvalue().decode() for stream in streams[1:]))
+    return Run(ended.value.code, *(stream.buffer.getvalue().decode() for stream in streams))
 
 
 def report(*arguments, **options):

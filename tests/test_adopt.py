@@ -79,3 +79,18 @@ def test_a_refused_adoption_writes_nothing(examples, arguments, code):
     edit(f"{MODELS}/planish.examples.welcome.mps", "<imports", "<!-- keep me --><imports")
     before = snapshot()
     assert (report("adopt", *arguments).codes, snapshot()) == ([code], before)
+
+
+def test_a_surface_that_was_its_own_source_is_not_removed_later():
+    save("planish.toml", "models = false\ngoldens = false\nbundles = false")
+    first = save("surfaces/small.main.surface.json", SMALL)
+    save("surfaces/other.surface.json", {**SMALL, "id": "other"})
+    assert planish("build").status == 0
+    edit("planish.toml", "models = false", "")
+    assert (planish("adopt", first).status, report("build").codes) == (0, ["build/hand-edited"])
+
+
+def test_no_model_is_written_if_the_build_would_stop(examples):
+    save("surfaces/small.main.surface.json", {**SMALL, "title": "Mine"})
+    path, before = save("s.json", SMALL), snapshot()
+    assert (report("adopt", path).codes, snapshot()) == (["build/hand-edited"], before)

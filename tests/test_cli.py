@@ -68,6 +68,7 @@ def test_validate_checks_data():
     ("settings", "code", "help"),
     [
         ('\nsurfacs = "x"', "settings/unknown-key", "did you mean `surfaces`?"),
+        ('\nsurface-files = { a = "planish.toml" }', "settings/invalid", None),
         ("\nsurfaces = false", "settings/invalid", None),
         ("\nmodels = ", "toml/malformed", None),
         (

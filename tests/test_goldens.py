@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -74,3 +75,24 @@ def test_the_client_check_fails_when_act_refuses_what_a_button_sends(monkeypatch
     monkeypatch.setattr("toolchain.a2ui.view.bound_form", lambda type, value: [value])
     assert planish("build", "welcome").status == 0
     assert set(report("check", "welcome", "--client").codes) == {"value/wrong-type"}
+
+
+def test_what_is_in_a_case_folder_by_mistake_is_named():
+    save("goldens/welcome/second.json", {})
+    Path(GOLDEN).unlink()
+    Path(GOLDEN).mkdir()
+    assert report("check").codes == ["golden/unused-case", "file/not-a-file"]
+
+
+@pytest.mark.parametrize("depth", [0, 20])
+def test_the_client_check_judges_labels_and_bounds_nested_calls(depth):
+    label = {"path": "/in_greeting"}
+    for _ in range(depth):
+        label = {"call": "formatString", "args": {"value": label}, "returnType": "string"}
+    messages = json.loads(Path(GOLDEN).read_bytes())
+    messages[1]["updateComponents"]["components"] = [
+        {"id": "root", "component": "CheckBox", "label": label, "value": True}
+    ]
+    assert report("validate", save("m.json", messages), "--client").codes == [
+        "client/schema" if depth else "client/not-text"
+    ]

@@ -50,12 +50,12 @@ def write(path: Path, content: bytes) -> bool:
     """Put `content` at `path`, whole or not at all. False if it was there already."""
     path = Path(os.path.realpath(path))
     mode = None
-    with suppress(FileNotFoundError):
+    with suppress(FileNotFoundError, NotADirectoryError):
         status = path.stat()
         mode = stat.S_IMODE(status.st_mode)
         if status.st_size == len(content) and path.read_bytes() == content:
             return False
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     draft = aside(path)
     try:
         with open(draft, "xb") as stream:
@@ -72,7 +72,7 @@ def write(path: Path, content: bytes) -> bool:
 
 def create(path: Path, content: bytes, mode: int = 0o666) -> None:
     """Make a file that must not exist yet. It is whole, and has its mode, from its first moment."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     draft = aside(path)
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
@@ -93,7 +93,7 @@ def folder_aside(parent: Path) -> Iterator[Path]:
         with suppress(OSError):
             if left.stat().st_mtime < time.time() - 86_400:
                 shutil.rmtree(left)
-    (draft := aside(parent / "_")).mkdir(parents=True)
+    make_folder(draft := aside(parent / "_"))
     try:
         yield draft
     finally:
@@ -101,6 +101,18 @@ def folder_aside(parent: Path) -> Iterator[Path]:
         with suppress(OSError):
             for folder in made:
                 folder.rmdir()
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        blocker = Path(
+            os.path.relpath(next(path for path in (folder, *folder.parents) if os.path.lexists(path)))
+        )
+        raise refusal(
+            "file/not-a-folder", f"`{shown(blocker)}` is a file, where a folder is needed", place(blocker)
+        ) from None
 
 
 def aside(path: Path) -> Path:

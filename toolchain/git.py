@@ -47,6 +47,15 @@ def last_commit(folder: Path, paths: Collection[Path]) -> str | None:
     return answer.decode().strip() if answer else None
 
 
+def head(folder: Path) -> tuple[str | None, bool | None]:
+    """The commit that is checked out, and whether anything differs from it."""
+    commit, status = (
+        _ask(folder, "rev-parse", "--verify", "HEAD"),
+        _ask(folder, "status", "--porcelain", "-unormal"),
+    )
+    return commit.decode().strip() if commit else None, None if status is None else bool(status)
+
+
 def setting(folder: Path, name: str) -> str | None:
     answer = _ask(folder, "config", "--get", name)
     return answer.decode(errors="replace").strip() if answer else None

@@ -11,6 +11,7 @@ from toolchain.diagnostics import Findings, Refused, clipped, suggest
 from toolchain.jsontext import Json, Locate, Pointer
 
 BROKEN: Json = object()
+MOST_ERRORS = 100
 
 
 class ShapeReader:
@@ -24,10 +25,14 @@ class ShapeReader:
         self.locate = locate
         self.findings = Findings() if findings is None else findings
         self.broken = False
+        self._errors = 0
 
     def error(self, code: str, message: str, at: Pointer, help: str | None = None) -> None:
         self.broken = True
         self.findings.error(code, message, self.locate(at), help)
+        self._errors += 1
+        if self._errors == MOST_ERRORS:
+            self.finish()
 
     def finish(self) -> None:
         if self.broken:

@@ -25,6 +25,11 @@ class Document:
             line = re.search(r"at line (\d+)", str(error))
             escape = "\\" in str(error) or "hex value" in str(error)
             help = "in double quotes a backslash starts an escape; write paths with `/`" if escape else None
+            if hidden := re.search(
+                r"\r(?!\n)|[^\S\x00-\x7f]|[\u200b\u201c\u201d]",
+                self._text.split("\n")[int(line[1]) - 1] + "\n" if line else "",
+            ):
+                help = f"the line holds U+{ord(hidden[0]):04X}, which only looks like TOML's own"
             place = files.place(path, int(line[1]) if line else None)
             raise refusal("toml/malformed", f"this is not TOML: {error}", place, help) from None
 

@@ -120,6 +120,7 @@ def link_member():
         ("assets-b.txt", "package/duplicate-member"),
         ("../up", "manifest/resource-path-invalid"),
         ("../up/", "manifest/resource-path-invalid"),
+        ("plugin.json/", "package/resource-undeclared"),
         (link_member(), "package/not-a-file"),
     ],
 )
@@ -131,6 +132,7 @@ def test_what_unzip_programs_could_read_differently_is_refused(plain):
     content = Path(f"{plain}.zip").read_bytes()
     for damaged in (
         b"hidden" + content,
+        content + b"hidden",
         content.replace(b"assets/a.txt", b"assets/x.txt", 1),
         content[:-30],
         b"",

@@ -1,3 +1,4 @@
+import base64
 import hashlib
 import json
 import re
@@ -90,9 +91,9 @@ def test_a_view_that_is_no_surface_and_a_surface_that_is_no_view(demo):
     assert report("check").codes == ["project/unknown-surface", "call/unchecked"]
 
 
-def key_file():
+def key():
     assert planish("bundle", "keygen", "k").status == 0
-    save("src/assets/notes.json", json.dumps({"key": Path("k.key").read_text()}))
+    return Path("k.key").read_text()
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,10 @@ def key_file():
         (lambda: edit("src/bundle.toml", '"plain"', '"../plain"'), "manifest/invalid"),
         (lambda: edit("src/bundle.toml", "2.0", "2027-01-02"), "manifest/invalid"),
         (lambda: edit("src/bundle.toml", "kind", "sha256"), "manifest/unknown-key"),
-        (key_file, "package/private-key"),
+        (lambda: save("src/assets/k.json", {"key": key()}), "package/private-key"),
+        (lambda: save("src/assets/k.txt", key().encode("utf-16")), "package/private-key"),
+        (lambda: save("src/assets/k.der", base64.b64decode(key().split("-----")[2])), "package/private-key"),
+        (lambda: edit("src/bundle.toml", "2.0", json.dumps(key())), "package/private-key"),
         (lambda: save("dist/plain-1.0.0/mine.txt", "x"), "package/output-exists"),
         (lambda: save("dist/plain-1.0.0/assets/a.txt", "edited"), "package/output-exists"),
         (lambda: save("dist/plain-1.0.0.zip", "mine"), "package/output-exists"),
@@ -149,3 +153,36 @@ def test_a_recipe_saved_on_windows_gives_the_same_bundle(plain):
     text = Path("src/bundle.toml").read_text() + "from = '..\\b.txt'\n"
     save("src/bundle.toml", text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert identity("src") == first
+
+
+def test_text_about_keys_is_no_key(plain):
+    save("src/assets/en.yaml", "-----END PRIVATE KEY-----\r\n" + "label: Save\r\n" * 100)
+    assert identity("src")
+
+
+def test_a_file_in_the_way_of_the_output_is_named(plain):
+    assert report("bundle", "pack", "src", "--out", save("o", "")).errors == [
+        ("file/not-a-folder", "`o` is a file, where a folder is needed")
+    ]
+
+
+def test_the_call_check_cannot_be_lost_by_accident(demo):
+    edit("bundles/todo/bundle.toml", 'world = "todo"', "")
+    edit("bundles/todo/wit/todo.wit", "world todo", "world host {}\nworld todo")
+    Path("bundles/group").mkdir()
+    Path("bundles/todo").rename("bundles/group/todo")
+    assert report("check").codes == ["wit/unknown-world"]
+    save("planish.toml", 'bundles = "bundels"')
+    assert report("check").codes == ["settings/invalid"]
+
+
+def test_a_component_can_switch_on_a_feature(demo):
+    edit("bundles/todo/wit/todo.wit", "add:", "@unstable(feature = beta) add:")
+    assert report("check").codes == ["call/missing-function"]
+    edit("bundles/todo/bundle.toml", "views =", 'features = ["beta"]\nviews =')
+    assert report("check").codes == []
+
+
+@pytest.mark.parametrize("path", ["bundles/todo/todo.wasm", "bundles/todo/wit/todo.wit"])
+def test_exports_can_come_from_standard_input(demo, path):
+    assert planish("inspect", "-", stdin=Path(path).read_bytes()).json == planish("inspect", path).json

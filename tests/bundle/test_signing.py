@@ -140,3 +140,8 @@ def test_cosign_accepts_our_signature_and_rejects_an_altered_bundle(plain, name)
     for signer in ("p256", "ed25519"):
         identity = report("bundle", "sign", plain, "--key", f"{signer}.key").json["identity"]
     assert (cosign(identity), cosign(repack())) == (0, 1)
+
+
+def test_a_file_may_hold_several_trusted_keys(signed):
+    save("team.pub", Path("ed25519.pub").read_bytes() + Path("p256.pub").read_bytes())
+    assert verify(signed, "--key", "team.pub").status == 0

@@ -152,6 +152,7 @@ class View {
       const { source, at, props } = instance;
       const complete = this.followPaths(instance);
       if (source.component === "Text") screen.texts.push(this.read(instance));
+      this.checkLabels(instance);
       if (source.children?.componentId !== undefined) this.countRows(instance);
       if (source.action) {
         const actions = await this.press(instance);
@@ -260,6 +261,17 @@ class View {
       this.play.report("client/markdown", here, message, "if it is no list, put a backslash before it", "warning");
     }
     return String(text ?? "");
+  }
+
+  checkLabels({ source, at, props }) {
+    const labels = [["label"], ["description"], ["accessibility", "label"]];
+    for (const [list, key] of [["tabs", "title"], ["options", "label"]]) {
+      if (Array.isArray(props[list])) labels.push(...props[list].map((_, index) => [list, index, key]));
+    }
+    for (const steps of labels.filter((steps) => isObject(steps.reduce((value, step) => value?.[step], props)))) {
+      const message = `the ${steps.at(-1)} of \`${source.id}\` is an object or an array, not text`;
+      this.play.report("client/not-text", [...at, ...steps], message, "bind it to a string");
+    }
   }
 
   countRows({ source, at, data, props }) {

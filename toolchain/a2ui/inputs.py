@@ -174,13 +174,8 @@ class _Lines(Widget):
     item: Primitive
 
     def controls(self, slot: Slot) -> Iterator[Json]:
-        allowed = r"[-0-9\r\n]" if self.item.name in types.INTEGERS else r"[-+.eE0-9\r\n]"
-        checks = (
-            []
-            if self.item == types.STRING
-            else [_check("regex", slot, "Numbers only", pattern=f"^{allowed}*$")]
-        )
-        yield _control("TextField", slot, *checks, label=f"{slot.label} (one a line)", variant="longText")
+        # It has no check, because the client's regex fails any text longer than 4,096 characters.
+        yield _control("TextField", slot, label=f"{slot.label} (one a line)", variant="longText")
 
     def draft(self, given: Constant | None) -> Json:
         return "\n".join(map(_spelled, given.value)) if given else ""

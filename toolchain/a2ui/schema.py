@@ -9,6 +9,8 @@ from toolchain.jsontext import Json, describe
 from toolchain.schemas import Schemas, Violation, tagged
 
 BASE = "https://a2ui.org/specification/v0_9/"
+# The official schema takes twice as long to apply with each level.
+MAX_CALL_DEPTH = 8
 KINDS = ("createSurface", "updateComponents", "updateDataModel", "deleteSurface")
 
 
@@ -58,8 +60,15 @@ class Protocol:
         # Any string is a valid id, so components that differ only in theirs share an answer.
         if isinstance(component, dict) and isinstance(component.get("id"), str):
             component = {**component, "id": ""}
+        if _call_depth(component) > MAX_CALL_DEPTH:
+            return [Violation((), f"function calls nest deeper than the limit of {MAX_CALL_DEPTH}")]
         key = json.dumps(component)
         if key not in self._components:
             reference = BASE + "catalog.json#/$defs/oneComponent"
             self._components[key] = self._schemas.violations(reference, component)
         return self._components[key]
+
+
+def _call_depth(value: Json) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return max(map(_call_depth, inner), default=0) + (isinstance(value, dict) and "call" in value)

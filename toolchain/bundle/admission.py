@@ -126,7 +126,7 @@ def _check_names(
                 "package/resource-missing", f"`{path}` is declared, but not there", contents.place(path)
             )
     for name in contents.names - declared.keys() - invalid - {MANIFEST}:
-        if fault := path_fault(name):
+        if fault := path_fault(name.removesuffix("/")):
             message = f"the path `{clipped(name, 200)}` {fault}"
             findings.error("manifest/resource-path-invalid", message, files.place(contents.location))
         else:

@@ -6,6 +6,7 @@ belong to no member, a local name that differs, or a stream longer than it claim
 """
 
 import io
+import re
 import stat
 import struct
 import zipfile
@@ -15,7 +16,6 @@ from pathlib import Path
 
 from toolchain import files
 from toolchain.bundle.contents import CHUNK, MAX_FILE_BYTES, MAX_FILES, Contents, too_large, too_many_files
-from toolchain.bundle.paths import path_fault
 from toolchain.diagnostics import Refused, clipped, refusal
 
 MAX_DIRECTORY_BYTES = 32 * files.MIB
@@ -36,6 +36,7 @@ class Archive(Contents):
     def __init__(self, location: Path) -> None:
         super().__init__(location)
         self._members: dict[str, tuple[zipfile.ZipInfo, int]] = {}
+        self._folders: set[str] = set()
         self._stream = _Bounded(io.FileIO(location))
         try:
             self._read_directory()
@@ -82,19 +83,28 @@ class Archive(Contents):
     def _read_directory(self) -> None:
         try:
             with zipfile.ZipFile(self._stream) as archive:
-                infos, directory = archive.infolist(), archive.start_dir
+                infos, directory, comment = archive.infolist(), archive.start_dir, archive.comment
         except MemoryError:
             raise too_many_files(files.place(self.location)) from None
         except (zipfile.BadZipFile, ValueError, OverflowError, NotImplementedError, struct.error, OSError):
             raise self._malformed("its directory cannot be read") from None
         if len(infos) > MAX_FILES:
             raise too_many_files(files.place(self.location))
+        if self._at(self._stream.seek(0, io.SEEK_END) - len(comment) - 22, 4) != b"PK\5\6":
+            raise self._malformed("something follows its end")
         infos.sort(key=lambda info: info.header_offset)
         offsets = [*(info.header_offset for info in infos), directory]
         if offsets[0] != 0:
             raise self._malformed("something comes before its first member")
         for info, end in zip(infos, offsets[1:], strict=True):
             self._add(info, end)
+        # A folder's own entry is harmless only if some file needs that folder anyway.
+        needed = (
+            {name[: cut.end()] for name in self.names for cut in re.finditer("/", name)}
+            if self._folders
+            else set()
+        )
+        self.names.update(self._folders - needed)
 
     def _add(self, info: zipfile.ZipInfo, end: int) -> None:
         # Without the UTF-8 flag, `zipfile` decodes a name as code page 437, where most programs meant UTF-8.
@@ -106,14 +116,9 @@ class Archive(Contents):
             message = f"the zip holds `{clipped(name, 200)}` twice"
             raise refusal("package/duplicate-member", message, files.place(self.location))
         self._members[name] = (info, start)
-        if (
-            name.endswith("/")
-            and kind in (0, stat.S_IFDIR)
-            and not info.file_size
-            and not path_fault(name[:-1])
-        ):
-            return
-        if kind in (0, stat.S_IFREG) or name.endswith("/"):
+        if name.endswith("/") and kind in (0, stat.S_IFDIR) and not info.file_size:
+            self._folders.add(name)
+        elif kind in (0, stat.S_IFREG) or name.endswith("/"):
             self.names.add(name)
         else:
             self.irregular[name] = "a link" if kind == stat.S_IFLNK else "a device, pipe or folder"

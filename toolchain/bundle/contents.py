@@ -96,6 +96,10 @@ class Folder(Contents):
 def open_contents(location: Path) -> Contents:
     if location.is_dir():
         return Folder(location)
+    if location == files.STDIN:
+        raise refusal(
+            "file/not-a-file", "a bundle cannot come from standard input", help="name its folder or zip"
+        )
     if not location.is_file():
         problem = "is neither a folder nor a zip" if location.exists() else "does not exist"
         raise refusal("file/missing", f"`{files.shown(location)}` {problem}", files.place(location))

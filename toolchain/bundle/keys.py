@@ -66,17 +66,21 @@ def load_private(path: Path, passphrase: Callable[[], bytes | None]) -> PrivateK
     return key
 
 
-def load_public(path: Path) -> PublicKey:
+def load_public(path: Path) -> list[PublicKey]:
+    """Every key in the file, so a team's keys can share one."""
     pem = files.read(path, files.MIB)
     if b"PRIVATE KEY-----" in pem:
         raise _invalid(path, "is a private key", "verify with the public key, NAME.pub")
-    try:
-        key = serialization.load_pem_public_key(pem.removeprefix(_BOM))
-    except (ValueError, UnsupportedAlgorithm):
-        raise _invalid(path, "is not a PEM public key") from None
-    if not isinstance(key, PublicKey) or not _is_supported(key):
-        raise _invalid(path, "is neither a P-256 nor an Ed25519 key")
-    return key
+    found = []
+    for block in pem.split(b"-----BEGIN ")[1:] or [b""]:
+        try:
+            key = serialization.load_pem_public_key(b"-----BEGIN " + block)
+        except (ValueError, UnsupportedAlgorithm):
+            raise _invalid(path, "is not a PEM public key") from None
+        if not isinstance(key, PublicKey) or not _is_supported(key):
+            raise _invalid(path, "is neither a P-256 nor an Ed25519 key")
+        found.append(key)
+    return found
 
 
 def key_id(key: PublicKey) -> str:

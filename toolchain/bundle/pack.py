@@ -5,10 +5,10 @@ names, and they replace nothing but an earlier pack that is still whole.
 """
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,10 +18,8 @@ from toolchain.bundle.admission import Progress, admit, check_integrity
 from toolchain.bundle.archive import write_zip
 from toolchain.bundle.manifest import MANIFEST, Resource, manifest_bytes, view_path
 from toolchain.bundle.recipe import Item, Recipe, gather
-from toolchain.diagnostics import Diagnostic, Findings, Refused, refusal
-
-# The header alone is also in programs that handle keys, so some of a body must follow.
-_PRIVATE_KEY = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn])+(?:[\w-]+: .*\s+)*[A-Za-z0-9+/]{40}")
+from toolchain.bundle.secrets import without_keys
+from toolchain.diagnostics import Diagnostic, Findings, Refused
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,8 @@ def draft(
             progress(done := done + resources[-1].size, total)
     for path, id in ((view_path(id), id) for id in recipe.views):
         resources.append(Resource(path, *copy(iter([surfaces[id]]), folder, path), "surface"))
-    copy(iter([manifest_bytes(replace(manifest, resources=tuple(resources)))]), folder, MANIFEST)
+    content = manifest_bytes(replace(manifest, resources=tuple(resources)))
+    copy(without_keys(iter([content]), recipe.path), folder, MANIFEST)
 
     sources = {MANIFEST: recipe.path, **{item.path: item.source for item in items}}
 
@@ -117,15 +116,7 @@ def _screened(item: Item) -> Iterator[bytes]:
             raise limits.too_large(
                 f"`{name}` is larger than the limit of {limits.MAX_FILE_BYTES >> 20} MiB", place
             )
-        tail = b""
-        while chunk := stream.read(limits.CHUNK):
-            if _PRIVATE_KEY.search(tail + chunk):
-                help = "move the key out of the bundle's files"
-                raise refusal(
-                    "package/private-key", f"`{name}` holds a private key, which is never packed", place, help
-                )
-            tail = chunk[-300:]
-            yield chunk
+        yield from without_keys(iter(partial(stream.read, limits.CHUNK), b""), item.source)
 
 
 def _require_replaceable(path: Path, recipe: Recipe, *, folder: bool) -> None:

@@ -30,6 +30,7 @@ class Item(NamedTuple):
 class Interface(NamedTuple):
     wit: Path
     world: str | None
+    features: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,16 @@ def read_recipe(path: Path) -> Recipe:
     raw = reader.members(
         document.value, (), "bundle", ("id", "version"), ("metadata", "component", "resource")
     )
-    manifest = reader.head(raw, "component", ("wit", "world"))
+    manifest = reader.head(raw, "component", ("wit", "world", "features"))
     items = tuple(_item(reader, value, at, path.parent) for value, at in reader.items(raw, "resource", ()))
     reader.finish()
     interfaces = {}
     for (value, at), component in zip(reader.items(raw, "component", ()), manifest.components, strict=True):
         wit, world = reader.string(value, "wit", at), reader.string(value, "world", at)
         if wit:
-            interfaces[component.id] = Interface(files.beside(path, wit), world or None)
+            interfaces[component.id] = Interface(
+                files.beside(path, wit), world or None, reader.strings(value, "features", at)
+            )
         elif world:
             reader.error("manifest/missing-key", "the component has a `world` but no `wit`", at)
         paths = [item.path for item in items]

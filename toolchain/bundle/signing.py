@@ -57,7 +57,7 @@ def verify(
     packed: Packed, key_files: Sequence[Path], threshold: int = 1, signature: Path | None = None
 ) -> Verified:
     trusted = {
-        keys.key_id(key): (key, path) for path in reversed(key_files) for key in [keys.load_public(path)]
+        keys.key_id(key): (key, path) for path in reversed(key_files) for key in keys.load_public(path)
     }
     location = packed.contents.location
     path = signature or signature_path(location)

@@ -15,14 +15,13 @@ def check_components(packed: Packed, findings: Findings) -> None:
     kinds = {resource.path: resource.kind for resource in packed.manifest.resources}
     worlds: dict[tuple[str, str], World | None] = {}
     for index, component in enumerate(packed.manifest.components):
-        key, mistakes = (component.driver, component.entry), len(findings)
+        key = (component.driver, component.entry)
         if component.entry not in kinds:
             message = f"the entry `{component.entry}` of `{component.id}` is not a resource"
             findings.error("package/resource-missing", message, packed.locate(("components", index, "entry")))
         elif key not in worlds:
             with findings.collecting():
                 worlds[key] = world_of(packed, component)
-        readable = len(findings) == mistakes
         for id in component.views:
             if kinds.get(view_path(id)) != "surface":
                 message = f"the view `{id}` has no resource `{view_path(id)}` of the kind `surface`"
@@ -32,8 +31,11 @@ def check_components(packed: Packed, findings: Findings) -> None:
                 continue
             with findings.collecting():
                 source = view(packed, id)
-                if readable:
-                    calls.check_calls(source, worlds[key], findings)
+                if world := worlds.get(key):
+                    calls.check_calls(source, world, findings)
+                elif component.driver != WASM_DRIVER:
+                    reason = f"its driver is `{component.driver}`, and only a `{WASM_DRIVER}` is read"
+                    calls.report_unchecked(source, reason, findings)
 
 
 def world_of(packed: Packed, component: Component) -> World | None:

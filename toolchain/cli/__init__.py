@@ -25,6 +25,8 @@ COMMANDS = {
     "exec": "tasks",
     "graph": "tasks",
     "cache": "tasks",
+    "controls": "evidence",
+    "receipt": "evidence",
     "explain": "explain",
 }
 
@@ -58,7 +60,7 @@ def planish() -> None:
 def main(arguments: list[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        status = planish.main(arguments, "planish", standalone_mode=False)
+        status = planish.main(arguments, "planish", standalone_mode=False, obj=arguments)
     except click.ClickException as error:
         if "--format=json" in arguments or ("--format", "json") in pairwise(arguments):
             from toolchain.cli.render import render_misuse

@@ -83,14 +83,17 @@ def keygen(findings: Findings, name: Path, algorithm: str, encrypt: bool) -> Out
 @command()
 @click.argument("path", type=PATH)
 @click.option("--key", required=True, type=PATH, help="The private key, or - for standard input.")
-def sign(findings: Findings, path: Path, key: Path) -> Outcome:
+@click.option("--receipt", type=PATH, metavar="DIR", help="Bind this receipt into the signed statement.")
+def sign(findings: Findings, path: Path, key: Path, receipt: Path | None) -> Outcome:
     """Sign a bundle's identity into PATH.sig.json."""
-    from toolchain.bundle import keys, signing
+    from toolchain.bundle import evidence, keys, signing
     from toolchain.diagnostics import counted
 
     private = keys.load_private(key, _passphrase)
     packed = _admit(path, findings)
-    written, envelope = signing.sign(packed, private)
+    written, envelope = signing.sign(
+        packed, private, evidence.predicate_for(packed, receipt) if receipt else None
+    )
     about = {**_about(packed), "signature": written.as_posix(), "keyid": keys.key_id(private.public_key())}
     text = "signed {id} {version}: {identity}\n{signature} holds ".format_map(about)
     return Outcome(about, text + counted(len(envelope.signatures), "signature"))
@@ -131,6 +134,8 @@ def verify(
     """Check a bundle and its signatures."""
     from toolchain.bundle import signing
 
+    if path.suffix in (".pub", ".pem"):
+        raise click.UsageError("name the bundle first, and then `--key` with the keys")
     packed = _admit(path, findings)
     verified = signing.verify(packed, [*keys, *more_keys], threshold, signature)
     signing.expect(packed, id, version)
@@ -138,7 +143,12 @@ def verify(
     about = _about(packed)
     lines = ["verified {id} {version}: {identity}".format_map(about)]
     lines += ["signed by {key} ({keyid})".format_map(signer) for signer in signers]
-    return Outcome({**about, "signers": signers}, "\n".join(lines))
+    receipt = verified.predicate.get("receipt")
+    if isinstance(receipt, dict):
+        from toolchain.cli.evidence import describe_receipt
+
+        lines.append(f"receipt {describe_receipt(receipt)}")
+    return Outcome({**about, "signers": signers, "receipt": receipt}, "\n".join(lines))
 
 
 bundle = click.Group(

@@ -20,18 +20,26 @@ if TYPE_CHECKING:
     "--exports", type=PATH, metavar="WIT_OR_WASM", help="Also check each call against these exports."
 )
 @click.option("--world", metavar="W", help="The one world of the WIT package that counts.")
+@click.option("--feature", "features", metavar="F", multiple=True, help="Switch on an unstable WIT feature.")
 @click.option("--client", is_flag=True, help="The file holds A2UI messages: play them in the real client.")
 def validate(
-    findings: Findings, path: Path, data: Path | None, exports: Path | None, world: str | None, client: bool
+    findings: Findings,
+    path: Path,
+    data: Path | None,
+    exports: Path | None,
+    world: str | None,
+    features: tuple[str, ...],
+    client: bool,
 ) -> Outcome:
     """Check a surface and show its calls, or check A2UI messages."""
+    _require_wit(exports, world, features)
     if client:
         if data or exports:
             raise click.UsageError("`--client` takes messages; `--data` and `--exports` go with a surface")
         return _validate_messages(findings, path)
 
     from toolchain import files
-    from toolchain.surface.calls import call_json, call_text, check_calls
+    from toolchain.surface.calls import call_json, call_text, check_calls, report_unchecked
     from toolchain.surface.reader import load_surface
     from toolchain.wit.sources import load_world
     from toolchain.wit.values import read_value
@@ -39,7 +47,10 @@ def validate(
     source = load_surface(path)
     surface = source.surface
     with findings.collecting():
-        check_calls(source, load_world(exports, world) if exports else None, findings)
+        if exports:
+            check_calls(source, load_world(exports, world, features), findings)
+        else:
+            report_unchecked(source, "no exports were given", findings, "pass `--exports WIT_OR_WASM`")
     if data:
         document = files.read_json(data)
         read_value(surface.data_type, document.value, document.locate)
@@ -49,6 +60,14 @@ def validate(
     return Outcome(
         {"id": surface.id, "calls": list(map(call_json, surface.intents.values()))}, "\n".join(lines)
     )
+
+
+def _require_wit(path: Path | None, world: str | None, features: tuple[str, ...]) -> None:
+    if world or features:
+        from toolchain.wit.sources import is_component
+
+        if path is None or is_component(path):
+            raise click.UsageError("`--world` and `--feature` choose within WIT text, and none was given")
 
 
 def _validate_messages(findings: Findings, path: Path) -> Outcome:
@@ -110,6 +129,7 @@ def inspect(findings: Findings, path: Path, world: str | None, features: tuple[s
     from toolchain import jsontext
     from toolchain.wit import exports, sources
 
+    _require_wit(path, world, features)
     if world or features or sources.holds_exports(path):
         keys = {"exports": exports.exports_json(sources.load_world(path, world, features))}
     else:

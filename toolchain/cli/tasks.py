@@ -5,15 +5,24 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from toolchain.cli.command import Outcome, command
+from toolchain.cli.command import PATH, Outcome, command
 
 if TYPE_CHECKING:
     from toolchain.diagnostics import Findings
     from toolchain.tasks import runs
+    from toolchain.tasks.receipts import Recorder
+
+JOBS = click.option(
+    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="How many at once. Default: one for each core."
+)
+RECEIPT = click.option(
+    "--receipt", type=PATH, metavar="DIR", help="Write the evidence of this run into a new folder."
+)
 
 
 class _WithArguments(click.Command):
@@ -35,6 +44,7 @@ def _shard(ctx: click.Context, _: click.Parameter, text: str | None) -> tuple[in
 
 def _engine_options(function: Any) -> Any:
     for option in (
+        RECEIPT,
         click.option(
             "--check", is_flag=True, help="Run in copies, compare committed outputs, and write nothing."
         ),
@@ -47,9 +57,7 @@ def _engine_options(function: Any) -> Any:
 
 @command(gates=True, cls=_WithArguments)
 @click.argument("names", metavar="[TASK]... [-- ARGUMENT...]", nargs=-1)
-@click.option(
-    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="How many at once. Default: one for each core."
-)
+@JOBS
 @click.option("-t", "--tag", "tags", multiple=True, metavar="TAG", help="Only tasks with this tag.")
 @click.option("--shard", callback=_shard, metavar="I/N", help="Run the I-th of N shares of the tasks.")
 @_engine_options
@@ -59,6 +67,7 @@ def run(
     arguments: Sequence[str],
     tags: Sequence[str],
     shard: tuple[int, int] | None,
+    receipt: Path | None,
     **flags: Any,
 ) -> Outcome:
     """Run the noxfile's tasks, or replay those whose inputs are unchanged."""
@@ -68,7 +77,7 @@ def run(
     asked = runs.requested(opened.plan, names, tags, options, findings)
     asked = runs.shard(asked, *shard) if shard else asked
     plan = opened.plan.with_arguments(arguments, asked)
-    return _run(opened._replace(plan=plan), plan.closure(asked), options, findings)
+    return _run(opened._replace(plan=plan), plan.closure(asked), options, findings, receipt)
 
 
 @command("exec", gates=True, context_settings={"allow_interspersed_args": False})
@@ -92,7 +101,9 @@ def run(
 @click.option("--isolation", type=click.Choice(["observe", "tree"]))
 @_engine_options
 @click.argument("argv", metavar="-- CMD...", nargs=-1, required=True)
-def exec(findings: Findings, dry_run: bool, force: bool, check: bool, **fields: Any) -> Outcome:
+def exec(
+    findings: Findings, dry_run: bool, force: bool, check: bool, receipt: Path | None, **fields: Any
+) -> Outcome:
     """Run one command as a cached task, with no noxfile."""
     import os
 
@@ -109,6 +120,7 @@ def exec(findings: Findings, dry_run: bool, force: bool, check: bool, **fields: 
         [task.name],
         runs.Options(1, force, dry_run, check),
         findings,
+        receipt,
         alone=True,
     )
 
@@ -188,6 +200,14 @@ def run_for_nox(noxfile: str, name: str, arguments: Sequence[str], named: Sequen
     return status == 0
 
 
+def recorder_for(folder: Path | None, opened: runs.Opened) -> Recorder | None:
+    if folder is None:
+        return None
+    from toolchain.tasks.receipts import Recorder
+
+    return Recorder(folder, opened, ["planish", *click.get_current_context().obj])
+
+
 def _format() -> str:
     context = click.get_current_context(silent=True)
     return str(context.params["format"]) if context else "text"
@@ -198,21 +218,23 @@ def _run(
     names: Sequence[str],
     options: runs.Options,
     findings: Findings,
+    receipt: Path | None = None,
     *,
     alone: bool = False,
 ) -> Outcome:
     from toolchain.cli.transcript import Transcript, ending_on_signals
     from toolchain.tasks import runs
 
-    if options.check and options.dry_run:
-        raise click.UsageError(
-            "`--check` always runs every task, so there is nothing for `--dry-run` to tell"
-        )
+    if options.dry_run and (options.check or receipt):
+        raise click.UsageError("`--dry-run` runs nothing, so it goes with neither `--check` nor `--receipt`")
+    recorder = recorder_for(receipt, opened)
     logs = sys.stderr if _format() in ("json", "sarif") else sys.stdout
     # A lone command's output may be piped on, so nothing of ours joins it.
     transcript = Transcript(sys.stderr if alone else logs, logs, dry_run=options.dry_run)
     with ending_on_signals():
         outcomes = runs.run(opened, names, options, findings, transcript.add)
+    if recorder:
+        recorder.write(not findings.failed, outcomes)
     return Outcome(
         {"tasks": [outcome.to_json() for outcome in outcomes]}, "" if alone else transcript.summary()
     )

@@ -122,6 +122,9 @@ def _not_xml(content: bytes, path: Path, reason: str, line: int) -> Refused:
         place = files.place(path, content.count(b"\n", 0, marker.start()) + 1)
         message = f"`{name}` holds merge-conflict markers"
         return refusal("mps/merge-conflict", message, place, "finish the merge, best with MPS's merge tool")
+    if path.suffix in (".json", ".zip", ".toml"):
+        help = "`planish inspect` reads MPS models, WIT and components"
+        return refusal("mps/malformed", f"`{name}` is not an MPS file", place, help)
     try:
         content.decode()
     except UnicodeDecodeError:

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from toolchain import files, git, ledger
+from toolchain import files, gate, git, ledger
 from toolchain.diagnostics import Findings, refusal
-from toolchain.gate import visible
 from toolchain.language.compiler import compile_surfaces
-from toolchain.project.build import Built, build
+from toolchain.project.build import Built, build, refuse_hand_edits
+from toolchain.project.generate import artifacts
 from toolchain.project.settings import Project
 from toolchain.project.workspace import Workspace
 from toolchain.surface.reader import Source, load_surface
@@ -62,13 +62,14 @@ def adopt(
     for id, source in incoming.items():
         if surface_bytes(rebuilt[id].surface) != surface_bytes(source.surface):
             raise AssertionError(f"the model made for `{id}` does not generate it")
-    written = [path for path, content in contents.items() if files.write(path, content)]
-
-    # What an adopted file says is in the models now, so its own spelling may be overwritten.
+    # What an adopted file says will be in the models, so only other files can hold a hand edit.
     homes = {project.surface_path(id): source.files[0] for id, source in incoming.items()}
-    ledger.record(
-        project.root, {home: files.read(home) for home, file in homes.items() if _same_file(home, file)}
-    )
+    adopted = {home: files.read(home) for home, file in homes.items() if _same_file(home, file)}
+    after = artifacts(project, rebuilt, list(incoming), Findings())
+    refuse_hand_edits(project, [d for d in gate.drifts(after.expected, after.found) if d.path not in adopted])
+
+    written = [path for path, content in contents.items() if files.write(path, content)]
+    ledger.record(project.root, adopted)
     # The adoption stands even if a case no longer fits its surface. `check` will insist on that.
     in_cases = Findings()
     built = build(project, list(incoming), in_cases)
@@ -101,7 +102,7 @@ def _require_unmoved(project: Project, model: Source, findings: Findings) -> Non
     if written is None and not versions:
         message = f"nothing records what `{id}` was edited from, so its model is taken not to have moved"
         findings.warn("adopt/model-moved", message, model.locate(()))
-    elif generated.rstrip() not in map(visible, versions):
+    elif generated.rstrip() not in map(gate.visible, versions):
         message = f"the model of `{id}` has changed too, and adopting the file would undo that"
         help = "make the file's edit in MPS, or pass `--force` to discard the model's"
         findings.error("adopt/model-moved", message, model.locate(()), help)

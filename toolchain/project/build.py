@@ -29,11 +29,8 @@ def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bo
     if generated.sources_failed:
         raise Refused(*found)
     drifts = gate.drifts(generated.expected, generated.found)
-    if edited := () if force else hand_edited(project, drifts):
-        for path in edited:
-            message = f"`{files.shown(path)}` holds content that exists nowhere else, so nothing was written"
-            found.error("build/hand-edited", message, files.place(path), ways_out(project, path))
-        raise Refused(*found)
+    if not force:
+        refuse_hand_edits(project, drifts)
     findings.extend(found)
 
     contents = {path: artifact.content for path, artifact in generated.expected.items()}
@@ -43,8 +40,18 @@ def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bo
         files.write(path, content)
     for path in removed:
         path.unlink()
-    ledger.record(project.root, contents, removed)
+    # A surface file that is its own source is never ours to remove, even after the project takes up models.
+    sources = [path for path in contents if not project.models and not _is_golden(path)]
+    ledger.record(project.root, contents, [*removed, *sources])
     return Built(sorted(written), removed, sorted(contents.keys() - written))
+
+
+def refuse_hand_edits(project: Project, drifts: Sequence[gate.Drift]) -> None:
+    findings = Findings()
+    for path in hand_edited(project, drifts):
+        message = f"`{files.shown(path)}` holds content that exists nowhere else, so nothing was written"
+        findings.error("build/hand-edited", message, files.place(path), ways_out(project, path))
+    findings.refuse_if_failed()
 
 
 def hand_edited(project: Project, drifts: Sequence[gate.Drift]) -> set[Path]:

@@ -11,9 +11,8 @@ from toolchain.bundle.manifest import WASM_DRIVER
 from toolchain.bundle.recipe import RECIPE, Recipe, read_recipe
 from toolchain.diagnostics import Findings, refusal, suggest
 from toolchain.project.settings import Project, find_project, nearest_project
-from toolchain.surface.calls import check_calls
+from toolchain.surface.calls import check_calls, report_unchecked
 from toolchain.surface.reader import Source
-from toolchain.wit.exports import World
 from toolchain.wit.sources import load_world
 
 if TYPE_CHECKING:
@@ -22,8 +21,15 @@ if TYPE_CHECKING:
 
 
 def recipe_paths(project: Project) -> list[Path]:
-    folder = project.bundles
-    return sorted([*folder.glob(RECIPE), *folder.glob(f"*/{RECIPE}")]) if folder else []
+    """At any depth, but not within another bundle."""
+    found, pending = [], [project.bundles] if project.bundles and project.bundles.is_dir() else []
+    for folder in pending:
+        is_bundle = (folder / RECIPE).exists()
+        found += [folder / RECIPE] * is_bundle
+        if not is_bundle or folder == project.bundles:
+            inner = (path for path in folder.iterdir() if path.is_dir() and not path.name.startswith("."))
+            pending += (path for path in inner if not path.is_symlink() or (path / RECIPE).exists())
+    return sorted(found)
 
 
 def read_recipes(paths: Sequence[Path], findings: Findings) -> list[Recipe]:
@@ -43,13 +49,18 @@ def check_bundles(
 ) -> None:
     """Check each bundle.toml and the calls of `sources`, which are all the surfaces if `whole`."""
     unread = Findings()
+    if project.bundles and project.bundles != project.root / "bundles" and not project.bundles.is_dir():
+        message = f"`bundles` names `{files.shown(project.bundles)}`, which is not a folder"
+        unread.error("settings/invalid", message, project.locate(("bundles",)))
     recipes = read_recipes(recipe_paths(project), unread)
     findings.extend(unread)
     for recipe in recipes:
         _check_recipe(recipe, sources, findings, whole=whole)
     owned = {view for recipe in recipes for view in recipe.views}
     for id in () if unread.failed else sources.keys() - owned:
-        check_calls(sources[id], None, findings)
+        report_unchecked(
+            sources[id], "it is a view of no bundle", findings, "list it in the `views` of a bundle.toml"
+        )
 
 
 def pack(
@@ -89,11 +100,15 @@ def _check_recipe(recipe: Recipe, sources: Mapping[str, Source], findings: Findi
                 )
         views = [sources[id] for id in component.views if id in sources]
         with findings.collecting():
-            world: World | None = None
-            if (interface := recipe.interfaces.get(component.id)) and (views or whole):
-                world = load_world(interface.wit, interface.world)
+            interface = recipe.interfaces.get(component.id)
+            world = load_world(*interface, merge=False) if interface and (views or whole) else None
             for source in views:
-                check_calls(source, world, findings)
+                if world:
+                    check_calls(source, world, findings)
+                else:
+                    report_unchecked(
+                        source, "its component has no `wit`", findings, "give it one in bundle.toml"
+                    )
 
 
 def _gated_surfaces(

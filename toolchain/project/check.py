@@ -32,9 +32,7 @@ def check_in_client(project: Project, generated: Generated, findings: Findings) 
 
     screens = []
     for case in generated.cases:
-        document = jsontext.Document(
-            generated.expected[case.golden_path].content, files.shown(case.golden_path)
-        )
+        document = jsontext.Document(jsontext.dumps(case.messages), files.shown(case.golden_path))
         screens.append(
             (generated.sources[case.surface_id].surface, client.Payload(case.messages, document.locate))
         )

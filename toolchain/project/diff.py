@@ -62,7 +62,8 @@ def _committed(base: Baseline) -> Contract:
     findings.refuse_if_failed()
     for recipe in recipes:
         history.export(
-            *(wit for wit, _ in recipe.interfaces.values()), *(item.source for item in recipe.items)
+            *(interface.wit for interface in recipe.interfaces.values()),
+            *(item.source for item in recipe.items),
         )
     return Contract(surfaces, {recipe.manifest.id: _declared(recipe) for recipe in recipes})
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolchain import files
-from toolchain.diagnostics import Findings, suggest
+from toolchain.diagnostics import Findings, Refused, suggest
 from toolchain.gate import Artifact
 from toolchain.language.compiler import compile_surfaces
 from toolchain.mps import repository
@@ -36,7 +36,12 @@ class Generated:
 
 def generate(project: Project, ids: Sequence[str], findings: Findings) -> Generated:
     """The artifacts of the surfaces named by `ids`, or of all."""
-    sources = read_sources(project, findings)
+    return artifacts(project, read_sources(project, findings), ids, findings)
+
+
+def artifacts(
+    project: Project, sources: dict[str, Source], ids: Sequence[str], findings: Findings
+) -> Generated:
     present = project.surface_paths()
     if not findings.failed:
         for id in ids:
@@ -54,9 +59,12 @@ def generate(project: Project, ids: Sequence[str], findings: Findings) -> Genera
         present += _add_goldens(Goldens(project.goldens), project, ids, generated, findings)
     # After a mistake, a file may only look orphaned because its source could not be read.
     for path in {*generated.expected, *(() if generated.sources_failed else present)}:
-        if path.exists():
-            with findings.collecting():
-                generated.found[path] = files.read(path)
+        try:
+            generated.found[path] = files.read(path)
+        except Refused as refused:
+            if path.exists():
+                findings.extend(refused.diagnostics)
+                generated.expected.pop(path, None)
     return generated
 
 

@@ -35,11 +35,14 @@ class Goldens:
         self.data: dict[Path, list[Path]] = {}
         """By the folder that they are in."""
         self.present: list[Path] = []
+        self.strays: list[Path] = []
         for path in files.walk(folder):
             if is_named(path, DATA_SUFFIX):
                 self.data.setdefault(path.parent, []).append(path)
             elif is_named(path, GOLDEN_SUFFIX):
                 self.present.append(path)
+            elif path.suffix.lower() == ".json" and path.parent != folder and not path.name.startswith("."):
+                self.strays.append(path)
 
     def cases(self, source: Source, lowering: Lowering, findings: Findings) -> dict[Path, Case | None]:
         """By the golden's path. A case with a mistake in its data is None."""
@@ -63,6 +66,9 @@ class Goldens:
         return Case(id, STARTER_CASE, golden, lower(source.surface, data, lowering)), jsontext.dumps(data)
 
     def report_unused(self, ids: Collection[str], findings: Findings) -> None:
+        for path in self.strays:
+            message = f"`{files.shown(path)}` is not a case, so nothing checks it"
+            findings.warn("golden/unused-case", message, files.place(path), f"name it `CASE{DATA_SUFFIX}`")
         for folder, paths in self.data.items():
             if folder.parent != self.folder or folder.name not in ids:
                 message = f"`{files.shown(folder)}` holds cases, but it is the folder of no surface"

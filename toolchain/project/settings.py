@@ -99,6 +99,13 @@ def _project(document: tomltext.Document, table: tuple[str, ...]) -> Project:
     moved = raw.get("surface-files", {})
     moved = _dotted(moved) if reader.is_a(dict, "a table of paths by id", moved, ("surface-files",)) else {}
     surface_files = {id: files.beside(path, reader.string(moved, id, ("surface-files",))) for id in moved}
+    for id, target in surface_files.items():
+        if target.suffix != ".json" or target.name.endswith((".data.json", ".a2ui.json")):
+            reader.error(
+                "settings/invalid",
+                "a surface's file must end in `.json`, and be no case or golden",
+                ("surface-files", id),
+            )
     if len(set(surface_files.values())) < len(surface_files):
         reader.error("settings/invalid", "two surfaces are moved to the same path", ("surface-files",))
     file, _, function = reader.string(raw, "exporter", ()).rpartition(":")

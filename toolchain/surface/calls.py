@@ -9,15 +9,9 @@ from toolchain.wit.exports import CallName, Function, World, precedence, track
 from toolchain.wit.types import type_json, type_text
 
 
-def check_calls(source: Source, world: World | None, findings: Findings) -> None:
+def check_calls(source: Source, world: World, findings: Findings) -> None:
     """Parameters are matched by position and type. Their names need not agree."""
     surface = source.surface
-    if world is None:
-        if count := len(surface.intents):
-            message = f"{counted(count, 'call')} of `{surface.id}` went unchecked: no exports are known"
-            help = "give its component a `wit` in bundle.toml, or pass `--exports` to `planish validate`"
-            findings.warn("call/unchecked", message, source.locate(("intents",)), help)
-        return
     for intent in surface.intents.values():
         about, at = f"view `{surface.id}`, intent `{intent.name}`", ("intents", intent.name, "call")
         if (export := find_export(intent.call, world)) is None:
@@ -41,6 +35,12 @@ def check_calls(source: Source, world: World | None, findings: Findings) -> None
             findings.warn(
                 "call/compatible-version", message, source.locate(at), "some hosts compare versions as text"
             )
+
+
+def report_unchecked(source: Source, reason: str, findings: Findings, help: str | None = None) -> None:
+    if count := len(source.surface.intents):
+        message = f"{counted(count, 'call')} of `{source.surface.id}` went unchecked: {reason}"
+        findings.warn("call/unchecked", message, source.locate(("intents",)), help)
 
 
 def find_export(call: str, world: World) -> str | None:

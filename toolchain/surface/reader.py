@@ -101,7 +101,7 @@ class _Reader(Syntax):
             value, at, "section", ("name",), ("label", "meaning", "collection", "empty", *_SECTION_LISTS)
         )
         self.outline_is_whole &= isinstance(raw["name"], str) and raw["name"] not in self.section_names
-        if isinstance(raw["name"], str) and raw["name"] in siblings - self.section_names:
+        if isinstance(raw["name"], str) and raw["name"] in siblings and raw["name"] not in self.section_names:
             name = self.name(raw["name"], (*at, "name"), siblings, "a field")
         else:
             name = self.name(raw["name"], (*at, "name"), self.section_names, "a section")

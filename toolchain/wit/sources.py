@@ -1,7 +1,10 @@
 """Read exports from whichever source a path holds: WIT text or a component binary."""
 
+import io
+import sys
 from collections.abc import Collection
 from pathlib import Path
+from typing import cast
 
 from toolchain import files
 from toolchain.wit.exports import World
@@ -12,21 +15,32 @@ _BINARY_SUFFIXES = (".wasm", ".wat")
 def holds_exports(path: Path) -> bool:
     if path.is_dir():
         return any(path.glob("*.wit"))
-    return path.suffix.lower() in (".wit", *_BINARY_SUFFIXES) or _starts_as_wasm(path)
+    if path == files.STDIN:
+        return not _head(path).lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"{", b"\x91"))
+    return path.suffix.lower() == ".wit" or is_component(path)
 
 
-def load_world(path: Path, world: str | None = None, features: Collection[str] = ()) -> World:
-    if not path.is_dir() and (path.suffix.lower() in _BINARY_SUFFIXES or _starts_as_wasm(path)):
+def is_component(path: Path) -> bool:
+    return not path.is_dir() and (path.suffix.lower() in _BINARY_SUFFIXES or _head(path).startswith(b"\0asm"))
+
+
+def load_world(
+    path: Path, world: str | None = None, features: Collection[str] = (), *, merge: bool = True
+) -> World:
+    """With no `world` named, several are merged or, if `merge` is off, refused."""
+    if is_component(path):
         from toolchain.wit.component import read_component
 
         return read_component(files.read(path), files.shown(path))
     from toolchain.wit.text import read_wit
 
-    return read_wit(path, world, features)
+    return read_wit(path, world, features, merge=merge)
 
 
-def _starts_as_wasm(path: Path) -> bool:
+def _head(path: Path) -> bytes:
+    if path == files.STDIN:
+        return cast(io.BufferedReader, sys.stdin.buffer).peek(64)
     if not path.is_file():
-        return False
+        return b""
     with open(path, "rb") as stream:
-        return stream.read(4) == b"\0asm"
+        return stream.read(64)

@@ -19,17 +19,28 @@ from toolchain.wit.text.sources import read_packages
 from toolchain.wit.text.worlds import Member, Members
 
 
-def read_wit(path: Path, world: str | None = None, features: Collection[str] = ()) -> World:
+def read_wit(
+    path: Path, world: str | None = None, features: Collection[str] = (), *, merge: bool = True
+) -> World:
     """Read a `.wit` file, `-`, or a package folder with its `deps/`.
 
     Without `world`, the worlds of the main package and of those nested in its files are
-    merged. When several export one call, the world that is written first gives its type.
+    merged, unless `merge` is off. When several export one call, the world written first gives its type.
     """
     own, dependencies = read_packages(path)
     packages = resolve([*own, *dependencies], features)
     roots = [packages[str(package.name)] for package in own]
     if world is None:
-        return _flatten([members for package in roots for members in package.worlds.values()])
+        worlds = [members for package in roots for members in package.worlds.values()]
+        if len(worlds) > 1 and not merge:
+            message = f"the package has several worlds: {listed(members.scope.id for members in worlds)}"
+            raise refusal(
+                "wit/unknown-world",
+                message,
+                files.place(path),
+                "name the component's as `world` in bundle.toml",
+            )
+        return _flatten(worlds)
     return _flatten([_choose(world, roots, list(packages.values()), path)])
 
 

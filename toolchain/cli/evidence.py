@@ -1,0 +1,78 @@
+"""The commands that show a green run to mean something: `controls` and `receipt`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from toolchain.cli.command import PATH, Outcome, command
+from toolchain.cli.tasks import JOBS, RECEIPT, recorder_for
+
+if TYPE_CHECKING:
+    from toolchain.diagnostics import Findings
+
+
+@command(gates=True)
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@JOBS
+@RECEIPT
+def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, receipt: Path | None) -> Outcome:
+    """Plant each control's fault in a copy, and require its task to fail."""
+    from toolchain.cli.render import printable, write
+    from toolchain.cli.transcript import ending_on_signals
+    from toolchain.diagnostics import counted
+    from toolchain.tasks import runs
+    from toolchain.tasks.controls import Trial, run_controls
+
+    def report(trial: Trial) -> None:
+        if click.get_current_context().params["format"] in ("text", "github"):
+            write(
+                printable(
+                    f"{'caught' if trial.caught else 'MISSED'}    {trial.control.name}: {trial.log_path}"
+                )
+            )
+
+    opened = runs.open_noxfile()
+    recorder = recorder_for(receipt, opened)
+    with ending_on_signals():
+        outcomes, trials = run_controls(opened, names, runs.job_count(jobs), findings, report)
+    if recorder:
+        recorder.write(not findings.failed, outcomes, trials)
+    listed = [
+        {"name": t.control.name, "task": t.control.task, "caught": t.caught, "log": t.log_path}
+        for t in trials
+    ]
+    summary = f"{sum(trial.caught for trial in trials)} of {counted(len(trials), 'fault')} caught"
+    return Outcome({"controls": listed, "tasks": [outcome.to_json() for outcome in outcomes]}, summary)
+
+
+@command(gates=True)
+@click.argument("folder", metavar="DIR", type=PATH)
+def receipt(findings: Findings, folder: Path) -> Outcome:
+    """Say whether a receipt is intact, and vouches for this tree."""
+    from toolchain.tasks import receipts
+
+    found = receipts.read_receipt(folder)
+    receipts.require_passed(found, findings)
+    receipts.compare(found, receipts.present_root(found), findings)
+    record = found.record
+    tasks = [
+        {key: task[key] for key in ("name", "status", "isolation", "remote")} for task in record["tasks"]
+    ]
+    keys = {"intact": True, "vouches": not findings.failed, "digest": found.digest, "tasks": tasks}
+    keys |= {key: record[key] for key in ("commit", "dirty")}
+    lines = [
+        f"intact: {describe_receipt(keys)}",
+        *("{status:9} {name} ({isolation})".format_map(task) for task in tasks),
+    ]
+    lines.append("it does not vouch for this tree" if findings.failed else "it vouches for this tree")
+    return Outcome(keys, "\n".join(lines))
+
+
+def describe_receipt(about: dict[str, Any]) -> str:
+    origin = f"commit {about.get('commit')}" if about.get("commit") else "no commit"
+    return f"{about.get('digest')}, made at {origin}" + (
+        " with uncommitted changes" if about.get("dirty") else ""
+    )
