@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import pytest
+
+from tests.driver import planish, report, save, snapshot
+from tests.tasks.driver import noxfile, run, shell, statuses
+
+GRAPH = shell(
+    "mkdir -p out warm; cp src/a warm/a; cp warm/a out/a",
+    "gen",
+    inputs=["src"],
+    outputs=["out"],
+    scratch=["warm"],
+) + shell(
+    "grep -qx good out/a || { echo not good; exit 1; }; cat ../corpus/g",
+    "test",
+    requires=["gen"],
+    corpora=["../corpus"],
+)
+
+
+@pytest.fixture(autouse=True)
+def _files():
+    save("src/a", "good\n"), save("src/unused", "x"), save("../corpus/g", "golden"), save("undeclared", "x")
+
+
+def control(**options):
+    noxfile(GRAPH + f"control('c', **{ {'task': 'test', 'expect': 'not good', **options}!r})")
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"file": "src/a", "replace": ("good", "bad")},
+        {"file": "out/a", "replace": ("good\n", "good!")},
+        {"file": "../corpus/g", "delete": True, "expect": "No such file"},
+    ],
+)
+def test_a_fault_is_caught_and_its_log_is_kept(fault):
+    control(**fault)
+    done = report("controls")
+    assert (done.status, done.json["controls"]) == (
+        0,
+        [{"name": "c", "task": "test", "caught": True, "log": ".planish/controls/c.log"}],
+    )
+    assert fault.get("expect", "not good") in Path(".planish/controls/c.log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("fault", "code"),
+    [
+        ({"file": "src/a", "append": "more\n"}, "control/survived"),
+        ({"file": "src/a", "replace": ("good", "bad"), "expect": "test"}, "control/wrong-failure"),
+        ({"file": "src/a", "replace": ("absent", "bad")}, "control/not-planted"),
+        ({"file": "undeclared", "delete": True}, "control/not-planted"),
+        ({"file": "../../../../../../../../../../etc/hostname.none", "append": "x"}, "control/not-planted"),
+        ({"file": "src/a", "delete": True, "task": "tset"}, "task/unknown"),
+    ],
+)
+def test_a_control_that_proves_nothing_fails_and_leaves_all_as_it_was(fault, code):
+    def outside_planish():
+        return {name: content for name, content in snapshot("..").items() if ".planish/" not in name}
+
+    control(**fault)
+    assert run().status == 0
+    before = outside_planish()
+    assert (report("controls").codes, outside_planish()) == ([code], before)
+    assert statuses(run()) == {"gen": "cached", "test": "cached"}
+    assert (run("--force").status, Path("out/a").read_text()) == (0, "good\n")
+
+
+def test_a_fault_is_never_planted_through_a_link_to_a_tool():
+    save("vendor/tool", "real")
+    noxfile(
+        shell("true", inputs=["src"], tools=["vendor"])
+        + "control('c', task='t', file='vendor/tool', append='x', expect='x')"
+    )
+    assert (report("controls").codes, Path("vendor/tool").read_text()) == (["control/not-planted"], "real")
+
+
+def test_a_task_that_fails_anyway_proves_nothing():
+    control(file="src/a", append="x")
+    save("src/a", "bad\n")
+    assert report("controls").codes == ["control/no-baseline"]
+
+
+def test_no_control_is_no_pass():
+    noxfile(GRAPH)
+    assert report("controls").codes == ["control/none"]
+
+
+def test_the_starter_projects_control_is_caught():
+    assert planish("init", ".").status == 0
+    assert report("controls", "--receipt", "r").status == report("receipt", "r").status == 0
