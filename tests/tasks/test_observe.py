@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import needs, save
+from tests.driver import commit, needs, save
 from tests.tasks.driver import noxfile, only, run, shell
 from tests.tasks.observing import execute, python, settle, status, undeclared
 
@@ -108,6 +108,17 @@ def test_its_own_files_neither_fail_a_task_nor_stop_hits(command):
     settle(command)
     assert status(execute(command, "--force")) == "ran"
     assert only(execute(command)) == ("cached", [])
+
+
+def test_a_search_that_only_walks_through_git_survives_a_commit():
+    commit()
+    settle("find . -size +1M")
+    settle("grep -r main . | sort")
+    commit("Again")
+    assert (status(execute("find . -size +1M")), status(execute("grep -r main . | sort"))) == (
+        "cached",
+        "ran",
+    )
 
 
 def test_a_pipe_that_it_did_not_make_spoils_the_pass():

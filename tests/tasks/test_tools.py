@@ -144,6 +144,11 @@ def test_a_linter_in_a_worktree_depends_on_what_git_excludes(tmp_path):
         assert only(run()) == ("failed", ["changed .git/info/exclude"])
 
 
+def test_planishs_own_data_is_part_of_the_tool():
+    noxfile(f"command('t', [{sys.executable!r}, '-P', '-m', 'toolchain', 'explain', 'gate/changed'])")
+    assert [only(run())[0] for _ in range(2)] == ["ran", "cached"]
+
+
 def use_fresh_home(tmp_path, monkeypatch):
     monkeypatch.setenv("RUSTUP_HOME", os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup")))
     (tmp_path / "home").mkdir()

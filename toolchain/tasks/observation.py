@@ -15,7 +15,7 @@ from typing import NamedTuple
 from toolchain.files import shipped
 from toolchain.tasks import environment
 from toolchain.tasks.checkout import Checkout
-from toolchain.tasks.disk import ABSENT, Stamp, stamp_of
+from toolchain.tasks.disk import ABSENT, CACHES, Stamp, stamp_of
 from toolchain.tasks.environment import PACKAGE, SYSTEM
 from toolchain.tasks.facts import HOME, PRESENT, Facts, ancestors, git_folders
 from toolchain.tasks.observer import APPENDED, FOUND_FREE, LOOKED, READ, READ_LATER, WROTE
@@ -66,6 +66,8 @@ class Tools:
         # An editable install of Planish reads its data from its own checkout.
         if not is_within(checkout.root, os.path.dirname(PACKAGE)):
             self.installed.update(os.fspath(shipped(name).resolve()) for name in environment.SHIPPED)
+        python_path = checkout.environ.get("PYTHONPATH", "").split(os.pathsep)
+        self.python_path = [os.path.realpath(p) for p in python_path if os.path.isabs(p)]
         self.git = git_folders(checkout.repository)
         self.volatile = tuple(f"{self.home}/{folder}/" for folder in environment.VOLATILE)
         self.around_volatile = {folder for path in self.volatile for folder in ancestors(path)}
@@ -110,8 +112,11 @@ class _Judge:
         self.observation = Observation({}, [], list(trace.unseen))
         self.above = set(ancestors(self.checkout.root))
         self.made = {path for path, before, use in trace.paths if before is None and use & WROTE}
+        # The key spells out where these are.
+        self.named = [folder for folder in tools.python_path if folder not in self.above]
         self.toward_tools = self.folders_toward(path for path, before, _ in trace.paths if before)
         self.logs = {path for path, _, use in trace.paths if use & ~(WROTE | LOOKED) == APPENDED}
+        self.listed, self.walked = trace.listings, _only_walked(trace)
         covered = self.above | self.git_excludes(trace)
         for path, before, use in trace.paths:
             if path not in scope.files and path not in covered and not self.is_unseen(path):
@@ -144,7 +149,9 @@ class _Judge:
             return None
         if path in self.logs:
             # A log grows on every run, so a look at it can only count as asking whether it is there.
-            return self.record("exists", path, PRESENT if before else ABSENT) if use & LOOKED else None
+            if use & LOOKED and not (before and os.path.dirname(path) in self.listed):
+                self.record("exists", path, PRESENT if before else ABSENT)
+            return None
         if use & APPENDED and use & READ_LATER:
             # It would have found whatever the file held before.
             use |= LOOKED
@@ -237,6 +244,7 @@ class _Judge:
         found = _SEARCHED_FOR.search(path)
         searched = found is not None and (path[: found.start()] or "/") in self.above
         fixed = tool or path in self.toward_tools or self.tools.hold(f"{path}/")
+        fixed = fixed or any(is_within(path, folder) for folder in self.named)
         return [name] if fixed and not searched else [name, os.path.relpath(path, self.checkout.root)]
 
     def folders_toward(self, paths: Iterable[str]) -> set[str]:
@@ -276,6 +284,8 @@ class _Judge:
     def is_unseen(self, path: str) -> bool:
         if is_within(path, self.scope.temporary) or is_within(path, self.checkout.store.folder):
             return True
+        if self.walked and f"{path}/".startswith(self.walked):
+            return True
         if is_within(path, self.checkout.repository):
             return "/.planish/" in f"{path[len(self.checkout.repository) :]}/"
         volatile = f"{path}/".startswith(self.tools.volatile)
@@ -293,6 +303,13 @@ class _Judge:
 
     def spoil(self, name: str) -> None:
         self.observation.spoilers.append(f"{name} changed while it ran")
+
+
+def _only_walked(trace: Trace) -> tuple[str, ...]:
+    """The likes of `.git` that a search went through and read nothing from. Listings leave those out too."""
+    folders = [f"{path}/" for path in trace.listings if path.rpartition("/")[2] in CACHES]
+    read = [path for path, before, use in trace.paths if before and use & READ and stat.S_ISREG(before[0])]
+    return tuple(folder for folder in folders if not any(path.startswith(folder) for path in read))
 
 
 def _is_bytecode(path: str) -> bool:
