@@ -1,6 +1,8 @@
 """`check` and `build` on the nine examples."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -219,3 +221,17 @@ def test_without_models_the_json_is_the_source():
     assert '"label": "OK"' in Path(FILE).read_text()
     shutil.copy(FILE, "surfaces/copy.surface.json")
     assert report("build").codes == ["surface/misnamed-file"]
+
+
+def test_a_check_that_is_split_over_processes_reports_the_same():
+    edit_file()
+    edit(MODEL.replace("agents", "probe"), 'value="Send"', 'value="Go"')
+    Path("surfaces/welcome.surface.json").rename("surfaces/old.surface.json")
+    for name in "abcdef":
+        save(f"goldens/{name}/x.a2ui.json", "[]")
+    save("planish.toml", "")
+    whole = report("check")
+    assert len(whole.codes) > 20
+    code = "import toolchain.project.check as c, toolchain.parallel as p, toolchain.cli as m"
+    code += "; c.SURFACES_FOR_A_PROCESS = 1; p.cores = lambda: 3; m.main(['check', '--format', 'json'])"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == whole.stdout

@@ -25,19 +25,20 @@ STDIN = Path("-")
 def read(path: Path, limit: int = MAX_BYTES) -> bytes:
     """The bytes of a file, or of standard input for `-`."""
     try:
-        with nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as stream:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb", 0) as stream:
             # Small files, which are nearly all, must not cost a buffer as large as the limit.
-            content = stream.read(1 << 16)
-            if len(content) == 1 << 16:
-                content += stream.read(max(0, limit + 1 - len(content)))
+            chunks, size = [], 0
+            while size <= limit and (chunk := stream.read(max(size, 1 << 16))):
+                chunks.append(chunk)
+                size += len(chunk)
     except (FileNotFoundError, NotADirectoryError):
         raise refusal("file/missing", f"`{shown(path)}` does not exist", place(path)) from None
     except IsADirectoryError:
         raise refusal("file/not-a-file", f"`{shown(path)}` is a folder, not a file", place(path)) from None
-    if len(content) > limit:
+    if size > limit:
         message = f"`{shown(path)}` is larger than the limit of {limit // MIB} MiB"
         raise refusal("file/too-large", message, place(path))
-    return content
+    return b"".join(chunks)
 
 
 def read_json(path: Path, limit: int = MAX_BYTES) -> "Document":
@@ -122,13 +123,14 @@ def aside(path: Path) -> Path:
 
 def walk(folder: Path, skip: Collection[str] = ()) -> Iterator[Path]:
     """Every file under `folder` in a fixed order, through links, but not in dot-folders or `skip`."""
-    seen: set[str] = set()
+    seen: set[tuple[int, int]] = set()
     pending = [folder] if folder.is_dir() else []
     while pending:
         current = pending.pop()
-        if (real := os.path.realpath(current)) in seen:
+        status = current.stat()
+        if status.st_ino and (status.st_dev, status.st_ino) in seen:
             continue
-        seen.add(real)
+        seen.add((status.st_dev, status.st_ino))
         with os.scandir(current) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         for entry in entries:
@@ -155,7 +157,7 @@ def beside(file: Path, written: str) -> Path:
 
 
 def shown(path: Path) -> str:
-    return "<stdin>" if path == STDIN else path.as_posix()
+    return "<stdin>" if (text := path.as_posix()) == "-" else text
 
 
 def place(path: Path, line: int | None = None) -> Place:

@@ -41,10 +41,10 @@ class Drift:
 
 
 def drifts(expected: Mapping[Path, Artifact], found: Mapping[Path, bytes]) -> list[Drift]:
+    differing = [path for path, artifact in expected.items() if artifact.content != found.get(path)]
     return [
         Drift(path, expected.get(path), found.get(path))
-        for path in sorted(expected.keys() | found.keys())
-        if path not in expected or expected[path].content != found.get(path)
+        for path in sorted([*differing, *found.keys() - expected.keys()])
     ]
 
 

@@ -23,7 +23,7 @@ def components(surface: Surface, literal: Callable[[str], str], *, headings: boo
     """In reading order. Without `headings` all Text is body: some hosts show a heading's Markdown."""
     layout = _Layout(surface, literal, headings)
     layout.root()
-    return list(_in_reading_order("root", {component["id"]: component for component in layout.made}))
+    return _in_reading_order({component["id"]: component for component in layout.made})
 
 
 def input_slot(intent: Intent, parameter: Parameter, base: str = "") -> Slot:
@@ -172,9 +172,12 @@ def _is_input(parameter: Parameter) -> bool:
     return isinstance(parameter.source, Input)
 
 
-def _in_reading_order(id: str, by_id: dict[str, Json]) -> Iterator[Json]:
-    component = by_id[id]
-    yield component
-    children = component.get("children") or ([component["child"]] if "child" in component else [])
-    for child in [children["componentId"]] if isinstance(children, dict) else children:
-        yield from _in_reading_order(child, by_id)
+def _in_reading_order(by_id: dict[str, Json]) -> list[Json]:
+    ordered, pending = [], ["root"]
+    while pending:
+        ordered.append(component := by_id[pending.pop()])
+        if children := component.get("children"):
+            pending += [children["componentId"]] if isinstance(children, dict) else reversed(children)
+        elif "child" in component:
+            pending.append(component["child"])
+    return ordered

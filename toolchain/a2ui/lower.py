@@ -24,12 +24,25 @@ def lower(
     surface: Surface, data: Json, lowering: Lowering | None = None, locate: Locate = jsontext.by_pointer
 ) -> list[Json]:
     """Raises `Refused` if the data does not have the surface's type."""
-    lowering = lowering or Lowering()
-    literal = str if lowering.plain else markdown.escape
-    model = view.data_model(surface, read_value(surface.data_type, data, locate), literal)
-    messages: dict[str, Json] = {
-        "createSurface": {"catalogId": lowering.catalog_id},
-        "updateComponents": {"components": layout.components(surface, literal, headings=not lowering.plain)},
-        "updateDataModel": {"path": "/", "value": model},
-    }
-    return [{"version": "v0.9", kind: {"surfaceId": surface.id, **body}} for kind, body in messages.items()]
+    return Screen(surface, lowering or Lowering()).messages(data, locate)
+
+
+class Screen:
+    """A surface's components, made once for any number of data. The messages of all share them."""
+
+    def __init__(self, surface: Surface, lowering: Lowering) -> None:
+        self.surface, self._lowering = surface, lowering
+        literal = str if lowering.plain else markdown.escape
+        self._components = layout.components(surface, literal, headings=not lowering.plain)
+        self._view = view.View(surface, literal)
+
+    def messages(self, data: Json, locate: Locate = jsontext.by_pointer) -> list[Json]:
+        model = self._view.model(read_value(self.surface.data_type, data, locate))
+        bodies: dict[str, Json] = {
+            "createSurface": {"catalogId": self._lowering.catalog_id},
+            "updateComponents": {"components": self._components},
+            "updateDataModel": {"path": "/", "value": model},
+        }
+        return [
+            {"version": "v0.9", kind: {"surfaceId": self.surface.id, **body}} for kind, body in bodies.items()
+        ]

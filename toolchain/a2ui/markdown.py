@@ -20,7 +20,7 @@ def is_inert(text: str) -> bool:
     return text == text.strip() and "#" not in text and escape(text) == text
 
 
-_HARMLESS = re.compile(r"[^\W\d_][^\\`*_[<&~\r\n]*|[0-9]+")
+_HARMLESS = re.compile(r"(?:[^\W\d_]|[(“]|-?[0-9]++(?![.)](?:\s|$)))[^\\`*_[<&~\r\n]*+")
 _INLINE = re.compile(r"[\\`*[<~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK = re.compile(r"[#>]|[-+](?=\s|$)|[-=](?=[-=\s]*$)|[0-9]{1,9}[.)](?=\s|$)")
 

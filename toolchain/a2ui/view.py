@@ -22,11 +22,6 @@ SHOW, LINES, SECTION, ROWS, NOTE, INTENT, PARAMETER = "show_", "lines_", "in_", 
 SPOKEN = "spoken"
 
 
-def data_model(surface: Surface, data: Json, literal: Callable[[str], str]) -> Json:
-    """The model for canonical data. `literal` keeps text from being read as markup."""
-    return _View(surface, data, literal).members(surface.sections, data)
-
-
 def listed_item(type: Type) -> Type | None:
     """The type of the items of a field that is shown one item to a line."""
     type = type.item if isinstance(type, Option) else type
@@ -38,8 +33,10 @@ def row_title(section: Section) -> Field | None:
     return next((field for field in section.fields if field.role == "title" and section.collection), None)
 
 
-class _View:
-    def __init__(self, surface: Surface, data: Json, literal: Callable[[str], str]) -> None:
+class View:
+    """`literal` keeps text from being read as markup."""
+
+    def __init__(self, surface: Surface, literal: Callable[[str], str]) -> None:
         self.surface = surface
         self.literal = literal
         self.drafts = {
@@ -50,7 +47,11 @@ class _View:
         }
         # By section: the row at hand. Sections outside every collection can be reached from anywhere.
         self.rows: dict[str, Json] = {}
-        self.enter_shared(surface.sections, data)
+
+    def model(self, data: Json) -> Json:
+        """The data model for canonical data."""
+        self.enter_shared(self.surface.sections, data)
+        return self.members(self.surface.sections, data)
 
     def enter_shared(self, sections: tuple[Section, ...], data: Json) -> None:
         for section in sections:

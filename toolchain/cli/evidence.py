@@ -23,6 +23,7 @@ def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, recei
     from toolchain.cli.render import printable, write
     from toolchain.cli.transcript import ending_on_signals
     from toolchain.diagnostics import counted
+    from toolchain.parallel import cores
     from toolchain.tasks import runs
     from toolchain.tasks.controls import Trial, run_controls
 
@@ -37,7 +38,7 @@ def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, recei
     opened = runs.open_noxfile()
     recorder = recorder_for(receipt, opened)
     with ending_on_signals():
-        outcomes, trials = run_controls(opened, names, runs.job_count(jobs), findings, report)
+        outcomes, trials = run_controls(opened, names, jobs or cores(), findings, report)
     if recorder:
         recorder.write(not findings.failed, outcomes, trials)
     listed = [

@@ -16,15 +16,15 @@ if TYPE_CHECKING:
 
 def _surface_ids(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
     from toolchain.diagnostics import Findings, Refused
-    from toolchain.project.generate import read_sources
     from toolchain.project.settings import find_project
+    from toolchain.project.sources import Sources
 
     try:
         project = find_project()
         # Completing a word must not run a project's own code.
         return [
             id
-            for id in ([] if project.exporter else read_sources(project, Findings()))
+            for id in ([] if project.exporter else sorted(Sources(project, Findings()).ids))
             if id.startswith(start)
         ]
     except Refused:
@@ -73,24 +73,22 @@ def build(
 def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
     """Regenerate everything and compare it byte for byte."""
     from toolchain.diagnostics import counted
-    from toolchain.project.check import check, check_in_client
+    from toolchain.project.check import check
     from toolchain.project.settings import FOLDERS, find_project
 
     project = find_project()
     if client and not project.goldens:
         raise click.UsageError("`--client` plays the goldens, and this project sets `goldens = false`")
-    generated = check(project, ids, findings)
-    pressed = check_in_client(project, generated, findings) if client and generated.cases else 0
+    surfaces, goldens, pressed = check(project, ids, findings, client=client)
     left_out = [part for part in FOLDERS if getattr(project, part) is None]
-    goldens = [case.golden_path.as_posix() for case in generated.cases]
-    keys = {"surfaces": list(generated.sources), "goldens": goldens, "left_out": left_out}
+    keys = {"surfaces": surfaces, "goldens": goldens, "left_out": left_out}
     if findings.failed:
         return Outcome(keys)
-    lines = [f"ok  {project.surface_path(id).as_posix()}" for id in generated.sources]
+    lines = [f"ok  {project.surface_path(id).as_posix()}" for id in surfaces]
     lines += [f"left out: {part} (`{part} = false`)" for part in left_out]
     how = "regenerated from MPS models" if project.models else "in canonical form"
     also = f" and {counted(len(goldens), 'golden')}" if project.goldens else ""
-    lines.append(f"{counted(len(generated.sources), 'surface')}{also} {how}, equal byte for byte")
+    lines.append(f"{counted(len(surfaces), 'surface')}{also} {how}, equal byte for byte")
     if client:
         lines.append(
             f"in the real client: no fault, and `act` accepted all {counted(pressed, 'button')} pressed"

@@ -23,13 +23,19 @@ from toolchain.surface.syntax import MAX_TYPE_DEPTH, Syntax
 from toolchain.wit.types import PRIMITIVES
 
 
-def compile_surfaces(repository: Repository, findings: Findings) -> dict[str, Source]:
-    """Every surface without a mistake, by id. The mistakes of the others join `findings`."""
+def surface_ids(repository: Repository) -> set[str]:
+    return {root.name for root in Checker(repository, Findings()).all_roots()["Surface"] if root.name}
+
+
+def compile_surfaces(
+    repository: Repository, findings: Findings, wanted: Callable[[str], bool] = lambda _: True
+) -> dict[str, Source]:
+    """Every wanted surface without a mistake, by id. The mistakes of the others join `findings`."""
     compiler = Compiler(repository, findings)
     roots = compiler.all_roots()
     sources: dict[str, Source] = {}
     first_roots: dict[str, Node] = {}
-    for root in roots["Surface"]:
+    for root in (root for root in roots["Surface"] if wanted(root.name or "")):
         mistakes = len(findings)
         if root.name and (first := first_roots.setdefault(root.name, root)) is not root:
             message = f"the surface `{root.name}` is already defined at {first.place.file}:{first.line}"

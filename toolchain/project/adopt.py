@@ -12,8 +12,9 @@ from toolchain import files, gate, git, ledger
 from toolchain.diagnostics import Findings, refusal
 from toolchain.language.compiler import compile_surfaces
 from toolchain.project.build import Built, build, refuse_hand_edits
-from toolchain.project.generate import artifacts
+from toolchain.project.generate import Choice, artifacts
 from toolchain.project.settings import Project
+from toolchain.project.sources import Sources
 from toolchain.project.workspace import Workspace
 from toolchain.surface.reader import Source, load_surface
 from toolchain.surface.writer import surface_bytes
@@ -57,7 +58,8 @@ def adopt(
     findings.refuse_if_failed()
 
     contents = workspace.contents()
-    rebuilt = compile_surfaces(workspace.reread(contents), findings)
+    edited = Sources(project, findings, workspace.reread(contents))
+    rebuilt = edited.read(findings, incoming.__contains__)
     findings.refuse_if_failed()
     for id, source in incoming.items():
         if surface_bytes(rebuilt[id].surface) != surface_bytes(source.surface):
@@ -65,7 +67,7 @@ def adopt(
     # What an adopted file says will be in the models, so only other files can hold a hand edit.
     homes = {project.surface_path(id): source.files[0] for id, source in incoming.items()}
     adopted = {home: files.read(home) for home, file in homes.items() if _same_file(home, file)}
-    after = artifacts(project, rebuilt, list(incoming), Findings())
+    after = artifacts(edited, Choice(tuple(incoming)), Findings())
     refuse_hand_edits(project, [d for d in gate.drifts(after.expected, after.found) if d.path not in adopted])
 
     written = [path for path, content in contents.items() if files.write(path, content)]

@@ -1,6 +1,6 @@
 """A project's bundles: checking their calls against WIT, and packing them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +10,9 @@ from toolchain import files
 from toolchain.bundle.manifest import WASM_DRIVER
 from toolchain.bundle.recipe import RECIPE, Recipe, read_recipe
 from toolchain.diagnostics import Findings, refusal, suggest
+from toolchain.project.generate import Choice
 from toolchain.project.settings import Project, find_project, nearest_project
+from toolchain.project.sources import Sources
 from toolchain.surface.calls import check_calls, report_unchecked
 from toolchain.surface.reader import Source
 from toolchain.wit.sources import load_world
@@ -45,9 +47,9 @@ def read_recipes(paths: Sequence[Path], findings: Findings) -> list[Recipe]:
 
 
 def check_bundles(
-    project: Project, sources: Mapping[str, Source], findings: Findings, *, whole: bool
+    project: Project, sources: Mapping[str, Source], every_id: Collection[str] | None, findings: Findings
 ) -> None:
-    """Check each bundle.toml and the calls of `sources`, which are all the surfaces if `whole`."""
+    """Check each bundle.toml and the calls of `sources`. With `every_id`, all views and WIT too."""
     unread = Findings()
     if project.bundles and project.bundles != project.root / "bundles" and not project.bundles.is_dir():
         message = f"`bundles` names `{files.shown(project.bundles)}`, which is not a folder"
@@ -55,7 +57,7 @@ def check_bundles(
     recipes = read_recipes(recipe_paths(project), unread)
     findings.extend(unread)
     for recipe in recipes:
-        _check_recipe(recipe, sources, findings, whole=whole)
+        _check_recipe(recipe, sources, every_id, findings)
     owned = {view for recipe in recipes for view in recipe.views}
     for id in () if unread.failed else sources.keys() - owned:
         report_unchecked(
@@ -90,18 +92,20 @@ def pack(
         return [made.publish() for made in drafts]
 
 
-def _check_recipe(recipe: Recipe, sources: Mapping[str, Source], findings: Findings, *, whole: bool) -> None:
+def _check_recipe(
+    recipe: Recipe, sources: Mapping[str, Source], every_id: Collection[str] | None, findings: Findings
+) -> None:
     for index, component in enumerate(recipe.manifest.components):
         for id in component.views:
-            if whole and id not in sources:
+            if every_id is not None and id not in every_id:
                 place = recipe.locate(("component", index, "views"))
                 findings.error(
-                    "project/unknown-surface", f"there is no surface `{id}`", place, suggest(id, sources)
+                    "project/unknown-surface", f"there is no surface `{id}`", place, suggest(id, every_id)
                 )
         views = [sources[id] for id in component.views if id in sources]
         with findings.collecting():
             interface = recipe.interfaces.get(component.id)
-            world = load_world(*interface, merge=False) if interface and (views or whole) else None
+            world = load_world(*interface, merge=False) if interface and (views or every_id) else None
             for source in views:
                 if world:
                     check_calls(source, world, findings)
@@ -115,12 +119,14 @@ def _gated_surfaces(
     recipes: Sequence[Recipe], project: Project | None, findings: Findings
 ) -> dict[str, bytes]:
     """The bytes of every view, which must pass the gate."""
-    from toolchain.project.check import check
+    from toolchain.project.check import judge
 
     if not (views := [view for recipe in recipes for view in recipe.views]):
         return {}
     project = project or find_project()
-    generated = check(replace(project, goldens=None, bundles=None), views, findings)
+    generated = judge(
+        Sources(replace(project, goldens=None, bundles=None), findings), Choice(tuple(views)), findings
+    )
     findings.refuse_if_failed()
     # Nothing but `wit` can vouch for the calls of a driver whose entry we cannot read.
     for recipe in recipes:
@@ -128,6 +134,6 @@ def _gated_surfaces(
             c for c in recipe.manifest.components if c.driver != WASM_DRIVER and c.id in recipe.interfaces
         )
         manifest = replace(recipe.manifest, components=others)
-        _check_recipe(replace(recipe, manifest=manifest), generated.sources, findings, whole=False)
+        _check_recipe(replace(recipe, manifest=manifest), generated.sources, None, findings)
     findings.refuse_if_failed()
     return {id: generated.expected[project.surface_path(id)].content for id in views}

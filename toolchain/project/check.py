@@ -1,33 +1,66 @@
 """The gate over a project. It regenerates everything and writes nothing."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from toolchain import files, gate, jsontext
+from toolchain import files, gate, jsontext, parallel
 from toolchain.diagnostics import Diagnostic, Findings
-from toolchain.project.generate import Generated, generate
-from toolchain.project.goldens import data_path
+from toolchain.project.generate import Choice, Generated, artifacts
 from toolchain.project.settings import Project
+from toolchain.project.sources import Sources
+
+# Below this many surfaces for each, another process costs more than it saves.
+SURFACES_FOR_A_PROCESS = 40
 
 
-def check(project: Project, ids: Sequence[str], findings: Findings) -> Generated:
-    generated = generate(project, ids, findings)
+class Checked(NamedTuple):
+    surfaces: list[str]
+    goldens: list[str]
+    pressed: int
+    """How many buttons were pressed in the real client."""
+
+
+def check(project: Project, ids: Sequence[str], findings: Findings, *, client: bool = False) -> Checked:
+    sources = Sources(project, findings)
+
+    def one_share(index: int, count: int) -> tuple[Checked, list[Diagnostic]]:
+        found = Findings(findings)
+        generated = judge(sources, Choice(tuple(ids), index, count), found)
+        pressed = _play(project, generated, found) if client and generated.cases else 0
+        goldens = [files.shown(case.golden_path) for case in generated.cases]
+        return Checked(list(generated.sources), goldens, pressed), found[len(findings) :]
+
+    results = parallel.shares(one_share, len(sources.ids) // SURFACES_FOR_A_PROCESS)
+    findings.extend(diagnostic for _, found in results for diagnostic in found)
+    return Checked(
+        sorted(id for checked, _ in results for id in checked.surfaces),
+        sorted(path for checked, _ in results for path in checked.goldens),
+        sum(checked.pressed for checked, _ in results),
+    )
+
+
+def judge(sources: Sources, choice: Choice, findings: Findings) -> Generated:
+    project, generated = sources.project, artifacts(sources, choice, findings)
     for path in generated.starters:
         message = f"the surface `{path.parent.name}` has no case, so nothing shows that it can be drawn"
-        findings.error(
-            "golden/no-case", message, files.place(path), "run `planish build`, which writes a first one"
-        )
-    unwritten = {case.golden_path for case in generated.cases if data_path(case) in generated.starters}
+        help = "run `planish build`, which writes a first one"
+        findings.error("golden/no-case", message, files.place(path), help)
+    unwritten = {
+        case.golden_path
+        for case in generated.cases
+        if generated.starters and case.data_path in generated.starters
+    }
     if drifts := [d for d in gate.drifts(generated.expected, generated.found) if d.path not in unwritten]:
         findings.extend(_report(project, drifts))
     if project.bundles:
         from toolchain.project.bundles import check_bundles
 
-        check_bundles(project, generated.sources, findings, whole=not (ids or generated.sources_failed))
+        whole = not (choice.ids or choice.share or generated.sources_failed)
+        check_bundles(project, generated.sources, sources.ids if whole else None, findings)
     return generated
 
 
-def check_in_client(project: Project, generated: Generated, findings: Findings) -> int:
-    """Play every golden in the real client. Returns the number of buttons pressed."""
+def _play(project: Project, generated: Generated, findings: Findings) -> int:
     from toolchain.a2ui import client, proof
 
     screens = []

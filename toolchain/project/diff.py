@@ -1,7 +1,6 @@
 """Gather the two contracts that `planish diff` compares."""
 
 from contextlib import closing, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from toolchain import files
@@ -13,8 +12,8 @@ from toolchain.bundle.recipe import Recipe
 from toolchain.diagnostics import Findings, Refused
 from toolchain.project.baseline import Baseline, baseline
 from toolchain.project.bundles import read_recipes, recipe_paths
-from toolchain.project.generate import read_sources
 from toolchain.project.settings import Project
+from toolchain.project.sources import Sources
 from toolchain.surface.reader import load_surface
 from toolchain.wit.sources import load_world
 
@@ -23,7 +22,7 @@ def since(project: Project, ref: str, findings: Findings) -> tuple[Contract, Con
     """The new side comes from the sources, so a change shows even before it is built."""
     with baseline(project, ref, findings) as base:
         old = _committed(base)
-    surfaces = read_sources(project, findings)
+    surfaces = Sources(project, findings).read(findings)
     recipes = read_recipes(recipe_paths(project), findings)
     findings.refuse_if_failed()
     return old, Contract(surfaces, {recipe.manifest.id: _declared(recipe) for recipe in recipes})
@@ -57,7 +56,7 @@ def _committed(base: Baseline) -> Contract:
     if not surfaces and project.models and not project.exporter:
         # A project that commits no JSON must not pass for one that had no surfaces.
         history.export(project.models)
-        surfaces = read_sources(replace(project, surface_files={}), findings)
+        surfaces = Sources(project, findings).read(findings)
     recipes = read_recipes(recipe_paths(project), findings)
     findings.refuse_if_failed()
     for recipe in recipes:

@@ -3,17 +3,16 @@
 A case's data belongs to the author: it is read here, and never changed or removed.
 """
 
-from collections.abc import Collection
+import os
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain import files, jsontext
-from toolchain.a2ui.lower import Lowering, lower
-from toolchain.diagnostics import Findings
-from toolchain.gate import Artifact
+from toolchain.a2ui.lower import Screen
+from toolchain.diagnostics import Findings, Refused
 from toolchain.jsontext import Json
 from toolchain.project.settings import is_named
-from toolchain.surface.reader import Source
 
 DATA_SUFFIX, GOLDEN_SUFFIX = ".data.json", ".a2ui.json"
 STARTER_CASE = "typical"
@@ -23,47 +22,57 @@ STARTER_CASE = "typical"
 class Case:
     surface_id: str
     name: str
+    data_path: Path
     golden_path: Path
     messages: list[Json]
 
 
 class Goldens:
-    """What the goldens folder holds."""
+    """What the goldens folder holds for the wanted surfaces."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, wanted: Callable[[str], bool] = lambda _: True) -> None:
         self.folder = folder
         self.data: dict[Path, list[Path]] = {}
         """By the folder that they are in."""
         self.present: list[Path] = []
         self.strays: list[Path] = []
-        for path in files.walk(folder):
-            if is_named(path, DATA_SUFFIX):
-                self.data.setdefault(path.parent, []).append(path)
-            elif is_named(path, GOLDEN_SUFFIX):
-                self.present.append(path)
-            elif path.suffix.lower() == ".json" and path.parent != folder and not path.name.startswith("."):
-                self.strays.append(path)
+        names = (
+            [name for name in os.listdir(folder) if name[0] != "." and wanted(name)]
+            if folder.is_dir()
+            else []
+        )
+        for top in (folder / name for name in sorted(names)):
+            for path in files.walk(top) if top.is_dir() else [top]:
+                if is_named(path, DATA_SUFFIX):
+                    self.data.setdefault(path.parent, []).append(path)
+                elif is_named(path, GOLDEN_SUFFIX):
+                    self.present.append(path)
+                elif path is not top and is_named(Path(path.name.lower()), ".json"):
+                    self.strays.append(path)
 
-    def cases(self, source: Source, lowering: Lowering, findings: Findings) -> dict[Path, Case | None]:
+    def cases(self, screen: Screen, findings: Findings) -> dict[Path, Case | None]:
         """By the golden's path. A case with a mistake in its data is None."""
+        folder = self.folder / screen.surface.id
         cases: dict[Path, Case | None] = {}
-        for path in self.data.get(self.folder / source.surface.id, ()):
+        for path in self.data.get(folder, ()):
             name = path.name.removesuffix(DATA_SUFFIX)
-            golden = path.with_name(name + GOLDEN_SUFFIX)
-            cases[golden] = None
-            with findings.collecting():
+            cases[golden := folder / (name + GOLDEN_SUFFIX)] = None
+            try:
                 document = files.read_json(path)
-                messages = lower(source.surface, document.value, lowering, document.locate)
-                cases[golden] = Case(source.surface.id, name, golden, messages)
+                cases[golden] = Case(
+                    screen.surface.id, name, path, golden, screen.messages(document.value, document.locate)
+                )
+            except Refused as refused:
+                findings.extend(refused.diagnostics)
         return cases
 
-    def starter(self, source: Source, lowering: Lowering) -> tuple[Case, bytes]:
+    def starter(self, screen: Screen) -> tuple[Case, bytes]:
         """A first case for a surface that has none, and the bytes of its data."""
         from toolchain.surface.samples import sample_data
 
-        id, data = source.surface.id, sample_data(source.surface)
-        golden = self.folder / id / (STARTER_CASE + GOLDEN_SUFFIX)
-        return Case(id, STARTER_CASE, golden, lower(source.surface, data, lowering)), jsontext.dumps(data)
+        id, data = screen.surface.id, sample_data(screen.surface)
+        paths = (self.folder / id / (STARTER_CASE + suffix) for suffix in (DATA_SUFFIX, GOLDEN_SUFFIX))
+        return Case(id, STARTER_CASE, next(paths), next(paths), screen.messages(data)), jsontext.dumps(data)
 
     def report_unused(self, ids: Collection[str], findings: Findings) -> None:
         for path in self.strays:
@@ -74,11 +83,3 @@ class Goldens:
                 message = f"`{files.shown(folder)}` holds cases, but it is the folder of no surface"
                 help = f"move them to `{files.shown(self.folder)}/ID`, or delete them"
                 findings.warn("golden/unused-case", message, files.place(paths[0]), help)
-
-
-def data_path(case: Case) -> Path:
-    return case.golden_path.with_name(case.name + DATA_SUFFIX)
-
-
-def artifact(case: Case, source: Source) -> Artifact:
-    return Artifact(jsontext.dumps(case.messages), (*source.files, data_path(case)), source_kind="case")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from toolchain.diagnostics import Findings, refusal
+from toolchain.parallel import cores
 from toolchain.tasks import planning, schedule
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.engine import Engine
@@ -71,8 +72,7 @@ def run(
 ) -> list[Outcome]:
     """Run exactly these tasks, which must come after their requirements."""
     plan, checkout = opened
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    jobs = options.jobs or cores or 1
+    jobs = options.jobs or cores()
 
     def reported(outcome: Outcome) -> None:
         findings.extend(outcome.diagnostics)

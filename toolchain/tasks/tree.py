@@ -22,7 +22,7 @@ _TOOL_CACHES = (".cache", ".vite", ".vite-temp", ".tmp")
 class Tree:
     def __init__(self, folder: str, task: Task, checkout: Checkout, names: Iterable[str]) -> None:
         """Make room in `folder` for files of these names, some of which may start with `..`."""
-        self._checkout, self._task = checkout, task
+        self.folder, self._checkout, self._task = folder, checkout, task
         root, repository = checkout.root, checkout.repository
         # Anything else that is named by its absolute path is read where it is.
         self._names = [n for n in names if not os.path.isabs(n) or patterns.is_within(n, repository)]

@@ -1,0 +1,50 @@
+"""Split work that is bound by the interpreter over the cores, where forking is cheap and safe."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def cores() -> int:
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
+
+
+def shares(work: Callable[[int, int], T], most: int) -> list[T]:
+    """Call `work(index, count)` for each share. A child inherits all that is loaded, and pickles its result."""
+    threads = sys.modules.get("threading")
+    count = (
+        min(most, cores()) if sys.platform == "linux" and (not threads or threads.active_count() == 1) else 1
+    )
+    if count <= 1:
+        return [work(0, 1)]
+    import pickle
+    import signal
+
+    children = []
+    try:
+        for index in range(1, count):
+            answers, theirs = os.pipe()
+            if not (pid := os.fork()):
+                try:
+                    with open(theirs, "wb") as stream:
+                        stream.write(pickle.dumps(work(index, count)))
+                finally:
+                    os._exit(0)
+            os.close(theirs)
+            children.append((pid, open(answers, "rb")))  # noqa: SIM115
+        results = [work(0, count)]
+        for index, (_, answer) in enumerate(children, 1):
+            try:
+                results.append(pickle.loads(answer.read()))
+            except (EOFError, pickle.UnpicklingError):
+                # The child failed. Doing its share here either works, or raises the cause.
+                results.append(work(index, count))
+        return results
+    finally:
+        for pid, answer in children:
+            answer.close()
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)

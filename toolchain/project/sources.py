@@ -1,0 +1,85 @@
+"""Where a project's surfaces come from: models of the surface language, an exporter, or JSON files."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from toolchain import files
+from toolchain.diagnostics import NOWHERE, Findings, suggest
+from toolchain.language.compiler import compile_surfaces, surface_ids
+from toolchain.mps import repository
+from toolchain.project.settings import SURFACE_SUFFIX, Project
+from toolchain.surface.reader import Source, load_surface
+
+
+class Sources:
+    """Loads the files at once, and compiles models on request, so that processes can share that work."""
+
+    def __init__(
+        self, project: Project, findings: Findings, models: repository.Repository | None = None
+    ) -> None:
+        """`models` stands in for those on disk."""
+        self.project = project
+        self.models = models or repository.Repository()
+        self._ready: dict[str, Source] | None = None
+        if project.models is None:
+            self._ready = _from_json(project, findings)
+        elif models is None and project.models.exists():
+            self.models = repository.load(project.models, findings)
+        if project.exporter:
+            from toolchain.language.exporter import export_surfaces
+
+            self._ready = {}
+            with findings.collecting():
+                self._ready = (
+                    {} if findings.failed else export_surfaces(*project.exporter, self.models, findings)
+                )
+
+    @cached_property
+    def ids(self) -> set[str]:
+        return surface_ids(self.models) if self._ready is None else set(self._ready)
+
+    def read(self, findings: Findings, wanted: Callable[[str], bool] = lambda _: True) -> dict[str, Source]:
+        """The wanted surfaces that have no mistake, by id."""
+        if self._ready is None:
+            return compile_surfaces(self.models, findings, wanted)
+        return {id: source for id, source in self._ready.items() if wanted(id)}
+
+    def check_named(self, asked: tuple[str, ...], findings: Findings) -> None:
+        """There must be some surface, and one for each id that was asked for or that a setting moves."""
+        project, ids = self.project, self.ids
+        for id in {*asked, *project.surface_files} - ids:
+            if not project.surface_path(id).exists():
+                place = project.locate(("surface-files", id)) if id in project.surface_files else NOWHERE
+                findings.error(
+                    "project/unknown-surface", f"there is no surface `{id}`", place, suggest(id, ids)
+                )
+        if not ids:
+            message, help = _why_none(project)
+            findings.error("project/no-surfaces", message, files.place(project.settings_file), help)
+
+
+def _from_json(project: Project, findings: Findings) -> dict[str, Source]:
+    sources = {}
+    for path in project.surface_paths():
+        with findings.collecting():
+            source = load_surface(path)
+            home = project.surface_path(source.surface.id)
+            if path == home:
+                sources[source.surface.id] = source
+            else:
+                message = f"the surface `{source.surface.id}` belongs in `{files.shown(home)}`"
+                help = "rename the file, or change `id`"
+                findings.error("surface/misnamed-file", message, source.locate(("id",)), help)
+    return dict(sorted(sources.items()))
+
+
+def _why_none(project: Project) -> tuple[str, str]:
+    if project.exporter:
+        return "the exporter returned no surface", "check the `models` setting"
+    if project.models:
+        help = "check the `models` setting, run `planish adopt FILE`, or set `models = false`"
+        return f"no model under `{files.shown(project.models)}` holds a surface", help
+    return (
+        f"there is no `*{SURFACE_SUFFIX}` under `{files.shown(project.surfaces)}`",
+        "check the `surfaces` setting",
+    )
