@@ -1,7 +1,7 @@
 """`planish run`, with observation on, beside Turborepo, moon and doit.
 
 Each project has three chained tasks (`sh` running `cat | cksum`) over files of 1 KiB, and all
-share a corpus of 20 files. Every runner gets two jobs, a workspace of its own and no network.
+share a corpus of 20 files. Every runner gets a job for each core, a workspace of its own and no network.
 """
 
 import itertools
@@ -105,7 +105,7 @@ def comparisons(scratch: Path) -> Iterator[Comparison]:
     turbo, moon = peers.from_npm("turbo", "turbo@2.11.18"), peers.from_npm("moon", "@moonrepo/cli@2.5.5")
     doit = peers.from_pypi("doit", "doit==0.37.0")
     runners = [
-        Runner("planish", ["planish", "run", "-j2"], lambda _: {"noxfile.py": NOXFILE}, ()),
+        Runner("planish", ["planish", "run"], lambda _: {"noxfile.py": NOXFILE}, ()),
         Runner("turbo", [turbo, "run", *STEPS, "--concurrency=2", "--cache-dir=CACHE"], _turbo, ()),
         Runner("moon", [moon, "run", ":three", "--concurrency=2"], _moon, (".moon/cache",)),
         Runner("doit", [doit, "-n", "2", "-P", "thread"], lambda _: {"dodo.py": DODO}, ()),

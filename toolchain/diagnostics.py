@@ -6,7 +6,6 @@ cannot raises `Refused`, which carries the same values. Printing is the renderer
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 
@@ -21,8 +20,7 @@ class Place(NamedTuple):
 NOWHERE = Place()
 
 
-@dataclass(frozen=True)
-class Diagnostic:
+class Diagnostic(NamedTuple):
     code: str
     message: str
     place: Place = NOWHERE

@@ -12,6 +12,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from toolchain import machine
 from toolchain.diagnostics import Place, refusal
 
 if TYPE_CHECKING:
@@ -165,11 +166,7 @@ def place(path: Path, line: int | None = None) -> Place:
 
 
 def user_cache() -> Path:
-    """Planish's folder in the user's cache. It may not exist yet."""
-    if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local", "planish")
-    default = "Library/Caches" if sys.platform == "darwin" else ".cache"
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / default, "planish")
+    return Path(machine.cache_folder())
 
 
 def shipped(name: str) -> Path:

@@ -201,7 +201,7 @@ def _refuse_skipped_requirements(session: nox.Session) -> None:
 
 
 def _ask_engine(session: nox.Session) -> None:
-    from toolchain.cli.tasks import run_for_nox
+    from toolchain.cli.running import run_for_nox
 
     config = session._runner.global_config
     if not run_for_nox(config.noxfile, session.name, session.posargs, config.sessions):

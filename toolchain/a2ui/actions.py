@@ -4,7 +4,7 @@ This is the inverse of the lowering. A value is read as an agent would send it, 
 in the form that its own control or binding sends. Nothing more is coerced.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from toolchain import jsontext
 from toolchain.a2ui.inputs import from_json_text, widget_for
@@ -120,7 +120,7 @@ def _argument(intent: Intent, parameter: Parameter, sent: Json, locate: Locate) 
         return read_value(parameter.type, _unwired(parameter, sent), lambda inner: locate((key, *inner)))
     except Refused as refused:
         about = _about(intent, parameter)
-        raise Refused(*(replace(d, message=f"{about}: {d.message}") for d in refused.diagnostics)) from None
+        raise Refused(*(d._replace(message=f"{about}: {d.message}") for d in refused.diagnostics)) from None
 
 
 def _about(intent: Intent, parameter: Parameter) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolchain import files, jsontext
@@ -54,5 +54,5 @@ def _line(text: str, file: str, number: int) -> Document:
     try:
         return Document(text.encode(), file)
     except Refused as refused:
-        moved = (replace(d, place=d.place._replace(line=number)) for d in refused.diagnostics)
+        moved = (d._replace(place=d.place._replace(line=number)) for d in refused.diagnostics)
         raise Refused(*moved) from None

@@ -84,7 +84,7 @@ def draft(
         line = None if path == MANIFEST else diagnostic.place.line
         name = files.shown(sources[path]) if path in sources else path
         message = diagnostic.message.replace(diagnostic.place.file or "\0", name)
-        return replace(diagnostic, message=message, place=diagnostic.place._replace(file=name, line=line))
+        return diagnostic._replace(message=message, place=diagnostic.place._replace(file=name, line=line))
 
     warnings = Findings()
     try:

@@ -1,74 +1,24 @@
 """The `planish` command. Each command parses its options, calls one function and renders the result."""
 
+import gc
 import sys
-from importlib import import_module
-from itertools import pairwise
 from typing import NoReturn
-
-import click
-
-# By command: the module that defines it. Only the module of the chosen command is loaded.
-COMMANDS = {
-    "init": "project",
-    "build": "project",
-    "check": "project",
-    "adopt": "project",
-    "diff": "diff",
-    "preview": "preview",
-    "validate": "files",
-    "lower": "files",
-    "act": "files",
-    "inspect": "files",
-    "schema": "files",
-    "bundle": "bundle",
-    "run": "tasks",
-    "exec": "tasks",
-    "graph": "tasks",
-    "cache": "tasks",
-    "controls": "evidence",
-    "receipt": "evidence",
-    "explain": "explain",
-}
-
-
-class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = getattr(import_module(f"toolchain.cli.{COMMANDS[cmd_name]}"), cmd_name)
-        return command
-
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            from toolchain.diagnostics import suggest
-
-            raise click.UsageError(f"there is no command `{args[0]}`; {suggest(args[0], COMMANDS)}", ctx)
-        return super().resolve_command(ctx, args)
-
-
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="planish", message="planish %(version)s")
-def planish() -> None:
-    """Build and verify plugin surfaces and bundles."""
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    try:
-        status = planish.main(arguments, "planish", standalone_mode=False, obj=arguments)
-    except click.ClickException as error:
-        if "--format=json" in arguments or ("--format", "json") in pairwise(arguments):
-            from toolchain.cli.render import render_misuse
+    words = sys.argv[1:] if arguments is None else arguments
+    # A command builds large trees and ends. Collecting every 700 objects would double its time.
+    gc.set_threshold(1_000_000)
+    if words[:1] == ["run"] and not any(word.startswith("-") for word in words):
+        # With no option to parse, importing click would be half the time of a run with nothing to do.
+        from toolchain.cli.running import run_plainly
 
-            render_misuse(error.format_message())
-        else:
-            error.show()
-        status = 2
-    except click.Abort:
-        status = 130
+        status = run_plainly(words[1:])
+    else:
+        from toolchain.cli.group import dispatch
+
+        status = dispatch(words)
+    if arguments is None:
+        # The process ends here, and a last collection would only delay that.
+        gc.freeze()
     sys.exit(status)

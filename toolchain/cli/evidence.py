@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolchain.cli.command import PATH, Outcome, command
-from toolchain.cli.tasks import JOBS, RECEIPT, recorder_for
+from toolchain.cli.tasks import JOBS, RECEIPT, reporting
 
 if TYPE_CHECKING:
     from toolchain.diagnostics import Findings
@@ -23,7 +23,7 @@ def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, recei
     from toolchain.cli.render import printable, write
     from toolchain.cli.transcript import ending_on_signals
     from toolchain.diagnostics import counted
-    from toolchain.parallel import cores
+    from toolchain.machine import cores
     from toolchain.tasks import runs
     from toolchain.tasks.controls import Trial, run_controls
 
@@ -36,7 +36,7 @@ def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, recei
             )
 
     opened = runs.open_noxfile()
-    recorder = recorder_for(receipt, opened)
+    recorder = reporting(receipt).recorder(opened)
     with ending_on_signals():
         outcomes, trials = run_controls(opened, names, jobs or cores(), findings, report)
     if recorder:

@@ -8,10 +8,9 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TextIO
+from typing import Any, TextIO
 
-from toolchain import jsontext
-from toolchain.cli.command import Outcome
+from toolchain.cli.outcome import Outcome
 from toolchain.diagnostics import Diagnostic, Findings, counted, in_order
 
 
@@ -23,9 +22,9 @@ def render(findings: Findings, outcome: Outcome, format: str) -> None:
             "diagnostics": [d.to_json() for d in diagnostics],
             **outcome.keys,
         }
-        _write_bytes(jsontext.dumps(document))
+        _write_json(document)
     elif format == "sarif":
-        _write_bytes(jsontext.dumps(_sarif(diagnostics)))
+        _write_json(_sarif(diagnostics))
     else:
         for diagnostic in diagnostics:
             if format == "github":
@@ -67,11 +66,19 @@ def styled(text: str, color: str | None, stream: TextIO | None = None) -> str:
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    if text.isprintable():
+        return text
+    return re.sub(_UNPRINTABLE, lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 _COLORS = {"bold": 1, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]")
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]"
+
+
+def _write_json(document: Any) -> None:
+    from toolchain import jsontext
+
+    _write_bytes(jsontext.dumps(document))
 
 
 def _write_bytes(content: bytes) -> None:
@@ -122,14 +129,14 @@ def _annotation(diagnostic: Diagnostic) -> str:
     return f"::{diagnostic.severity} {properties}::{escaped(_full_message(diagnostic), '')}"
 
 
-def _sarif(diagnostics: Sequence[Diagnostic]) -> jsontext.Json:
+def _sarif(diagnostics: Sequence[Diagnostic]) -> Any:
     from urllib.parse import quote
 
-    def result(diagnostic: Diagnostic) -> jsontext.Json:
+    def result(diagnostic: Diagnostic) -> Any:
         file, line, _ = diagnostic.place
         # In a SARIF message, brackets would start a link.
         text = re.sub(r"([][\\])", r"\\\1", _full_message(diagnostic))
-        made: jsontext.Json = {
+        made: Any = {
             "ruleId": diagnostic.code,
             "level": diagnostic.severity,
             "message": {"text": text},

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,9 +12,8 @@ import click
 from toolchain.cli.command import PATH, Outcome, command
 
 if TYPE_CHECKING:
+    from toolchain.cli.running import Reporting
     from toolchain.diagnostics import Findings
-    from toolchain.tasks import runs
-    from toolchain.tasks.receipts import Recorder
 
 JOBS = click.option(
     "-j", "--jobs", type=click.IntRange(1), metavar="N", help="How many at once. Default: one for each core."
@@ -71,13 +69,10 @@ def run(
     **flags: Any,
 ) -> Outcome:
     """Run the noxfile's tasks, or replay those whose inputs are unchanged."""
-    from toolchain.tasks import runs
+    from toolchain.cli.running import run_named
+    from toolchain.tasks.runs import Options
 
-    options, opened = runs.Options(**flags), runs.open_noxfile()
-    asked = runs.requested(opened.plan, names, tags, options, findings)
-    asked = runs.shard(asked, *shard) if shard else asked
-    plan = opened.plan.with_arguments(arguments, asked)
-    return _run(opened._replace(plan=plan), plan.closure(asked), options, findings, receipt)
+    return run_named(findings, names, Options(**flags), reporting(receipt), tags, shard, arguments)
 
 
 @command("exec", gates=True, context_settings={"allow_interspersed_args": False})
@@ -107,6 +102,7 @@ def exec(
     """Run one command as a cached task, with no noxfile."""
     import os
 
+    from toolchain.cli.running import run_tasks
     from toolchain.tasks import runs
     from toolchain.tasks.checkout import digest_text
     from toolchain.tasks.task import Task
@@ -115,14 +111,8 @@ def exec(
     words = "\0".join(fields["argv"]).replace(os.getcwd(), "")
     task = Task(f"{os.path.basename(fields['argv'][0])}#{digest_text(words)[:6]}", **fields)
     task = task._replace(committed=task.committed or (check and bool(task.outputs)))
-    return _run(
-        runs.open_command(task, findings),
-        [task.name],
-        runs.Options(1, force, dry_run, check),
-        findings,
-        receipt,
-        alone=True,
-    )
+    opened, options = runs.open_command(task, findings), runs.Options(1, force, dry_run, check)
+    return run_tasks(findings, opened, [task.name], options, reporting(receipt)._replace(alone=True))
 
 
 @command(formats=("mermaid",))
@@ -135,7 +125,11 @@ def graph(findings: Findings, names: Sequence[str], mermaid: bool) -> Outcome:
     plan = runs.open_noxfile().plan
     tasks = [plan.tasks[name] for name in plan.closure(plan.select(names, findings) if names else plan.tasks)]
     findings.refuse_if_failed()
-    draw = graph.graph_mermaid if mermaid or _format() == "mermaid" else graph.graph_text
+    draw = (
+        graph.graph_mermaid
+        if mermaid or click.get_current_context().params["format"] == "mermaid"
+        else graph.graph_text
+    )
     return Outcome({"tasks": graph.graph_json(tasks)}, "\n".join(draw(tasks)))
 
 
@@ -179,62 +173,10 @@ def prune(findings: Findings, max_size: float | None, max_age: float | None) -> 
 cache = click.Group("cache", [prune], help="Look after the task cache.")
 
 
-def run_for_nox(noxfile: str, name: str, arguments: Sequence[str], named: Sequence[str] | None) -> bool:
-    """Run one task, whose requirements nox has seen to. True if it passed."""
-    from toolchain.cli.command import run_command
-    from toolchain.diagnostics import Findings
-    from toolchain.tasks import runs
+def reporting(receipt: Path | None) -> Reporting:
+    from toolchain.cli.running import Reporting
 
-    def one(findings: Findings) -> Outcome:
-        opened = runs.open_noxfile(noxfile)
-        selected = opened.plan.select([name], findings)
-        findings.refuse_if_failed()
-        plan = opened.plan.with_arguments(
-            arguments, opened.plan.select(named, Findings()) if named else selected
-        )
-        return _run(opened._replace(plan=plan), selected, runs.Options(1), findings)._replace(text="")
-
-    status = run_command(one, "text")
-    if status == 130:
-        raise KeyboardInterrupt
-    return status == 0
-
-
-def recorder_for(folder: Path | None, opened: runs.Opened) -> Recorder | None:
-    if folder is None:
-        return None
-    from toolchain.tasks.receipts import Recorder
-
-    return Recorder(folder, opened, ["planish", *click.get_current_context().obj])
-
-
-def _format() -> str:
-    context = click.get_current_context(silent=True)
-    return str(context.params["format"]) if context else "text"
-
-
-def _run(
-    opened: runs.Opened,
-    names: Sequence[str],
-    options: runs.Options,
-    findings: Findings,
-    receipt: Path | None = None,
-    *,
-    alone: bool = False,
-) -> Outcome:
-    from toolchain.cli.transcript import Transcript, ending_on_signals
-    from toolchain.tasks import runs
-
-    if options.dry_run and (options.check or receipt):
+    context = click.get_current_context()
+    if context.params.get("dry_run") and (context.params["check"] or receipt):
         raise click.UsageError("`--dry-run` runs nothing, so it goes with neither `--check` nor `--receipt`")
-    recorder = recorder_for(receipt, opened)
-    logs = sys.stderr if _format() in ("json", "sarif") else sys.stdout
-    # A lone command's output may be piped on, so nothing of ours joins it.
-    transcript = Transcript(sys.stderr if alone else logs, logs, dry_run=options.dry_run)
-    with ending_on_signals():
-        outcomes = runs.run(opened, names, options, findings, transcript.add)
-    if recorder:
-        recorder.write(not findings.failed, outcomes)
-    return Outcome(
-        {"tasks": [outcome.to_json() for outcome in outcomes]}, "" if alone else transcript.summary()
-    )
+    return Reporting(context.params["format"], receipt, ("planish", *context.obj))

@@ -1,7 +1,6 @@
 """Print each task as it ends: one line that says what happened and why, then all its output."""
 
 import signal
-import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -53,9 +52,6 @@ class Transcript:
 @contextmanager
 def ending_on_signals() -> Iterator[None]:
     """CI cancels a job with SIGTERM, which must end the tasks as Ctrl-C does."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from toolchain.cli.command import INTERRUPTED, Outcome, run_command
+from toolchain.cli.outcome import INTERRUPTED, Outcome, run_command
 from toolchain.diagnostics import CannotRun, Findings, Refused
 from toolchain.preview.gallery import write_gallery
 from toolchain.project import watch

@@ -5,7 +5,7 @@ each adopted surface must come back as its own canonical bytes.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain import files, gate, git, ledger
@@ -75,7 +75,7 @@ def adopt(
     # The adoption stands even if a case no longer fits its surface. `check` will insist on that.
     in_cases = Findings()
     built = build(project, list(incoming), in_cases)
-    findings.extend(replace(diagnostic, severity="warning") for diagnostic in in_cases)
+    findings.extend(diagnostic._replace(severity="warning") for diagnostic in in_cases)
     return Adopted(models, written, built)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from toolchain import files, gate, jsontext, parallel
+from toolchain import files, gate, jsontext, machine
 from toolchain.diagnostics import Diagnostic, Findings
 from toolchain.project.generate import Choice, Generated, artifacts
 from toolchain.project.settings import Project
@@ -30,7 +30,7 @@ def check(project: Project, ids: Sequence[str], findings: Findings, *, client: b
         goldens = [files.shown(case.golden_path) for case in generated.cases]
         return Checked(list(generated.sources), goldens, pressed), found[len(findings) :]
 
-    results = parallel.shares(one_share, len(sources.ids) // SURFACES_FOR_A_PROCESS)
+    results = machine.shares(one_share, len(sources.ids) // SURFACES_FOR_A_PROCESS)
     findings.extend(diagnostic for _, found in results for diagnostic in found)
     return Checked(
         sorted(id for checked, _ in results for id in checked.surfaces),

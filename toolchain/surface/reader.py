@@ -6,7 +6,7 @@ The rules live here alone. A model is checked by turning it into JSON first, wit
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain import files, jsontext
@@ -252,7 +252,7 @@ class _Reader(Syntax):
         except Refused as refused:
             self.broken = True
             about = f"the {'constant' if key == 'value' else key} of `{name}` does not fit its type"
-            self.findings.extend(replace(d, message=f"{about}: {d.message}") for d in refused.diagnostics)
+            self.findings.extend(d._replace(message=f"{about}: {d.message}") for d in refused.diagnostics)
             return Constant(None)
 
     def target(self, value: Json, at: Pointer, scope: Scope, *, subsections: bool = False) -> Target | None:

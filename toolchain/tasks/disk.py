@@ -11,17 +11,21 @@ import stat
 import sys
 import time
 from _thread import allocate_lock
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
 from operator import attrgetter, itemgetter
 from typing import Any
 
+from toolchain import machine
 from toolchain.tasks.patterns import Pattern, Selection, is_within, parents, tail_regex
 
 ABSENT, FOLDER, SPECIAL, UNREADABLE, LINK = "absent", "folder", "special", "unreadable", "link:"
 
 # Neither listings nor globs see these, which come and go with no bearing on a result.
 CACHES = frozenset({".git", ".planish", ".nox", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
+
+# With fewer than this for each, another process costs more than it saves.
+PATTERNS_FOR_A_PROCESS = 30
 
 Stamp = tuple[int, int, int, int, int]
 stamp_of: Callable[[os.stat_result], Stamp] = attrgetter(
@@ -59,6 +63,9 @@ class Disk:
         self.learned: Memo = {}
         """What was added to the memos."""
         self._answers: dict[str, dict[Any, Any]] = {}
+        self._groups: dict[str, dict[Any, Any]] = {}
+        self.true_facts: set[tuple[str, str]] = set()
+        """Facts of the machine that were found to hold."""
         self._epoch = 0
         self._lock = allocate_lock()
 
@@ -66,27 +73,51 @@ class Disk:
         return name if name[:1] == "/" or name[1:3] == ":/" else self._prefix + name
 
     def forget(self, names: Iterable[str] | None = None) -> None:
-        """Something wrote to these files, or to any."""
+        """We wrote to these files, or else a task ran.
+
+        Groups outlive a task. What does not require it could as well have been judged before
+        it, and what does require it scans afresh.
+        """
         with self._lock:
             self._epoch += 1
             if names is None:
-                self._answers = {}
+                self._answers, self.true_facts = {}, set()
             for name in names or ():
-                for place in (name, *parents(name), *self._answers.pop(_THROUGH_LINKS, ())):
+                for place in (name, *parents(name), *self._groups.pop(_THROUGH_LINKS, ())):
                     self._answers.pop(place, None)
+                    self._groups.pop(place, None)
+
+    def scanned(self) -> list[str]:
+        return list(self._groups)
 
     def remembered(self, name: str, question: object, answer: Callable[..., Any], *arguments: Any) -> Any:
         """An answer about `name` or what is under it."""
-        if (found := self._answers.get(name, _NOTHING).get(question)) is None:
+        kept = self._groups if answer == self.scan else self._answers
+        if (found := kept.get(name, _NOTHING).get(question)) is None:
             epoch = self._epoch
             found = answer(*arguments)
             with self._lock:
                 # An answer that was found while a task wrote may be out of date already.
                 if epoch == self._epoch:
-                    self._answers.setdefault(name, {})[question] = found
-                    if isinstance(found, Group) and found.links:
-                        self._answers.setdefault(_THROUGH_LINKS, {})[name] = True
+                    self._keep(kept, name, question, found)
         return found
+
+    def look_ahead(self, patterns: Sequence[Pattern]) -> None:
+        """Scan on every core, if there is enough to scan. This must come before any thread starts."""
+
+        def some(index: int, count: int) -> tuple[list[tuple[Pattern, Group]], Memo]:
+            return [(p, self.scan(p, ())) for p in patterns[index::count] if count > 1], self.learned
+
+        for groups, learned in machine.shares(some, len(patterns) // PATTERNS_FOR_A_PROCESS):
+            self.learned.update(learned)
+            self._memo.update(learned)
+            for pattern, group in groups:
+                self._keep(self._groups, pattern.base, (pattern.tail, (), True), group)
+
+    def _keep(self, kept: dict[str, dict[Any, Any]], name: str, question: object, found: object) -> None:
+        kept.setdefault(name, {})[question] = found
+        if isinstance(found, Group) and found.links:
+            kept.setdefault(_THROUGH_LINKS, {})[name] = True
 
     def state(self, name: str, mask: Callable[[str, bytes], bytes] | None = None) -> str:
         """What is at a path, with no last link followed. `mask` edits a small file before it is hashed."""
@@ -182,6 +213,11 @@ def listing(known: dict[str, tuple[Stamp, str]]) -> bytes:
 def read_listing(content: bytes) -> dict[str, str]:
     parts = content.decode(errors="surrogateescape").split("\0")
     return dict(zip(parts[::2], parts[1::2], strict=False))
+
+
+def is_of_machine(fact: str) -> bool:
+    """Whether a fact is about something outside the project, which no restored output can change."""
+    return fact.startswith(("file:/", "above:"))
 
 
 def is_file(state: str) -> bool:

@@ -5,6 +5,7 @@ holds, and its outputs are in place or can be restored. Running is `execution`'s
 which is imported only when something must run.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,7 +14,7 @@ from toolchain.tasks import facts, fingerprint, patterns
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.facts import Facts
 from toolchain.tasks.fingerprint import Fingerprint, Fingerprinter
-from toolchain.tasks.outcome import CACHED, FAILED, NOT_RUN, Outcome
+from toolchain.tasks.outcome import CACHED, FAILED, NOT_RUN, RAN, Outcome
 from toolchain.tasks.store import Result
 from toolchain.tasks.task import GROUP, NONE, OBSERVE, TREE, Plan, Task
 
@@ -35,19 +36,35 @@ class Engine:
     def __init__(self, plan: Plan, checkout: Checkout, findings: Findings, *, force: bool = False) -> None:
         self.plan, self.checkout, self.findings, self.force = plan, checkout, findings, force
         self.fingerprinter = Fingerprinter(plan, checkout)
+        self._performed: set[str] = set()
 
     def attempt(self, task: Task) -> Outcome | None:
         """The outcome, if it takes no process and no network to reach one."""
+        after_a_run = not self._performed.isdisjoint(task.requires)
         if task.kind == GROUP:
-            return Outcome(task.name, CACHED, NONE)
+            self._performed.update([task.name] * after_a_run)
+            return Outcome(task.name, RAN if after_a_run else CACHED, NONE)
         try:
-            outcome = self.replay(task, self.look_up(task)) if task.cache and not self.force else None
+            replayable = task.cache and not self.force and not after_a_run
+            outcome = self.replay(task, self.look_up(task)) if replayable else None
         except Refused as refused:
             return self.refused(task, refused)
         if outcome is None:
+            self._performed.add(task.name)
             # Made before any thread needs it, so that there is only one, and `stop` cannot miss it.
             _ = self.executor
         return outcome
+
+    def look_ahead(self, tasks: Sequence[Task]) -> None:
+        """Only patterns from which nothing is excluded, which are nearly all, are scanned ahead."""
+        scratch, ahead = self.fingerprinter.scratch, {}
+        for task in tasks:
+            inputs = patterns.select(task.inputs + task.corpora)
+            unwanted = inputs.excluded + patterns.select(task.outputs).included + scratch
+            for pattern in inputs.included:
+                if pattern not in ahead and not any(other.touches(pattern.base) for other in unwanted):
+                    ahead[pattern] = True
+        self.checkout.disk.look_ahead(list(ahead))
 
     def recover(self) -> None:
         """Put back the files that killed runs had set aside, whatever has become of their tasks."""
@@ -119,9 +136,8 @@ class Engine:
         if result is None or (log := store.blob(result.log) if result.log else b"") is None:
             return None
         restored: list[str] | None = []
-        if task.outputs and not (
-            self.outputs_on_disk(task) == result.outputs == self.checkout.recall("outputs", task.name)
-        ):
+        ours = self.checkout.recall("outputs", task.name)
+        if task.outputs and (locked or not ours == result.outputs == self.outputs_on_disk(task)):
             restored = self._restore(task, result, locked)
         if restored is None:
             return None

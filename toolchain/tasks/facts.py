@@ -16,9 +16,10 @@ so they cannot disagree.
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from toolchain.tasks.checkout import Checkout, digest_text
-from toolchain.tasks.disk import ABSENT, CACHES, LINK
+from toolchain.tasks.disk import ABSENT, CACHES, LINK, is_of_machine
 from toolchain.tasks.patterns import Pattern, Selection, is_within
 
 PRESENT = "present"
@@ -35,7 +36,13 @@ class Facts:
         self._blind = (*outputs.included, *scratch)
 
     def hold(self, facts: dict[str, str]) -> bool:
-        return next(self.broken(facts), None) is None
+        known = self.disk.true_facts
+        for fact, value in filterfalse(known.__contains__, facts.items()):
+            if self.now(fact) != value:
+                return False
+            if is_of_machine(fact):
+                known.add((fact, value))
+        return True
 
     def broken(self, facts: dict[str, str]) -> Iterator[tuple[str, str, str]]:
         """Each fact that no longer holds, with its old and its new value."""

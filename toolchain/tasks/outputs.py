@@ -69,7 +69,7 @@ def put_back(checkout: Checkout, label: str) -> None:
             if os.path.lexists(kept) and not _same_bytes(kept, home):
                 _displace(checkout, kept, path)
     shutil.rmtree(aside)
-    checkout.disk.forget()
+    checkout.disk.forget(checkout.disk.scanned())
 
 
 def place(path: str, state: str, source: str) -> None:

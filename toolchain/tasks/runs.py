@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from toolchain.diagnostics import Findings, refusal
-from toolchain.parallel import cores
+from toolchain.machine import cores
 from toolchain.tasks import planning, schedule
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.engine import Engine
@@ -90,6 +90,7 @@ def run(
         if options.dry_run:
             return schedule.foresee(plan, names, engine, reported)
         engine.recover()
+        engine.look_ahead([plan.tasks[name] for name in names])
         return schedule.run(plan, names, engine, jobs, reported)
     finally:
         engine.close()

@@ -9,13 +9,16 @@ import marshal
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import file_digest, sha256
 from typing import Any, NamedTuple
 
-from toolchain.tasks.disk import Memo, is_file
+from toolchain.machine import cache_folder
+from toolchain.tasks.disk import Memo, is_file, is_of_machine
 
 MOST_RESULTS = 8
 _CHUNK = 1 << 18
+_parsed_once = lru_cache(16)(json.loads)
 
 
 class Result(NamedTuple):
@@ -43,15 +46,25 @@ class Entry(NamedTuple):
         return Entry(self.declared, [result, *others][:MOST_RESULTS])
 
     def encode(self, key: str) -> bytes:
-        body = json.dumps(self, separators=(",", ":")).encode()
+        """The facts about the machine get a line of their own, because most tasks have the same ones."""
+        lines: list[object] = []
+        for result in self.results:
+            machine = {fact: value for fact, value in sorted(result.facts.items()) if is_of_machine(fact)}
+            own = {fact: value for fact, value in result.facts.items() if fact not in machine}
+            lines += [result._replace(facts=own), machine]
+        body = "\n".join(json.dumps(line, separators=(",", ":")) for line in (self.declared, *lines)).encode()
         return _seal(key, body) + body
 
     @classmethod
     def decode(cls, key: str, content: bytes) -> "Entry | None":
         if content[:65] != _seal(key, body := content[65:]):
             return None
-        declared, results = json.loads(body)
-        return cls(declared, [Result(*result) for result in results])
+        declared, *lines = body.decode().split("\n")
+        results = []
+        for own, machine in zip(lines[::2], lines[1::2], strict=True):
+            facts, *rest = json.loads(own)
+            results.append(Result(_parsed_once(machine) | facts, *rest))
+        return cls(json.loads(declared), results)
 
 
 class Store:
@@ -127,9 +140,7 @@ class Store:
 
 
 def default_folder() -> str:
-    from toolchain.files import user_cache
-
-    return os.path.realpath(os.environ.get("PLANISH_CACHE") or user_cache() / "tasks")
+    return os.path.realpath(os.environ.get("PLANISH_CACHE") or os.path.join(cache_folder(), "tasks"))
 
 
 def file_chunks(path: str) -> Iterable[bytes]:

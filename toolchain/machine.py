@@ -1,4 +1,4 @@
-"""Split work that is bound by the interpreter over the cores, where forking is cheap and safe."""
+"""What this machine offers: a cache folder, and cores over which to split work."""
 
 import os
 import sys
@@ -8,12 +8,20 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
+def cache_folder() -> str:
+    """Planish's folder in the user's cache. It may not exist yet."""
+    variable, default = "XDG_CACHE_HOME", "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    if sys.platform == "win32":
+        variable, default = "LOCALAPPDATA", "~/AppData/Local"
+    return os.path.join(os.environ.get(variable) or os.path.expanduser(default), "planish")
+
+
 def cores() -> int:
     return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
 
 
 def shares(work: Callable[[int, int], T], most: int) -> list[T]:
-    """Call `work(index, count)` for each share. A child inherits all that is loaded, and pickles its result."""
+    """Call `work(index, count)` for each share, in forked processes where that is cheap and safe."""
     threads = sys.modules.get("threading")
     count = (
         min(most, cores()) if sys.platform == "linux" and (not threads or threads.active_count() == 1) else 1

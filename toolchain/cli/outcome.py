@@ -1,0 +1,61 @@
+"""A command's result, its exit status, and the one handler of failures."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from toolchain.diagnostics import Findings
+
+PASSED, FINDINGS, COULD_NOT_RUN, INTERRUPTED = 0, 1, 3, 130
+
+
+class Outcome(NamedTuple):
+    """A command's result apart from its diagnostics."""
+
+    keys: dict[str, Any]
+    """Joins the JSON document."""
+    text: str | Callable[[], bytes] = ""
+    """Standard output in the text format: lines for a person, or a maker of exact bytes."""
+
+
+def run_command(
+    function: Callable[["Findings"], Outcome], format: str, passed_on: tuple[type[Exception], ...] = ()
+) -> int:
+    from toolchain.cli.render import render
+    from toolchain.diagnostics import CannotRun, Findings, Place
+
+    findings, outcome, status = Findings(), Outcome({}), COULD_NOT_RUN
+    try:
+        with findings.collecting():
+            outcome = function(findings)
+        status = FINDINGS if findings.failed else PASSED
+    except CannotRun as error:
+        findings.append(error.diagnostic)
+    except OSError as error:
+        about = f"`{error.filename}`: " if error.filename else ""
+        findings.error(
+            "system/failed",
+            about + (error.strerror or str(error)).lower(),
+            Place(error.filename and str(error.filename)),
+        )
+    except KeyboardInterrupt:
+        findings.error("system/interrupted", "interrupted")
+        status = INTERRUPTED
+    except passed_on:
+        raise
+    except Exception as error:
+        if os.environ.get("PLANISH_TRACEBACK"):
+            raise
+        help = "please report it; PLANISH_TRACEBACK=1 shows where it happened"
+        findings.error("system/bug", f"this is a bug in Planish: {type(error).__name__}: {error}", help=help)
+    try:
+        render(findings, outcome, format)
+    except OSError as error:
+        # Python flushes again on exit, and must not meet the broken stream a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            print(f"planish: could not write the result: {error.strerror}", file=sys.stderr)
+            return COULD_NOT_RUN
+    return status

@@ -1,0 +1,85 @@
+"""Run tasks and report on them, for `run`, `exec` and `nox -s` alike. This loads no click."""
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from toolchain.cli.outcome import INTERRUPTED, PASSED, Outcome, run_command
+from toolchain.cli.transcript import Transcript, ending_on_signals
+from toolchain.diagnostics import Findings
+from toolchain.tasks import runs
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from toolchain.tasks.receipts import Recorder
+
+
+class Reporting(NamedTuple):
+    format: str = "text"
+    receipt: "Path | None" = None
+    command: tuple[str, ...] = ()
+    alone: bool = False
+    """A lone command's output may be piped on, so nothing of ours joins it."""
+
+    def recorder(self, opened: runs.Opened) -> "Recorder | None":
+        if self.receipt is None:
+            return None
+        from toolchain.tasks.receipts import Recorder
+
+        return Recorder(self.receipt, opened, self.command)
+
+
+def run_plainly(names: Sequence[str]) -> int:
+    return run_command(lambda findings: run_named(findings, names, runs.Options(), Reporting()), "text")
+
+
+def run_for_nox(noxfile: str, name: str, arguments: Sequence[str], named: Sequence[str] | None) -> bool:
+    """Run one task, whose requirements nox has seen to. True if it passed."""
+
+    def one(findings: Findings) -> Outcome:
+        opened = runs.open_noxfile(noxfile)
+        selected = opened.plan.select([name], findings)
+        findings.refuse_if_failed()
+        plan = opened.plan.with_arguments(
+            arguments, opened.plan.select(named, Findings()) if named else selected
+        )
+        return run_tasks(
+            findings, opened._replace(plan=plan), selected, runs.Options(1), Reporting()
+        )._replace(text="")
+
+    if (status := run_command(one, "text")) == INTERRUPTED:
+        raise KeyboardInterrupt
+    return status == PASSED
+
+
+def run_named(
+    findings: Findings,
+    names: Sequence[str],
+    options: runs.Options,
+    reporting: Reporting,
+    tags: Sequence[str] = (),
+    shard: tuple[int, int] | None = None,
+    arguments: Sequence[str] = (),
+) -> Outcome:
+    opened = runs.open_noxfile()
+    asked = runs.requested(opened.plan, names, tags, options, findings)
+    asked = runs.shard(asked, *shard) if shard else asked
+    plan = opened.plan.with_arguments(arguments, asked)
+    return run_tasks(findings, opened._replace(plan=plan), plan.closure(asked), options, reporting)
+
+
+def run_tasks(
+    findings: Findings, opened: runs.Opened, names: Sequence[str], options: runs.Options, reporting: Reporting
+) -> Outcome:
+    recorder = reporting.recorder(opened)
+    logs = sys.stderr if reporting.format in ("json", "sarif") else sys.stdout
+    transcript = Transcript(sys.stderr if reporting.alone else logs, logs, dry_run=options.dry_run)
+    with ending_on_signals():
+        outcomes = runs.run(opened, names, options, findings, transcript.add)
+    if recorder:
+        recorder.write(not findings.failed, outcomes)
+    return Outcome(
+        {"tasks": [outcome.to_json() for outcome in outcomes]},
+        "" if reporting.alone else transcript.summary(),
+    )
