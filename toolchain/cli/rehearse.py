@@ -1,0 +1,40 @@
+"""`rehearse`: run real components through scenario files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from toolchain.cli.command import PATH, Outcome, command
+
+if TYPE_CHECKING:
+    from toolchain.diagnostics import Findings
+
+
+@command(gates=True)
+@click.argument("paths", metavar="[FILE]...", nargs=-1, type=PATH)
+def rehearse(findings: Findings, paths: tuple[Path, ...]) -> Outcome:
+    """Run a bundle's real component through scenarios."""
+    from importlib.util import find_spec
+
+    from toolchain.diagnostics import CannotRun, Diagnostic, counted
+
+    if not find_spec("wasmtime"):
+        message, help = "`rehearse` needs wasmtime", "run `pip install 'planish[rehearsal]'`"
+        raise CannotRun(Diagnostic("rehearsal/no-wasmtime", message, help=help))
+    from toolchain.rehearsal.stage import rehearse
+
+    done = rehearse(paths, findings)
+    scenarios = [{"file": path.as_posix(), "ok": bool(steps)} for path, steps in done.steps.items()]
+    lines = [
+        f"ok      {path.as_posix()} ({counted(steps, 'step')})" if steps else f"failed  {path.as_posix()}"
+        for path, steps in done.steps.items()
+    ]
+    passed = sum(map(bool, done.steps.values()))
+    lines.append(
+        f"{passed} of {counted(len(scenarios), 'scenario')} went as expected;"
+        f" compiled {counted(done.compiled, 'component')}"
+    )
+    return Outcome({"scenarios": scenarios, "compiled": done.compiled}, "\n".join(lines))

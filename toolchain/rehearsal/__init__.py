@@ -1,0 +1,1 @@
+"""A small reference host, which runs a bundle's real component through a scenario."""

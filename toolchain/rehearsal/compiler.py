@@ -1,0 +1,56 @@
+"""Compile a component once, and keep the machine code in the user's cache.
+
+Invariant: machine code is loaded only from that cache, and only when it has the digest that
+was stored with it for this component, this wasmtime and these settings.
+"""
+
+import platform
+from contextlib import suppress
+from importlib.metadata import version
+
+import wasmtime
+from wasmtime.component import Component
+
+from toolchain import files
+from toolchain.diagnostics import Refused
+
+SETTINGS = {"epoch_interruption": True, "cranelift_opt_level": "none"}
+MAX_CODE_BYTES = 2048 * files.MIB
+
+
+class Compiler:
+    def __init__(self) -> None:
+        config = wasmtime.Config()
+        for name, value in SETTINGS.items():
+            setattr(config, name, value)
+        self.engine = wasmtime.Engine(config)
+        self.compiled = 0
+        """How many components the cache did not have."""
+        self._loaded: dict[str, Component] = {}
+
+    def load(self, binary: bytes) -> Component:
+        """Raises `WasmtimeError` if the binary is not valid."""
+        key = files.digest(
+            f"{files.digest(binary)} {version('wasmtime')} {platform.machine()} {SETTINGS}".encode()
+        )
+        if key not in self._loaded:
+            self._loaded[key] = self._cached_or_compiled(key, binary)
+        return self._loaded[key]
+
+    def _cached_or_compiled(self, key: str, binary: bytes) -> Component:
+        path = files.user_cache() / "components" / key
+        with suppress(Refused, OSError, wasmtime.WasmtimeError):
+            seal, _, code = files.read(path, MAX_CODE_BYTES).partition(b"\n")
+            if seal == _seal(key, code):
+                return Component.deserialize(self.engine, code)
+        component = Component(self.engine, binary)
+        self.compiled += 1
+        code = bytes(component.serialize())
+        # A cache that cannot be written costs time, and nothing else.
+        with suppress(Refused, OSError):
+            files.write(path, _seal(key, code) + b"\n" + code)
+        return component
+
+
+def _seal(key: str, code: bytes) -> bytes:
+    return f"{key} {files.digest(code)}".encode()

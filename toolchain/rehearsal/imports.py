@@ -1,0 +1,117 @@
+"""What a guest can ask of the host: the functions of `host.wit`, and a scenario's canned answers.
+
+Invariant: a permission is looked up at the moment of the effect, never earlier.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from wasmtime import component as wasm
+
+from toolchain.bundle.manifest import Component
+from toolchain.diagnostics import Diagnostic, Refused, clipped
+from toolchain.jsontext import Json, Locate
+from toolchain.rehearsal.sandbox import Answer, Stop
+from toolchain.rehearsal.values import is_plain, to_guest, type_of
+from toolchain.wit.exports import CallName, track
+from toolchain.wit.types import STRING, Result, type_text
+
+RENDER = "planish:host/views@0.1.0#render"
+VIEW_CHANGED = "planish:host/events@0.1.0#view-changed"
+LOG = "planish:host/logging@0.1.0#log"
+LOG_PERMISSION = "log:write"
+MOST_EFFECTS = 10_000
+MAX_LINE = 4096
+
+
+@dataclass(frozen=True)
+class Canned:
+    returns: Json
+    permission: str | None
+    locate: Locate
+    """The place of a part of `returns`."""
+
+
+class WrongAnswer(Refused):
+    """A canned answer does not fit its import. That is the scenario's mistake, not the bundle's."""
+
+
+@dataclass
+class Effects:
+    """What guests did during one step."""
+
+    calls: int = 0
+    events: list[str] = field(default_factory=list)
+    log: list[str] = field(default_factory=list)
+    denied: Diagnostic | None = None
+
+
+class Imports:
+    def __init__(self, canned: Mapping[str, Canned]) -> None:
+        self.effects = Effects()
+        self.revoked: set[str] = set()
+        self._canned = canned
+
+    def provide(self, component: Component, name: str, type: wasm.FuncType) -> Answer | None:
+        if name in self._canned:
+            return self._can(component, name, type)
+        own: dict[str, tuple[Callable[[Component, str], object], Result | None]] = {
+            VIEW_CHANGED: (self._view_changed, None),
+            LOG: (self._log, Result(None, None)),
+        }
+        for ours, (function, result) in own.items():
+            if _on_track(name) == _on_track(ours):
+                params = [type_of(item) for _, item in type.params]
+                if (params, type.result and type_of(type.result)) != ([STRING], result):
+                    message = f"the component imports `{name}` with other types than `host.wit` gives it"
+                    raise Refused(Diagnostic("guest/unusable", message))
+                return lambda text: function(component, text)  # noqa: B023
+        return None
+
+    def _view_changed(self, component: Component, view: str) -> None:
+        if view not in component.views:
+            raise Stop(f"it emitted `view-changed` for `{clipped(view)}`, which is not one of its views")
+        _record(self.effects.events, view)
+
+    def _log(self, component: Component, message: str) -> wasm.Variant:
+        if not self._permits(component, LOG_PERMISSION, LOG):
+            return wasm.Variant("err")
+        _record(self.effects.log, clipped(message, MAX_LINE))
+        return wasm.Variant("ok")
+
+    def _can(self, component: Component, name: str, type: wasm.FuncType) -> Answer:
+        canned, result = self._canned[name], type.result and type_of(type.result)
+        if not is_plain(result) or (result is None and canned.returns is not None):
+            message = f"`{name}` returns {f'`{type_text(result)}`' if result else 'nothing'}"
+            raise WrongAnswer(
+                Diagnostic("scenario/invalid", f"{message}, so no answer can be written", canned.locate(()))
+            )
+        try:
+            value = result and to_guest(result, canned.returns, canned.locate)
+        except Refused as refused:
+            raise WrongAnswer(*refused.diagnostics) from None
+
+        def answer(*_: object) -> object:
+            if canned.permission and not self._permits(component, canned.permission, name):
+                raise Stop("it was denied")
+            return value
+
+        return answer
+
+    def _permits(self, component: Component, permission: str, name: str) -> bool:
+        if permission in component.permissions and permission not in self.revoked:
+            return True
+        why = "was revoked" if permission in component.permissions else "the component does not declare"
+        self.effects.denied = Diagnostic("host/denied", f"`{name}` needs `{permission}`, which {why}")
+        return False
+
+
+def _on_track(name: str) -> CallName:
+    call = CallName.of(name)
+    return call._replace(version=track(call.version))
+
+
+def _record(effects: list[str], text: str) -> None:
+    if len(effects) == MOST_EFFECTS:
+        raise Stop(f"it passed the limit of {MOST_EFFECTS:,} events or log lines")
+    effects.append(text)

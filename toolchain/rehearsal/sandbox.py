@@ -1,0 +1,160 @@
+"""One running component, with nothing around it but what the host hands in.
+
+Of WASI it gets clocks, random numbers, and an empty environment and file system. It gets no
+timer, because a guest that waits runs no code, and so could not be stopped at its deadline.
+"""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import wasmtime
+from wasmtime import component as wasm
+
+from toolchain import files
+from toolchain.diagnostics import Diagnostic, Refused, clipped
+from toolchain.rehearsal.values import tagged_cases
+
+MOST_MEMORIES = 8
+MOST_TABLE_ELEMENTS = 1_000_000
+KEPT_ERROR_BYTES = 4096
+
+# Takes an import's arguments and gives its result, as wasmtime's values.
+Answer = Callable[..., Any]
+# Given an import's name and type, its answer. With None, the import traps when it is called.
+Provide = Callable[[str, wasm.FuncType], Answer | None]
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 10
+    """For each call, and for starting."""
+    memory_mib: int = 256
+
+
+class Trap(Refused):
+    """The guest was stopped."""
+
+
+class Stop(Exception):
+    """An answer raises this, with the reason, to make the guest trap."""
+
+
+class Sandbox:
+    """After a trap, the next call meets a new instance."""
+
+    def __init__(
+        self, engine: wasmtime.Engine, component: wasm.Component, provide: Provide, limits: Limits
+    ) -> None:
+        self._engine, self._component, self._limits = engine, component, limits
+        self._linker = _link(engine, component, provide)
+        self._running: tuple[wasmtime.Store, wasm.Instance] | None = None
+        self._errors = bytearray()
+
+    def start(self) -> tuple[wasmtime.Store, wasm.Instance]:
+        if not self._running:
+            store, wasi, errors = wasmtime.Store(self._engine), wasmtime.WasiConfig(), self._errors
+
+            def keep_end(written: bytes) -> None:
+                errors[:] = (errors + written)[-KEPT_ERROR_BYTES:]
+
+            wasi.stderr_custom = keep_end
+            store.set_wasi(wasi)
+            store.set_limits(self._limits.memory_mib * files.MIB, MOST_TABLE_ELEMENTS, memories=MOST_MEMORIES)
+            with self._bounded(store, "the component could not start"):
+                self._running = store, self._linker.instantiate(store, self._component)
+        return self._running
+
+    def call(self, export: str, arguments: list[Any]) -> Any:
+        store, instance = self.start()
+        index = None
+        for name in export.split("#"):
+            index = instance.get_export_index(store, name, index)
+        function = instance.get_func(store, index) if index else None
+        assert function, export
+        with self._bounded(store, f"`{export}` trapped"):
+            return function(store, *arguments)
+
+    def close(self) -> None:
+        if self._running:
+            self._running[0].close()
+        self._running = None
+
+    @contextmanager
+    def _bounded(self, store: wasmtime.Store, about: str) -> Iterator[None]:
+        self._errors.clear()
+        store.set_epoch_deadline(1)
+        timer = threading.Timer(self._limits.seconds, self._engine.increment_epoch)
+        timer.start()
+        try:
+            with tagged_cases():
+                yield
+        except (wasmtime.WasmtimeError, Stop) as error:
+            cause = cause_of(error)
+            if cause == "interrupt":
+                cause = f"it ran past the limit of {self._limits.seconds:g} s"
+            self._running = None
+            store.close()
+            lines = self._errors.decode(errors="replace").splitlines()
+            notes = tuple(f"the guest wrote: {clipped(line, 200)}" for line in lines[-12:] if line.strip())
+            raise Trap(Diagnostic("guest/trap", f"{about}: {cause}", notes=notes)) from None
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+def cause_of(error: Exception) -> str:
+    """wasmtime's message on one line, without its backtrace."""
+    head, _, causes = str(error).partition("Caused by:")
+    parts = [] if "wasm backtrace" in head else [head]
+    parts += [part for part in re.split(r"\n +\d+: ", causes) if "wasm backtrace" not in part]
+    text = ": ".join(" ".join(part.split()) for part in parts if part.strip())
+    return clipped(text.removeprefix("wasm trap: "), 400)
+
+
+_WASI = re.compile(r"wasi:((cli|io|random|filesystem)/[a-z-]+|clocks/wall-clock)@0\.2\.\d+")
+_CLOCK = re.compile(r"wasi:clocks/monotonic-clock@0\.2\.\d+#(now|resolution)")
+
+
+def _link(engine: wasmtime.Engine, component: wasm.Component, provide: Provide) -> wasm.Linker:
+    linker = wasm.Linker(engine)
+    linker.allow_shadowing = True
+    linker.add_wasip2()
+    resources: list[wasm.ResourceType] = []
+
+    def define(scope: wasm.LinkerInstance | None, owner: str, name: str, item: object) -> None:
+        """With no scope, the item is wasmtime's own, and only its resources are noted."""
+        if isinstance(item, wasm.ComponentInstanceType):
+            inner = scope.add_instance(name) if scope and not _WASI.fullmatch(name) else None
+            try:
+                for member, extern in item.exports(engine).items():
+                    define(inner, f"{owner}{name}#", member, extern.ty)
+            finally:
+                if inner:
+                    inner.close()
+        elif isinstance(item, wasm.ResourceType) and item not in resources:
+            # One that an earlier import declared is that same resource, and must not be defined again.
+            resources.append(item)
+            if scope:
+                scope.add_resource(name, wasm.ResourceType.host(len(resources)), lambda *_: None)
+        elif isinstance(item, wasm.FuncType) and scope:
+            answer = provide(owner + name, item) or _fallback(owner + name)
+            scope.add_func(name, lambda _, *arguments: answer(*arguments))
+
+    with linker.root() as root:
+        for name, extern in component.type.imports(engine).items():
+            define(root, "", name, extern.ty)
+    return linker
+
+
+def _fallback(name: str) -> Answer:
+    def trap(*_: object) -> None:
+        raise Stop(f"it called the import `{name}`, which the host does not provide")
+
+    if clock := _CLOCK.fullmatch(name):
+        return time.monotonic_ns if clock[1] == "now" else lambda: 1
+    return trap

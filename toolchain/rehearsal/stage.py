@@ -1,0 +1,176 @@
+"""Play scenarios on the host, and compare each step with what it expects.
+
+A scenario ends at its first surprise, since the later steps would only echo it.
+"""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolchain import files, jsontext
+from toolchain.bundle.manifest import MANIFEST
+from toolchain.bundle.recipe import RECIPE
+from toolchain.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
+from toolchain.jsontext import Json, Pointer
+from toolchain.project import bundles
+from toolchain.project.goldens import DATA_SUFFIX
+from toolchain.project.settings import Project, find_project, is_named, nearest_project
+from toolchain.rehearsal.compiler import Compiler
+from toolchain.rehearsal.host import Host, Reply, View
+from toolchain.rehearsal.imports import Effects
+from toolchain.rehearsal.scenario import Scenario, Step, read_scenario
+from toolchain.wit.values import MAX_SAFE_INTEGER, read_value
+
+SUFFIX = ".scenario.toml"
+
+
+@dataclass(frozen=True)
+class Rehearsed:
+    steps: dict[Path, int | None]
+    """By scenario: how many steps it has, or None if it failed."""
+    compiled: int
+
+
+def rehearse(paths: Sequence[Path], findings: Findings) -> Rehearsed:
+    """With no paths, every scenario beside a `bundle.toml` of the project."""
+    steps: dict[Path, int | None] = dict.fromkeys(paths or _scenario_paths(find_project()))
+    with tempfile.TemporaryDirectory(prefix="planish-") as scratch:
+        stage = _Stage(Path(scratch), findings)
+        for path in steps:
+            with findings.collecting():
+                stage.play(scenario := read_scenario(path))
+                steps[path] = len(scenario.steps)
+    return Rehearsed(steps, stage.compiler.compiled)
+
+
+def _scenario_paths(project: Project) -> list[Path]:
+    folders = {recipe.parent for recipe in bundles.recipe_paths(project)}
+    folders.update(filter(Path.is_dir, project.bundles.glob("[!.]*")) if project.bundles else ())
+    if paths := sorted(path for folder in folders for path in folder.iterdir() if is_named(path, SUFFIX)):
+        return paths
+    message, help = "the project has no scenario", f"write `bundles/NAME/CASE{SUFFIX}`, or name a file"
+    raise refusal("project/no-scenarios", message, files.place(project.settings_file), help)
+
+
+class _Stage:
+    def __init__(self, scratch: Path, findings: Findings) -> None:
+        self.compiler = Compiler()
+        self._scratch, self._findings = scratch, findings
+        self._packed: dict[Path, Path] = {}
+
+    def play(self, scenario: Scenario) -> None:
+        views: dict[str, View] = {}
+        with closing(Host(self.compiler, scenario.limits, scenario.render, scenario.canned)) as host:
+            for step in scenario.steps:
+                reply = self._perform(scenario, step, host, views)
+                if surprises := list(_surprises(scenario, step, reply, host.take_effects())):
+                    raise Refused(*surprises)
+                if "keep" in step.keys:
+                    self._keep(scenario, step, views[step.subject], reply.value)
+
+    def _perform(self, scenario: Scenario, step: Step, host: Host, views: dict[str, View]) -> Reply:
+        match step.verb:
+            case "install":
+                return host.install(self._bundle(scenario, step))
+            case "replace":
+                return host.replace(self._bundle(scenario, step))
+            case "open":
+                reply, views[step.keys["as"]] = host.open(step.subject)
+                return reply
+            case "render":
+                return host.render(views[step.subject])
+            case "act":
+                view = views[step.keys["view"]]
+                action = {"name": step.subject, "surfaceId": step.keys.get("surface", view.id)}
+                return host.act(view, action | {"context": step.keys.get("context", {})})
+            case "call":
+                return host.call(step.subject, step.keys.get("args", []))
+            case "revoke":
+                return host.revoke(step.subject)
+        return host.unpublish(step.subject)
+
+    def _bundle(self, scenario: Scenario, step: Step) -> Path:
+        """A bundle that is absent or cannot be packed never meets the host, so it is not `refused`."""
+        path = files.beside(scenario.path, step.subject)
+        if not path.exists():
+            place = scenario.locate((*step.at, step.verb))
+            raise refusal("file/missing", f"`{files.shown(path)}` does not exist", place)
+        if not (path / RECIPE).exists() or (path / MANIFEST).exists():
+            return path
+        if (source := path.resolve()) not in self._packed:
+            (release,) = bundles.pack([path], self._scratch / str(len(self._packed)), found := Findings(), None)
+            self._findings.extend(found)
+            self._packed[source] = release.folder
+        return self._packed[source]
+
+    def _keep(self, scenario: Scenario, step: Step, view: View, data: Json) -> None:
+        assert view.surface
+        place = scenario.locate((*step.at, "keep"))
+        project = nearest_project(scenario.path.parent) or find_project()
+        if not project.goldens:
+            raise refusal("scenario/invalid", "the project sets `goldens = false`, so it keeps none", place)
+        path = project.goldens / view.id / (step.keys["keep"] + DATA_SUFFIX)
+        if not path.exists():
+            files.create(path, jsontext.dumps(data))
+            message = f"wrote the new case `{files.shown(path)}`, so nothing was compared with it"
+            self._findings.warn("rehearsal/case-kept", message, place, "read it, and run `planish build`")
+            return
+        case = files.read_json(path)
+        kept = read_value(view.surface.data_type, case.value, case.locate)
+        for at, expected, observed in _differences(kept, data):
+            message = f"the view's data differs from `{files.shown(path)}` at `{jsontext.pointer_text(at)}`"
+            help = "the case was left as it is; delete it to keep the new data"
+            raise Refused(Diagnostic("rehearsal/case-differs", message, place, help, expected, observed))
+
+
+def _surprises(scenario: Scenario, step: Step, reply: Reply, effects: Effects) -> Iterator[Diagnostic]:
+    reasons = [
+        f"{d.code}: {d.message}" + (f" (at {d.place.subject})" if d.place.subject else "")
+        for d in reply.reasons
+    ]
+    notes = (*reasons[:10], *(note for d in reply.reasons for note in d.notes))
+    help = next((d.help for d in reply.reasons if d.help), None)
+
+    def surprise(at: Pointer, what: str, expected: str, observed: str) -> Diagnostic:
+        message = f"{step.verb} `{step.subject}`: unexpected {what}"
+        place = scenario.locate((*step.at, *at))
+        return Diagnostic("rehearsal/unexpected", message, place, help, expected, observed, notes)
+
+    if reply.outcome != step.keys["expect"]:
+        yield surprise(("expect",), "outcome", f"`{step.keys['expect']}`", f"`{reply.outcome}`")
+        return
+    if "reason" in step.keys and not any(step.keys["reason"] in reason for reason in reasons):
+        yield surprise(("reason",), "reason", jsontext.inline(step.keys["reason"]), reasons[0])
+    if "returns" in step.keys and reply.outcome not in ("ok", "error", "denied"):
+        yield surprise(("returns",), "`returns`", _shown(step.keys["returns"]), "no value")
+        return
+    seen = {"returns": reply.value, "data": reply.value, **vars(effects)}
+    for key in (key for key in step.keys if key in seen):
+        for at, expected, observed in _differences(step.keys[key], seen[key]):
+            yield surprise((key, *at), f"`{key}`", expected, observed)
+
+
+def _differences(expected: Json, observed: Json, at: Pointer = ()) -> Iterator[tuple[Pointer, str, str]]:
+    """A key that `expected` leaves out is not compared. An array is compared whole."""
+    if isinstance(expected, dict) and isinstance(observed, dict) and expected.keys() <= observed.keys():
+        for key, item in expected.items():
+            yield from _differences(item, observed[key], (*at, key))
+    elif isinstance(expected, list) and isinstance(observed, list) and len(expected) == len(observed):
+        for index, item in enumerate(expected):
+            yield from _differences(item, observed[index], (*at, index))
+    elif not _same(expected, observed):
+        yield at, _shown(expected), _shown(observed)
+
+
+def _same(expected: Json, observed: Json) -> bool:
+    if expected is None:
+        return observed is None or observed == {}
+    if type(expected) is int and abs(expected) > MAX_SAFE_INTEGER and isinstance(observed, str):
+        return str(expected) == observed
+    return isinstance(expected, bool) == isinstance(observed, bool) and bool(expected == observed)
+
+
+def _shown(value: Json) -> str:
+    return clipped(jsontext.inline(value), 400)
