@@ -25,6 +25,7 @@ COMMANDS = {
     "cache": "tasks",
     "controls": "evidence",
     "receipt": "evidence",
+    "rehearse": "rehearse",
     "explain": "explain",
 }
 
