@@ -127,7 +127,7 @@ def test_shell_completion(examples, words, completed):
     assert spawn(env=env).stdout.split() == [f"plain,{completed}"]
 
 
-@pytest.mark.corpora
+@pytest.mark.slow
 def test_the_hook_in_the_real_pre_commit(tmp_path_factory, monkeypatch):
     def hook():
         command = [

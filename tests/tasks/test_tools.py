@@ -12,7 +12,7 @@ from tests.driver import commit, git, needs, save
 from tests.tasks.driver import noxfile, only, run
 
 pytestmark = pytest.mark.observer
-slow = pytest.mark.corpora
+slow = pytest.mark.slow
 
 PYTHON_FILES = {
     "pyproject.toml": '[tool.pytest.ini_options]\nfilterwarnings = ["error"]\n',

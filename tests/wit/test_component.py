@@ -318,7 +318,7 @@ def test_a_version_suffix_is_rejoined():
     assert read_component(content, "x.wasm").imports == {"a:b/c@0.2.6#f"}
 
 
-@pytest.mark.corpora
+@pytest.mark.slow
 def test_a_component_from_componentize_py_agrees_with_wasmtime_and_its_wit(tmp_path):
     content = python_component(tmp_path).read_bytes()
     world = agreed(content, *peer_world(content))

@@ -111,7 +111,15 @@ class _Judge:
         self.scope, self.facts, self.tools, self.checkout = scope, facts, tools, facts.checkout
         self.observation = Observation({}, [], list(trace.unseen))
         self.above = set(ancestors(self.checkout.root))
-        self.made = {path for path, before, use in trace.paths if before is None and use & WROTE}
+        made = [path for path, before, use in trace.paths if before is None and use & WROTE]
+        self.made = {path for path in made if not os.path.isfile(path)}
+        self.gone = {path for path in self.made if not os.path.lexists(path)}
+        self.absolute_corpora = [pattern.base for pattern in scope.corpora if pattern.base.startswith("/")]
+        relative = (p.base for p in scope.corpora if p.base.startswith(".."))
+        self.near = (
+            self.checkout.repository,
+            *(os.path.normpath(f"{self.checkout.root}/{base}") for base in relative),
+        )
         # The key spells out where these are.
         self.named = [folder for folder in tools.python_path if folder not in self.above]
         self.toward_tools = self.folders_toward(path for path, before, _ in trace.paths if before)
@@ -226,7 +234,7 @@ class _Judge:
         if _is_bytecode(path) or self.facts.is_blind(name):
             return
         logs = sorted(os.path.basename(log) for log in self.logs if os.path.dirname(log) == path)
-        kept = (n for n in names if n not in logs and not self.is_gone(f"{path}/{n}/"))
+        kept = (n for n in names if n not in logs and f"{path}/{n}" not in self.gone)
         self.record("list", path, self.facts.listing(name, kept), "".join(f"\0{log}" for log in logs))
 
     def record(self, kind: str, path: str, value: str, suffix: str = "") -> None:
@@ -236,7 +244,7 @@ class _Judge:
     def aliases(self, path: str, tool: bool) -> list[str]:
         """Where a fact must hold. Outside the repository we cannot tell how a path was reached."""
         name, home = self.name(path), self.tools.home
-        if name[:1] != "/" or any(is_within(path, base) for base in self.absolute_corpora()):
+        if name[:1] != "/" or self.in_absolute_corpus(path):
             return [name]
         if path.startswith(f"{home}/.") and not any(is_within(path, p) for p in self.tools.installed):
             return [name, HOME + path[len(home) + 1 :]]
@@ -251,9 +259,11 @@ class _Judge:
         """The folders that lead to the tools among `paths`, but not to the project."""
         folders = {path.rpartition("/")[0] for path in paths}
         holding = (folder for folder in folders if self.tools.hold(f"{folder}/"))
-        return {above for folder in holding for above in ancestors(folder)} - self.above
+        return {above or "/" for folder in holding for above in parents(folder)} - self.above
 
     def is_blind(self, name: str, use: int) -> bool:
+        if name[:1] == "/":
+            return False
         own = self.scope.scratch
         if own is not None and use & (READ | WROTE) == READ and self.facts.is_scratch(name):
             return own.matches(name) or self.facts.leads_to_blind(name)
@@ -261,17 +271,14 @@ class _Judge:
 
     def name(self, path: str) -> str:
         root = self.checkout.root
+        if not path.startswith(self.near):
+            return path
         if is_within(path, root):
             return path[len(root) :].lstrip("/")
-        relative = (
-            os.path.normpath(f"{root}/{p.base}") for p in self.scope.corpora if p.base.startswith("..")
-        )
-        if is_within(path, self.checkout.repository) or any(is_within(path, base) for base in relative):
-            return os.path.relpath(path, root)
-        return path
+        return os.path.relpath(path, root) if any(is_within(path, base) for base in self.near) else path
 
-    def absolute_corpora(self) -> Iterable[str]:
-        return (pattern.base for pattern in self.scope.corpora if pattern.base.startswith("/"))
+    def in_absolute_corpus(self, path: str) -> bool:
+        return bool(self.absolute_corpora) and any(is_within(path, base) for base in self.absolute_corpora)
 
     def may_read(self, path: str, name: str) -> bool:
         readable = self.scope.readable
@@ -290,16 +297,15 @@ class _Judge:
             return "/.planish/" in f"{path[len(self.checkout.repository) :]}/"
         volatile = f"{path}/".startswith(self.tools.volatile)
         volatile |= path.rpartition("/")[2].startswith(environment.VOLATILE_NAMES)
-        declared = any(is_within(path, base) for base in self.absolute_corpora())
         kernel = f"{path}/".startswith(("/proc/", "/sys/", "/dev/")) and not path.startswith("/dev/shm/")
-        return (volatile or kernel) and not declared
+        return (volatile or kernel) and not self.in_absolute_corpus(path)
 
     def is_in_own_folder(self, path: str) -> bool:
         return bool(self.made) and not self.made.isdisjoint(parents(path))
 
     def is_gone(self, path: str) -> bool:
         """Whether it is in a folder that the task made and removed again."""
-        return bool(self.made) and any(p in self.made and not os.path.lexists(p) for p in parents(path))
+        return bool(self.gone) and not self.gone.isdisjoint(parents(path))
 
     def spoil(self, name: str) -> None:
         self.observation.spoilers.append(f"{name} changed while it ran")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from toolchain.tasks.engine import Engine
-from toolchain.tasks.outcome import CACHED, FAILED, NOT_RUN, Outcome
+from toolchain.tasks.outcome import CACHED, FAILED, NOT_RUN, RAN, Outcome
 from toolchain.tasks.task import NONE, Plan, Task
 
 Report = Callable[[Outcome], None]
@@ -38,7 +38,8 @@ def run(plan: Plan, names: Sequence[str], engine: Performer, jobs: int, report: 
         for name in dependents[outcome.name]:
             waiting[name] -= 1
             if not waiting[name]:
-                ready.append(name)
+                # What follows a task that ran will likely run too, so it goes ahead of mere look-ups.
+                (ready.appendleft if outcome.status == RAN else ready.append)(name)
 
     try:
         while len(outcomes) < len(names):

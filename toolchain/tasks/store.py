@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import lru_cache
 from hashlib import file_digest, sha256
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from toolchain.machine import cache_folder
 from toolchain.tasks.disk import Memo, is_file, is_of_machine
@@ -191,4 +192,4 @@ def _seal(key: str, body: bytes) -> bytes:
 
 
 def _checksum(body: Any) -> bytes:
-    return sha256(body).digest()[:8]
+    return crc32(body).to_bytes(8)

@@ -16,17 +16,16 @@ _OPTIONS = 0x2 | 0x4 | 0x8 | 0x10 | 0x80 | 0x100000
 _AT_FDCWD, _AT_SYMLINK_FOLLOW, _RENAME_EXCHANGE = -100 & 0xFFFFFFFF, 0x400, 2
 _PAGE = 4096
 
-libc = ctypes.CDLL(None, use_errno=True)
+# These run at every stop, so ctypes is spared both `argtypes` and releasing the GIL.
+libc = ctypes.PyDLL(None, use_errno=True)
 _ptrace, _readv = libc.ptrace, libc.process_vm_readv
-_ptrace.argtypes = [ctypes.c_long] * 4
-_readv.argtypes = [ctypes.c_long] * 6
 libc.prctl.argtypes = [ctypes.c_long] * 5
 
 _INFO = struct.Struct("4xI16xQ6Q")
 _info = ctypes.create_string_buffer(128)
 _text = ctypes.create_string_buffer(_PAGE)
 _vectors = (ctypes.c_ulong * 4)(ctypes.addressof(_text), _PAGE, 0, 0)
-_INFO_AT, _LOCAL_AT = ctypes.addressof(_info), ctypes.addressof(_vectors)
+_remote = ctypes.byref(_vectors, 16)
 _program = ctypes.create_string_buffer(syscalls.filter_program())
 _filter = (ctypes.c_ulong * 2)(len(_program) // 8, ctypes.addressof(_program))
 
@@ -75,7 +74,7 @@ class Tracer:
             _ptrace(request, pid, 0, 0 if event else signal)
 
     def _stopped(self, pid: int) -> None:
-        if _ptrace(_SYSCALL_INFO, pid, 128, _INFO_AT) < 0:
+        if _ptrace(_SYSCALL_INFO, pid, 128, _info) < 0:
             if ctypes.get_errno() == 3:
                 return
             raise Unobservable("the kernel is older than 5.3")
@@ -161,7 +160,7 @@ def _path(pid: int, arguments: list[int], folder: int | None, at: int) -> bytes 
 
 def _memory(pid: int, address: int, size: int) -> bytes:
     _vectors[2], _vectors[3] = address, size
-    count = _readv(pid, _LOCAL_AT, 1, _LOCAL_AT + 16, 1, 0)
+    count = _readv(pid, _vectors, 1, _remote, 1, 0)
     if count < 0 and (code := ctypes.get_errno()) != 14:
         raise OSError(code, os.strerror(code))
     return _text[: max(count, 0)]  # type: ignore[return-value]
