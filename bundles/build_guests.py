@@ -1,18 +1,49 @@
-"""Compile each example's guest.wat to build/NAME.wasm. Run this from the repository's root."""
+"""Build the named example guests, or all, as build/NAME.wasm. Run this from the repository's root."""
 
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from importlib.resources import files
 from pathlib import Path
 
 import wasmtime
 
+SOURCES = {
+    path.parent.name: path
+    for path in sorted(Path(__file__).parent.glob("*/guest.*"))
+    if path.suffix in (".py", ".wat")
+}
 
-def main() -> None:
-    build = Path("build")
-    build.mkdir(exist_ok=True)
-    for source in sorted(Path(__file__).parent.glob("*/guest.wat")):
-        target = build / f"{source.parent.name}.wasm"
-        target.write_bytes(wasmtime.wat2wasm(source.read_text(encoding="utf-8")))
+
+def main(names: list[str]) -> None:
+    if unknown := [name for name in names if name not in SOURCES]:
+        sys.exit(f"there is no guest `{unknown[0]}`; the choices are {', '.join(SOURCES)}")
+    Path("build").mkdir(exist_ok=True)
+    for name in names or SOURCES:
+        source, target = SOURCES[name], Path("build", f"{name}.wasm")
+        if source.suffix == ".py":
+            componentize(source, target)
+        else:
+            target.write_bytes(wasmtime.wat2wasm(source.read_text(encoding="utf-8")))
         print(f"wrote {target.as_posix()}")
 
 
+def componentize(source: Path, target: Path) -> None:
+    """Build for a world that joins the guest's own to the host's, in a folder that takes the litter."""
+    name, program = target.stem, Path(sysconfig.get_path("scripts"), "componentize-py")
+    with tempfile.TemporaryDirectory() as folder:
+        wit = Path(folder, "wit")
+        shutil.copytree(source.parent / "wit", wit / "deps" / name)
+        shutil.copy(files("toolchain.rehearsal") / "host.wit", wit / "deps")
+        shutil.copy(source, folder)
+        includes = f"include bearpunch:{name}/{name}@0.1.0; include planish:host/plugin@0.1.0;"
+        (wit / "whole.wit").write_text(f"package local:build; world whole {{ {includes} }}", "utf-8")
+        subprocess.run(
+            [program, "-q", "-d", wit, "componentize", "guest", "-p", folder, "-o", target], check=True
+        )
+
+
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -1,4 +1,7 @@
-"""The components of the example bundles and of the starter are real: they match their WIT, and they run."""
+"""The WAT components of the examples and of the starter are real: they match their WIT, and they run.
+
+The Python one is tested in `rehearsal/test_sessions.py`.
+"""
 
 import json
 import runpy
@@ -16,23 +19,10 @@ from toolchain.wit.text import read_wit
 STARTER = REPOSITORY / "toolchain/project/starter/bundles/todo"
 EXAMPLES = {name: REPOSITORY / "bundles" / name for name in ("agents", "board", "probe", "welcome")}
 BUNDLES = {**EXAMPLES, "todo": STARTER}
+build_guests = runpy.run_path(str(REPOSITORY / "bundles/build_guests.py"))["main"]
 
 # Each step is a function, its arguments and its result.
 SCRIPTS = {
-    "agents": [
-        ("control", "refresh", [], None),
-        ("control", "create", ["coder", "manual"], "s1"),
-        ("control", "respond", ["s1", True], "no-pending-request"),
-        ("control", "say", ["s1", "hello"], None),
-        ("control", "respond-request", ["s1", 2, True], "no-pending-request"),
-        ("control", "respond-request", ["s1", 1, True], None),
-        ("control", "respond-request", ["s1", 1, True], "no-pending-request"),
-        ("control", "say", ["s1", "again"], None),
-        ("control", "respond", ["s1", False], None),
-        ("control", "set-policy", ["s1", "auto"], None),
-        ("control", "say", ["s1", "go on"], None),
-        ("control", "respond", ["s1", True], "no-pending-request"),
-    ],
     "board": [
         ("findings", "analyze", [False], 1),
         ("findings", "analyze", [False], 2),
@@ -72,7 +62,7 @@ SCRIPTS = {
 def guest(name):
     if name == "todo":
         return (STARTER / "todo.wasm").read_bytes()
-    runpy.run_path(str(REPOSITORY / "bundles/build_guests.py"), run_name="__main__")
+    build_guests([name])
     return Path(f"build/{name}.wasm").read_bytes()
 
 
@@ -81,13 +71,13 @@ def declared(name):
     return component
 
 
-@pytest.mark.parametrize("name", BUNDLES)
+@pytest.mark.parametrize("name", SCRIPTS)
 def test_a_guest_has_the_exports_of_its_wit(name):
     wit = read_wit(BUNDLES[name] / declared(name)["wit"], declared(name)["world"])
     assert read_component(guest(name), name) == wit
 
 
-@pytest.mark.parametrize("name", BUNDLES)
+@pytest.mark.parametrize("name", SCRIPTS)
 def test_every_function_of_a_guest_runs(name):
     engine = wasmtime.Engine()
     store = wasmtime.Store(engine)
@@ -109,3 +99,10 @@ def test_the_starter_binary_has_the_exports_of_its_source():
 def test_each_example_surface_belongs_to_one_bundle():
     ids = [json.loads(path.read_bytes())["id"] for path in (REPOSITORY / "surfaces").glob("*.surface.json")]
     assert sorted(view for name in EXAMPLES for view in declared(name)["views"]) == sorted(ids)
+
+
+def test_only_the_named_guests_are_built():
+    build_guests(["probe"])
+    with pytest.raises(SystemExit, match="there is no guest `bored`"):
+        build_guests(["welcome", "bored"])
+    assert [path.name for path in Path("build").iterdir()] == ["probe.wasm"]

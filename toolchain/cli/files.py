@@ -140,14 +140,14 @@ def inspect(findings: Findings, path: Path, world: str | None, features: tuple[s
 
 
 @command()
-@click.argument("subject", metavar="surface|settings|bundle|manifest|SURFACE")
+@click.argument("subject", metavar="surface|settings|bundle|manifest|scenario|SURFACE")
 def schema(findings: Findings, subject: str) -> Outcome:
     """Print the JSON Schema of a format, or of one surface's data."""
     from toolchain import files, jsontext
     from toolchain.surface.reader import load_surface
     from toolchain.surface.schema import data_schema
 
-    if subject in ("surface", "settings", "bundle", "manifest"):
+    if subject in ("surface", "settings", "bundle", "manifest", "scenario"):
         found = files.read_json(files.shipped(f"schemas/{subject}.schema.json")).value
     else:
         found = data_schema(load_surface(Path(subject)).surface)

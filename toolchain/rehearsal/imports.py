@@ -5,6 +5,7 @@ Invariant: a permission is looked up at the moment of the effect, never earlier.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from wasmtime import component as wasm
 
@@ -65,7 +66,7 @@ class Imports:
                 if (params, type.result and type_of(type.result)) != ([STRING], result):
                     message = f"the component imports `{name}` with other types than `host.wit` gives it"
                     raise Refused(Diagnostic("guest/unusable", message))
-                return lambda text: function(component, text)  # noqa: B023
+                return partial(function, component)
         return None
 
     def _view_changed(self, component: Component, view: str) -> None:
@@ -80,7 +81,7 @@ class Imports:
         return wasm.Variant("ok")
 
     def _can(self, component: Component, name: str, type: wasm.FuncType) -> Answer:
-        canned, result = self._canned[name], type.result and type_of(type.result)
+        canned, result = self._canned[name], type_of(type.result) if type.result else None
         if not is_plain(result) or (result is None and canned.returns is not None):
             message = f"`{name}` returns {f'`{type_text(result)}`' if result else 'nothing'}"
             raise WrongAnswer(

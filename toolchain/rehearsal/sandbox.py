@@ -40,7 +40,7 @@ class Trap(Refused):
     """The guest was stopped."""
 
 
-class Stop(Exception):
+class Stop(wasmtime.WasmtimeError):
     """An answer raises this, with the reason, to make the guest trap."""
 
 
@@ -93,7 +93,7 @@ class Sandbox:
         try:
             with tagged_cases():
                 yield
-        except (wasmtime.WasmtimeError, Stop) as error:
+        except wasmtime.WasmtimeError as error:
             cause = cause_of(error)
             if cause == "interrupt":
                 cause = f"it ran past the limit of {self._limits.seconds:g} s"

@@ -126,7 +126,7 @@ class _Reader(ShapeReader):
     def view(self, verb: str, keys: dict[str, Json], at: Pointer) -> None:
         key = {"render": "render", "act": "view"}.get(verb)
         if verb == "open":
-            self.opened.append(keys.setdefault("as", keys["open"]))
+            self.opened.append(str(keys.setdefault("as", keys["open"])))
         elif key and not self.opened:
             if not self.broken:
                 self.error("scenario/invalid", "no view is open", (*at, verb), "add an `open` step before it")

@@ -6,9 +6,9 @@ wasmtime wraps an integer that does not fit, so a value is always checked before
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from unittest import mock
 
 from wasmtime import component as wasm
+from wasmtime.component._types import VariantLikeType
 
 from toolchain import jsontext
 from toolchain.jsontext import Json, Locate
@@ -34,8 +34,12 @@ def tagged_cases() -> Iterator[None]:
     Left alone, it guesses the case from the Python class, and guesses wrong: `b(true)` of
     `variant { a(u32), b(bool) }` arrives as `a(1)`. It has no public switch for this.
     """
-    with mock.patch("wasmtime.component._types.VariantLikeType._tagged", lambda _: True):
+    guess = VariantLikeType._tagged
+    VariantLikeType._tagged = lambda self: True  # type: ignore[method-assign]
+    try:
         yield
+    finally:
+        VariantLikeType._tagged = guess  # type: ignore[method-assign]
 
 
 def is_plain(type: Type | None) -> bool:
