@@ -45,7 +45,7 @@ def release(session: nox.Session) -> None:
 
 
 PYTEST = ["pytest", "--quiet", "--numprocesses=auto"]
-command("tests", [*PYTEST, "-m", "not (corpora or slow or observer)"], inputs=EVERYTHING, env=["CI"])
+command("tests", [*PYTEST, "--ignore=tests/tasks"], inputs=EVERYTHING, env=["CI"])
 command("actions", ["pytest", "--quiet", "tests/test_act.py"], inputs=EVERYTHING, default=False)
 command(
     "conformance",
@@ -54,8 +54,8 @@ command(
     corpora=["../shared/corpora"],
     env=["CI"],
 )
-# Tracers do not nest, so the tests of the observer cannot themselves be observed.
-command("observer-tests", [*PYTEST, "-m", "observer and not slow"], env=["CI"], cache=False)
+# Tracers do not nest, so the tests of the task engine cannot themselves be observed.
+command("task-tests", [*PYTEST, "tests/tasks"], env=["CI"], cache=False)
 command("slow-tests", [*PYTEST, "-m", "slow"], env=["CI"], cache=False)
 
 SESSIONS, ACTIONS = "surfaces/sessions.main.surface.json", "toolchain/a2ui/actions.py"

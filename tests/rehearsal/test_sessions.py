@@ -17,7 +17,7 @@ from toolchain.rehearsal.host import Host
 from toolchain.wit.component import read_component
 from toolchain.wit.text import read_wit
 
-pytestmark = pytest.mark.corpora
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="session")

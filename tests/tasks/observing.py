@@ -15,10 +15,12 @@ PYTHON = os.path.realpath(sys.executable)
 
 
 @pytest.fixture(autouse=True)
-def _observable(request):
-    """A test that is marked `observer` skips where nothing can be observed, except in CI."""
-    if request.node.get_closest_marker("observer") and (reason := _why_not()):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+def _observable(request, monkeypatch, _own_folder):
+    """Where nothing can be observed a test uses the tree. One marked `observer` skips, except in CI."""
+    if reason := _why_not():
+        monkeypatch.setenv("PLANISH_ISOLATION", "tree")
+        if request.node.get_closest_marker("observer"):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def execute(command, *options, cwd="."):
