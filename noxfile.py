@@ -45,7 +45,12 @@ def release(session: nox.Session) -> None:
 
 
 PYTEST = ["pytest", "--quiet", "--numprocesses=auto"]
-command("tests", [*PYTEST, "--ignore=tests/tasks"], inputs=EVERYTHING, env=["CI"])
+command(
+    "tests",
+    [*PYTEST, "--ignore=tests/tasks", "-m", "not (corpora or slow or observer)"],
+    inputs=EVERYTHING,
+    env=["CI"],
+)
 command("actions", ["pytest", "--quiet", "tests/test_act.py"], inputs=EVERYTHING, default=False)
 command(
     "conformance",
@@ -55,7 +60,7 @@ command(
     env=["CI"],
 )
 # Tracers do not nest, so the tests of the task engine cannot themselves be observed.
-command("task-tests", [*PYTEST, "tests/tasks"], env=["CI"], cache=False)
+command("task-tests", [*PYTEST, "tests/tasks", "tests/test_manual.py"], env=["CI"], cache=False)
 command("slow-tests", [*PYTEST, "-m", "slow"], env=["CI"], cache=False)
 
 SESSIONS, ACTIONS = "surfaces/sessions.main.surface.json", "toolchain/a2ui/actions.py"

@@ -2,13 +2,11 @@
 
 import random
 import shutil
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import peers
-from benchmarks.timing import Comparison, process
+from benchmarks.timing import Comparison, peak_megabytes, process
 from toolchain import files
 
 # model-signing does not start without the last two, which it does not declare.
@@ -33,7 +31,7 @@ def comparisons(scratch: Path) -> Iterator[Comparison]:
         process(peer, "sign", "key", bundle, "--private_key", "k.key", *theirs, cwd=scratch)()
         ours = ["planish", "bundle", "verify", bundle, "--key", "k.pub"]
         yield Comparison(
-            f"`bundle verify`, {job}, in {_peak_megabytes(ours, scratch)} MB",
+            f"`bundle verify`, {job}, in {peak_megabytes(ours, scratch)} MB",
             process(*ours, cwd=scratch),
             {
                 "model-signing": process(
@@ -45,9 +43,3 @@ def comparisons(scratch: Path) -> Iterator[Comparison]:
         )
         for folder in ("source", "dist"):
             shutil.rmtree(scratch / folder)
-
-
-def _peak_megabytes(command: list[str], cwd: Path) -> int:
-    script = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True)"
-    script += "; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    return int(subprocess.check_output([sys.executable, "-c", script, *command], cwd=cwd)) // 1000

@@ -39,7 +39,7 @@ def rows(comparison: Comparison) -> list[str]:
     )
     lines = []
     for peer, theirs in zip(comparison.peers, others, strict=True):
-        verdict = f"{comparison.target:g}x, {'met' if theirs / ours >= comparison.target else 'missed'}"
+        verdict = f"{comparison.target:.2g}x, {'met' if theirs / ours >= comparison.target else 'missed'}"
         times = f"{ours * 1000:,.1f} ms | {peer} | {theirs * 1000:,.1f} ms"
         lines.append(f"| {comparison.job} | {times} | {theirs / ours:.2f}x | {verdict} |")
     return lines
@@ -64,20 +64,30 @@ def medians(
     return [statistics.median(seconds[1:]) for seconds in samples]
 
 
-def process(*command: str | Path, cwd: Path = REPOSITORY, env: Mapping[str, str] | None = None) -> Work:
+def process(
+    *command: str | Path, cwd: Path = REPOSITORY, env: Mapping[str, str] | None = None
+) -> Callable[[], bytes]:
     """A whole process, start-up included. Programs installed beside this Python come first."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = {**os.environ, "PATH": path, **(env or {})}
     # An installed program has its bytecode cached.
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
-    def run() -> None:
+    def run() -> bytes:
         done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True)
         if done.returncode:
             output = (done.stdout + done.stderr).decode(errors="replace")
             sys.exit(f"`{' '.join(map(str, command))}` failed:\n{output}")
+        return done.stdout
 
     return run
+
+
+def peak_megabytes(command: Sequence[str], cwd: Path, env: Mapping[str, str] | None = None) -> int:
+    """Of the largest single process."""
+    script = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True)"
+    script += "; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    return int(process(sys.executable, "-c", script, *command, cwd=cwd, env=env)()) // 1000
 
 
 def corpus(name: str) -> Path:
