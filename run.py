@@ -21,7 +21,7 @@ def install(extra: str) -> None:
     """Install the project, unless this pyproject.toml was installed from this folder before."""
     stamp = VENV / f"installed{extra}"
     wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    if stamp.exists() and stamp.read_text() == wanted:
+    if any(path.exists() and path.read_text() == wanted for path in (stamp, VENV / "installed[dev]")):
         return
     print("Setting up .venv ...", file=sys.stderr)
     venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
@@ -34,7 +34,9 @@ def install(extra: str) -> None:
 def main(command: list[str]) -> int:
     if not command:
         sys.exit(__doc__)
-    install("" if command[0] == "planish" else "[dev]")
+    # The development tools take far longer to install, and most commands need none of them.
+    plain = command[0] == "planish" and {"run", "controls", "rehearse"}.isdisjoint(command[1:2])
+    install("" if plain else "[dev]")
     os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ.get('PATH', '')}"
     return subprocess.call(command)
 
