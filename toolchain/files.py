@@ -50,7 +50,7 @@ def read_json(path: Path, limit: int = MAX_BYTES) -> "Document":
 
 def write(path: Path, content: bytes) -> bool:
     """Put `content` at `path`, whole or not at all. False if it was there already."""
-    path = Path(os.path.realpath(path))
+    path = real(path)
     mode = None
     with suppress(FileNotFoundError, NotADirectoryError):
         status = path.stat()
@@ -75,11 +75,14 @@ def write(path: Path, content: bytes) -> bool:
 def create(path: Path, content: bytes, mode: int = 0o666) -> None:
     """Make a file that must not exist yet. It is whole, and has its mode, from its first moment."""
     make_folder(path.parent)
-    draft = aside(path)
+    # With the suffix, whatever keeps `*.key` out of git also covers the draft that a killed run leaves.
+    draft = Path(f"{aside(path)}{path.suffix}")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             stream.write(content)
         os.link(draft, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
 
@@ -103,6 +106,24 @@ def folder_aside(parent: Path) -> Iterator[Path]:
         with suppress(OSError):
             for folder in made:
                 folder.rmdir()
+
+
+@contextmanager
+def taking_turns(folder: Path) -> Iterator[None]:
+    """One process at a time, except on Windows. The system drops the lock of one that dies."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        # Some network file systems lock no folders.
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def make_folder(folder: Path) -> None:
@@ -150,6 +171,11 @@ def digest(content: bytes) -> str:
 def normal(path: Path) -> Path:
     """The path without `.` and inner `..` parts, so that equal places compare equal."""
     return Path(os.path.normpath(path))
+
+
+def real(path: Path) -> Path:
+    """Absolute and free of links. Unlike `Path.resolve`, it leaves a loop for the next use to report."""
+    return Path(os.path.realpath(path))
 
 
 def beside(file: Path, written: str) -> Path:

@@ -41,10 +41,11 @@ class Document:
             place = Place(file, content.count(b"\n", 0, error.start) + 1)
             raise refusal("json/not-utf8", "the text is not UTF-8", place, "save it as UTF-8") from None
         except RecursionError:
-            message = f"the JSON nests deeper than the limit of {MAX_DEPTH} levels"
-            raise refusal("json/too-large", message, Place(file)) from None
+            raise self._too_deep() from None
         except ValueError:
             raise refusal("json/too-large", "a number has too many digits", Place(file)) from None
+        if content.count(b"[") + content.count(b"{") > MAX_DEPTH and nests_too_deep(self.value):
+            raise self._too_deep()
 
     def locate(self, pointer: Pointer) -> Place:
         """The place of a value, or of the nearest one around it if it is absent."""
@@ -76,6 +77,10 @@ class Document:
     def _constant(self, name: str) -> NoReturn:
         raise refusal("json/malformed", f"`{name}` is not a JSON number", Place(self.file))
 
+    def _too_deep(self) -> Refused:
+        message = f"the JSON nests deeper than the limit of {MAX_DEPTH} levels"
+        return refusal("json/too-large", message, Place(self.file))
+
     def _malformed(self, error: json.JSONDecodeError) -> Refused:
         before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
         if not error.doc.strip():
@@ -89,6 +94,18 @@ class Document:
         else:
             cause = f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno}"
         return refusal("json/malformed", f"this is not JSON: {cause}", Place(self.file, error.lineno))
+
+
+def nests_too_deep(value: Json) -> bool:
+    level: list[Json] = [[value]]
+    for _ in range(MAX_DEPTH + 1):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if type(outer) is dict else outer)
+            if type(inner) is dict or type(inner) is list
+        ]
+    return bool(level)
 
 
 def dumps(value: Json) -> bytes:
@@ -141,6 +158,8 @@ def describe(value: Json) -> str:
         return f"the string {inline(clipped(value))}"
     if isinstance(value, bool) or value is None:
         return f"`{inline(value)}`"
+    if isinstance(value, int) and value.bit_length() > 10_000:
+        return "a number of thousands of digits"
     if isinstance(value, int | float):
         return f"the number {clipped(repr(value))}"
     return f"a Python `{type(value).__name__}`"

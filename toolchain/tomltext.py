@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from toolchain import files
-from toolchain.diagnostics import Place, refusal
-from toolchain.jsontext import Json, Pointer, pointer_text
+from toolchain.diagnostics import Place, Refused, refusal
+from toolchain.jsontext import MAX_DEPTH, Json, Pointer, nests_too_deep, pointer_text
 
 
 class Document:
@@ -16,12 +16,17 @@ class Document:
         try:
             # With a last line end, tomllib gives every error a line.
             self._text = files.read(path, 16 * files.MIB).decode("utf-8-sig") + "\n"
+            # tomllib's memory grows with the square of a key's parts.
+            if self._text.count(".") >= MAX_DEPTH and re.search(_LONG_KEY, self._text):
+                raise self._too_deep()
             self.value: dict[str, Json] = tomllib.loads(self._text)
         except UnicodeDecodeError:
             raise refusal(
                 "toml/malformed", "the text is not UTF-8", files.place(path), "save it as UTF-8"
             ) from None
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            raise self._too_deep() from None
+        except ValueError as error:
             line = re.search(r"at line (\d+)", str(error))
             escape = "\\" in str(error) or "hex value" in str(error)
             help = "in double quotes a backslash starts an escape; write paths with `/`" if escape else None
@@ -32,6 +37,8 @@ class Document:
                 help = f"the line holds U+{ord(hidden[0]):04X}, which only looks like TOML's own"
             place = files.place(path, int(line[1]) if line else None)
             raise refusal("toml/malformed", f"this is not TOML: {error}", place, help) from None
+        if nests_too_deep(self.value):
+            raise self._too_deep()
 
     def locate(self, pointer: Pointer) -> Place:
         """The place of a key, or of the nearest one around it that starts a line."""
@@ -39,6 +46,10 @@ class Document:
         while known and known not in self._lines:
             known = known[:-1]
         return Place(files.shown(self.path), self._lines.get(known), pointer_text(pointer) or None)
+
+    def _too_deep(self) -> Refused:
+        message = f"the TOML nests deeper than the limit of {MAX_DEPTH} levels"
+        return refusal("toml/malformed", message, files.place(self.path))
 
     @cached_property
     def _lines(self) -> dict[Pointer, int]:
@@ -65,4 +76,5 @@ class Document:
 
 
 _PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
+_LONG_KEY = rf"(?:\.[ \t]*+(?>{_PART})[ \t]*+){{{MAX_DEPTH}}}"
 _KEY = re.compile(rf"\s*+(\[\[?)?\s*+((?:{_PART})(?:\s*\.\s*(?:{_PART}))*)\s*(?(1)\]|=)")

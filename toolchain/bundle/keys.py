@@ -15,26 +15,34 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 from cryptography.hazmat.primitives.serialization import Encoding, PrivateFormat, PublicFormat
 
 from toolchain import files
-from toolchain.diagnostics import Refused, refusal
+from toolchain.diagnostics import Findings, Refused, refusal
 
 PrivateKey = ec.EllipticCurvePrivateKey | ed25519.Ed25519PrivateKey
 PublicKey = ec.EllipticCurvePublicKey | ed25519.Ed25519PublicKey
 
 
-def generate(name: Path, algorithm: str, passphrase: bytes | None) -> tuple[Path, Path, str]:
-    """Write NAME.key and NAME.pub, neither of which may exist. Returns them and the key's id."""
+def generate(
+    name: Path, algorithm: str, passphrase: bytes | None, findings: Findings
+) -> tuple[Path, Path, str]:
+    """Write NAME.key and NAME.pub, and overwrite neither. Returns them and the key's id."""
     private, public = Path(f"{name}.key"), Path(f"{name}.pub")
-    for path in (private, public):
-        if os.path.lexists(path):
+    key = None if os.path.lexists(public) else _left_alone(private, algorithm, passphrase)
+    if key:
+        message = f"`{files.shown(private)}` already existed, so only its public half was written"
+        findings.warn("key/exists", message, files.place(private), "for a new key, choose another name")
+    else:
+        for path in filter(os.path.lexists, (private, public)):
             message = f"`{files.shown(path)}` already exists, and a key is never overwritten"
             raise refusal("key/exists", message, files.place(path), "choose another name")
-    key = (
-        ed25519.Ed25519PrivateKey.generate()
-        if algorithm == "ed25519"
-        else ec.generate_private_key(ec.SECP256R1())
-    )
-    lock = serialization.BestAvailableEncryption(passphrase) if passphrase else serialization.NoEncryption()
-    files.create(private, key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, lock), 0o600)
+        key = (
+            ed25519.Ed25519PrivateKey.generate()
+            if algorithm == "ed25519"
+            else ec.generate_private_key(ec.SECP256R1())
+        )
+        lock = (
+            serialization.BestAvailableEncryption(passphrase) if passphrase else serialization.NoEncryption()
+        )
+        files.create(private, key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, lock), 0o600)
     files.create(public, key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo))
     return private, public, key_id(key.public_key())
 
@@ -107,6 +115,17 @@ def verifies(key: PublicKey, signature: bytes, message: bytes) -> bool:
 
 
 _BOM = b"\xef\xbb\xbf"
+
+
+def _left_alone(path: Path, algorithm: str, passphrase: bytes | None) -> PrivateKey | None:
+    """The private key that this same command would have left if it was cut short."""
+    try:
+        key = serialization.load_pem_private_key(files.read(path, files.MIB), passphrase)
+    except (Refused, ValueError, TypeError, UnsupportedAlgorithm):
+        return None
+    if not isinstance(key, PrivateKey) or not _is_supported(key.public_key()):
+        return None
+    return key if isinstance(key, ed25519.Ed25519PrivateKey) == (algorithm == "ed25519") else None
 
 
 def _is_supported(key: PublicKey) -> bool:

@@ -24,7 +24,7 @@ class Staged:
 
 
 def stage(location: Path, store: Path, findings: Findings, progress: Progress | None = None) -> Staged:
-    if store.resolve().is_relative_to(location.resolve()):
+    if files.real(store).is_relative_to(files.real(location)):
         raise refusal("package/output-exists", "the store cannot be inside the bundle", files.place(store))
     with closing(open_contents(location)) as contents:
         packed = admit_contents(contents, findings, progress)

@@ -1,12 +1,17 @@
 """The `planish` command. Each command parses its options, calls one function and renders the result."""
 
 import gc
+import os
 import sys
 from typing import NoReturn
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     words = sys.argv[1:] if arguments is None else arguments
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            # This also takes the closed descriptor's number, which a file of ours would get next.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     # A command builds large trees and ends. Collecting every 700 objects would double its time.
     gc.set_threshold(1_000_000)
     if words[:1] == ["run"] and not any(word.startswith("-") for word in words):

@@ -30,7 +30,7 @@ def pack(findings: Findings, folders: tuple[Path, ...], out: Path | None) -> Out
         releases = pack(folders, out, findings, progress)
     packed = [{**vars(r), "folder": r.folder.as_posix(), "zip": r.zip.as_posix()} for r in releases]
     only = {"identity": releases[0].identity} if len(releases) == 1 else {}
-    return Outcome({"bundles": packed, **only}, "\n".join("{identity}  {zip}".format_map(p) for p in packed))
+    return Outcome({"bundles": packed, **only}, ["{identity}  {zip}".format_map(p) for p in packed])
 
 
 @command("id")
@@ -75,8 +75,8 @@ def keygen(findings: Findings, name: Path, algorithm: str, encrypt: bool) -> Out
     passphrase = _passphrase(confirm=True) if encrypt or os.environ.get(PASSPHRASE) else None
     if encrypt and not passphrase:
         raise click.UsageError(f"`--encrypt` needs a terminal to ask on, or {PASSPHRASE}")
-    private, public, id = keys.generate(name, algorithm, passphrase)
-    text = f"wrote {private}, which stays secret\nwrote {public}, {id}"
+    private, public, id = keys.generate(name, algorithm, passphrase, findings)
+    text = [f"{'kept' if findings else 'wrote'} {private}, which stays secret", f"wrote {public}, {id}"]
     return Outcome({"private": private.as_posix(), "public": public.as_posix(), "keyid": id}, text)
 
 
@@ -95,8 +95,8 @@ def sign(findings: Findings, path: Path, key: Path, receipt: Path | None) -> Out
         packed, private, evidence.predicate_for(packed, receipt) if receipt else None
     )
     about = {**_about(packed), "signature": written.as_posix(), "keyid": keys.key_id(private.public_key())}
-    text = "signed {id} {version}: {identity}\n{signature} holds ".format_map(about)
-    return Outcome(about, text + counted(len(envelope.signatures), "signature"))
+    holds = f"{written.as_posix()} holds {counted(len(envelope.signatures), 'signature')}"
+    return Outcome(about, ["signed {id} {version}: {identity}".format_map(about), holds])
 
 
 @command(gates=True)
@@ -148,7 +148,7 @@ def verify(
         from toolchain.cli.evidence import describe_receipt
 
         lines.append(f"receipt {describe_receipt(receipt)}")
-    return Outcome({**about, "signers": signers, "receipt": receipt}, "\n".join(lines))
+    return Outcome({**about, "signers": signers, "receipt": receipt}, lines)
 
 
 bundle = click.Group(

@@ -42,4 +42,4 @@ def diff(findings: Findings, old: str, new: str | None, accept: tuple[str, ...])
     counts = Counter(change.level for change, _ in verdicts)
     summary = ", ".join(f"{counts[level]} {level}" for level in ("breaking", "warning", "safe"))
     changes = [{**change._asdict(), **({"excuse": excuse} if excuse else {})} for change, excuse in verdicts]
-    return Outcome({"changes": changes}, "\n".join([*lines, summary if verdicts else "no contract changed"]))
+    return Outcome({"changes": changes}, [*lines, summary if verdicts else "no contract changed"])

@@ -25,7 +25,7 @@ def explain(findings: Findings, code: str) -> Outcome:
         raise refusal("usage/unknown-code", f"there is no code `{code}`", help=suggest(code, known))
     meaning, way_out = known[code]
     text = "\n\n".join([code, *(fill(part, 88, break_on_hyphens=False) for part in (meaning, way_out))])
-    return Outcome({"code": code, "meaning": meaning, "help": way_out}, text)
+    return Outcome({"code": code, "meaning": meaning, "help": way_out}, text.split("\n"))
 
 
 def explanations() -> dict[str, tuple[str, str]]:

@@ -54,12 +54,10 @@ def validate(
     if data:
         document = files.read_json(data)
         read_value(surface.data_type, document.value, document.locate)
-    lines = [call_text(intent) for intent in surface.intents.values()]
+    lines = [line for intent in surface.intents.values() for line in call_text(intent).split("\n")]
     if not findings.failed:
         lines.append(f"the surface {surface.id} is valid" + (", and so is its data" if data else ""))
-    return Outcome(
-        {"id": surface.id, "calls": list(map(call_json, surface.intents.values()))}, "\n".join(lines)
-    )
+    return Outcome({"id": surface.id, "calls": list(map(call_json, surface.intents.values()))}, lines)
 
 
 def _require_wit(path: Path | None, world: str | None, features: tuple[str, ...]) -> None:

@@ -57,16 +57,28 @@ def planish() -> None:
 
 
 def dispatch(arguments: list[str]) -> int:
+    status = 0
     try:
-        status = planish.main(arguments, "planish", standalone_mode=False, obj=arguments)
-    except click.ClickException as error:
-        if "--format=json" in arguments or ("--format", "json") in pairwise(arguments):
-            from toolchain.cli.render import render_misuse
+        try:
+            status = planish.main(arguments, "planish", standalone_mode=False, obj=arguments)
+        except click.ClickException as error:
+            status = 2
+            _show_misuse(error, "--format=json" in arguments or ("--format", "json") in pairwise(arguments))
+        except click.Abort:
+            status = 130
+    except OSError as error:
+        from toolchain.cli.outcome import unwritten
 
-            render_misuse(error.format_message())
-        else:
-            error.show()
-        status = 2
-    except click.Abort:
-        status = 130
+        return unwritten(error, status)
     return int(status or 0)
+
+
+def _show_misuse(error: click.ClickException, as_json: bool) -> None:
+    from toolchain.cli.render import inert, render_misuse
+
+    if as_json:
+        render_misuse(error.format_message())
+    elif isinstance(error, click.exceptions.NoArgsIsHelpError):
+        error.show()
+    else:
+        click.UsageError(inert(error.format_message()), getattr(error, "ctx", None)).show()

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -16,8 +17,8 @@ class Outcome(NamedTuple):
 
     keys: dict[str, Any]
     """Joins the JSON document."""
-    text: str | Callable[[], bytes] = ""
-    """Standard output in the text format: lines for a person, or a maker of exact bytes."""
+    text: str | list[str] | Callable[[], bytes] = ""
+    """Standard output in the text format: a line or lines for a person, or a maker of exact bytes."""
 
 
 def run_command(
@@ -40,6 +41,9 @@ def run_command(
             about + (error.strerror or str(error)).lower(),
             Place(error.filename and str(error.filename)),
         )
+    except MemoryError:
+        help = "allow the process more memory, or split the largest input"
+        findings.error("system/failed", "out of memory", help=help)
     except KeyboardInterrupt:
         findings.error("system/interrupted", "interrupted")
         status = INTERRUPTED
@@ -52,10 +56,18 @@ def run_command(
         findings.error("system/bug", f"this is a bug in Planish: {type(error).__name__}: {error}", help=help)
     try:
         render(findings, outcome, format)
-    except OSError as error:
-        # Python flushes again on exit, and must not meet the broken stream a second time.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
-            print(f"planish: could not write the result: {error.strerror}", file=sys.stderr)
-            return COULD_NOT_RUN
+    except (OSError, MemoryError) as error:
+        return unwritten(error, status)
+    return status
+
+
+def unwritten(error: OSError | MemoryError, status: int) -> int:
+    """The exit status after a failure to print. A reader that has left changes no verdict."""
+    if not isinstance(error, BrokenPipeError):
+        status, cause = COULD_NOT_RUN, error.strerror if isinstance(error, OSError) else "out of memory"
+        with suppress(OSError):
+            print(f"planish: could not write the result: {cause}", file=sys.stderr)
+    # Python flushes again on exit, and must not meet the broken stream a second time.
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     return status

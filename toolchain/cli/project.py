@@ -40,7 +40,7 @@ def init(findings: Findings, folder: Path, no_mps: bool) -> Outcome:
 
     written = [path.as_posix() for path in init(folder, findings, mps=not no_mps)]
     lines = [*(f"wrote {path}" for path in written), f"Next: run `planish check` in {folder}"]
-    return Outcome({"written": written}, "\n".join(lines))
+    return Outcome({"written": written}, lines)
 
 
 @command()
@@ -56,7 +56,7 @@ def build(
     from toolchain.project.settings import find_project
 
     def once(findings: Findings) -> Outcome:
-        return _built(build(find_project(), ids, findings, force=force))
+        return Outcome(*_built(build(find_project(), ids, findings, force=force)))
 
     if (watch and force) or (preview and not watch):
         raise click.UsageError("`--preview` needs `--watch`, and `--force` is for a single build")
@@ -93,7 +93,7 @@ def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
         lines.append(
             f"in the real client: no fault, and `act` accepted all {counted(pressed, 'button')} pressed"
         )
-    return Outcome(keys, "\n".join(lines))
+    return Outcome(keys, lines)
 
 
 @command()
@@ -106,12 +106,12 @@ def adopt(findings: Findings, paths: tuple[Path, ...], model: str | None, force:
     from toolchain.project.settings import find_project
 
     adopted = adopt(find_project(), paths, model, findings, force=force)
-    built = _built(adopted.built, adopted.written)
+    keys, summary = _built(adopted.built, adopted.written)
     lines = [f"adopted {id} into the model {name}" for id, name in adopted.models.items()]
-    return Outcome({"adopted": adopted.models, **built.keys}, "\n".join([*lines, str(built.text)]))
+    return Outcome({"adopted": adopted.models, **keys}, [*lines, *summary])
 
 
-def _built(built: Built, also_written: list[Path] | None = None) -> Outcome:
+def _built(built: Built, also_written: list[Path] | None = None) -> tuple[dict[str, list[str]], list[str]]:
     groups = {
         "written": [*(also_written or ()), *built.written],
         "removed": built.removed,
@@ -119,6 +119,4 @@ def _built(built: Built, also_written: list[Path] | None = None) -> Outcome:
     }
     keys = {name: [path.as_posix() for path in paths] for name, paths in groups.items()}
     lines = [*(f"wrote {path}" for path in keys["written"]), *(f"removed {path}" for path in keys["removed"])]
-    return Outcome(
-        keys, "\n".join([*lines, ", ".join(f"{len(paths)} {name}" for name, paths in keys.items())])
-    )
+    return keys, [*lines, ", ".join(f"{len(paths)} {name}" for name, paths in keys.items())]

@@ -37,4 +37,4 @@ def rehearse(findings: Findings, paths: tuple[Path, ...]) -> Outcome:
         f"{passed} of {counted(len(scenarios), 'scenario')} went as expected;"
         f" compiled {counted(done.compiled, 'component')}"
     )
-    return Outcome({"scenarios": scenarios, "compiled": done.compiled}, "\n".join(lines))
+    return Outcome({"scenarios": scenarios, "compiled": done.compiled}, lines)

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
 from toolchain.cli.outcome import Outcome
-from toolchain.diagnostics import Diagnostic, Findings, counted, in_order
+from toolchain.diagnostics import Diagnostic, Findings, clipped, counted, in_order
 
 
 def render(findings: Findings, outcome: Outcome, format: str) -> None:
@@ -34,7 +34,7 @@ def render(findings: Findings, outcome: Outcome, format: str) -> None:
         if callable(outcome.text):
             _write_bytes(outcome.text())
         elif outcome.text:
-            write("\n".join(map(printable, outcome.text.split("\n"))))
+            write("\n".join(map(inert, [outcome.text] if isinstance(outcome.text, str) else outcome.text)))
         if errors := sum(diagnostic.severity == "error" for diagnostic in diagnostics):
             write(styled(f"failed: {counted(errors, 'error')}", "bold"), sys.stderr)
 
@@ -71,6 +71,12 @@ def printable(text: str) -> str:
     return re.sub(_UNPRINTABLE, lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def inert(line: str) -> str:
+    """One line of a log. GitHub's runner takes `::` at its start, or `##[` anywhere, for a command."""
+    return re.sub(r"^(\s*):(?=:)", r"\1\\x3a", printable(line)).replace("##[", "##\\x5b")
+
+
+_MOST_CHARACTERS = 2_000
 _COLORS = {"bold": 1, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]"
 
@@ -86,15 +92,19 @@ def _write_bytes(content: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
+def _line(text: str) -> str:
+    return inert(clipped(text, _MOST_CHARACTERS))
+
+
 def _text(diagnostic: Diagnostic) -> Iterator[str]:
     color = "red" if diagnostic.severity == "error" else "yellow"
     heading = styled(f"{diagnostic.severity}[{diagnostic.code}]", color)
-    yield f"{heading}: {printable(diagnostic.message)}"
+    yield f"{heading}: {_line(diagnostic.message)}"
     file, line, _ = diagnostic.place
     if file:
-        yield f"  --> {printable(file)}" + (f":{line}" if line else "")
+        yield f"  --> {_line(file)}" + (f":{line}" if line else "")
     for detail in _details(diagnostic):
-        yield "  " + styled(printable(detail), {"| +": "green", "| -": "red"}.get(detail[:3]))
+        yield "  " + styled(_line(detail), {"| +": "green", "| -": "red"}.get(detail[:3]))
 
 
 def _details(diagnostic: Diagnostic) -> Iterator[str]:
@@ -112,7 +122,7 @@ def _details(diagnostic: Diagnostic) -> Iterator[str]:
 
 
 def _full_message(diagnostic: Diagnostic) -> str:
-    return "\n".join(map(printable, [diagnostic.message, *_details(diagnostic)]))
+    return "\n".join(map(_line, [diagnostic.message, *_details(diagnostic)]))
 
 
 def _annotation(diagnostic: Diagnostic) -> str:

@@ -130,7 +130,7 @@ def graph(findings: Findings, names: Sequence[str], mermaid: bool) -> Outcome:
         if mermaid or click.get_current_context().params["format"] == "mermaid"
         else graph.graph_text
     )
-    return Outcome({"tasks": graph.graph_json(tasks)}, "\n".join(draw(tasks)))
+    return Outcome({"tasks": graph.graph_json(tasks)}, list(draw(tasks)))
 
 
 def _quantity(units: dict[str, int], example: str) -> Any:

@@ -18,7 +18,7 @@ from toolchain.gate import Artifact
 from toolchain.project.goldens import Case, Goldens
 from toolchain.project.settings import SURFACE_SUFFIX, Project
 from toolchain.project.sources import Sources
-from toolchain.surface.reader import Source
+from toolchain.surface.reader import MAX_BYTES, Source
 from toolchain.surface.writer import surface_bytes
 
 
@@ -97,6 +97,10 @@ def _add_surfaces(project: Project, generated: Generated, findings: Findings) ->
         if path in generated.expected:
             message = f"two surfaces would be written to `{files.shown(path)}`"
             findings.error("settings/invalid", message, project.locate(("surface-files",)))
+            generated.sources_failed = True
+        if len(content) > MAX_BYTES:
+            message = f"the JSON of `{id}` would be larger than the limit of {MAX_BYTES // files.MIB} MiB"
+            findings.error("surface/too-large", message, source.locate(()), "split the surface")
             generated.sources_failed = True
         if project.models:
             generated.expected[path] = Artifact(content, source.files, source.locate, "model")

@@ -1,4 +1,7 @@
-"""Start a working project. Nothing that exists is overwritten."""
+"""Start a working project. Nothing that exists is overwritten.
+
+The settings come last, so half a project is no project, and the same command finishes it.
+"""
 
 import os
 import tempfile
@@ -8,7 +11,7 @@ from toolchain import files
 from toolchain.diagnostics import Findings
 from toolchain.project.adopt import adopt
 from toolchain.project.build import build
-from toolchain.project.settings import find_project
+from toolchain.project.settings import SETTINGS_FILES, find_project
 
 STARTER = Path(__file__).with_name("starter")
 # A repository often has these already, and the project works with the owner's version.
@@ -18,8 +21,9 @@ KEPT_IF_PRESENT = (".gitattributes", ".gitignore")
 def init(folder: Path, findings: Findings, *, mps: bool = True) -> list[Path]:
     """The files that were written."""
     contents = {
-        folder / path: content for path, content in _project_files(folder.resolve().name, mps).items()
+        folder / path: content for path, content in _project_files(files.real(folder).name, mps).items()
     }
+    settings = folder / SETTINGS_FILES[0]
     for path in list(contents):
         blocker = next(place for place in (path, *path.parents) if os.path.lexists(place))
         if blocker == path and path.name in KEPT_IF_PRESENT:
@@ -28,12 +32,14 @@ def init(folder: Path, findings: Findings, *, mps: bool = True) -> list[Path]:
                 findings.warn(
                     "init/kept", f"`{files.shown(path)}` was left as it is", files.place(path), help
                 )
+        elif path != settings and path.is_file() and files.read(path) == contents[path]:
+            del contents[path]
         elif blocker == path or not blocker.is_dir():
             message = f"`{files.shown(blocker)}` already exists, so nothing was written"
             findings.error("init/exists", message, files.place(blocker), "choose a new or empty folder")
     findings.refuse_if_failed()
-    for path, content in contents.items():
-        files.write(path, content)
+    for path in sorted(contents, key=settings.__eq__):
+        files.write(path, contents[path])
     return [path for path in contents if ".planish" not in path.relative_to(folder).parts]
 
 

@@ -31,10 +31,7 @@ class Workspace:
         self.repository = repository.load(folder, findings) if folder.exists() else Repository()
         self._new_files: dict[Path, bytes] = {}
         self._edited: dict[Path, ModelFile] = {}
-        if not (
-            self.repository.modules or self.repository.models or (folder / modules.PROJECT_FILE).exists()
-        ):
-            self._start_project(_identifier(project_name))
+        self._start_project(_identifier(project_name))
 
     def add_surface(self, surface: Surface, model_name: str | None) -> Model:
         """Add a root to the named model, or to the one named after the id's first part."""
@@ -90,6 +87,7 @@ class Workspace:
         return Repository(models=models)
 
     def _start_project(self, name: str) -> None:
+        """If the folder holds no project, or only the part of this one that a killed run wrote."""
         descriptor = Path("solutions", name, f"{name}.msd")
         solution = Module(
             self.folder / descriptor,
@@ -99,18 +97,25 @@ class Workspace:
             0,
             (self.folder / descriptor.with_name("models"),),
         )
-        self.repository.modules.append(solution)
         new_files = {
-            modules.PROJECT_FILE: modules.print_project(
-                [definition.DESCRIPTOR.as_posix(), descriptor.as_posix()]
-            ),
             descriptor: modules.print_solution(solution.id, name, definition.language().module),
             **{
                 path: files.read(definition.shipped(path))
                 for path in (definition.DESCRIPTOR, definition.STRUCTURE)
             },
+            # This comes last, so that it never lists a module that is not there yet.
+            modules.PROJECT_FILE: modules.print_project(
+                [definition.DESCRIPTOR.as_posix(), descriptor.as_posix()]
+            ),
         }
-        self._new_files = {self.folder / path: content for path, content in new_files.items()}
+        starter = {self.folder / path: content for path, content in new_files.items()}
+        known = {module.path for module in self.repository.modules}
+        present = known | {model.files[0].path for model in self.repository.models.values()}
+        present.update(filter(Path.exists, starter))
+        if all(path in starter and files.read(path) == starter[path] for path in present):
+            self._new_files = starter
+            if solution.path not in known:
+                self.repository.modules.append(solution)
 
     def _model(self, name: str) -> Model:
         solutions = [

@@ -1,0 +1,73 @@
+"""Cut a command short at each of its steps in turn, run it again, and print what came of it.
+
+`python -m tests.killing HOW FOLDER ARGUMENT...` works on copies of FOLDER. It is a process of its own
+because it forks, which the threads of a test runner make unsafe.
+"""
+
+import itertools
+import json
+import os
+import resource
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+from tests.driver import planish, snapshot
+
+LEDGER = ".planish/written.json"
+
+
+def sweep(how, folder, arguments):
+    before = snapshot(folder)
+    # The first run also loads the modules, once for all forks.
+    enter_copy(folder, "whole")
+    assert planish(*arguments).status == 0
+    after = snapshot()
+    for step in itertools.count():
+        enter_copy(folder, step)
+        if not (child := os.fork()):
+            {"kill": kill_at, "fill": fill_at}[how](step)
+            os._exit(planish(*arguments).status)
+        if not (status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])):
+            return
+        left = without_drafts(snapshot())
+        # `adopt` writes the ledger twice, so it has a third whole state.
+        assert json.loads(left.pop(LEDGER))
+        torn = [name for name, content in left.items() if content not in (before.get(name), after.get(name))]
+        again, final = planish(*arguments), without_drafts(snapshot())
+        yield {
+            "status": status,
+            "torn": torn,
+            "lost": sorted(before.keys() & after.keys() - {*left, LEDGER}),
+            "again": again.status,
+            "wrong": sorted(name for name in {*after, *final} if after.get(name) != final.get(name)),
+        }
+
+
+def enter_copy(folder, name):
+    os.chdir(shutil.copytree(folder, folder.parent / f"{folder.name}-{name}" / folder.name))
+
+
+def without_drafts(files):
+    return {name: content for name, content in files.items() if ".planish-" not in name}
+
+
+def kill_at(step):
+    """A file appears under its name by a rename or a link. Die just before the one with this number."""
+    here, steps = os.getcwd(), itertools.count()
+
+    def hook(event, arguments):
+        ours = event in ("os.rename", "os.link") and os.path.abspath(arguments[1]).startswith(here)
+        if ours and next(steps) == step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(hook)
+
+
+def fill_at(step):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100 * 3**step,) * 2)
+
+
+if __name__ == "__main__":
+    print(json.dumps(list(sweep(sys.argv[1], Path(sys.argv[2]).resolve(), sys.argv[3:]))))
