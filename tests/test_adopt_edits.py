@@ -101,3 +101,25 @@ def test_an_edit_that_was_committed_can_be_adopted_in_a_fresh_clone(examples):
     commit()
     shutil.rmtree(".planish")
     assert (report("adopt", FILE).diagnostics, planish("check").status) == ([], 0)
+
+
+def test_a_model_that_went_back_to_an_older_version_has_moved(examples):
+    commit()
+    older = Path(MODEL).read_bytes()
+    edit_model()
+    planish("build")
+    commit()
+    save(MODEL, older)
+    edit(FILE, "Agents at work", "Agents")
+    assert (report("adopt", FILE).codes, Path(MODEL).read_bytes()) == (["adopt/model-moved"], older)
+
+
+def test_a_copy_does_not_undo_a_change_that_was_built_but_not_committed(examples):
+    commit()
+    copy = shutil.copy(FILE, "copy.json")
+    for old, new in (("Agents at work", "Agents here"), ("Agents here", "Agents")):
+        edit(copy, old, new)
+        assert report("adopt", copy).diagnostics == []
+    edit_model()
+    planish("build")
+    assert report("adopt", copy).codes == ["adopt/model-moved"]

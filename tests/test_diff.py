@@ -1,3 +1,4 @@
+import os
 import random
 import shutil
 from pathlib import Path
@@ -159,6 +160,30 @@ def test_the_baseline_is_the_merge_base_and_cannot_be_edited(branch, monkeypatch
     monkeypatch.chdir("sub")
     (diagnostic,) = report("diff", "main").diagnostics
     assert (diagnostic["code"], diagnostic["subject"]) == ("diff/case-added", "todo.main > items > state")
+
+
+@pytest.mark.parametrize("linked", [["surfaces", "models", "bundles"], [SURFACE, "bundles/todo/wit"]])
+def test_links_in_the_baseline_hide_no_change(linked):
+    planish("init", ".")
+    for path in map(Path, linked):
+        path.symlink_to(os.path.relpath(path.rename(f"real-{path.name}"), path.parent))
+    commit()
+    assert report("diff", "HEAD").json["changes"] == []
+    edit(next(Path("models/solutions").rglob("*.mps")), 'value="add"', 'value="create"')
+    assert report("diff", "HEAD").codes == ["diff/intent-removed"]
+
+
+@pytest.mark.parametrize("way", ["link", "submodule"])
+def test_surfaces_that_history_cannot_show_are_not_taken_for_new(way, monkeypatch):
+    planish("init", "project", "--no-mps")
+    monkeypatch.chdir("project")
+    if way == "link":
+        Path("surfaces").symlink_to(Path("surfaces").rename("../elsewhere"))
+    else:
+        commit(cwd="surfaces")
+    commit()
+    run = report("diff", "HEAD")
+    assert (run.status, run.codes) == (3, ["git/unreadable-ref"])
 
 
 def test_a_ref_that_cannot_be_read_exits_3(branch, monkeypatch):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import REPOSITORY, edit, planish, report, save, snapshot
+from tests.driver import REPOSITORY, commit, edit, planish, report, save, snapshot
 
 SETTINGS = 'exporter = "tools/exporter.py:surfaces"\nbundles = false\n'
 COUNTER = """
@@ -23,6 +23,22 @@ def counter(examples):
     """An exporter over our own language, as if it were someone else's."""
     save("planish.toml", SETTINGS + "goldens = false")
     return save("tools/exporter.py", COUNTER)
+
+
+def test_an_exporter_that_changes_folder_moves_no_file(counter):
+    edit(counter, 'print("noise")', 'import os; os.chdir("tools")')
+    assert (planish("build").status, list(snapshot("tools"))) == (0, ["exporter.py"])
+
+
+def test_a_key_that_is_no_string_is_the_exporters_mistake(counter):
+    edit(counter, '"version": 2', '"intents": {1: {}}, "version": 2')
+    assert set(report("build").codes) == {"surface/wrong-type"}
+
+
+def test_diff_needs_an_exporters_surfaces_to_be_committed(counter):
+    shutil.rmtree("surfaces")
+    commit()
+    assert report("diff", "HEAD").codes == ["git/unreadable-ref"]
 
 
 def test_an_exporter_feeds_the_gate(counter):

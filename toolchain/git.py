@@ -15,6 +15,7 @@ from toolchain import files
 from toolchain.diagnostics import CannotRun, Diagnostic
 
 MOST_VERSIONS = 50
+MOST_LINKS = 4
 
 
 def stored(folder: Path, paths: Collection[Path], revision: str = "HEAD") -> dict[Path, bytes]:
@@ -27,15 +28,13 @@ def stored(folder: Path, paths: Collection[Path], revision: str = "HEAD") -> dic
     }
 
 
-def versions(folder: Path, path: Path) -> list[bytes]:
-    """What the index and the latest commits that touched a file hold for it."""
+def versions(folder: Path, path: Path) -> dict[str, bytes]:
+    """What a file held, by revision, newest first: the index, then the latest commits that touched it."""
     name = _relative(path, folder)
     log = _ask(folder, "--literal-pathspecs", "rev-list", f"-{MOST_VERSIONS}", "HEAD", "--", name) or b""
-    return [
-        blob
-        for blob in _blobs(folder, [f"{commit}:./{name}" for commit in ("", *log.decode().split())])
-        if blob
-    ]
+    revisions = ["", *log.decode().split()]
+    blobs = _blobs(folder, [f"{revision}:./{name}" for revision in revisions])
+    return {revision: blob for revision, blob in zip(revisions, blobs, strict=True) if blob}
 
 
 def last_commit(folder: Path, paths: Collection[Path]) -> str | None:
@@ -81,24 +80,56 @@ class Snapshot:
         listing = _ask(folder, "ls-tree", "-r", "-z", "--full-tree", self.commit)
         if listing is None:
             raise _unreadable(ref, "its files cannot be listed")
-        rows = (row.partition(b"\t") for row in listing.split(b"\0") if row.startswith(b"100"))
-        self.paths = {
-            top / os.fsdecode(name): about.split()[2].decode()
-            for about, _, name in rows
-            if b"/../" not in b"/%s/" % name
-        }
+        self.paths: dict[Path, str] = {}
         """The object behind each regular file."""
+        self._links: dict[Path, Path | None] = {}
+        """Where each link leads. None for a submodule, and for a link out of the repository."""
+        links: dict[Path, str] = {}
+        for row in listing.split(b"\0")[:-1]:
+            about, _, name = row.partition(b"\t")
+            mode, _, id = about.decode().split()
+            if b"/../" in b"/%s/" % name:
+                continue
+            if mode == "160000":
+                self._links[top / os.fsdecode(name)] = None
+            else:
+                (links if mode == "120000" else self.paths)[top / os.fsdecode(name)] = id
+        for link, written in zip(links, _blobs(folder, list(links.values())), strict=True):
+            target = files.normal(link.parent / os.fsdecode(written or b""))
+            self._links[link] = target if written and target.is_relative_to(top) else None
 
     def export(self, *places: Path) -> None:
-        """Write these files, and those under these folders."""
-        prefixes = tuple(f"{place}{os.sep}" for place in places)
-        wanted = [path for path in self.paths if f"{path}{os.sep}".startswith(prefixes) and not path.exists()]
-        for path, blob in zip(
-            wanted, _blobs(self._folder, [self.paths[path] for path in wanted]), strict=True
-        ):
+        """Write these files, and those under these folders. A link becomes a copy of what it leads to."""
+        wanted = {path: id for path, id in self._under(places, ()).items() if not path.exists()}
+        for path, blob in zip(wanted, _blobs(self._folder, list(wanted.values())), strict=True):
             if blob is None:
                 raise _unreadable(self._ref, f"`{_relative(path, self._top)}` is not in this clone")
             files.write(path, blob)
+
+    def require_inside(self, *places: Path) -> None:
+        """What history cannot show must not pass for something that did not exist."""
+        elsewhere = [link for link, target in self._links.items() if target is None]
+        for place in places:
+            if not place.is_relative_to(self._top) or any(map(place.is_relative_to, elsewhere)):
+                name = _relative(place, self.here)
+                message = (
+                    f"`{self._ref}` cannot be read: `{name}` is in a submodule or outside the repository"
+                )
+                help = "compare two files or bundles, with `planish diff OLD NEW`"
+                raise CannotRun(Diagnostic("git/unreadable-ref", message, help=help))
+
+    def _under(self, places: Sequence[Path], followed: tuple[Path, ...]) -> dict[Path, str]:
+        prefixes = tuple(f"{place}{os.sep}" for place in places)
+        found = {path: id for path, id in self.paths.items() if f"{path}{os.sep}".startswith(prefixes)}
+        for link, target in self._links.items():
+            if target is None or link in followed or len(followed) >= MOST_LINKS:
+                continue
+            beyond = [target / place.relative_to(link) for place in places if place.is_relative_to(link)]
+            if f"{link}{os.sep}".startswith(prefixes) and not link.is_relative_to(target):
+                beyond = [target]
+            for path, id in self._under(beyond, (*followed, link)).items() if beyond else ():
+                found[link / path.relative_to(target)] = id
+        return found
 
     def in_working_tree(self, path: Path) -> Path:
         return self._folder / _relative(path, self.here)

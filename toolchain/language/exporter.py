@@ -5,8 +5,10 @@ import sys
 import traceback
 import types
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout
 from functools import partial
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 
 from toolchain import files, jsontext
@@ -36,10 +38,11 @@ def export_surfaces(
 
 def _call(file: Path, function: str, models: Models) -> list[Json]:
     text, filename = files.read(file), os.path.abspath(file)
-    module = types.ModuleType("planish_exporter")
+    name = "planish_exporter"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, filename), origin=filename))
     module.__file__ = filename
     try:
-        with _importing_beside(module), redirect_stdout(sys.stderr):
+        with _importing_beside(module), redirect_stdout(sys.stderr), chdir(os.curdir):
             exec(compile(text, filename, "exec"), vars(module))
             if not callable(export := getattr(module, function, None)):
                 help = suggest(function, (name for name, value in vars(module).items() if callable(value)))

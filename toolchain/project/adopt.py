@@ -6,11 +6,13 @@ each adopted surface must come back as its own canonical bytes.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from toolchain import files, gate, git, ledger
 from toolchain.diagnostics import Findings, refusal
 from toolchain.language.compiler import compile_surfaces
+from toolchain.project.baseline import baseline
 from toolchain.project.build import Built, build, refuse_hand_edits
 from toolchain.project.generate import Choice, artifacts
 from toolchain.project.settings import Project
@@ -53,7 +55,7 @@ def adopt(
             models[id] = workspace.add_surface(source.surface, model_name).name
         elif surface_bytes(existing[id].surface) != surface_bytes(source.surface):
             if not force:
-                _require_unmoved(project, existing[id], findings)
+                _require_unmoved(project, existing[id], source.files[0], findings)
             models[id] = workspace.edit_surface(source.surface).name
     findings.refuse_if_failed()
 
@@ -71,7 +73,8 @@ def adopt(
     refuse_hand_edits(project, [d for d in gate.drifts(after.expected, after.found) if d.path not in adopted])
 
     written = [path for path, content in contents.items() if files.write(path, content)]
-    ledger.record(project.root, adopted)
+    copies = {source.files[0]: surface_bytes(source.surface) for source in incoming.values()}
+    ledger.record(project.root, copies | adopted)
     # The adoption stands even if a case no longer fits its surface. `check` will insist on that.
     in_cases = Findings()
     built = build(project, list(incoming), in_cases)
@@ -93,22 +96,36 @@ def _read(paths: Sequence[Path], findings: Findings) -> dict[str, Source]:
     return sources
 
 
-def _require_unmoved(project: Project, model: Source, findings: Findings) -> None:
-    """The model has not moved if what it generates now was once written to its file, or committed there."""
-    id, path = model.surface.id, project.surface_path(model.surface.id)
+def _require_unmoved(project: Project, model: Source, file: Path, findings: Findings) -> None:
+    """The model has not moved if it still generates what it and the file last agreed on."""
+    id, home = model.surface.id, project.surface_path(model.surface.id)
     generated = surface_bytes(model.surface)
-    written = ledger.was_written(project.root, path, generated)
+    # A build brings the surface's own file up to date, but not a copy of it.
+    written = ledger.was_written(project.root, home if _same_file(home, file) else file, generated)
     if written:
         return
-    versions = git.versions(project.root, path)
+    versions = {revision: gate.visible(text) for revision, text in git.versions(project.root, home).items()}
+    newer = list(takewhile(lambda revision: versions[revision] != generated.rstrip(), versions))
     if written is None and not versions:
         message = f"nothing records what `{id}` was edited from, so its model is taken not to have moved"
         findings.warn("adopt/model-moved", message, model.locate(()))
-    elif generated.rstrip() not in map(gate.visible, versions):
+    elif len(newer) == len(versions) or any(
+        _generated_at(project, commit, id) == versions[commit] for commit in filter(None, newer)
+    ):
         message = f"the model of `{id}` has changed too, and adopting the file would undo that"
         help = "make the file's edit in MPS, or pass `--force` to discard the model's"
         findings.error("adopt/model-moved", message, model.locate(()), help)
 
 
+def _generated_at(project: Project, commit: str, id: str) -> bytes | None:
+    ignored = Findings()
+    with ignored.collecting(), baseline(project, commit, ignored) as (old, history):
+        if old and old.models and not old.exporter:
+            history.export(old.models)
+            if source := Sources(old, ignored).read(ignored, id.__eq__).get(id):
+                return surface_bytes(source.surface).rstrip()
+    return None
+
+
 def _same_file(one: Path, other: Path) -> bool:
-    return one.exists() and one.resolve() == other.resolve()
+    return one.exists() and files.real(one) == files.real(other)

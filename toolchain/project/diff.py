@@ -9,7 +9,7 @@ from toolchain.bundle.admission import check_integrity
 from toolchain.bundle.contents import open_contents
 from toolchain.bundle.contract import BundleContract, Contract
 from toolchain.bundle.recipe import Recipe
-from toolchain.diagnostics import Findings, Refused
+from toolchain.diagnostics import Findings, Refused, refusal
 from toolchain.project.baseline import Baseline, baseline
 from toolchain.project.bundles import read_recipes, recipe_paths
 from toolchain.project.settings import Project
@@ -51,10 +51,16 @@ def _committed(base: Baseline) -> Contract:
     if project is None:
         return Contract()
     findings = Findings()
-    history.export(project.surfaces, *project.surface_files.values(), *filter(None, [project.bundles]))
+    places = [project.surfaces, *project.surface_files.values(), *filter(None, [project.bundles])]
+    history.require_inside(*places)
+    history.export(*places)
     surfaces = {source.surface.id: source for source in map(load_surface, project.surface_paths())}
-    if not surfaces and project.models and not project.exporter:
-        # A project that commits no JSON must not pass for one that had no surfaces.
+    # A project that commits no JSON must not pass for one that had no surfaces.
+    if not surfaces and project.exporter:
+        message = "no surface JSON was committed, and an old exporter is never run"
+        raise refusal("project/no-surfaces", message, files.place(project.settings_file))
+    if not surfaces and project.models:
+        history.require_inside(project.models)
         history.export(project.models)
         surfaces = Sources(project, findings).read(findings)
     recipes = read_recipes(recipe_paths(project), findings)

@@ -155,12 +155,14 @@ class _Reader(Syntax):
                     "surface/unknown-intent",
                     f"there is no intent `{clipped(name)}`",
                     at,
-                    suggest(name, value),
+                    suggest(name, map(str, value)),
                 )
         intents = {}
         for name in sorted(value, key=str):
             at = ("intents", name)
             self.name(name, at, set(), "an intent")
+            if not isinstance(name, str):
+                continue
             if name not in self.placed and self.outline_is_whole:
                 help = "add its name to the `intents` of one section"
                 self.error(
