@@ -77,6 +77,7 @@ def test_a_surprise_fails_and_ends_the_scenario(step, line, expected, observed):
         ("", 'replace = "nowhere"\nexpect = "refused"', "`nowhere` does not exist"),
         ("seconds = 0", OPEN, "expected a number from 0.001 to 3,600"),
         ('import = [{ name = "other:host/meter@1.0.0#read", returns = 256 }]', OPEN, "expected `u8`, found"),
+        ('import = [{ name = "other:host/meter#read", returns = 1 }]', OPEN, "no component imports `other:"),
     ],
 )
 def test_a_mistake_in_a_scenario_has_a_line(top, step, message):

@@ -81,11 +81,16 @@ class Host:
         self._compiler, self._limits, self._render = compiler, limits or Limits(), render or RENDER
         self._imports = Imports(canned or {})
         self._serving: Revision | None = None
+        self._has_run = False
 
     def take_effects(self) -> Effects:
         """What the guests have done since this was last asked."""
         effects, self._imports.effects = self._imports.effects, Effects()
         return effects
+
+    def unused_answers(self) -> list[Diagnostic]:
+        """None can be called unused before a component has run."""
+        return list(self._imports.unused_answers()) if self._has_run else []
 
     def install(self, location: Path) -> Reply:
         if self._serving:
@@ -221,6 +226,7 @@ class Host:
         except wasmtime.WasmtimeError as error:
             message = f"wasmtime cannot load `{component.entry}`: {cause_of(error)}"
             raise refusal("guest/unusable", message) from None
+        self._has_run = True
         sandbox.start()
         return Guest(world, sandbox)
 

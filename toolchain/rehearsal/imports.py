@@ -3,15 +3,15 @@
 Invariant: a permission is looked up at the moment of the effect, never earlier.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
 from wasmtime import component as wasm
 
 from toolchain.bundle.manifest import Component
-from toolchain.diagnostics import Diagnostic, Refused, clipped
-from toolchain.jsontext import Json, Locate
+from toolchain.diagnostics import Diagnostic, Place, Refused, clipped, suggest
+from toolchain.jsontext import Json, Locate, Pointer
 from toolchain.rehearsal.sandbox import Answer, Stop
 from toolchain.rehearsal.values import is_plain, to_guest, type_of
 from toolchain.wit.exports import CallName, track
@@ -30,7 +30,7 @@ class Canned:
     returns: Json
     permission: str | None
     locate: Locate
-    """The place of a part of `returns`."""
+    """The place of a part of its table in the scenario."""
 
 
 class WrongAnswer(Refused):
@@ -52,8 +52,18 @@ class Imports:
         self.effects = Effects()
         self.revoked: set[str] = set()
         self._canned = canned
+        self._asked: set[str] = set()
+
+    def unused_answers(self) -> Iterator[Diagnostic]:
+        """The canned answers for which no component has had a use."""
+        for name, canned in self._canned.items():
+            if name not in self._asked:
+                message = f"no component imports `{clipped(name)}` in a way that the scenario can answer"
+                help = suggest(name, sorted(self._asked)) if self._asked else None
+                yield Diagnostic("scenario/unused-answer", message, canned.locate(("name",)), help)
 
     def provide(self, component: Component, name: str, type: wasm.FuncType) -> Answer | None:
+        self._asked.add(name)
         if name in self._canned:
             return self._can(component, name, type)
         own: dict[str, tuple[Callable[[Component, str], object], Result | None]] = {
@@ -82,13 +92,16 @@ class Imports:
 
     def _can(self, component: Component, name: str, type: wasm.FuncType) -> Answer:
         canned, result = self._canned[name], type_of(type.result) if type.result else None
+
+        def locate(inner: Pointer) -> Place:
+            return canned.locate(("returns", *inner))
+
         if not is_plain(result) or (result is None and canned.returns is not None):
-            message = f"`{name}` returns {f'`{type_text(result)}`' if result else 'nothing'}"
-            raise WrongAnswer(
-                Diagnostic("scenario/invalid", f"{message}, so no answer can be written", canned.locate(()))
-            )
+            returns = f"`{type_text(result)}`" if result else "nothing"
+            message = f"`{name}` returns {returns}, so no answer can be written"
+            raise WrongAnswer(Diagnostic("scenario/invalid", message, locate(())))
         try:
-            value = result and to_guest(result, canned.returns, canned.locate)
+            value = result and to_guest(result, canned.returns, locate)
         except Refused as refused:
             raise WrongAnswer(*refused.diagnostics) from None
 

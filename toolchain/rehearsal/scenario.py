@@ -141,7 +141,7 @@ class _Reader(ShapeReader):
         canned[name] = Canned(
             self.value(keys.get("returns", {}), (*at, "returns")),
             self.string(keys, "permission", at) or None,
-            lambda inner: self.locate((*at, "returns", *inner)),
+            lambda inner: self.locate((*at, *inner)),
         )
 
     def number(self, owner: dict[str, Json], key: str, at: Pointer, least: float, most: int) -> Json:

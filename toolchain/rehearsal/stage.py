@@ -66,9 +66,11 @@ class _Stage:
             for step in scenario.steps:
                 reply = self._perform(scenario, step, host, views)
                 if surprises := list(_surprises(scenario, step, reply, host.take_effects())):
-                    raise Refused(*surprises)
+                    raise Refused(*host.unused_answers(), *surprises)
                 if "keep" in step.keys:
                     self._keep(scenario, step, views[step.subject], reply.value)
+            if unused := host.unused_answers():
+                raise Refused(*unused)
 
     def _perform(self, scenario: Scenario, step: Step, host: Host, views: dict[str, View]) -> Reply:
         match step.verb:
