@@ -93,7 +93,7 @@ def control(
         raise InvalidDeclaration(f"the control `{name}` needs some text to `expect`, and `replace` is a pair")
     if any(other.name == name for other in declarations.controls):
         raise InvalidDeclaration(f"there is already a control named `{name}`")
-    _texts(name, "control", [name, task, expect, append or ""])
+    _texts(name, "control", [name, task, file, expect, append or ""])
     line = sys._getframe(1).f_lineno
     declarations.controls.append(
         Control(name, task, os.fspath(file), expect, replace, append, bool(delete), line)
@@ -141,13 +141,11 @@ def _declare(name: str, kind: str, options: dict[str, Any], more: Sequence[str],
 
 
 def _texts(name: str, key: str, value: Any) -> tuple[str, ...]:
-    items = (
-        [value] if isinstance(value, str | os.PathLike) or not isinstance(value, Iterable) else list(value)
-    )
+    single = isinstance(value, str | os.PathLike) or not isinstance(value, Iterable)
+    items = [value] if single else list(value)
     if isinstance(value, dict) or not all(isinstance(item, str | os.PathLike) for item in items):
-        raise InvalidDeclaration(
-            f"`{name}`: `{key}` must be a list of {'names' if 'env' in key else 'strings'}"
-        )
+        wanted = "names" if "env" in key else "strings"
+        raise InvalidDeclaration(f"`{name}`: `{key}` must be a list of {wanted}")
     texts = tuple(str(os.fspath(item)) for item in items)
     if isinstance(value, set | frozenset):
         texts = tuple(sorted(texts))

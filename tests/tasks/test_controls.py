@@ -92,3 +92,9 @@ def test_no_control_is_no_pass():
 def test_the_starter_projects_control_is_caught():
     assert planish("init", ".").status == 0
     assert report("controls", "--receipt", "r").status == report("receipt", "r").status == 0
+
+
+def test_the_name_of_a_task_that_hangs_is_not_the_expected_text():
+    task = shell("grep -qx good src/a || sleep 60", "lint", inputs=["src"], timeout=1)
+    noxfile(task + "control('c', task='lint', file='src/a', replace=('good', '\\udcff'), expect='lint')")
+    assert report("controls").codes == ["control/wrong-failure"]

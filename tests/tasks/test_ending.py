@@ -83,3 +83,7 @@ class TestProcessGroups:
     def test_failures(self):
         assert execute("exit 3").errors[0][1].endswith("exit status 3")
         assert planish("exec", "--format=json", "no-such-program").codes == ["task/failed"]
+
+
+def test_a_time_out_must_be_a_number():
+    assert execute("true", "--timeout", "nan").codes == ["task/invalid"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.driver import commit, edit, git, needs, planish, report, save, snapshot
-from tests.tasks.driver import noxfile, run, shell
+from tests.tasks.driver import execute, noxfile, run, shell
 from toolchain import files
 
 GRAPH = shell("mkdir -p out; cat src/* > out/all; echo made", "gen", inputs=["src"], outputs=["out"])
@@ -115,3 +115,33 @@ def test_a_signature_binds_only_a_receipt_that_is_evidence_for_the_bundle():
     assert f"receipt {digest}" in planish("bundle", "verify", bundle, "--key", "../k.pub").stdout
     save("bundles/todo/assets/later.txt", "x")
     assert (planish("bundle", "pack").status, sign("../packed")) == (0, ["receipt/not-covering"])
+
+
+@pytest.mark.observer
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ("rm flag", "removed flag"),
+        ("mkdir veto", "added veto"),
+        ("touch cases/b", "added cases/b"),
+        ("echo 2 > js/made.js", "changed js/made.js"),
+        ("echo 2 > js/mine.js", "changed js/mine.js"),
+        ("rm js/made.js; touch README; mkdir cases/__pycache__", None),
+    ],
+)
+def test_it_covers_what_a_task_only_looked_at_and_what_it_built(change, reason):
+    save("flag", ""), save("cases/a", ""), save("js/mine.js", "1")
+    looks = shell("test -e flag && test ! -d veto && ls . cases && cat js/*", inputs=["js"], requires=["gen"])
+    noxfile(shell("echo 1 > js/made.js", "gen", outputs=["js/*.js"]) + looks)
+    assert run("--receipt", "cases/r").status == 0
+    subprocess.run(change, shell=True, check=True)
+    found = [message.partition("differed: ")[2] for _, message in report("receipt", "cases/r").errors]
+    assert found == ([reason] if reason else [])
+
+
+def test_a_place_that_cannot_hold_it_is_refused_before_the_run():
+    save("file", "")
+    done = execute("touch ran", "--receipt", "file/r")
+    assert (done.codes, Path("ran").exists()) == (["file/not-a-folder"], False)
+    said = report("receipt", "file").json
+    assert (said["intact"], said["vouches"]) == (False, False)

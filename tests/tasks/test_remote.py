@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from tests.driver import REPOSITORY, needs, save, snapshot
-from tests.tasks.driver import only
+from tests.tasks.driver import noxfile, only, run, shell
 from tests.tasks.observing import execute
 from toolchain.tasks import remote
 from toolchain.tasks.store import Entry
@@ -146,6 +146,22 @@ def test_a_server_that_hangs_or_drips_is_cut_off(machine, monkeypatch, start):
         done = machine(url, write=True)
         over.set()
     assert (only(done)[0], done.codes) == ("ran", ["cache/remote-failed"])
+
+
+def test_a_server_that_is_always_nearly_too_slow_is_cut_off(monkeypatch):
+    monkeypatch.setattr(remote, "PATIENCE_SECONDS", 0.25), monkeypatch.setattr(remote, "USUAL_SECONDS", 0)
+    noxfile("".join(shell("true", f"t{number}") for number in range(6)))
+    asked = []
+
+    def dawdle(request):
+        asked.append(time.sleep(0.15))
+        with suppress(OSError):
+            reply(request, 404)
+
+    with serving(dawdle) as url:
+        monkeypatch.setenv("PLANISH_REMOTE_CACHE", url)
+        done = run("-j1")
+    assert (done.status, done.codes, len(asked) < 4) == (0, ["cache/remote-failed"], True)
 
 
 def test_a_server_that_is_down_or_misspelled_costs_a_warning(machine):

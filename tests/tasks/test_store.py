@@ -1,5 +1,6 @@
 """The store under damage, a full disk and several runs, and pruning it."""
 
+import errno
 import json
 import os
 import resource
@@ -12,6 +13,7 @@ import pytest
 
 from tests.driver import report, save, snapshot, spawn
 from tests.tasks.driver import execute, only, started, until
+from toolchain.tasks.store import write_verified
 
 MAKE = ("echo said; cp in out", "--input=in", "--output=out")
 
@@ -107,3 +109,13 @@ def test_prune_drops_what_was_used_longest_ago(store, option):
     os.unlink("used")
     assert (only(execute(*used))[0], only(execute(*old))[0]) == ("cached", "ran")
     assert foreign.exists()
+
+
+def test_a_failed_write_names_its_file():
+    def full():
+        yield b"start"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(OSError, match="No space left on device: 'out/a'"):
+        write_verified("out/a", full(), None)
+    assert os.listdir("out") == []

@@ -53,9 +53,14 @@ def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, recei
 @click.argument("folder", metavar="DIR", type=PATH)
 def receipt(findings: Findings, folder: Path) -> Outcome:
     """Say whether a receipt is intact, and vouches for this tree."""
+    from toolchain.diagnostics import Refused
     from toolchain.tasks import receipts
 
-    found = receipts.read_receipt(folder)
+    try:
+        found = receipts.read_receipt(folder)
+    except Refused as refused:
+        findings.extend(refused.diagnostics)
+        return Outcome({"intact": False, "vouches": False})
     receipts.require_passed(found, findings)
     receipts.compare(found, receipts.present_root(found), findings)
     record = found.record
@@ -69,7 +74,7 @@ def receipt(findings: Findings, folder: Path) -> Outcome:
         *("{status:9} {name} ({isolation})".format_map(task) for task in tasks),
     ]
     lines.append("it does not vouch for this tree" if findings.failed else "it vouches for this tree")
-    return Outcome(keys, "\n".join(lines))
+    return Outcome(keys, lines)
 
 
 def describe_receipt(about: dict[str, Any]) -> str:

@@ -12,7 +12,7 @@ from toolchain.tasks import runs
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from toolchain.tasks.receipts import Recorder
+    from toolchain.tasks.recording import Recorder
 
 
 class Reporting(NamedTuple):
@@ -25,7 +25,7 @@ class Reporting(NamedTuple):
     def recorder(self, opened: runs.Opened) -> "Recorder | None":
         if self.receipt is None:
             return None
-        from toolchain.tasks.receipts import Recorder
+        from toolchain.tasks.recording import Recorder
 
         return Recorder(self.receipt, opened, self.command)
 

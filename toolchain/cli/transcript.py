@@ -25,9 +25,10 @@ class Transcript:
     def add(self, outcome: Outcome) -> None:
         self._counts[outcome.status] += 1
         line = outcome.name
-        if about := [f"{outcome.seconds:.1f}s"] * bool(outcome.seconds) + [TREE] * (
-            outcome.isolation == TREE
-        ):
+        about = [f"{outcome.seconds:.1f}s"] if outcome.seconds else []
+        if outcome.isolation == TREE:
+            about.append(TREE)
+        if about:
             line += f" ({', '.join(about)})"
         if outcome.reasons:
             more = len(outcome.reasons) - SHOWN_REASONS

@@ -7,7 +7,7 @@ requirements as they were just generated, not as the working tree has them.
 import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from toolchain import gate
@@ -35,6 +35,10 @@ class AsideEngine:
         self._products = Store(self._folder.name)
         self._owners = Owners(plan)
         self._made: dict[str, outputs.States] = {}
+
+    def must_wait(self, task: Task, unfinished: Sequence[Task]) -> bool:
+        """A task in a copy changes nothing that another could see."""
+        return False
 
     def attempt(self, task: Task) -> Outcome | None:
         return Outcome(task.name, RAN, TREE) if task.kind == GROUP else None

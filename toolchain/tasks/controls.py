@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolchain import files
-from toolchain.diagnostics import Findings, refusal, suggest
+from toolchain.diagnostics import Diagnostic, Findings, refusal, suggest
 from toolchain.tasks import patterns, schedule
 from toolchain.tasks.aside import AsideEngine, Tamper
 from toolchain.tasks.checkout import digest_text
@@ -40,22 +40,13 @@ def run_controls(
     clean = _run_aside(opened, [task for tasks in targets.values() for task in tasks], jobs, None)
     trials = []
     for control in controls:
-        fault: tuple[str, str] | None
-        needed = plan.closure(targets[control.name])
-        if broken := [outcome for outcome in clean if outcome.name in needed and outcome.status == FAILED]:
-            log, fault = (
-                _output(broken),
-                ("control/no-baseline", f"`{broken[0].name}` fails even without the fault"),
-            )
-        else:
-            log, fault = _try(opened, control, targets[control.name], jobs)
+        log, fault = _try(opened, control, targets[control.name], clean, jobs)
         path = plan.shown(f".planish/controls/{_file_name(control.name)}.log")
         files.write(Path(plan.shown(".planish/.gitignore")), b"*\n")
         files.write(Path(path), log)
         if fault:
-            findings.error(
-                fault[0], f"control `{control.name}`: {fault[1]}", plan.place(control.line), f"see {path}"
-            )
+            message = f"control `{control.name}`: {fault.message}"
+            findings.error(fault.code, message, plan.place(control.line), f"see {path}")
         trials.append(Trial(control, fault is None, log, path))
         report(trials[-1])
     return clean, trials
@@ -69,18 +60,22 @@ def _file_name(name: str) -> str:
 def _chosen(opened: Opened, names: Sequence[str], findings: Findings) -> list[Control]:
     plan = opened.plan
     if not plan.controls:
-        raise refusal(
-            "control/none", "the noxfile declares no control", plan.place(), "add one with `control(...)`"
-        )
+        help = "add one with `control(...)`"
+        raise refusal("control/none", "the noxfile declares no control", plan.place(), help)
     known = {control.name: control for control in plan.controls}
-    for name in set(names) - known.keys():
+    for name in sorted(set(names) - known.keys()):
         findings.error("control/none", f"there is no control `{name}`", plan.place(), suggest(name, known))
     return [control for name, control in known.items() if not names or name in names]
 
 
 def _try(
-    opened: Opened, control: Control, tasks: list[str], jobs: int
-) -> tuple[bytes, tuple[str, str] | None]:
+    opened: Opened, control: Control, tasks: list[str], clean: Sequence[Outcome], jobs: int
+) -> tuple[bytes, Diagnostic | None]:
+    """The log to keep, and why the control failed, if it did."""
+    needed = opened.plan.closure(tasks)
+    if broken := [outcome for outcome in clean if outcome.name in needed and outcome.status == FAILED]:
+        message = f"`{broken[0].name}` fails even without the fault"
+        return _output(broken), Diagnostic("control/no-baseline", message)
     attempts: list[bool] = []
 
     def tamper(_: Task, tree: Tree) -> None:
@@ -88,24 +83,18 @@ def _try(
             attempts.append(planted)
 
     outcomes = _run_aside(opened, tasks, jobs, tamper)
-    failures = _output([outcome for outcome in outcomes if outcome.status == FAILED])
+    failures = [outcome for outcome in outcomes if outcome.status == FAILED]
     if not any(attempts):
         why = "would not change" if attempts else f"is not among the files that `{control.task}` declares"
-        return _output(outcomes), (
-            "control/not-planted",
-            f"the fault cannot be planted: `{control.file}` {why}",
-        )
-    if all(outcome.passed for outcome in outcomes):
-        return _output(outcomes), (
-            "control/survived",
-            f"`{control.task}` passed with the fault in `{control.file}`",
-        )
-    if control.expect.encode() not in failures:
-        return failures, (
-            "control/wrong-failure",
-            f"`{control.task}` failed, but did not say `{control.expect}`",
-        )
-    return failures, None
+        message = f"the fault cannot be planted: `{control.file}` {why}"
+        return _output(outcomes), Diagnostic("control/not-planted", message)
+    if not failures:
+        message = f"`{control.task}` passed with the fault in `{control.file}`"
+        return _output(outcomes), Diagnostic("control/survived", message)
+    if not any(_says(outcome, control.expect) for outcome in failures):
+        message = f"`{control.task}` failed, but did not say `{control.expect}`"
+        return _output(failures), Diagnostic("control/wrong-failure", message)
+    return _output(failures), None
 
 
 def _plant(control: Control, tree: Tree, root: str) -> bool | None:
@@ -120,9 +109,9 @@ def _plant(control: Control, tree: Tree, root: str) -> bool | None:
         path.unlink()
         return True
     before = path.read_bytes()
-    after = before + (control.append or "").encode()
+    after = before + _encoded(control.append or "")
     if control.replace:
-        old, new = (text.encode() for text in control.replace)
+        old, new = map(_encoded, control.replace)
         if old not in before:
             old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")
         after = before.replace(old, new) if old else before
@@ -135,10 +124,19 @@ def _run_aside(opened: Opened, tasks: list[str], jobs: int, tamper: Tamper | Non
         return schedule.run(opened.plan, opened.plan.closure(tasks), engine, jobs, lambda _: None)
 
 
+def _says(outcome: Outcome, text: str) -> bool:
+    """Our own words about a task hold its name, which must not pass for the expected text."""
+    ours = _notes(outcome).replace(f"`{outcome.name}`", "")
+    return _encoded(text) in outcome.log or text in ours
+
+
 def _output(outcomes: Sequence[Outcome]) -> bytes:
-    """Our own word that a task failed holds only its name, and must not pass for the expected text."""
-    parts = []
-    for outcome in outcomes:
-        notes = [f"error[{d.code}]: {d.message}\n" for d in outcome.diagnostics if d.code != "task/failed"]
-        parts.append(outcome.log + "".join(notes).encode(errors="replace"))
-    return b"".join(parts)
+    return b"".join(outcome.log + _encoded(_notes(outcome)) for outcome in outcomes)
+
+
+def _notes(outcome: Outcome) -> str:
+    return "".join(f"error[{d.code}]: {d.message}\n" for d in outcome.diagnostics if d.code != "task/failed")
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")

@@ -73,11 +73,7 @@ class Disk:
         return name if name[:1] == "/" or name[1:3] == ":/" else self._prefix + name
 
     def forget(self, names: Iterable[str] | None = None) -> None:
-        """We wrote to these files, or else a task ran.
-
-        Groups outlive a task. What does not require it could as well have been judged before
-        it, and what does require it scans afresh.
-        """
+        """These files were written, or else a task ran. Groups outlive one that kept to its outputs."""
         with self._lock:
             self._epoch += 1
             if names is None:
@@ -87,8 +83,11 @@ class Disk:
                     self._answers.pop(place, None)
                     self._groups.pop(place, None)
 
-    def scanned(self) -> list[str]:
-        return list(self._groups)
+    def forget_groups(self) -> None:
+        """Any file may have been written."""
+        with self._lock:
+            self._epoch += 1
+            self._answers, self._groups = {}, {}
 
     def remembered(self, name: str, question: object, answer: Callable[..., Any], *arguments: Any) -> Any:
         """An answer about `name` or what is under it."""
@@ -175,6 +174,11 @@ class Disk:
         for pattern in selection.included:
             states |= find(pattern, selection.excluded + scratch, follow=False).states()
         return states
+
+    def files(self, names: Iterable[str]) -> dict[str, str]:
+        """The states of those that are there, with links followed."""
+        groups = (self.group(Pattern(name, ""), ()) for name in names)
+        return {name: state for group in groups for name, state in group.states().items()}
 
     def names(self, folder: str) -> list[str]:
         try:

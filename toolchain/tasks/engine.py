@@ -6,6 +6,7 @@ which is imported only when something must run.
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,11 +39,29 @@ class Engine:
         self.fingerprinter = Fingerprinter(plan, checkout)
         self._performed: set[str] = set()
 
+    def must_wait(self, task: Task, unfinished: Sequence[Task]) -> bool:
+        """Whether one of these, though it is not required, may yet write what the task reads."""
+        reads = patterns.select(task.inputs + task.corpora)
+        if any(reads.overlaps(patterns.select(other.outputs)) for other in unfinished):
+            return True
+        # An uncached task may write anywhere, and a formatter rewrites its inputs. Neither is likely, so
+        # only a hit waits for them, and for a formatter only one that holds up no other task.
+        at_risk = not all(other.cache for other in unfinished)
+        if not at_risk and task.name not in self._required:
+            at_risk = any(reads.overlaps(patterns.select(other.inputs)) for other in unfinished)
+        if not at_risk or task.kind == GROUP or not task.cache:
+            return False
+        try:
+            return self.look_up(task).result is not None
+        except Refused:
+            return True
+
     def attempt(self, task: Task) -> Outcome | None:
         """The outcome, if it takes no process and no network to reach one."""
         after_a_run = not self._performed.isdisjoint(task.requires)
         if task.kind == GROUP:
-            self._performed.update([task.name] * after_a_run)
+            if after_a_run:
+                self._performed.add(task.name)
             return Outcome(task.name, RAN if after_a_run else CACHED, NONE)
         try:
             replayable = task.cache and not self.force and not after_a_run
@@ -143,9 +162,8 @@ class Engine:
             return None
         store.touch(lookup.fingerprint.key)
         self.checkout.remember("last", task.name, (lookup.fingerprint.key, None))
-        reasons = _brief(
-            ("from the remote cache",) * result.remote + tuple(f"restored {path}" for path in restored)
-        )
+        origin = ["from the remote cache"] if result.remote else []
+        reasons = _brief((*origin, *(f"restored {path}" for path in restored)))
         return Outcome(task.name, CACHED, lookup.isolation, reasons, log, 0, (), lookup.fingerprint, result)
 
     def outputs_on_disk(self, task: Task) -> dict[str, str]:
@@ -210,12 +228,14 @@ class Engine:
 
         return Locks(self.checkout.root)
 
+    @cached_property
+    def _required(self) -> set[str]:
+        return {name for task in self.plan.tasks.values() for name in task.requires}
+
     def _stored(self, path: str, state: str) -> str:
         return self.checkout.store.blob_path(state[:64])
 
     def _restore(self, task: Task, result: Result, locked: bool) -> list[str] | None:
-        from contextlib import nullcontext
-
         from toolchain.tasks.outputs import Outputs, put_back
 
         outputs = Outputs(task, self.plan, self.checkout)

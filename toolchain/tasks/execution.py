@@ -138,6 +138,8 @@ class Executor:
         finally:
             self.disk.forget()
         observation = judge(ended.trace, scope, facts, self.tools)
+        if observation.strayed or not observe:
+            self.disk.forget_groups()
         products = Disk(f"{folder}/products", {}, dict) if task.committed else self.disk
         return _Run(ended.log, observation._replace(facts=carried | observation.facts), made, products)
 
@@ -169,7 +171,7 @@ class Executor:
         )
         corpora = patterns.select((*task.corpora, *task.inputs)).included
         readable = patterns.select((*task.tools, *indirect))
-        return Scope(files, corpora, readable, folder, clock(), patterns.select(task.scratch))
+        return Scope(files, corpora, readable, folder, patterns.select(task.scratch))
 
     def _moved_inputs(self, fingerprint: Fingerprint) -> list[str]:
         """By their stamps, so that an edit which was put back counts too."""

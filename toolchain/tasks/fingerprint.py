@@ -45,9 +45,9 @@ class Fingerprinter:
         declared = (plan.envdir, *(text for task in plan.tasks.values() for text in task.scratch))
         self.scratch = patterns.select(declared).included
         # CI often keeps its caches in the checkout, where a broad input would match them.
-        store = checkout.store.folder.replace(os.sep, "/")
-        if store.startswith(f"{checkout.root}/"):
-            self.scratch += (Pattern(store.removeprefix(f"{checkout.root}/"), ""),)
+        inside = f"{checkout.root}/"
+        stored = (part.removeprefix(inside) for part in checkout.store.parts if part.startswith(inside))
+        self.scratch += tuple(Pattern(name, "") for name in stored)
 
     def fingerprint(self, task: Task, isolation: str, *, fresh: bool = False) -> Fingerprint:
         """Raises `Refused` if something that the task declares is not there."""
@@ -118,9 +118,12 @@ class Fingerprinter:
 
     def _report_missing(self, task: Task, option: str, text: str, findings: Findings) -> None:
         code = "task/missing-corpus" if option == "corpus" else "task/missing-input"
-        exists = os.path.lexists(self.checkout.disk.path(patterns.parse(text).base))
+        base = patterns.parse(text).base
+        exists = os.path.lexists(self.checkout.disk.path(base))
         message = f"`{task.name}`: the {option} `{text}` {'matches no file' if exists else 'does not exist'}"
         help = "check out the project that owns it" if option == "corpus" and not exists else None
+        if patterns.select(task.outputs).matches(base):
+            help = "its own outputs are never inputs; a task that edits files in place lists only `inputs`"
         findings.error(code, message, self.plan.place(task.line), help)
 
     @cached_property

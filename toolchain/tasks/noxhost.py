@@ -90,12 +90,10 @@ def _watch() -> tuple[set[str], set[str]]:
                 iterating = False
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if (
-            event == "open"
-            and isinstance(arguments[0], str | bytes | os.PathLike)
-            and not arguments[2] & os.O_WRONLY
-        ):
-            opened.add(os.path.abspath(os.fsdecode(arguments[0])))
+        if event == "open":
+            path, _, flags = arguments
+            if isinstance(path, str | bytes | os.PathLike) and not flags & os.O_WRONLY:
+                opened.add(os.path.abspath(os.fsdecode(path)))
         elif event in ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork"):
             variables.add(EVERYTHING)
 
@@ -110,11 +108,8 @@ def _project_files(opened: set[str], noxfile: str) -> list[str]:
     root = os.path.dirname(noxfile)
     installed = [sys.prefix, sys.base_prefix, PACKAGE, "/proc", "/sys", "/dev", *SYSTEM]
     installed = [folder for folder in installed if not is_within(root, folder)]
-    kept = {
-        path
-        for path in opened.copy()
-        if os.path.isfile(path) and not any(is_within(path, f) for f in installed)
-    }
+    read = filter(os.path.isfile, opened.copy())
+    kept = [path for path in read if not any(is_within(path, folder) for folder in installed)]
     return sorted(os.path.relpath(path, root).replace(os.sep, "/") for path in {noxfile, *kept})
 
 
@@ -130,12 +125,9 @@ def _task(runner: SessionRunner) -> Task:
             texts = tuple(text.replace(f"{{{name}}}", str(value)) for text in texts)
         return texts
 
-    paths: dict[str, Any] = {
-        key: filled(getattr(task, key)) for key in ("inputs", "corpora", "outputs", "scratch")
-    }
-    aliases = tuple(
-        dict.fromkeys(name for name in (runner.name, *runner.signatures) if name != runner.friendly_name)
-    )
+    paths: Any = {key: filled(getattr(task, key)) for key in ("inputs", "corpora", "outputs", "scratch")}
+    names = dict.fromkeys((runner.name, *runner.signatures))
+    aliases = tuple(name for name in names if name != runner.friendly_name)
     return task._replace(name=runner.friendly_name, aliases=aliases, tags=tuple(runner.tags), **paths)
 
 
@@ -163,14 +155,11 @@ def _answer(noxfile: str) -> dict[str, Any]:
         return describe(noxfile)
     except Refused as refused:
         faults = [(d.code, d.message, d.place.line, d.help) for d in refused.diagnostics]
+    except declarations.InvalidDeclaration as error:
+        faults = [("task/invalid", str(error), _line_of(error, noxfile), None)]
     except (Exception, SystemExit) as error:
-        line = _line_of(error, noxfile)
-        if isinstance(error, declarations.InvalidDeclaration):
-            faults = [("task/invalid", str(error), line, None)]
-        else:
-            faults = [
-                ("task/noxfile-failed", f"the noxfile raised {type(error).__name__}: {error}", line, None)
-            ]
+        message = f"the noxfile raised {type(error).__name__}: {error}"
+        faults = [("task/noxfile-failed", message, _line_of(error, noxfile), None)]
     return {"faults": faults}
 
 

@@ -31,6 +31,8 @@ class Observation(NamedTuple):
     undeclared: list[str]
     spoilers: list[str]
     """Why the result may not be stored."""
+    strayed: bool = False
+    """Whether it wrote anything but its outputs and its scratch."""
 
 
 class Scope(NamedTuple):
@@ -42,7 +44,6 @@ class Scope(NamedTuple):
     readable: Selection
     """Its `tools`, and the outputs of what it requires indirectly."""
     temporary: str
-    started: int
     scratch: Selection | None = None
     """Its own. To read from another task's scratch is an undeclared read."""
 
@@ -109,7 +110,7 @@ def judge(trace: Trace, scope: Scope, facts: Facts, tools: Tools) -> Observation
 class _Judge:
     def __init__(self, trace: Trace, scope: Scope, facts: Facts, tools: Tools) -> None:
         self.scope, self.facts, self.tools, self.checkout = scope, facts, tools, facts.checkout
-        self.observation = Observation({}, [], list(trace.unseen))
+        self.ours = tuple(f"{folder}/" for folder in (scope.temporary, *self.checkout.store.parts))
         self.above = set(ancestors(self.checkout.root))
         made = [path for path, before, use in trace.paths if before is None and use & WROTE]
         self.made = {path for path in made if not os.path.isfile(path)}
@@ -125,6 +126,8 @@ class _Judge:
         self.toward_tools = self.folders_toward(path for path, before, _ in trace.paths if before)
         self.logs = {path for path, _, use in trace.paths if use & ~(WROTE | LOOKED) == APPENDED}
         self.listed, self.walked = trace.listings, _only_walked(trace)
+        written = (path for path, _, use in trace.paths if use & (WROTE | APPENDED))
+        self.observation = Observation({}, [], list(trace.unseen), any(map(self.is_stray, written)))
         covered = self.above | self.git_excludes(trace)
         for path, before, use in trace.paths:
             if path not in scope.files and path not in covered and not self.is_unseen(path):
@@ -288,8 +291,11 @@ class _Judge:
             or readable.matches(os.path.relpath(path, self.checkout.root))
         )
 
+    def is_stray(self, path: str) -> bool:
+        return not (self.is_unseen(path) or _is_bytecode(path) or self.is_blind(self.name(path), WROTE))
+
     def is_unseen(self, path: str) -> bool:
-        if is_within(path, self.scope.temporary) or is_within(path, self.checkout.store.folder):
+        if f"{path}/".startswith(self.ours):
             return True
         if self.walked and f"{path}/".startswith(self.walked):
             return True

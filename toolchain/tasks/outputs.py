@@ -69,7 +69,7 @@ def put_back(checkout: Checkout, label: str) -> None:
             if os.path.lexists(kept) and not _same_bytes(kept, home):
                 _displace(checkout, kept, path)
     shutil.rmtree(aside)
-    checkout.disk.forget(checkout.disk.scanned())
+    checkout.disk.forget_groups()
 
 
 def place(path: str, state: str, source: str) -> None:
@@ -147,6 +147,7 @@ class Outputs:
                 yield made
             finally:
                 made |= found(self.task, self.disk)
+                self.disk.forget(made)
                 if self.task.committed:
                     for path in made:
                         _move(self.disk.path(path), f"{products}/{path}")
@@ -162,6 +163,7 @@ class Outputs:
             if self.task.committed or ours.get(path) != state:
                 _move(self.disk.path(path), f"{self.checkout.root}/.planish/aside/{self.label}/{path}")
         self._remove(list(before))
+        self.disk.forget(before)
 
     def _on_disk(self) -> States:
         """Half-written files that a killed run left among the outputs go first."""

@@ -26,6 +26,13 @@ class Pattern(NamedTuple):
         """Whether it could match anything under `folder`."""
         return is_within(self.base, folder) or is_within(folder, self.base)
 
+    def overlaps(self, other: "Pattern") -> bool:
+        """Whether the two may well match one file."""
+        if not self.touches(other.base):
+            return False
+        outer, inner = sorted((self, other), key=lambda pattern: len(pattern.base))
+        return outer.base == inner.base or "**" in outer.tail or outer.matches(inner.base)
+
 
 class Selection(NamedTuple):
     """Patterns, less those that start with `!`."""
@@ -35,6 +42,10 @@ class Selection(NamedTuple):
 
     def matches(self, path: str) -> bool:
         return any(p.matches(path) for p in self.included) and not any(p.matches(path) for p in self.excluded)
+
+    def overlaps(self, other: "Selection") -> bool:
+        met = (theirs for ours in self.included for theirs in other.included if ours.overlaps(theirs))
+        return any(not any(p.matches(theirs.base) for p in self.excluded) for theirs in met)
 
 
 @cache

@@ -7,7 +7,8 @@ nothing that it looked at has changed, nox is not even imported.
 import json
 import os
 import sys
-from typing import Any
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Any
 
 from toolchain.diagnostics import Diagnostic, Refused, refusal
 from toolchain.tasks.checkout import ROOT, Checkout, digest_text
@@ -15,6 +16,9 @@ from toolchain.tasks.facts import Facts
 from toolchain.tasks.patterns import Selection
 from toolchain.tasks.store import Result
 from toolchain.tasks.task import TREE, Control, Plan, Task
+
+if TYPE_CHECKING:
+    from toolchain.tasks.processes import Ended
 
 NOXFILE = "noxfile.py"
 HOST = [sys.executable, "-P", "-m", "toolchain.tasks.noxhost"]
@@ -49,42 +53,50 @@ def load_plan(noxfile: str, checkout: Checkout) -> Plan:
 
 def _describe(noxfile: str, key: str, facts: Facts, *, observe: bool) -> Any:
     import tempfile
-    from contextlib import closing, suppress
 
-    from toolchain.tasks.disk import clock
     from toolchain.tasks.observation import Scope, Tools, judge
-    from toolchain.tasks.processes import Launch, Processes, Unobservable
 
     checkout = facts.checkout
-    with tempfile.TemporaryDirectory(prefix="planish-") as folder, closing(Processes()) as processes:
-        answer = os.path.join(os.path.realpath(folder), "plan.json")
-        launch = Launch(
-            [*HOST, "plan", os.path.join(checkout.root, noxfile), answer], checkout.root, checkout.environ
-        )
-        scope = Scope((), (), Selection((), ()), os.path.dirname(answer), clock())
-        try:
-            ended = processes.run(launch._replace(observe=observe))
-        except Unobservable as error:
-            checkout.unobservable, observe = str(error), False
-            ended = processes.run(launch)
-        text = "{}"
-        with suppress(FileNotFoundError), open(answer) as stream:
-            text = stream.read()
+    with tempfile.TemporaryDirectory(prefix="planish-") as folder:
+        scope = Scope((), (), Selection((), ()), os.path.realpath(folder))
+        ended, text = _ask_nox(noxfile, f"{scope.temporary}/plan.json", checkout, observe=observe)
     described = json.loads(text)
     if "tasks" not in described:
         raise _refusal(described.get("faults"), ended.log, Plan(checkout.root, {}, noxfile))
     checkout.disk.forget()
-    if observe and _may_be_kept(text, described, checkout):
+    if observe and not checkout.unobservable and _may_be_kept(text, described, checkout):
         observation = judge(ended.trace, scope, facts, Tools(checkout))
-        text = checkout.portable(text).replace(ROOT, _ROOT_JSON)
-        names = [f"env:{name}" for name in described["depends on"]]
-        if _spells_its_place(text, checkout):
-            names.append("root:")
         if not observation.spoilers:
-            with suppress(OSError):
-                observed = observation.facts | {name: facts.now(name) for name in names}
-                checkout.store.add(key, {}, Result(observed, {}, checkout.store.put(text.encode())))
+            _keep(key, text, observation.facts, described["depends on"], facts)
     return described
+
+
+def _ask_nox(noxfile: str, answer: str, checkout: Checkout, *, observe: bool) -> "tuple[Ended, str]":
+    """How the process ended, and the JSON that it wrote to `answer`."""
+    from toolchain.tasks.processes import Launch, Processes, Unobservable
+
+    argv = [*HOST, "plan", os.path.join(checkout.root, noxfile), answer]
+    launch = Launch(argv, checkout.root, checkout.environ)
+    with closing(Processes()) as processes:
+        try:
+            ended = processes.run(launch._replace(observe=observe))
+        except Unobservable as error:
+            checkout.unobservable = str(error)
+            ended = processes.run(launch)
+    with suppress(FileNotFoundError), open(answer) as stream:
+        return ended, stream.read()
+    return ended, "{}"
+
+
+def _keep(key: str, text: str, observed: dict[str, str], variables: list[str], facts: Facts) -> None:
+    checkout = facts.checkout
+    text = checkout.portable(text).replace(ROOT, _ROOT_JSON)
+    asked = [f"env:{name}" for name in variables]
+    if _spells_its_place(text, checkout):
+        asked.append("root:")
+    observed = observed | {fact: facts.now(fact) for fact in asked}
+    with suppress(OSError):
+        checkout.store.add(key, {}, Result(observed, {}, checkout.store.put(text.encode())))
 
 
 def _refusal(faults: Any, log: bytes, blank: Plan) -> Refused:

@@ -69,8 +69,6 @@ def _files(folder: str) -> dict[str, os.stat_result]:
 
 def _blobs_of(store: Store, key: str) -> set[str]:
     entry = store.entry(key)
-    return (
-        {*entry.declared.values(), *(blob for result in entry.results for blob in result.blobs())}
-        if entry
-        else set()
-    )
+    if entry is None:
+        return set()
+    return {*entry.declared.values(), *(blob for result in entry.results for blob in result.blobs())}

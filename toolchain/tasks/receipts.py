@@ -5,25 +5,21 @@
     SHA256SUMS      the digests of those files. Its own digest is the receipt's
 
 A receipt is judged by content, never by commit or place. It shows damage, but only a
-signature over its digest can show who wrote it.
+signature over its digest can show who wrote it. Writing one is `recording`'s job.
 """
 
 import os
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain import files, git, jsontext
+from toolchain import files, jsontext
 from toolchain.diagnostics import Findings, Refused, counted, refusal
 from toolchain.jsontext import Json
-from toolchain.tasks import environment, facts, patterns
-from toolchain.tasks.controls import Trial
-from toolchain.tasks.disk import ABSENT, Disk
-from toolchain.tasks.outcome import Outcome
+from toolchain.tasks import facts, patterns
+from toolchain.tasks.disk import CACHES, Disk
 from toolchain.tasks.patterns import Pattern
-from toolchain.tasks.runs import Opened
-from toolchain.tasks.task import GROUP
+from toolchain.tasks.task import NONE
 
 FORMAT = 1
 SUMS, RECORD = "SHA256SUMS", "receipt.json"
@@ -36,105 +32,10 @@ class Receipt(NamedTuple):
 
     def digests(self) -> set[str]:
         """Of every file that a task of this run read or wrote."""
-        tables = (
-            table
-            for task in self.record["tasks"]
-            for table in (task["outputs"], *(p["files"] for p in task["inputs"]))
-        )
+        tasks = self.record["tasks"]
+        tables = [task["outputs"] for task in tasks]
+        tables += [part["files"] for task in tasks for part in task["inputs"]]
         return {state[:64] for table in tables for state in table.values()}
-
-
-class Recorder:
-    """Made before the run, when the tree is as the tasks will find it."""
-
-    def __init__(self, folder: Path, opened: Opened, command: Sequence[str]) -> None:
-        if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
-            message = f"`{files.shown(folder)}` already exists, and a receipt is never overwritten"
-            raise refusal("receipt/exists", message, files.place(folder), "name a new folder")
-        self._folder, self._opened = folder, opened
-        plan, checkout = opened
-        commit, dirty = git.head(Path(plan.root))
-        self._head = {
-            "format": FORMAT,
-            "commit": commit,
-            "dirty": dirty,
-            "folder": os.path.relpath(plan.root, checkout.repository).replace(os.sep, "/"),
-            "command": [os.fsdecode(self._masked(os.fsencode(word))) for word in command],
-            "noxfile": {
-                name: state
-                for name in plan.reads
-                for state in checkout.disk.group(Pattern(name, ""), ()).states().values()
-            },
-        }
-
-    def write(self, ok: bool, outcomes: Sequence[Outcome], trials: Sequence[Trial] = ()) -> None:
-        contents: dict[str, bytes] = {}
-
-        def keep(name: str, log: bytes) -> str:
-            path = f"logs/{len(contents) + 1:03}-{re.sub(r'[^A-Za-z0-9_.-]', '_', name)[:80]}.log"
-            contents[path] = self._masked(log)
-            return path
-
-        record = {
-            **self._head,
-            "ok": ok,
-            "tasks": [self._task(outcome) | {"log": keep(outcome.name, outcome.log)} for outcome in outcomes],
-            "controls": [
-                {"name": control.name, "task": control.task, "caught": caught, "log": keep(control.name, log)}
-                for control, caught, log, _ in trials
-            ],
-        }
-        contents[RECORD] = jsontext.dumps(record)
-        contents[SUMS] = _sums({name: files.digest(content) for name, content in contents.items()})
-        with files.folder_aside(self._folder.parent) as draft:
-            for name, content in contents.items():
-                files.write(draft / name, content)
-            # A rename replaces an empty folder and no other.
-            draft.rename(self._folder)
-
-    def _task(self, outcome: Outcome) -> dict[str, Json]:
-        task, result = self._opened.plan.tasks[outcome.name], outcome.result
-        parts = outcome.fingerprint.parts.values() if outcome.fingerprint else ()
-        observed = result.facts.items() if result else ()
-        absent = [fact[5:] for fact, value in observed if fact.startswith("file:") and value == ABSENT]
-        return {
-            **outcome.to_json(),
-            "key": outcome.fingerprint.key or None if outcome.fingerprint else None,
-            "sound": result is not None or task.kind == GROUP,
-            "remote": bool(result and result.remote),
-            "inputs": [
-                {
-                    "pattern": _text(part.pattern),
-                    "except": list(map(_text, part.excluded)),
-                    "files": part.group.states(),
-                }
-                for part in parts
-            ],
-            "absent": sorted(
-                name
-                for name in absent
-                if not patterns.is_outside(name) and not name.startswith(("~", ".git/"))
-            ),
-            "outputs": result.outputs if result else {},
-            "writes": list(task.outputs),
-            "committed": task.committed,
-        }
-
-    def _masked(self, text: bytes) -> bytes:
-        """A plain session sees every variable, so whatever is named like a secret is masked too."""
-        plan, checkout = self._opened
-        names = [
-            name
-            for name in checkout.environ
-            if re.search("TOKEN|SECRET|PASS|CREDENTIAL|AUTH|_KEY", name.upper())
-        ]
-        keyed = environment.chosen(
-            (name for task in plan.tasks.values() for name in task.env), checkout.environ
-        )
-        names = [name for name in (*names, *keyed) if len(checkout.environ[name]) >= 8]
-        return environment.masked(
-            text, [*names, *(n for task in plan.tasks.values() for n in task.passenv)], checkout.environ
-        )
 
 
 def read_receipt(folder: Path) -> Receipt:
@@ -143,22 +44,14 @@ def read_receipt(folder: Path) -> Receipt:
         raise _damaged(folder, f"it has no `{SUMS}`" if folder.exists() else "it does not exist")
     present = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if not path.is_dir()}
     sums = files.read(present.pop(SUMS))
-    listed = {
-        name: digest
-        for digest, _, name in (line.partition("  ") for line in sums.decode(errors="replace").splitlines())
-    }
+    lines = (line.partition("  ") for line in sums.decode(errors="replace").splitlines())
+    listed = {name: digest for digest, _, name in lines}
     contents = {name: files.read(path) for name, path in present.items() if name in listed and path.is_file()}
     found = {name: files.digest(contents[name]) if name in contents else "" for name in present}
-    if sums != _sums(found) or RECORD not in found:
-        name = next((name for name in sorted({*listed, *found}) if listed.get(name) != found.get(name)), SUMS)
-        raise _damaged(
-            folder,
-            facts.change(
-                name,
-                listed.get(name, "" if name == SUMS else None),
-                found.get(name, "?" if name == SUMS else None),
-            ),
-        )
+    for _, change in _changes(listed, found):
+        raise _damaged(folder, change)
+    if sums != sums_text(found) or RECORD not in found:
+        raise _damaged(folder, f"changed {SUMS}")
     record = jsontext.Document(contents[RECORD], files.shown(folder / RECORD)).value
     if not _is_record(record):
         raise _damaged(folder, f"`{RECORD}` is not a receipt of format {FORMAT}")
@@ -168,9 +61,8 @@ def read_receipt(folder: Path) -> Receipt:
 def require_passed(receipt: Receipt, findings: Findings) -> None:
     tasks, place = receipt.record["tasks"], files.place(receipt.folder)
     if not receipt.record["ok"] or not tasks:
-        findings.error(
-            "receipt/failed", "the receipt is of a run that " + ("failed" if tasks else "ran nothing"), place
-        )
+        how = "failed" if tasks else "ran nothing"
+        findings.error("receipt/failed", f"the receipt is of a run that {how}", place)
     elif unsound := [task["name"] for task in tasks if not task["sound"]]:
         message = f"`{unsound[0]}` passed, but its inputs changed while it ran or could not all be seen"
         findings.error("receipt/failed", message, place)
@@ -182,107 +74,136 @@ def present_root(receipt: Receipt) -> str:
     top = next((folder for folder in folders if (folder / ".git").exists()), None)
     if top and receipt.record["commit"]:
         return os.path.realpath(top / str(receipt.record["folder"]))
-    with_noxfile = (
-        folder for folder in folders if receipt.record["noxfile"] and (folder / "noxfile.py").exists()
-    )
-    return str(next(with_noxfile, folders[0]))
+    with_noxfile = [folder for folder in folders if (folder / "noxfile.py").exists()]
+    return str(with_noxfile[0] if with_noxfile and receipt.record["noxfile"] else folders[0])
 
 
 def compare(receipt: Receipt, root: str, findings: Findings) -> None:
     """Whether the tree at `root` holds the bytes that the receipt's tasks ran on."""
-    disk, tasks, place = Disk(root, {}, dict), receipt.record["tasks"], files.place(receipt.folder)
-    # What tasks build need not be there, as in a fresh clone. Nor was the receipt itself, when it was made.
-    built = [text for task in tasks if not task["committed"] for text in task["writes"]]
-    ignored = patterns.select((*built, os.path.relpath(receipt.folder, root)))
-    differences: dict[str, str] = {}
-
-    def against(then: Mapping[str, str], now: Mapping[str, str]) -> None:
-        for name in sorted({*then, *now}):
-            if then.get(name) != now.get(name) and not ignored.matches(name):
-                differences[name] = facts.change(name, then.get(name), now.get(name))
-
-    for name, state in receipt.record["noxfile"].items():
-        against({name: state}, disk.group(Pattern(name, ""), ()).states())
-    for task in tasks:
-        for part in task["inputs"]:
-            against(
-                part["files"],
-                disk.group(
-                    patterns.parse(part["pattern"]), tuple(map(patterns.parse, part["except"]))
-                ).states(),
-            )
-        if task["committed"]:
-            against(task["outputs"], disk.outputs(patterns.select(tuple(task["writes"])), ()))
-        against({}, {name: "there" for name in task["absent"] if os.path.isfile(disk.path(name))})
-    if differences:
-        shown = "; ".join(list(differences.values())[:5]) + ("; and more" if len(differences) > 5 else "")
-        message = (
-            f"the receipt is for another tree, in which {counted(len(differences), 'file')} differed: {shown}"
-        )
+    tasks, place = receipt.record["tasks"], files.place(receipt.folder)
+    if changes := list(dict(_Comparison(receipt, root).changes()).values()):
+        shown = "; ".join(changes[:5]) + ("; and more" if len(changes) > 5 else "")
+        count = counted(len(changes), "file")
+        message = f"the receipt is for another tree, in which {count} differed: {shown}"
         findings.error("receipt/stale", message, place, "run the tasks again")
-    if blind := [
-        task["name"] for task in tasks if not task["inputs"] and task["key"] and task["isolation"] == "none"
-    ]:
+    uncached = [task for task in tasks if task["key"] and task["isolation"] == NONE]
+    if blind := [task["name"] for task in uncached if not task["inputs"]]:
         report = findings.warn if any(task["inputs"] for task in tasks) else findings.error
-        report(
-            "receipt/undeclared",
-            f"`{blind[0]}` declares no inputs, so nothing ties its pass to a tree",
-            place,
-        )
+        message = f"`{blind[0]}` declares no inputs, so nothing ties its pass to a tree"
+        report("receipt/undeclared", message, place)
 
 
-def _text(pattern: Pattern) -> str:
-    return "/".join(filter(None, pattern)) or "."
-
-
-def _sums(digests: Mapping[str, str]) -> bytes:
+def sums_text(digests: Mapping[str, str]) -> bytes:
     return os.fsencode("".join(f"{digests[name]}  {name}\n" for name in sorted(digests)))
 
 
+# Each path that differs, with how it does.
+_Changes = Iterator[tuple[str, str]]
+
+
+class _Comparison:
+    """What tasks built need not be there, as in a fresh clone. If it is, it must be the same."""
+
+    def __init__(self, receipt: Receipt, root: str) -> None:
+        self._record, self._disk = receipt.record, Disk(root, {}, dict)
+        builders = [task for task in self._record["tasks"] if not task["committed"]]
+        self._built = {name for task in builders for name in task["outputs"]}
+        # The receipt was not there when it was made, and what a task built aside never was.
+        itself = Pattern(os.path.relpath(receipt.folder, root).replace(os.sep, "/"), "")
+        self._ignored = [patterns.Selection((itself,), ()), patterns.select(tuple(self._record["scratch"]))]
+        self._ignored += [_writes(task) for task in builders if not task["key"]]
+        self._transient = self._ignored + [_writes(task) for task in builders]
+
+    def changes(self) -> _Changes:
+        yield from self._between(self._record["noxfile"], self._disk.files(self._record["noxfile"]))
+        for task in self._record["tasks"]:
+            for part in task["inputs"]:
+                excluded = tuple(map(patterns.parse, part["except"]))
+                group = self._disk.group(patterns.parse(part["pattern"]), excluded)
+                yield from self._between(part["files"], group.states())
+            now = self._disk.outputs(_writes(task), patterns.select(tuple(self._record["scratch"])).included)
+            if not task["committed"]:
+                now = {name: state for name, state in now.items() if name in task["outputs"]}
+            yield from self._between(task["outputs"], now)
+            yield from self._between(task["seen"], self._disk.files(task["seen"]))
+            yield from _changes({}, self._lasting(filter(self._exists, task["absent"])))
+            for folder, names in task["listed"].items():
+                then, there = ([f"{folder}/{n}" for n in side] for side in (names, self._disk.names(folder)))
+                yield from _changes(self._lasting(then), self._lasting(there))
+
+    def _between(self, then: Mapping[str, str], now: Mapping[str, str]) -> _Changes:
+        for name, change in _changes(then, now):
+            unbuilt = name in self._built and name not in now
+            if not unbuilt and not any(ignored.matches(name) for ignored in self._ignored):
+                yield name, change
+
+    def _lasting(self, names: Iterable[str]) -> dict[str, str]:
+        """Without what comes and goes with a build or an install."""
+        return {name: facts.PRESENT for name in names if not self._is_transient(name)}
+
+    def _is_transient(self, name: str) -> bool:
+        if os.path.basename(name) in (*CACHES, "node_modules") or self._exists(f"{name}/pyvenv.cfg"):
+            return True
+        return any(
+            selection.matches(name) or any(patterns.is_within(p.base, name) for p in selection.included)
+            for selection in self._transient
+        )
+
+    def _exists(self, name: str) -> bool:
+        return os.path.lexists(self._disk.path(name))
+
+
+def _changes(then: Mapping[str, str], now: Mapping[str, str]) -> _Changes:
+    for name in sorted({*then, *now}):
+        if then.get(name) != now.get(name):
+            yield name, facts.change(name, then.get(name), now.get(name))
+
+
+def _writes(task: Json) -> patterns.Selection:
+    return patterns.select(tuple(task["writes"]))
+
+
 def _damaged(folder: Path, fault: str) -> Refused:
-    return refusal(
-        "receipt/damaged", f"`{files.shown(folder)}` is not an intact receipt: {fault}", files.place(folder)
-    )
+    message = f"`{files.shown(folder)}` is not an intact receipt: {fault}"
+    return refusal("receipt/damaged", message, files.place(folder))
 
 
 def _is_record(record: Json) -> bool:
-    def texts(value: Json) -> bool:
-        return all(
-            isinstance(item, str) and item for item in (value.values() if isinstance(value, dict) else value)
-        )
+    return _fits(record, _RECORD_SHAPE) and record["format"] == FORMAT
 
-    def is_part(part: Json) -> bool:
-        match part:
-            case {"pattern": str(), "except": list(excluded), "files": dict(states)}:
-                return texts(excluded) and texts(states)
+
+def _fits(value: Json, shape: Json) -> bool:
+    """A shape is a type, `[ITEM]`, `{str: VALUE}`, or the shapes of the keys that must be there."""
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
+    if not isinstance(shape, dict):
+        return isinstance(value, shape) and (shape is not str or (value != "" and "\0" not in value))
+    if not isinstance(value, dict):
         return False
+    if str in shape:
+        return all(_fits(key, str) and _fits(item, shape[str]) for key, item in value.items())
+    return all(key in value and _fits(value[key], inner) for key, inner in shape.items())
 
-    def is_task(task: Json) -> bool:
-        match task:
-            case {
-                "name": str(),
-                "inputs": list(parts),
-                "absent": list(absent),
-                "outputs": dict(outputs),
-                "writes": list(writes),
-            }:
-                keys = {"status", "isolation", "key", "sound", "remote", "committed"}
-                return (
-                    keys <= task.keys()
-                    and all(map(is_part, parts))
-                    and all(map(texts, (absent, outputs, writes)))
-                )
-        return False
 
-    match record:
-        case {
-            "format": 1,
-            "ok": bool(),
-            "commit": _,
-            "dirty": _,
-            "folder": str(),
-            "noxfile": dict(states),
-            "tasks": list(tasks),
-        }:
-            return texts(states) and all(map(is_task, tasks))
-    return False
+_STATES = {str: str}
+_TASK_SHAPE = {
+    **dict.fromkeys(("name", "status", "isolation"), str),
+    **dict.fromkeys(("sound", "remote", "committed"), bool),
+    "key": object,
+    "inputs": [{"pattern": str, "except": [str], "files": _STATES}],
+    "seen": _STATES,
+    "absent": [str],
+    "listed": {str: [str]},
+    "outputs": _STATES,
+    "writes": [str],
+}
+_RECORD_SHAPE = {
+    "format": int,
+    "ok": bool,
+    "commit": object,
+    "dirty": object,
+    "folder": str,
+    "noxfile": _STATES,
+    "scratch": [str],
+    "tasks": [_TASK_SHAPE],
+}

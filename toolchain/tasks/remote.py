@@ -24,6 +24,8 @@ from toolchain.tasks.store import Entry, Result, Store, file_chunks
 from toolchain.tasks.task import Task
 
 PATIENCE_SECONDS = 5
+"""For the whole run: how far requests may, in sum, exceed what is usual for their sizes."""
+USUAL_SECONDS = 0.5
 SLOWEST_BYTES_A_SECOND = 256 << 10
 MAX_ENTRY_BYTES = 64 << 20
 MAX_BLOB_BYTES = 4 << 30
@@ -37,6 +39,7 @@ class Remote:
     def __init__(self, environ: Mapping[str, str], store: Store, findings: Findings) -> None:
         self._environ, self._store, self._findings = environ, store, findings
         self._working = threading.Semaphore()
+        self._delays: list[float] = []
         self._fetching, self._writing = True, environ.get("PLANISH_REMOTE_CACHE_WRITE") == "1"
 
     def fetch(self, key: str, task: Task, holds: Callable[[Result], bool]) -> Result | None:
@@ -111,8 +114,9 @@ class Remote:
             headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
         kind = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
         with closing(kind(url.hostname, url.port, timeout=PATIENCE_SECONDS)) as connection:
+            started = time.monotonic()
             connection.connect()
-            with _Deadline(connection.sock, size) as deadline:
+            with _Deadline(connection.sock, started, size, self._delays) as deadline:
                 connection.request(method, f"{url.path.rstrip('/')}/{name}", body, headers)
                 with connection.getresponse() as response:
                     if response.status not in range(200, 300):
@@ -128,9 +132,11 @@ class Remote:
 class _Deadline(threading.Thread):
     """A socket's time-out starts again with every byte, so a server that drips needs cutting off."""
 
-    def __init__(self, connection: socket.socket, moved: int) -> None:
+    def __init__(self, connection: socket.socket, started: float, moved: int, delays: list[float]) -> None:
+        """`delays` holds how late the run's earlier requests were, and this one joins it."""
         super().__init__(daemon=True)
-        self.connection, self.moved, self.over, self.missed = connection, moved, threading.Event(), False
+        self.connection, self.started, self.moved, self.delays = connection, started, moved, delays
+        self.over, self.missed = threading.Event(), False
 
     def __enter__(self) -> "_Deadline":
         self.start()
@@ -138,13 +144,18 @@ class _Deadline(threading.Thread):
 
     def __exit__(self, *_: object) -> None:
         self.over.set()
+        if (delay := self.delay()) > 0:
+            self.delays.append(delay)
         if self.missed:
             raise TimeoutError("it is too slow")
 
+    def delay(self) -> float:
+        return time.monotonic() - self.started - USUAL_SECONDS - self.moved / SLOWEST_BYTES_A_SECOND
+
     def run(self) -> None:
-        started = time.monotonic()
-        while not self.over.wait(0.25):
-            if time.monotonic() - started > PATIENCE_SECONDS + self.moved / SLOWEST_BYTES_A_SECOND:
+        patience = PATIENCE_SECONDS - sum(self.delays)
+        while not self.over.wait(0.05):
+            if self.delay() > patience:
                 self.missed = True
                 with suppress(OSError):
                     self.connection.shutdown(socket.SHUT_RDWR)

@@ -1,5 +1,6 @@
 """What makes a graph of tasks sound enough to run."""
 
+import math
 import posixpath
 import re
 from collections import defaultdict
@@ -69,6 +70,8 @@ def _faults(task: Task, noxfile: str | None) -> list[str]:
         faults.append("it is `committed`, but has no `outputs`")
     if task.isolation not in (None, OBSERVE, TREE):
         faults.append(f"`isolation` is `{task.isolation}`, not `observe` or `tree`")
+    if math.isnan(task.timeout):
+        faults.append("`timeout` must be a number of seconds")
     if posixpath.isabs(task.cwd):
         faults.append("`cwd` must be relative to the noxfile")
     return faults

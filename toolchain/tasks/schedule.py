@@ -1,6 +1,7 @@
 """Take tasks through an engine in the order of their requirements, several at a time.
 
-A failure stops only what requires it. Threads are started only when something must run.
+A failure stops only what requires it. A task is judged only when a job is free for it, so
+with one job each sees all that those before it did. Threads start only when something must run.
 """
 
 from collections import deque
@@ -8,52 +9,56 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from toolchain.tasks.engine import Engine
-from toolchain.tasks.outcome import CACHED, FAILED, NOT_RUN, RAN, Outcome
+from toolchain.tasks.outcome import CACHED, FAILED, NOT_RUN, Outcome
 from toolchain.tasks.task import NONE, Plan, Task
 
 Report = Callable[[Outcome], None]
 
 
 class Performer(Protocol):
+    def must_wait(self, task: Task, unfinished: Sequence[Task]) -> bool: ...
     def attempt(self, task: Task) -> Outcome | None: ...
     def perform(self, task: Task) -> Outcome: ...
     def stop(self) -> None: ...
 
 
 def run(plan: Plan, names: Sequence[str], engine: Performer, jobs: int, report: Report) -> list[Outcome]:
-    """A requirement that is not among `names` is taken as met. Outcomes keep the order of `names`."""
+    """Each name comes after its requirements, and one that is not among `names` is taken as met."""
     outcomes: dict[str, Outcome] = {}
-    dependents: dict[str, list[str]] = {name: [] for name in names}
-    waiting = dict.fromkeys(names, 0)
-    for name in names:
-        for required in dependents.keys() & plan.tasks[name].requires:
-            dependents[required].append(name)
-            waiting[name] += 1
-    ready = deque(name for name in names if not waiting[name])
+    pending = deque(plan.tasks[name] for name in names)
+    # Both are empty unless something is running.
+    held: list[Task] = []
+    unfinished: dict[str, Task] = {}
     pool = None
 
     def finish(outcome: Outcome) -> None:
         outcomes[outcome.name] = outcome
         report(outcome)
-        for name in dependents[outcome.name]:
-            waiting[name] -= 1
-            if not waiting[name]:
-                # What follows a task that ran will likely run too, so it goes ahead of mere look-ups.
-                (ready.appendleft if outcome.status == RAN else ready.append)(name)
 
     try:
-        while len(outcomes) < len(names):
-            if pool and (not ready or not pool.done.empty()):
+        while pending or unfinished:
+            if pool and (not pending or len(pool.tasks) == jobs or not pool.done.empty()):
                 finish(pool.take())
+                pending.extendleft(reversed(held))
+                held.clear()
+                unfinished = dict(pool.tasks)
                 continue
-            task = plan.tasks[ready.popleft()]
+            task = pending.popleft()
+            if unfinished and (
+                not unfinished.keys().isdisjoint(task.requires)
+                or engine.must_wait(task, list(unfinished.values()))
+            ):
+                held.append(task)
+                unfinished[task.name] = task
+                continue
             if blockers := [name for name in task.requires if name in outcomes and not outcomes[name].passed]:
                 finish(Outcome(task.name, NOT_RUN, NONE, (f"it requires {blockers[0]}, which did not pass",)))
             elif outcome := engine.attempt(task):
                 finish(outcome)
             else:
-                pool = pool or _Pool(engine, jobs)
+                pool = pool or _Pool(engine)
                 pool.submit(task)
+                unfinished[task.name] = task
     finally:
         if pool:
             pool.close()
@@ -81,29 +86,30 @@ def foresee(plan: Plan, names: Sequence[str], engine: Engine, report: Report) ->
 
 
 class _Pool:
-    def __init__(self, engine: Performer, jobs: int) -> None:
+    def __init__(self, engine: Performer) -> None:
         from queue import SimpleQueue
         from threading import Thread
 
-        self._engine, self._jobs, self._thread = engine, jobs, Thread
+        self._engine, self._thread = engine, Thread
         self._todo: SimpleQueue[Task | None] = SimpleQueue()
         self.done: SimpleQueue[Outcome | BaseException] = SimpleQueue()
         self._threads: list[Thread] = []
-        self._open = 0
+        self.tasks: dict[str, Task] = {}
+        """Those that were submitted, and whose outcomes are not yet taken."""
         self._closing = False
 
     def submit(self, task: Task) -> None:
-        self._open += 1
+        self.tasks[task.name] = task
         self._todo.put(task)
-        if len(self._threads) < min(self._jobs, self._open):
+        if len(self._threads) < len(self.tasks):
             self._threads.append(self._thread(target=self._work))
             self._threads[-1].start()
 
     def take(self) -> Outcome:
         done = self.done.get()
-        self._open -= 1
         if isinstance(done, BaseException):
             raise done
+        del self.tasks[done.name]
         return done
 
     def close(self) -> None:

@@ -73,6 +73,8 @@ class Store:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
+        self.parts = [f"{folder}/{name}".replace(os.sep, "/") for name in ("ac", "cas", "memos")]
+        """All that is ours. The folder may hold more, even the project."""
 
     def entry(self, key: str) -> Entry | None:
         return Entry.decode(key, _read(f"{self.folder}/ac/{key}"))
@@ -172,9 +174,11 @@ def write_verified(
         if digest not in (None, seen.hexdigest()):
             raise ValueError(f"the bytes for {path} do not have their digest")
         os.replace(draft, path)
-    except BaseException:
+    except BaseException as error:
         with suppress(OSError):
             os.unlink(draft)
+        if isinstance(error, OSError) and error.filename in (None, draft):
+            error.filename = path
         raise
 
 

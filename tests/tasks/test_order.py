@@ -1,0 +1,46 @@
+"""Tasks that affect each other with no `requires`, and a store that holds the project."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.driver import save
+from tests.tasks.driver import execute, noxfile, only, run, shell, statuses
+
+pytestmark = pytest.mark.observer
+
+REWRITE = "sleep 0.1; cp word src/a"
+
+
+@pytest.mark.parametrize("jobs", ["-j1", "-j3"])
+@pytest.mark.parametrize(
+    "writer",
+    [
+        pytest.param({"cache": False}, id="uncached"),
+        pytest.param({"inputs": ["word", "src"]}, id="formatter"),
+        pytest.param({"inputs": ["word"], "outputs": ["src/a"]}, id="generator"),
+    ],
+)
+def test_no_pass_is_replayed_for_files_that_an_earlier_task_rewrites(writer, jobs):
+    save("word", "good"), save("src/a", "good")
+    checks = [shell("grep -q good src/a", name, inputs=["src"]) for name in ("before", "after")]
+    noxfile(shell(REWRITE, "write", **writer) + "".join(checks))
+    assert run("before", "after").status == 0
+    save("word", "bad")
+    done = run(jobs, "before", "write", "after")
+    assert statuses(done) == {"before": "cached", "write": "ran", "after": "failed"}
+
+
+def test_one_job_keeps_the_order_of_the_names():
+    note = {name: f"echo {name} >> ../order" for name in "abc"}
+    noxfile(shell(note["a"], "a") + shell(note["b"], "b", requires=["a"]) + shell(note["c"], "c"))
+    assert run("-j1", "b", "c").status == 0
+    assert Path("../order").read_text().split() == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("folder", [".", ".."])
+def test_a_store_around_the_project_hides_none_of_it(folder, monkeypatch):
+    monkeypatch.setenv("PLANISH_CACHE", folder)
+    save("a", "a")
+    assert execute("cat a").codes == ["task/undeclared-input"]
+    assert [only(execute("ls; cat a", "--input", "."))[0] for _ in range(2)] == ["ran", "cached"]
