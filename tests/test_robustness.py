@@ -9,6 +9,8 @@ import pytest
 
 from tests.driver import REPOSITORY, edit, planish, report, save, spawn
 from toolchain import jsontext
+from toolchain.project.bundles import recipe_paths
+from toolchain.project.settings import find_project
 
 SURFACE = "surfaces/todo.main.surface.json"
 MODEL = "models/solutions/demo/models/demo.todo.mps"
@@ -26,6 +28,18 @@ def _demo(monkeypatch):
 def shell(line):
     line = f'planish() {{ "{sys.executable}" -m toolchain "$@"; }}; {line}'
     return subprocess.run(["sh", "-c", line], capture_output=True, text=True, timeout=60)
+
+
+@pytest.mark.parametrize(
+    "path", [MODEL, DATA, "planish.toml", "bundles/todo/bundle.toml", "bundles/todo/wit/todo.wit"]
+)
+def test_a_source_as_editors_save_it(path):
+    text, clean = Path(path).read_text(), planish("bundle", "pack").stdout
+    save(path, "\ufeff" + text.replace("  ", "\t").replace("\n", "\r\n").rstrip())
+    assert (report("check").diagnostics, planish("bundle", "pack").stdout) == ([], clean)
+    save(path, text.encode("utf-16"))
+    run = planish("check")
+    assert run.status == 0 if path == DATA else "UTF-8" in run.stderr
 
 
 @pytest.mark.parametrize("depth", [201, 600, 100_000])
@@ -66,6 +80,20 @@ def test_running_out_of_memory_is_not_called_a_bug():
     save(DATA, "[" + "[]," * 5_000_000 + "[]]")
     done = shell("ulimit -v 200000; planish check")
     assert (done.returncode, done.stderr.split("\n")[0]) == (3, "error[system/failed]: out of memory")
+
+
+@pytest.mark.parametrize("folder", ["bundles", "bundles/todo"])
+def test_a_bundle_that_may_not_be_looked_at_is_not_taken_for_absent(folder):
+    project, user = find_project(), os.geteuid()
+    os.chmod(folder, 0o444)
+    # Root may look at anything.
+    os.seteuid(user or 65534)
+    try:
+        with pytest.raises(PermissionError):
+            recipe_paths(project)
+    finally:
+        os.seteuid(user)
+        os.chmod(folder, 0o755)
 
 
 def test_a_link_that_leads_to_itself():

@@ -143,10 +143,19 @@ def aside(path: Path) -> Path:
     return path.with_name(f".planish-{os.urandom(6).hex()}.tmp")
 
 
+def exists(path: Path) -> bool:
+    """From Python 3.14, `Path.exists` takes what it may not look at for absent. A gate must not."""
+    return bool(_mode(path))
+
+
+def is_folder(path: Path) -> bool:
+    return stat.S_ISDIR(_mode(path))
+
+
 def walk(folder: Path, skip: Collection[str] = ()) -> Iterator[Path]:
     """Every file under `folder` in a fixed order, through links, but not in dot-folders or `skip`."""
     seen: set[tuple[int, int]] = set()
-    pending = [folder] if folder.is_dir() else []
+    pending = [folder] if is_folder(folder) else []
     while pending:
         current = pending.pop()
         status = current.stat()
@@ -199,3 +208,10 @@ def shipped(name: str) -> Path:
     """A file of the repository that the wheel carries too, by its path in the repository."""
     package = Path(__file__).parent
     return (package / "shipped" if (package / "shipped").is_dir() else package.parent) / name
+
+
+def _mode(path: Path) -> int:
+    try:
+        return os.stat(path).st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return 0

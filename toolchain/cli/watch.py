@@ -32,7 +32,7 @@ def keep_building(build: Callable[[Findings], Outcome], preview: Path | None, fo
         return Outcome({})
 
     while True:
-        with suppress(Refused):
+        with suppress(Refused, OSError):
             project = find_project()
         before = watch.stamps(project)
         touched.clear()

@@ -64,7 +64,7 @@ def _discover(path: Path, repository: Repository, findings: Findings) -> dict[Pa
     """The entry file of each model, with its module."""
     present = list(files.walk(path, GENERATED_FOLDERS))
     descriptors: list[Path] = []
-    if is_project := (path / modules.PROJECT_FILE).is_file():
+    if is_project := files.exists(path / modules.PROJECT_FILE):
         with findings.collecting():
             descriptors = modules.listed_descriptors(path, findings)
     elif path.is_dir():

@@ -24,13 +24,13 @@ if TYPE_CHECKING:
 
 def recipe_paths(project: Project) -> list[Path]:
     """At any depth, but not within another bundle."""
-    found, pending = [], [project.bundles] if project.bundles and project.bundles.is_dir() else []
+    found, pending = [], [project.bundles] if project.bundles and files.is_folder(project.bundles) else []
     for folder in pending:
-        is_bundle = (folder / RECIPE).exists()
+        is_bundle = files.exists(folder / RECIPE)
         found += [folder / RECIPE] * is_bundle
         if not is_bundle or folder == project.bundles:
-            inner = (path for path in folder.iterdir() if path.is_dir() and not path.name.startswith("."))
-            pending += (path for path in inner if not path.is_symlink() or (path / RECIPE).exists())
+            inner = (path for path in folder.iterdir() if path.name[0] != "." and files.is_folder(path))
+            pending += (path for path in inner if not path.is_symlink() or files.exists(path / RECIPE))
     return sorted(found)
 
 

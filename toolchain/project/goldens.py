@@ -38,11 +38,11 @@ class Goldens:
         self.strays: list[Path] = []
         names = (
             [name for name in os.listdir(folder) if name[0] != "." and wanted(name)]
-            if folder.is_dir()
+            if files.is_folder(folder)
             else []
         )
         for top in (folder / name for name in sorted(names)):
-            for path in files.walk(top) if top.is_dir() else [top]:
+            for path in files.walk(top) if files.is_folder(top) else [top]:
                 if is_named(path, DATA_SUFFIX):
                     self.data.setdefault(path.parent, []).append(path)
                 elif is_named(path, GOLDEN_SUFFIX):

@@ -46,7 +46,7 @@ class Project:
         in_folder = (
             path for path in files.walk(self.surfaces, {"node_modules"}) if is_named(path, SURFACE_SUFFIX)
         )
-        return list(dict.fromkeys([*in_folder, *filter(Path.exists, self.surface_files.values())]))
+        return list(dict.fromkeys([*in_folder, *filter(files.exists, self.surface_files.values())]))
 
 
 def is_named(path: Path, suffix: str) -> bool:
