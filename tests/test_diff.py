@@ -186,6 +186,15 @@ def test_surfaces_that_history_cannot_show_are_not_taken_for_new(way, monkeypatc
     assert (run.status, run.codes) == (3, ["git/unreadable-ref"])
 
 
+def test_a_second_version_of_a_bundle_excuses_no_break_in_the_first():
+    planish("init", ".", "--no-mps")
+    commit()
+    edit(shutil.copytree("bundles/todo", "bundles/v2") + "/bundle.toml", '"0.1.0"', '"0.2.0"')
+    assert [change["subject"] for change in report("diff", "HEAD").json["changes"]] == ["example.todo@0.2"]
+    edit(SURFACE, '"name": "due"', '"name": "by"')
+    assert report("diff", "HEAD").codes == ["diff/field-removed"]
+
+
 def test_a_ref_that_cannot_be_read_exits_3(branch, monkeypatch):
     git("clone", "--depth=1", "--no-single-branch", Path().resolve().as_uri(), "shallow")
     monkeypatch.chdir("shallow")

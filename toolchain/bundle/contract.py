@@ -1,5 +1,6 @@
 """All that clients and hosts can rely on, how it changed, and which breaking changes are excused."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -34,6 +35,20 @@ class Verdict(NamedTuple):
     """Why a breaking change passes."""
 
 
+def paired(*sides: list[BundleContract]) -> list[dict[str, BundleContract]]:
+    """Each side by id. Where a side keeps several versions of an id, the newest of each track counts."""
+    counts = (Counter(bundle.manifest.id for bundle in side) for side in sides)
+    repeated = {id for counted in counts for id, count in counted.items() if count > 1}
+
+    def key(manifest: Manifest) -> str:
+        return f"{manifest.id}@{track(manifest.version)}" if manifest.id in repeated else manifest.id
+
+    return [
+        {key(b.manifest): b for b in sorted(side, key=lambda b: precedence(b.manifest.version))}
+        for side in sides
+    ]
+
+
 def judge(old: Contract, new: Contract, accepted: Collection[str], findings: Findings) -> list[Verdict]:
     """Each change. One that breaks with no excuse joins `findings` as an error."""
     verdicts = []
@@ -59,9 +74,7 @@ def judge(old: Contract, new: Contract, accepted: Collection[str], findings: Fin
 def _changes(old: Contract, new: Contract) -> Iterator[tuple[Change, list[str], Place]]:
     """Each with the ids of the bundles that owned its subject."""
     for id in sorted({*old.surfaces, *new.surfaces}):
-        owners = [
-            b.manifest.id for b in old.bundles.values() if any(id in c.views for c in b.manifest.components)
-        ]
+        owners = [key for key, b in old.bundles.items() if any(id in c.views for c in b.manifest.components)]
         if id not in new.surfaces:
             yield Change("diff/surface-removed", "breaking", id, "the surface was removed"), owners, Place()
         elif id not in old.surfaces:
@@ -75,12 +88,13 @@ def _changes(old: Contract, new: Contract) -> Iterator[tuple[Change, list[str], 
         elif id not in old.bundles:
             yield Change("diff/bundle-added", "safe", id, "the bundle was added"), [], Place()
         else:
-            for change in _bundle(old.bundles[id], new.bundles[id], {*old.surfaces} & {*new.surfaces}):
+            for change in _bundle(id, old.bundles[id], new.bundles[id], {*old.surfaces} & {*new.surfaces}):
                 yield change, [id], new.bundles[id].place
 
 
-def _bundle(old: BundleContract, new: BundleContract, lasting_surfaces: set[str]) -> Iterator[Change]:
-    id = new.manifest.id
+def _bundle(
+    id: str, old: BundleContract, new: BundleContract, lasting_surfaces: set[str]
+) -> Iterator[Change]:
     if old.manifest.metadata != new.manifest.metadata:
         yield Change("diff/metadata-changed", "warning", f"{id}/metadata", "the host's own data changed")
     for path in sorted({*old.resources, *new.resources}):

@@ -7,25 +7,26 @@ from toolchain import files
 from toolchain.bundle import views
 from toolchain.bundle.admission import check_integrity
 from toolchain.bundle.contents import open_contents
-from toolchain.bundle.contract import BundleContract, Contract
+from toolchain.bundle.contract import BundleContract, Contract, paired
 from toolchain.bundle.recipe import Recipe
 from toolchain.diagnostics import Findings, Refused, refusal
 from toolchain.project.baseline import Baseline, baseline
 from toolchain.project.bundles import read_recipes, recipe_paths
 from toolchain.project.settings import Project
 from toolchain.project.sources import Sources
-from toolchain.surface.reader import load_surface
+from toolchain.surface.reader import Source, load_surface
 from toolchain.wit.sources import load_world
 
 
 def since(project: Project, ref: str, findings: Findings) -> tuple[Contract, Contract]:
     """The new side comes from the sources, so a change shows even before it is built."""
     with baseline(project, ref, findings) as base:
-        old = _committed(base)
+        old_surfaces, old_bundles = _committed(base)
     surfaces = Sources(project, findings).read(findings)
     recipes = read_recipes(recipe_paths(project), findings)
     findings.refuse_if_failed()
-    return old, Contract(surfaces, {recipe.manifest.id: _declared(recipe) for recipe in recipes})
+    old, new = paired(old_bundles, list(map(_declared, recipes)))
+    return Contract(old_surfaces, old), Contract(surfaces, new)
 
 
 def of_path(path: Path) -> Contract:
@@ -46,10 +47,10 @@ def is_bundle(path: Path) -> bool:
     return path.is_dir() or path.suffix == ".zip"
 
 
-def _committed(base: Baseline) -> Contract:
+def _committed(base: Baseline) -> tuple[dict[str, Source], list[BundleContract]]:
     project, history = base
     if project is None:
-        return Contract()
+        return {}, []
     findings = Findings()
     places = [project.surfaces, *project.surface_files.values(), *filter(None, [project.bundles])]
     history.require_inside(*places)
@@ -70,7 +71,7 @@ def _committed(base: Baseline) -> Contract:
             *(interface.wit for interface in recipe.interfaces.values()),
             *(item.source for item in recipe.items),
         )
-    return Contract(surfaces, {recipe.manifest.id: _declared(recipe) for recipe in recipes})
+    return surfaces, list(map(_declared, recipes))
 
 
 def _declared(recipe: Recipe) -> BundleContract:
