@@ -130,16 +130,7 @@ def test_shell_completion(examples, words, completed):
 @pytest.mark.slow
 def test_the_hook_in_the_real_pre_commit(tmp_path_factory, monkeypatch):
     def hook():
-        command = [
-            sys.executable,
-            "-m",
-            "pre_commit",
-            "try-repo",
-            REPOSITORY,
-            "--ref",
-            "HEAD",
-            "planish-check",
-        ]
+        command = [sys.executable, "-m", "pre_commit", "try-repo", REPOSITORY, "planish-check", "--ref=HEAD"]
         return subprocess.run(command, capture_output=True, text=True)
 
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path_factory.mktemp("pre-commit")))

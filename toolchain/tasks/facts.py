@@ -107,6 +107,8 @@ class Facts:
         if name.endswith("/RECORD"):
             # It lists the digests of the venv's scripts, each of which names the venv's Python.
             content = re.sub(rb"(?m)^(\.\./[^,]*),.*$", rb"\1", content)
+        # Where the venv's path is long or has a space, pip starts a script through sh instead.
+        content = re.sub(rb"""\A#!/bin/sh\n'''exec' ["']?(.*?)["']? "\$0" "\$@"\n' '''""", rb"#!\1", content)
         return content.replace(os.fsencode(self.checkout.repository), b"\0")
 
 
