@@ -176,3 +176,26 @@ def test_a_read_only_checkout_checks_runs_and_hits(isolation, project, tmp_path)
     done = subprocess.run(["unshare", "-rm", "sh", "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "1"), done.stderr
     assert [line.split()[0] for line in done.stderr.splitlines()] == ["cached", "ran", "ran"]
+
+
+@pytest.mark.observer
+@pytest.mark.parametrize("option", ["--output", "--scratch"])
+def test_a_read_only_folder_that_a_task_left_does_not_stop_its_next_run(option):
+    script = "mkdir -p made/inner && touch made/inner/a && chmod 555 made/inner"
+    # Root may write anywhere, so it gives that right up.
+    as_user = [needs("setpriv"), "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+    argv = [
+        *as_user,
+        sys.executable,
+        "-m",
+        "toolchain",
+        "exec",
+        "--force",
+        option,
+        "made",
+        "--",
+        "sh",
+        "-c",
+        script,
+    ]
+    assert [subprocess.run(argv, capture_output=True).returncode for _ in range(2)] == [0, 0]

@@ -164,10 +164,10 @@ class Host:
         """`name` is a whole call, or a function's own name if only one export has it."""
         if not self._serving:
             return _NOTHING
-        exports = [(guest, export) for guest in self._serving.guests for export in guest.world.exports]
-        found = [
-            (guest, export) for guest in self._serving.guests if (export := find_export(name, guest.world))
-        ] or [(guest, export) for guest, export in exports if export.rpartition("#")[2] == name]
+        guests = self._serving.guests
+        exports = [(guest, export) for guest in guests for export in guest.world.exports]
+        found = [(guest, export) for guest in guests if (export := find_export(name, guest.world))]
+        found = found or [(guest, export) for guest, export in exports if export.rpartition("#")[2] == name]
         if len(found) == 1:
             return self._invoke(*found[0], arguments)
         if found:

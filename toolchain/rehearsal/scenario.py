@@ -91,7 +91,8 @@ class _Reader(ShapeReader):
         verb = verbs[0]
         keys = {"expect": "ok", **self.members(item, at, f"`{verb}` step", verbs, VERBS[verb] + EXPECTATIONS)}
         for key in (verb, "expect", "reason", "as", "view", "surface", "keep"):
-            keys |= {key: self.string(keys, key, at)} if key in keys else {}
+            if key in keys:
+                keys[key] = self.string(keys, key, at)
         for key in ("events", "log"):
             for line, where in self.items(keys, key, at):
                 self.is_a(str, "a string", line, where)

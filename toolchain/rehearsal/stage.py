@@ -102,9 +102,8 @@ class _Stage:
         if not (path / RECIPE).exists() or (path / MANIFEST).exists():
             return path
         if (source := path.resolve()) not in self._packed:
-            (release,) = bundles.pack(
-                [path], self._scratch / str(len(self._packed)), found := Findings(), None
-            )
+            found, out = Findings(), self._scratch / str(len(self._packed))
+            (release,) = bundles.pack([path], out, found, None)
             self._findings.extend(found)
             self._packed[source] = release.folder
         return self._packed[source]

@@ -15,13 +15,14 @@ from toolchain.tasks.disk import Disk, clock, is_file, listing
 from toolchain.tasks.engine import Engine, Lookup
 from toolchain.tasks.fingerprint import Fingerprint
 from toolchain.tasks.launching import Launcher, workplace
-from toolchain.tasks.observation import Observation, Scope, Tools, judge
+from toolchain.tasks.observation import Observation, Scope, judge
 from toolchain.tasks.outcome import FAILED, RAN, Outcome
 from toolchain.tasks.outputs import Outputs
 from toolchain.tasks.processes import Unobservable
 from toolchain.tasks.rules import Owners
 from toolchain.tasks.store import Result, file_chunks
 from toolchain.tasks.task import OBSERVE, TREE, Task
+from toolchain.tasks.tools import Tools
 from toolchain.tasks.tree import Tree
 
 MOST_UNDECLARED = 10
@@ -163,12 +164,8 @@ class Executor:
             else:
                 real, cut = os.path.realpath(base), len(part.pattern.base)
                 files.update([real + name[cut:] if cut else f"{real}/{name}" for name in names])
-        indirect = (
-            text
-            for other in self.engine.fingerprinter.requirements(task)
-            for text in other.outputs
-            if text[0] != "!"
-        )
+        required = self.engine.fingerprinter.requirements(task)
+        indirect = (text for other in required for text in other.outputs if text[0] != "!")
         corpora = patterns.select((*task.corpora, *task.inputs)).included
         readable = patterns.select((*task.tools, *indirect))
         return Scope(files, corpora, readable, folder, patterns.select(task.scratch))

@@ -53,11 +53,8 @@ class Launcher:
         if ended.timed_out:
             findings.error("task/timed-out", f"`{task.name}` was ended after {task.timeout:g} seconds", place)
         elif ended.status is None:
-            findings.error(
-                "task/worker-lost",
-                f"the process that watched `{task.name}` died, and the task with it",
-                place,
-            )
+            message = f"the process that watched `{task.name}` died, and the task with it"
+            findings.error("task/worker-lost", message, place)
         elif ended.status:
             how = f"exit status {ended.status}" if ended.status > 0 else f"signal {-ended.status}"
             help = "it ran in a copy that holds only what it declares; is an input missing?" if tree else None

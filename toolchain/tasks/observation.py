@@ -7,22 +7,18 @@ task's own. Being a tool only excuses a file from being declared.
 import os
 import re
 import stat
-import sys
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from toolchain.files import shipped
 from toolchain.tasks import environment
-from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.disk import ABSENT, CACHES, Stamp, stamp_of
-from toolchain.tasks.environment import PACKAGE, SYSTEM
-from toolchain.tasks.facts import HOME, PRESENT, Facts, ancestors, git_folders
+from toolchain.tasks.facts import HOME, PRESENT, Facts, ancestors
 from toolchain.tasks.observer import APPENDED, FOUND_FREE, LOOKED, READ, READ_LATER, WROTE
 from toolchain.tasks.patterns import Pattern, Selection, is_within, parents
 from toolchain.tasks.processes import Trace
+from toolchain.tasks.tools import Tools
 
-GIT_FILES = frozenset({".gitignore", ".gitattributes", ".ignore"})
 _SEARCHED_FOR = re.compile(r"/(node_modules/|(\.git|\.gitignore|\.gitattributes|\.ignore)$)")
 
 
@@ -46,61 +42,6 @@ class Scope(NamedTuple):
     temporary: str
     scratch: Selection | None = None
     """Its own. To read from another task's scratch is an undeclared read."""
-
-
-class Tools:
-    """The places that hold installed tools on this machine."""
-
-    def __init__(self, checkout: Checkout) -> None:
-        self._repository = checkout.repository
-        self.home = os.path.realpath(checkout.environ.get("HOME") or "/nonexistent")
-        on_path = [
-            os.path.realpath(p)
-            for p in checkout.environ.get("PATH", "").split(os.pathsep)
-            if os.path.isabs(p)
-        ]
-        prefixes = [os.path.dirname(p) for p in on_path if os.path.basename(p) in ("bin", "sbin", "shims")]
-        homes = environment.chosen(environment.KEYED, checkout.environ)
-        prefixes += [value for name, value in homes.items() if name.endswith(("_HOME", "_ROOT", "_PREFIX"))]
-        candidates = map(os.path.realpath, (*on_path, *prefixes, sys.prefix, sys.base_prefix, PACKAGE))
-        self.installed = {p for p in candidates if not is_within(checkout.root, p) and p != self.home}
-        # An editable install of Planish reads its data from its own checkout.
-        if not is_within(checkout.root, os.path.dirname(PACKAGE)):
-            self.installed.update(os.fspath(shipped(name).resolve()) for name in environment.SHIPPED)
-        python_path = checkout.environ.get("PYTHONPATH", "").split(os.pathsep)
-        self.python_path = [os.path.realpath(p) for p in python_path if os.path.isabs(p)]
-        self.git = git_folders(checkout.repository)
-        self.volatile = tuple(f"{self.home}/{folder}/" for folder in environment.VOLATILE)
-        self.around_volatile = {folder for path in self.volatile for folder in ancestors(path)}
-        self._folders: dict[str, bool] = {}
-
-    def hold(self, path: str) -> bool:
-        folder, _, name = path.rpartition("/")
-        is_home_setting = folder == self.home and name.startswith(".") and self.home != self._repository
-        by_name = name in GIT_FILES or name == ".git" or path in self.installed
-        return by_name or is_home_setting or self._is_tool_folder(folder)
-
-    def _is_tool_folder(self, folder: str) -> bool:
-        if (known := self._folders.get(folder)) is None:
-            parent, _, name = folder.rpartition("/")
-            # A project under /opt or in a dot-folder does not make tools of itself and its neighbours.
-            if (
-                not folder
-                or folder == self._repository
-                or (folder == os.path.dirname(self._repository) and folder not in SYSTEM)
-            ):
-                known = False
-            else:
-                known = (
-                    name in ("node_modules", ".git")
-                    or folder in SYSTEM
-                    or folder in self.installed
-                    or (parent == self.home and name.startswith("."))
-                    or self._is_tool_folder(parent)
-                    or os.path.exists(f"{folder}/pyvenv.cfg")
-                )
-            self._folders[folder] = known
-        return known
 
 
 def judge(trace: Trace, scope: Scope, facts: Facts, tools: Tools) -> Observation:

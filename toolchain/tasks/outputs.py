@@ -13,7 +13,7 @@ import os
 import re
 import shutil
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from toolchain.tasks import locks, patterns
 from toolchain.tasks.checkout import Checkout, digest_text
 from toolchain.tasks.disk import LINK, Disk, is_file
 from toolchain.tasks.rules import Owners, report_conflict
-from toolchain.tasks.store import file_chunks, write_verified
+from toolchain.tasks.store import file_chunks, make_writable, write_verified
 from toolchain.tasks.task import Plan, Task
 
 States = dict[str, str]
@@ -103,6 +103,7 @@ class Outputs:
         now, ours = self._on_disk(), self._last_written()
         wrong, stale = self.changes(now, wanted, source, force=force)
         try:
+            self._unlock([*wrong, *stale])
             for path in (*wrong, *stale):
                 vouched_for = self.task.committed and not force and is_file(now.get(path, ""))
                 if path in now and now[path] != ours.get(path) and not vouched_for:
@@ -159,11 +160,21 @@ class Outputs:
 
     def _set_aside(self) -> None:
         before, ours = self._on_disk(), self._last_written()
+        self._unlock(before)
         for path, state in before.items():
             if self.task.committed or ours.get(path) != state:
                 _move(self.disk.path(path), f"{self.checkout.root}/.planish/aside/{self.label}/{path}")
         self._remove(list(before))
         self.disk.forget(before)
+
+    def _unlock(self, paths: Iterable[str]) -> None:
+        """Only within a folder that is the task's as a whole, and that git does not hold."""
+        if self.task.committed:
+            return
+        whole = [pattern for pattern in patterns.select(self.task.outputs).included if not pattern.tail]
+        for folder in {folder for path in paths for folder in patterns.parents(path)}:
+            if any(pattern.matches(folder) for pattern in whole):
+                make_writable(self.disk.path(folder))
 
     def _on_disk(self) -> States:
         """Half-written files that a killed run left among the outputs go first."""

@@ -54,7 +54,8 @@ def load_plan(noxfile: str, checkout: Checkout) -> Plan:
 def _describe(noxfile: str, key: str, facts: Facts, *, observe: bool) -> Any:
     import tempfile
 
-    from toolchain.tasks.observation import Scope, Tools, judge
+    from toolchain.tasks.observation import Scope, judge
+    from toolchain.tasks.tools import Tools
 
     checkout = facts.checkout
     with tempfile.TemporaryDirectory(prefix="planish-") as folder:

@@ -15,11 +15,11 @@ from toolchain.tasks import environment, patterns, receipts
 from toolchain.tasks.controls import Trial
 from toolchain.tasks.disk import ABSENT, CACHES, is_file
 from toolchain.tasks.fingerprint import Fingerprinter, Part
-from toolchain.tasks.observation import Tools
 from toolchain.tasks.outcome import Outcome
 from toolchain.tasks.patterns import Pattern
 from toolchain.tasks.runs import Opened
 from toolchain.tasks.task import GROUP, Task
+from toolchain.tasks.tools import Tools
 
 _SECRET_NAME = re.compile("TOKEN|SECRET|PASS|CREDENTIAL|AUTH|_KEY", re.IGNORECASE)
 _SHORTEST_GUESSED_SECRET = 8
@@ -117,8 +117,12 @@ def _require_free(folder: Path) -> None:
         message = f"`{files.shown(folder)}` already exists, and a receipt is never overwritten"
         raise refusal("receipt/exists", message, files.place(folder), "name a new folder")
     # A place that cannot be written is better found before the run than after it.
-    with files.folder_aside(folder.parent):
-        pass
+    try:
+        with files.folder_aside(folder.parent):
+            pass
+    except OSError as error:
+        error.filename = files.shown(folder)
+        raise
 
 
 def _secret_names(opened: Opened) -> list[str]:

@@ -15,6 +15,7 @@ from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.disk import stamp_of
 from toolchain.tasks.facts import Facts
 from toolchain.tasks.fingerprint import Fingerprint, differences
+from toolchain.tasks.store import make_writable
 from toolchain.tasks.task import Task
 
 MARKER = ".planish-scratch"
@@ -39,12 +40,7 @@ def prepare(task: Task, fingerprint: Fingerprint, facts: Facts, *, force: bool) 
     if carried is None:
         for path in _folders(task, checkout).values():
             os.makedirs(path, exist_ok=True)
-            _mark(path)
-            for entry in list(os.scandir(path)):
-                if entry.is_dir(follow_symlinks=False):
-                    shutil.rmtree(entry.path)
-                elif entry.name != MARKER:
-                    os.unlink(entry.path)
+            _empty(path)
     return carried or {}
 
 
@@ -79,6 +75,19 @@ def _folders(task: Task, checkout: Checkout) -> dict[str, str]:
     return {
         pattern.base: checkout.disk.path(pattern.base) for pattern in patterns.select(task.scratch).included
     }
+
+
+def _empty(top: str) -> None:
+    make_writable(top)
+    _mark(top)
+    for folder, folders, _ in os.walk(top):
+        for name in folders:
+            make_writable(f"{folder}/{name}")
+    for entry in list(os.scandir(top)):
+        if entry.is_dir(follow_symlinks=False):
+            shutil.rmtree(entry.path)
+        elif entry.name != MARKER:
+            os.unlink(entry.path)
 
 
 def _mark(path: str) -> None:

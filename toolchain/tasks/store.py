@@ -7,6 +7,7 @@ disk or a damaged file costs a rerun and nothing else. An entry is written last.
 import json
 import marshal
 import os
+import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -180,6 +181,13 @@ def write_verified(
         if isinstance(error, OSError) and error.filename in (None, draft):
             error.filename = path
         raise
+
+
+def make_writable(folder: str) -> None:
+    """Some tools leave their folders read-only, and nothing in those could be replaced."""
+    with suppress(OSError):
+        if stat.S_ISDIR(mode := os.lstat(folder).st_mode) and ~mode & stat.S_IRWXU:
+            os.chmod(folder, mode | stat.S_IRWXU)
 
 
 def _read(path: str) -> bytes:
