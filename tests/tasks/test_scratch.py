@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import save
+from tests.driver import needs, save
 from tests.tasks.driver import noxfile, only, run, shell
 from tests.tasks.observing import execute, status, undeclared
 
@@ -34,6 +34,7 @@ def warm():
     save("tool/copy", '#!/bin/sh\ncp "$@"').chmod(0o755)
     save("src/a", "one")
     save("src/b", "two")
+    needs("make")
     assert make() == ("ran", ["a", "b"])
     # File times come from a coarse clock.
     time.sleep(0.02)

@@ -28,7 +28,9 @@ class Tools:
         # An editable install of Planish reads its data from its own checkout.
         if not is_within(checkout.root, os.path.dirname(PACKAGE)):
             self.installed.update(os.fspath(shipped(name).resolve()) for name in environment.SHIPPED)
-        self.python_path = _real_folders(checkout.environ.get("PYTHONPATH", ""))
+        # An editable Planish is on its Python's path, by the absolute name that a `.pth` file gives.
+        python_path = [checkout.environ.get("PYTHONPATH", ""), os.path.dirname(environment.PACKAGE)]
+        self.python_path = _real_folders(os.pathsep.join(python_path))
         self.git = git_folders(checkout.repository)
         self.volatile = tuple(f"{self.home}/{folder}/" for folder in environment.VOLATILE)
         self.around_volatile = {folder for path in self.volatile for folder in ancestors(path)}
