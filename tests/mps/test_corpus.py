@@ -4,7 +4,7 @@ import pytest
 
 from tests.driver import REPOSITORY, report, save
 from tests.mps.samples import assert_agrees_with_mps_cli, assert_prints_back, entries, load, only_model
-from toolchain.mps import ids, markup
+from toolchain.mps import markup
 from toolchain.mps.structure import Enumeration, Structure
 
 pytestmark = pytest.mark.corpora
@@ -43,17 +43,6 @@ def test_every_model_agrees_with_mps_cli(real):
             # mps-cli fails on an empty import index, so it gets a copy with local references instead.
             path = save("mended.mps", path.read_bytes().replace(b' to=":', b' node="'))
         assert_agrees_with_mps_cli(path)
-
-
-def test_import_indexes_are_those_of_mps(real):
-    imports = [
-        (ids.split_model_reference(entry.attributes["ref"])[0], entry.attributes["index"])
-        for path in entries(real)
-        for entry in only_model(path).files[0].head.find("imports", "import")
-    ]
-    regular = [(id, index) for id, index in imports if id.startswith("r:")]
-    assert len(regular) > 10
-    assert [(id, ids.import_index(id, ())) for id, _ in regular] == regular
 
 
 def test_references_cross_models_and_solutions(real):

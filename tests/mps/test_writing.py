@@ -27,8 +27,6 @@ def test_a_foreign_id_has_no_number(text):
 def test_an_index_comes_from_the_id_and_steps_past_a_clash():
     assert [ids.registry_index("1169194664001", taken) for taken in ([], ["TrG5h"])] == ["TrG5h", "TrG5i"]
     assert ids.registry_index("1", []) == "00001"
-    core = "r:00000000-0000-4000-0000-011c89590288"
-    assert [ids.import_index(core, taken) for taken in ([], ["tpck"])] == ["tpck", "tpcl"]
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,12 @@ DECIMAL = re.compile("-?[0-9]{1,20}")
 UUID = re.compile("[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
-def encode(number: int, base: int = 64) -> str:
+def encode(number: int) -> str:
     """A 64-bit id in MPS's own digits. Negative ids are written as unsigned."""
     number &= (1 << 64) - 1
     text = ""
     while number:
-        number, digit = divmod(number, base)
+        number, digit = divmod(number, 64)
         text = DIGITS[digit] + text
     return text or "0"
 
@@ -49,13 +49,5 @@ def registry_order(identity: str) -> int:
 def registry_index(identity: str, taken: Container[str]) -> str:
     number = fold(identity)
     while (index := encode(number).rjust(5, "0")) in taken:
-        number += 1
-    return index
-
-
-def import_index(model_id: str, taken: Container[str]) -> str:
-    unsigned = fold(model_id.removeprefix("r:"))
-    number = (unsigned - (unsigned >> 31 << 32)) % 36**4
-    while (index := encode(number, 36)) in taken:
         number += 1
     return index
