@@ -52,9 +52,12 @@ def compile_surfaces(
 
 
 class Compiler(Checker):
+    """Each method gives the JSON of one kind of node, with `BROKEN` where a mistake was reported."""
+
     def __init__(self, repository: Repository, findings: Findings) -> None:
         super().__init__(repository, findings)
         self.named_types: dict[Node, tuple[Json, set[Path]]] = {}
+        """By definition: its JSON, and the files that it was read from."""
         self.expanding: list[Node] = []
         self.type_depth = 0
         # The state of the surface at hand.
@@ -68,20 +71,26 @@ class Compiler(Checker):
         raw = from_node(root, {"version": VERSION, "sections": [], **self.features(root)})
         raw["id"] = raw.pop("name", None) or self.unnamed(root)
         raw["sections"] = self.each(self.section, raw["sections"])
-        raw["intents"] = {}
+        raw["intents"] = self.intents()
+        to_node = partial(locate, raw, root)
+        return Source(read_surface(raw, to_node), to_node, tuple(sorted(self.files)))
+
+    def intents(self) -> dict[str, Json]:
+        """The intents of all the sections so far, whose names join those sections."""
+        intents: dict[str, Json] = {}
         for node, placed in self.intent_nodes:
             intent = self.intent(node)
             name = intent.pop("name", None) or self.unnamed(node)
+            # Under a stand-in name, the rest of the intent is still checked.
             if name is BROKEN:
-                name = f"unnamed-{len(raw['intents'])}"
-            elif name in raw["intents"]:
+                name = f"unnamed-{len(intents)}"
+            elif name in intents:
                 message = f"there is already an intent named `{clipped(name)}`"
                 self.findings.error("surface/duplicate-name", message, node.place, "rename one")
-                name = f"repeated-{len(raw['intents'])}"
-            raw["intents"][name] = intent
+                name = f"repeated-{len(intents)}"
+            intents[name] = intent
             placed.append(name_from_node(node, name))
-        to_node = partial(locate, raw, root)
-        return Source(read_surface(raw, to_node), to_node, tuple(sorted(self.files)))
+        return intents
 
     def check_if_unused(self, definition: Node) -> None:
         if definition not in self.named_types:
@@ -101,6 +110,7 @@ class Compiler(Checker):
 
     def field(self, node: Node) -> Json:
         raw = self.typed(node)
+        # The language's default role, `plain`, is no role in JSON.
         if raw.get("role") not in (*ROLES, BROKEN):
             raw.pop("role", None)
         self.field_types[node] = raw["type"]
@@ -130,10 +140,11 @@ class Compiler(Checker):
         try:
             return jsontext.Document(text.encode()).value
         except Refused as refused:
-            message = f"`{clipped(text)}` is not a JSON value" if text else "the constant has no `value`"
-            help = 'write JSON, such as `true`, `42`, `"text"` with its quotes, or `null` for none'
             fault = refused.diagnostics[0]
-            message = message if fault.code == "json/malformed" else fault.message
+            message = fault.message
+            if fault.code == "json/malformed":
+                message = f"`{clipped(text)}` is not a JSON value" if text else "the constant has no `value`"
+            help = 'write JSON, such as `true`, `42`, `"text"` with its quotes, or `null` for none'
             self.findings.error("model/invalid-value", message, node.place, help)
             return BROKEN
 
@@ -141,10 +152,9 @@ class Compiler(Checker):
         if target is BROKEN:
             return BROKEN
         root, *below = target.lineage()
-        if root is not user.lineage()[0] or len(below) < 2:
-            where = (
-                "a top-level section" if root is user.lineage()[0] else f"in another surface, `{root.name}`"
-            )
+        same_surface = root is user.lineage()[0]
+        if not same_surface or len(below) < 2:
+            where = "a top-level section" if same_surface else f"in another surface, `{root.name}`"
             help = "choose a field or a subsection of this surface"
             self.findings.error("surface/out-of-scope", f"`{target.name}` is {where}", user.place, help)
             return BROKEN
@@ -166,9 +176,8 @@ class Compiler(Checker):
         self.type_depth += 1
         # A use of a named type adds no level to the result, so twice the limit is allowed here.
         if self.type_depth > 2 * MAX_TYPE_DEPTH:
-            raise refusal(
-                "surface/too-large", f"the type nests deeper than the limit of {MAX_TYPE_DEPTH}", node.place
-            )
+            message = f"the type nests deeper than the limit of {MAX_TYPE_DEPTH}"
+            raise refusal("surface/too-large", message, node.place)
         if kind == "named":
             made = self.named_type(features["definition"], node)
         else:
@@ -198,9 +207,8 @@ class Compiler(Checker):
             return BROKEN
         if definition in self.expanding:
             circle = [*self.expanding[self.expanding.index(definition) :], definition]
-            message = (
-                f"the type `{definition.name}` contains itself: {' > '.join(str(d.name) for d in circle)}"
-            )
+            path = " > ".join(str(step.name) for step in circle)
+            message = f"the type `{definition.name}` contains itself: {path}"
             self.findings.error("model/recursive-type", message, user.place, "WIT has no recursive types")
             return BROKEN
         if definition not in self.named_types:
@@ -214,9 +222,8 @@ class Compiler(Checker):
         return made
 
     def unnamed(self, node: Node) -> Json:
-        self.findings.error(
-            "model/incomplete", f"this `{self.language.shapes[node.concept].name}` has no name", node.place
-        )
+        message = f"this `{self.language.shapes[node.concept].name}` has no name"
+        self.findings.error("model/incomplete", message, node.place)
         return BROKEN
 
     @staticmethod

@@ -27,23 +27,16 @@ class Checker:
         """The roots of the surface language in the whole project, by the name of their concept."""
         found = defaultdict(list)
         for model in self.repository.models.values():
-            # A generator's models hold templates, not instances.
-            for root in () if model.name.endswith("@generator") else self.roots(model):
+            if model.is_generator:
+                continue
+            for root in self.roots(model):
                 found[self.language.shapes[root.concept].name].append(root)
         return found
 
     def roots(self, model: Model) -> list[Node]:
         """The roots of a model that belong to the surface language."""
+        self._check_version(model)
         ours = self.language.module
-        for use in model.files[0].head.find("languages", "use"):
-            version = use.attributes.get("version", "")
-            if use.attributes.get("id") == ours.id and version.isdecimal() and float(version) > ours.version:
-                message = (
-                    f"the model uses version {version} of `{ours.name}`, and this Planish has {ours.version}"
-                )
-                self.findings.error(
-                    "model/newer-language", message, files.place(model.files[0].path, use.line), UPGRADE
-                )
         roots = []
         for root in model.roots:
             used = [root.concept, *root.properties, *(child.role or "" for child in root.children)]
@@ -51,9 +44,8 @@ class Checker:
                 if self.language.structure.concepts[root.concept].rootable:
                     roots.append(root)
                 else:
-                    self.findings.error(
-                        "model/misplaced-node", f"a `{_short(root)}` cannot be a root", root.place
-                    )
+                    message = f"a `{_short(root)}` cannot be a root"
+                    self.findings.error("model/misplaced-node", message, root.place)
         return roots
 
     def shape(self, node: Node) -> Shape | None:
@@ -70,18 +62,7 @@ class Checker:
     def features(self, node: Node) -> dict[str, Json]:
         """What is set on a node, by feature name: a value, a node, a list of nodes, or `BROKEN`."""
         shape = self.language.shapes[node.concept]
-        found: dict[str, Json] = {}
-        for key, text in node.properties.items():
-            if (declared := shape.properties.get(key)) is None:
-                self._undeclared(node, "property", key)
-            elif text:
-                try:
-                    found[declared.name] = text if declared.type == "string" else declared.decode(text)
-                except ValueError as error:
-                    self.findings.error(
-                        "model/invalid-property", f"`{declared.name}` is invalid: {error}", node.place
-                    )
-                    found[declared.name] = BROKEN
+        found = self._properties(node, shape)
         for key in node.references:
             if (link := shape.links.get(key)) is None or link.child:
                 self._undeclared(node, "reference", key)
@@ -100,10 +81,35 @@ class Checker:
         for link in shape.links.values():
             if link.required and link.name not in found:
                 state = "commented out" if node.has_commented(link.key) else "missing"
-                self.findings.error(
-                    "model/incomplete", f"`{link.name}` of this `{shape.name}` is {state}", node.place
-                )
+                message = f"`{link.name}` of this `{shape.name}` is {state}"
+                self.findings.error("model/incomplete", message, node.place)
                 found[link.name] = [BROKEN] if link.many else BROKEN
+        return found
+
+    def _check_version(self, model: Model) -> None:
+        ours, header = self.language.module, model.files[0]
+        for use in header.head.find("languages", "use"):
+            version = use.attributes.get("version", "")
+            # Unlike `int`, `float` takes any number of digits.
+            if use.attributes.get("id") == ours.id and version.isdecimal() and float(version) > ours.version:
+                uses = f"the model uses version {version} of `{ours.name}`"
+                message = f"{uses}, and this Planish has {ours.version}"
+                self.findings.error(
+                    "model/newer-language", message, files.place(header.path, use.line), UPGRADE
+                )
+
+    def _properties(self, node: Node, shape: Shape) -> dict[str, Json]:
+        found: dict[str, Json] = {}
+        for key, text in node.properties.items():
+            if (declared := shape.properties.get(key)) is None:
+                self._undeclared(node, "property", key)
+            elif text:
+                try:
+                    found[declared.name] = text if declared.type == "string" else declared.decode(text)
+                except ValueError as error:
+                    message = f"`{declared.name}` is invalid: {error}"
+                    self.findings.error("model/invalid-property", message, node.place)
+                    found[declared.name] = BROKEN
         return found
 
     def _fits(self, node: Node, concept: str | None, user: Node, role: str) -> bool:
@@ -111,13 +117,11 @@ class Checker:
         if shape and concept not in shape.ancestry:
             wanted = self.language.shapes[concept or ""].name
             if shape.ancestry:
-                self.findings.error(
-                    "model/misplaced-node", f"`{role}` needs a `{wanted}`, not a `{shape.name}`", user.place
-                )
+                message = f"`{role}` needs a `{wanted}`, not a `{shape.name}`"
+                self.findings.error("model/misplaced-node", message, user.place)
             else:
-                self.findings.error(
-                    "model/incomplete", f"no kind of `{wanted}` was chosen for `{role}`", user.place
-                )
+                message = f"no kind of `{wanted}` was chosen for `{role}`"
+                self.findings.error("model/incomplete", message, user.place)
             return False
         return shape is not None
 
@@ -128,20 +132,17 @@ class Checker:
         if target is None:
             if reference.model in self.repository.models:
                 help = "choose the target again in MPS"
-                self.findings.error(
-                    "model/dangling-reference", f"{about}, which does not exist", node.place, help
-                )
+                message = f"{about}, which does not exist"
+                self.findings.error("model/dangling-reference", message, node.place, help)
             elif self.repository.complete:
                 message = f"{about}, in a model that is not in this project"
-                self.findings.error(
-                    "model/dangling-reference", message, node.place, "add its module to the project"
-                )
+                help = "add its module to the project"
+                self.findings.error("model/dangling-reference", message, node.place, help)
         elif target.commented_out:
             about = f"`{link.name}` refers to `{target.name or target.id}`"
             help = f"uncomment it at {target.place.file}:{target.line}, or remove this use"
-            self.findings.error(
-                "model/commented-target", f"{about}, which is commented out", node.place, help
-            )
+            message = f"{about}, which is commented out"
+            self.findings.error("model/commented-target", message, node.place, help)
         elif self._fits(target, link.target, node, link.name):
             return target
         return BROKEN
@@ -150,9 +151,8 @@ class Checker:
         # Any node may carry annotations, and MPS's own bookkeeping such as its folder in the project tree.
         if key == ATTRIBUTES or (tag == "property" and key.startswith(CORE)):
             return
-        message = (
-            f"`{_short(node)}` has no {tag} `{node.file.registry[tag][key]['name']}` in this surface language"
-        )
+        name = node.file.registry[tag][key]["name"]
+        message = f"`{_short(node)}` has no {tag} `{name}` in this surface language"
         if key.startswith(self.language.module.id):
             self.findings.error("model/newer-language", message, node.place, UPGRADE)
         else:

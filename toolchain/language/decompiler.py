@@ -1,6 +1,6 @@
 """From a surface to MPS nodes: the inverse of the compiler."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from hashlib import sha256
 
 from toolchain import jsontext
@@ -10,7 +10,7 @@ from toolchain.mps import ids
 from toolchain.mps.markup import NOT_XML
 from toolchain.mps.nodes import ModelFile, Node, Reference
 from toolchain.mps.structure import Enumeration
-from toolchain.surface.model import Constant, Input, Intent, Parameter, Section, Surface, Target
+from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface, Target
 from toolchain.wit import types
 from toolchain.wit.types import Type
 
@@ -45,18 +45,7 @@ class _Builder:
         return root
 
     def section(self, section: Section) -> Node:
-        fields = [
-            self.node(
-                "Field",
-                name=f.name,
-                label=f.label,
-                meaning=f.meaning,
-                role=f.role,
-                empty=f.empty,
-                type=self.type(f.type),
-            )
-            for f in section.fields
-        ]
+        fields = [self.field(field) for field in section.fields]
         sections = [self.section(inner) for inner in section.sections]
         self.members |= {Target(section.name, member.name or ""): member for member in fields + sections}
         return self.node(
@@ -70,6 +59,10 @@ class _Builder:
             sections=sections,
             intents=[self.intent(self.surface.intents[name]) for name in section.intents],
         )
+
+    def field(self, field: Field) -> Node:
+        texts = {"name": field.name, "label": field.label, "meaning": field.meaning}
+        return self.node("Field", **texts, role=field.role, empty=field.empty, type=self.type(field.type))
 
     def intent(self, intent: Intent) -> Node:
         return self.node(
@@ -86,9 +79,8 @@ class _Builder:
         source = parameter.source
         texts = {"name": parameter.name, "label": parameter.label, "meaning": parameter.meaning}
         if isinstance(source, Constant):
-            return self.node(
-                "ConstantParameter", **texts, value=_literal(source), type=self.type(parameter.type)
-            )
+            value = _literal(source)
+            return self.node("ConstantParameter", **texts, value=value, type=self.type(parameter.type))
         if isinstance(source, Input):
             default = source.default and _literal(source.default)
             return self.node("InputParameter", **texts, defaultValue=default, type=self.type(parameter.type))
@@ -97,6 +89,9 @@ class _Builder:
     def type(self, type: Type) -> Node:
         def optional(payload: Type | None) -> Node | None:
             return self.type(payload) if payload else None
+
+        def members(concept: str, pairs: Iterable[tuple[str, Type | None]]) -> list[Node]:
+            return [self.node(concept, name=name, type=optional(item)) for name, item in pairs]
 
         match type:
             case types.Primitive():
@@ -108,19 +103,12 @@ class _Builder:
             case types.Tuple():
                 return self.node("TupleType", items=[self.type(item) for item in type.items])
             case types.Record():
-                fields = [
-                    self.node("RecordField", name=name, type=self.type(item)) for name, item in type.fields
-                ]
-                return self.node("RecordType", fields=fields)
+                return self.node("RecordType", fields=members("RecordField", type.fields))
             case types.Enum() | types.Flags():
                 concept = "EnumType" if isinstance(type, types.Enum) else "FlagsType"
                 return self.node(concept, cases=[self.node("Case", name=name) for name in type.names])
             case types.Variant():
-                cases = [
-                    self.node("VariantCase", name=name, type=optional(payload))
-                    for name, payload in type.cases
-                ]
-                return self.node("VariantType", cases=cases)
+                return self.node("VariantType", cases=members("VariantCase", type.cases))
             case types.Result():
                 return self.node("ResultType", ok=optional(type.ok), err=optional(type.err))
 

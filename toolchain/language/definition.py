@@ -20,6 +20,7 @@ from toolchain.mps.structure import Link, Property, Structure
 FOLDER = Path("languages/planish.surface")
 DESCRIPTOR = FOLDER / "planish.surface.mpl"
 STRUCTURE = FOLDER / "models/planish.surface.structure.mps"
+CORE_NAME = "jetbrains.mps.lang.core"
 
 _CORE_CONCEPTS = {
     NAMED_CONCEPT: "INamedConcept",
@@ -65,30 +66,20 @@ class Language:
         def enter(tag: str, key: str, name: str, **more: str) -> None:
             registry[tag][key] = {"id": key.rpartition("/")[2], "name": name, **more}
 
-        enter("language", CORE, "jetbrains.mps.lang.core")
+        def enter_concept(key: str, language: str, name: str, *, interface: bool) -> None:
+            enter("concept", key, f"{language}.structure.{name}", flags="ngI" if interface else "ng")
+
+        enter("language", CORE, CORE_NAME)
         for key, name in _CORE_CONCEPTS.items():
-            enter(
-                "concept",
-                key,
-                f"jetbrains.mps.lang.core.structure.{name}",
-                flags="ng" + "I" * (key == NAMED_CONCEPT),
-            )
+            enter_concept(key, CORE_NAME, name, interface=key == NAMED_CONCEPT)
         for key, (tag, name) in _CORE_FEATURES.items():
             enter(tag, key, name)
         enter("language", self.module.id, self.module.name)
         for key in self.shapes:
             concept = self.structure.concepts[key]
-            enter(
-                "concept",
-                key,
-                f"{self.module.name}.structure.{concept.name}",
-                flags="ng" + "I" * concept.interface,
-            )
+            enter_concept(key, self.module.name, concept.name, interface=concept.interface)
             for feature in concept.declared:
-                tag = (
-                    "property" if isinstance(feature, Property) else "child" if feature.child else "reference"
-                )
-                enter(tag, feature.key, feature.name)
+                enter(feature.tag, feature.key, feature.name)
         return registry
 
 

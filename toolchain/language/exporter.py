@@ -42,25 +42,22 @@ def _call(file: Path, function: str, models: Models) -> list[Json]:
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, filename), origin=filename))
     module.__file__ = filename
     try:
+        # What the exporter prints must not reach a report, nor may a change of folder outlast it.
         with _importing_beside(module), redirect_stdout(sys.stderr), chdir(os.curdir):
             exec(compile(text, filename, "exec"), vars(module))
             if not callable(export := getattr(module, function, None)):
                 help = suggest(function, (name for name, value in vars(module).items() if callable(value)))
-                raise refusal(
-                    "exporter/failed", f"the exporter has no function `{function}`", files.place(file), help
-                )
+                message = f"the exporter has no function `{function}`"
+                raise refusal("exporter/failed", message, files.place(file), help)
             returned = export(models)
-            return (
-                list(returned)
-                if isinstance(returned, Iterable) and not isinstance(returned, dict | str)
-                else [returned]
-            )
+            several = isinstance(returned, Iterable) and not isinstance(returned, dict | str)
+            return list(returned) if several else [returned]
     except Refused:
         raise
     except (Exception, SystemExit) as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == filename
-        ]
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == filename]
+        # A syntax error has no frame in the file, and carries its own line.
         line = lines[-1] if lines else getattr(error, "lineno", None)
         message = f"the exporter raised {type(error).__name__}: {error}"
         raise refusal("exporter/failed", message, files.place(file, line)) from None

@@ -26,39 +26,27 @@ class _Merger:
     def __init__(self, old: Node, new: Node, type_json: Callable[[Node], Json], fresh: Iterator[str]) -> None:
         self.old, self.new, self.type_json, self.fresh = old, new, type_json, fresh
         self.language = language()
-        # The names of sections and intents are unique in a surface, so those are found wherever they went.
-        movable = {self.language.named[name].key for name in ("Section", "Intent")}
-        before = {(n.concept, n.name): n for n in old.walk() if n.concept in movable and not n.commented_out}
-        self.twins = {
-            node: before[node.concept, node.name]
-            for node in new.walk()
-            if (node.concept, node.name) in before
-        }
+        self.twins = _twins(old, new)
         self.spoken_for = set(self.twins.values())
         self.ids: dict[str, str] = {}
+        """By the id of a new node: the id of the node that stands for it in the result."""
         self.referring: list[tuple[Node, Node]] = []
+        """Each node of the result, with the new node whose references it is to have."""
 
     def run(self) -> None:
         self.merged(self.old, self.new)
+        # References come last, when every target has its final id.
         for node, wanted in self.referring:
-            references = {key: r._replace(node=self.ids[r.node]) for key, r in wanted.references.items()}
-            node.references = {
-                key: kept if (kept := node.references.get(key)) and kept.node == reference.node else reference
-                for key, reference in references.items()
-            }
+            references = {}
+            for key, reference in wanted.references.items():
+                target, kept = self.ids[reference.node], node.references.get(key)
+                references[key] = kept if kept and kept.node == target else reference._replace(node=target)
+            node.references = references
 
     def merged(self, old: Node | None, new: Node) -> Node:
-        if old and self.is_type(new):
-            if reusable := self.equal_type(old, new):
-                return reusable
-            if (
-                old.concept != new.concept
-                and len(new.children) == 1
-                and (inner := self.equal_type(old, new.children[0]))
-            ):
-                role = new.children.pop().role
-                new.add(role or "", inner)
-                return new
+        """The node that says what `new` does: `old`, edited, wherever there is one."""
+        if old and self.is_type(new) and (reused := self.reused_type(old, new)):
+            return reused
         node = old or new
         self.ids[new.id] = node.id
         self.referring.append((node, new))
@@ -68,16 +56,25 @@ class _Merger:
             old.concept = new.concept
         else:
             new.children = []
-        for role in dict.fromkeys(
-            c.role for c in (*node.children, *wanted_children) if c.role and c.role != ATTRIBUTES
-        ):
-            self.children(
-                node, role, [child for child in wanted_children if child.role == role], shape.links.get(role)
-            )
+        roles = (child.role for child in (*node.children, *wanted_children) if child.role != ATTRIBUTES)
+        for role in dict.fromkeys(filter(None, roles)):
+            wanted = [child for child in wanted_children if child.role == role]
+            self.children(node, role, wanted, shape.links.get(role))
         return node
 
     def is_type(self, node: Node) -> bool:
         return self.language.named["Type"].key in self.language.shapes[node.concept].ancestry
+
+    def reused_type(self, old: Node, new: Node) -> Node | None:
+        """The new type made from the untouched old one, which may have gained or lost a wrapper."""
+        if equal := self.equal_type(old, new):
+            return equal
+        may_be_wrapper = old.concept != new.concept and len(new.children) == 1
+        if may_be_wrapper and (inner := self.equal_type(old, new.children[0])):
+            role = new.children.pop().role
+            new.add(role or "", inner)
+            return new
+        return None
 
     def equal_type(self, old: Node, new: Node) -> Node | None:
         """The old type if it means the same as the new, or else the one type that it wraps, if that does."""
@@ -102,20 +99,23 @@ class _Merger:
         before, after = declared.value(old), declared.value(new)
         if declared.name not in ("value", "defaultValue") or not (before and after):
             return before == after
+        # A literal keeps the author's spelling for as long as it stands for the same value.
         type = Syntax(jsontext.by_pointer).type(self.type_json(new.children[0]), ())
+
+        def value(literal: object) -> object:
+            return read_value(type, jsontext.Document(str(literal).encode()).value)
+
         try:
-            values = [
-                read_value(type, jsontext.Document(str(text).encode()).value) for text in (before, after)
-            ]
+            return value(before) == value(after)
         except Refused:
             return False
-        return bool(values[0] == values[1])
 
     def children(self, parent: Node, role: str, wanted: list[Node], link: Link | None) -> None:
         present = parent.in_role(role)
-        partners = (
-            self.pair(present, wanted) if link and link.many else dict(zip(wanted, present, strict=False))
-        )
+        if link and link.many:
+            partners = self.pair(present, wanted)
+        else:
+            partners = dict(zip(wanted, present, strict=False))
         slots = {node: parent.children.index(node) for node in present}
         results = [self.merged(partners.get(node), node) for node in wanted]
         # Kept nodes take the places that kept nodes had, so other roles and comments do not move.
@@ -125,10 +125,7 @@ class _Merger:
         used = {inner for node in results for inner in node.walk()}
         for node in present:
             if node not in kept:
-                if node not in used and node not in self.spoken_for and self.holds_annotations(node, used):
-                    node.comment_out(next(self.fresh))
-                else:
-                    parent.children.remove(node)
+                self.discard(parent, node, used)
         position = min((parent.children.index(node) for node in kept), default=len(parent.children))
         for node in results:
             if node not in slots:
@@ -141,20 +138,39 @@ class _Merger:
         partners = {node: self.twins[node] for node in wanted if node in self.twins}
         free = [node for node in present if node not in self.spoken_for]
         for node in wanted:
-            same = (
-                o
-                for o in free
-                if (self.type_json(o) == self.type_json(node) if self.is_type(node) else o.name == node.name)
-            )
+            same = (candidate for candidate in free if self.corresponds(candidate, node))
             if node not in partners and (partner := next(same, None)):
                 free.remove(partner)
                 partners[node] = partner
-        return partners | dict(zip([node for node in wanted if node not in partners], free, strict=False))
+        unpaired = [node for node in wanted if node not in partners]
+        return partners | dict(zip(unpaired, free, strict=False))
 
-    def holds_annotations(self, node: Node, used: set[Node]) -> bool:
-        """Also takes out of the node whatever lives on elsewhere."""
-        node.children = [
-            child for child in node.children if child not in self.spoken_for and child not in used
-        ]
-        inner = [child.role == ATTRIBUTES or self.holds_annotations(child, used) for child in node.children]
-        return any(inner)
+    def corresponds(self, old: Node, new: Node) -> bool:
+        if self.is_type(new):
+            return bool(self.type_json(old) == self.type_json(new))
+        return old.name == new.name
+
+    def discard(self, parent: Node, node: Node, used: set[Node]) -> None:
+        """Take a node out of its role. One that holds annotations stays behind as a comment."""
+        if node not in used and node not in self.spoken_for:
+            self.drop_survivors(node, used)
+            if any(child.role == ATTRIBUTES for inner in node.walk() for child in inner.children):
+                node.comment_out(next(self.fresh))
+                return
+        parent.children.remove(node)
+
+    def drop_survivors(self, node: Node, used: set[Node]) -> None:
+        """Take out of a node whatever lives on elsewhere."""
+        node.children = [c for c in node.children if c not in self.spoken_for and c not in used]
+        for child in node.children:
+            if child.role != ATTRIBUTES:
+                self.drop_survivors(child, used)
+
+
+def _twins(old: Node, new: Node) -> dict[Node, Node]:
+    """The old node for each new section and intent. Their names are unique, so a move does not hide one."""
+    movable = {language().named[name].key for name in ("Section", "Intent")}
+    before = {(n.concept, n.name): n for n in old.walk() if n.concept in movable and not n.commented_out}
+    return {
+        node: before[node.concept, node.name] for node in new.walk() if (node.concept, node.name) in before
+    }

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from toolchain.diagnostics import Refused, refusal, suggest
+from toolchain.language.definition import CORE_NAME
 from toolchain.language.origins import from_node
 from toolchain.mps.nodes import COMMENT, Node
 from toolchain.mps.repository import Repository
@@ -25,17 +26,15 @@ class Models:
         saved = (file.registry["concept"] for model in repository.models.values() for file in model.files)
         self._names = {key: entry["name"] for registry in saved for key, entry in registry.items()}
         for key, concept in self._structure.concepts.items():
-            self._names[key] = (
-                f"{languages.get(key.partition('/')[0], 'jetbrains.mps.lang.core')}.structure.{concept.name}"
-            )
+            language = languages.get(key.partition("/")[0], CORE_NAME)
+            self._names[key] = f"{language}.structure.{concept.name}"
 
     def roots(self, concept: str | None = None) -> list["MpsNode"]:
         """The roots of a concept, or all. They are ordered by name, so that saving cannot reorder them."""
-        models = (
-            model for model in self._repository.models.values() if not model.name.endswith("@generator")
-        )
-        roots = [MpsNode(root, self) for model in models for root in model.roots]
+        models = self._repository.models.values()
+        roots = [MpsNode(root, self) for model in models if not model.is_generator for root in model.roots]
         if concept:
+            # A misspelt name is an error even where there is no root to try it on.
             self._keys(concept)
         chosen = (root for root in roots if concept is None or root.is_a(concept))
         return sorted(chosen, key=lambda root: (root.name or "", root.model, root.id))
@@ -84,54 +83,44 @@ class MpsNode:
 
     def is_a(self, concept: str) -> bool:
         """Whether its concept is that one, or extends or implements it."""
-        return not self._models._keys(concept).isdisjoint(
-            self._models._structure.ancestry(self._node.concept)
-        )
+        ancestry = self._models._structure.ancestry(self._node.concept)
+        return not self._models._keys(concept).isdisjoint(ancestry)
 
     def value(self, name: str) -> str | int | bool | None:
         """A property: text, a number, a bool, or the name of an enum's member. None if it is unset."""
         key, declared = self._feature("property", name)
+        if not isinstance(declared, Property):
+            return self._node.properties.get(key) or None
         try:
-            return (
-                declared.value(self._node)
-                if isinstance(declared, Property)
-                else self._node.properties.get(key) or None
-            )
+            return declared.value(self._node)
         except ValueError as error:
-            raise refusal(
-                "model/invalid-property", f"`{name}` is invalid: {error}", self._node.place
-            ) from None
+            message = f"`{name}` is invalid: {error}"
+            raise refusal("model/invalid-property", message, self._node.place) from None
 
     def children(self, role: str) -> list["MpsNode"]:
-        return [
-            MpsNode(child, self._models)
-            for child in self._node.in_role(self._feature("child", role)[0])
-            if child.concept != COMMENT
-        ]
+        key, _ = self._feature("child", role)
+        return [MpsNode(child, self._models) for child in self._node.in_role(key) if child.concept != COMMENT]
 
     def child(self, role: str) -> "MpsNode | None":
         return next(iter(self.children(role)), None)
 
     def target(self, role: str) -> "MpsNode | None":
         """Where a reference leads, in any model. None if it is unset; a broken one is an error."""
-        if (reference := self._node.references.get(self._feature("reference", role)[0])) is None:
+        key, _ = self._feature("reference", role)
+        if (reference := self._node.references.get(key)) is None:
             return None
-        target, about = (
-            self._models._repository.target(reference),
-            f"`{role}` refers to `{reference.resolve or reference.node}`",
-        )
+        target = self._models._repository.target(reference)
+        about = f"`{role}` refers to `{reference.resolve or reference.node}`"
         if target is None:
-            raise refusal(
-                "model/dangling-reference", f"{about}, which is not in this project", self._node.place
-            )
+            message = f"{about}, which is not in this project"
+            raise refusal("model/dangling-reference", message, self._node.place)
         if target.commented_out:
             raise refusal("model/commented-target", f"{about}, which is commented out", self._node.place)
         return MpsNode(target, self._models)
 
     def descendants(self) -> Iterator["MpsNode"]:
-        return (
-            MpsNode(n, self._models) for n in self._node.walk() if n is not self._node and not n.commented_out
-        )
+        below = (node for node in self._node.walk() if node is not self._node)
+        return (MpsNode(node, self._models) for node in below if not node.commented_out)
 
     def origin(self, members: dict[str, Any]) -> dict[str, Any]:
         """The same JSON object, marked so that a report about it names this node."""
@@ -144,26 +133,16 @@ class MpsNode:
     def _feature(
         self, tag: Literal["property", "child", "reference"], name: str
     ) -> tuple[str, Property | Link | None]:
-        structure, concept = self._models._structure, self._node.concept
-        features = {
-            feature.name: feature
-            for feature in structure.features(concept).values()
-            if tag
-            == ("property" if isinstance(feature, Property) else "child" if feature.child else "reference")
-        }
+        """Its key, and its declaration if the language is known. The key is empty if nothing is saved."""
+        node, structure = self._node, self._models._structure
+        features = {f.name: f for f in structure.features(node.concept).values() if f.tag == tag}
         if name in features:
             return features[name].key, features[name]
-        used = {
-            *self._node.properties,
-            *self._node.references,
-            *(child.role for child in self._node.children),
-        }
+        used = {*node.properties, *node.references, *(child.role for child in node.children)}
         saved = [
-            key
-            for key, entry in self._node.file.registry[tag].items()
-            if entry["name"] == name and key in used
+            key for key, entry in node.file.registry[tag].items() if entry["name"] == name and key in used
         ]
-        if not saved and structure.is_complete(concept):
+        if not saved and structure.is_complete(node.concept):
             message = f"`{self.concept}` has no {tag} `{name}`"
             raise refusal("exporter/unknown-name", message, self._node.place, suggest(name, features))
         return next(iter(saved), ""), None

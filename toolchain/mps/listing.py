@@ -19,9 +19,8 @@ def list_models(path: Path, findings: Findings) -> list[Json]:
     models = repository.load(path, findings).models.values()
     findings.refuse_if_failed()
     if path.is_dir() and not models:
-        raise refusal(
-            "mps/no-models", f"there is no MPS model under `{files.shown(path)}`", files.place(path)
-        )
+        message = f"there is no MPS model under `{files.shown(path)}`"
+        raise refusal("mps/no-models", message, files.place(path))
     return [_model_json(model) for model in models]
 
 

@@ -83,18 +83,14 @@ def print_solution(id: str, name: str, language: Module) -> bytes:
         Element("language", {"slang": f"l:{CORE}:jetbrains.mps.lang.core", "version": "2"}),
         Element("language", {"slang": f"l:{language.id}:{language.name}", "version": str(language.version)}),
     )
-    return markup.print_element(
-        Element(
-            "solution",
-            {"name": name, "uuid": id, "moduleVersion": "0"},
-            Element("models", {}, model_root),
-            Element("facets"),
-            Element("languageVersions", {}, *versions),
-            Element(
-                "dependencyVersions", {}, Element("module", {"reference": f"{id}({name})", "version": "0"})
-            ),
-        )
+    itself = Element("module", {"reference": f"{id}({name})", "version": "0"})
+    parts = (
+        Element("models", {}, model_root),
+        Element("facets"),
+        Element("languageVersions", {}, *versions),
+        Element("dependencyVersions", {}, itself),
     )
+    return markup.print_element(Element("solution", {"name": name, "uuid": id, "moduleVersion": "0"}, *parts))
 
 
 def _source_roots(model_root: Element, descriptor: Path) -> list[Path]:
@@ -117,10 +113,7 @@ def _expand(element: Element, attribute: str, macro: str, folder: Path, file: Pa
     written = re.sub(r"^\$\{(language|solution|devkit)_descriptor\}", "${module}", written)
     rest = written.removeprefix(macro)
     if unknown := re.search(r"\$\{[^}]*\}|\$\w+\$", rest):
-        raise refusal(
-            "mps/unknown-macro",
-            f"the path `{written}` uses `{unknown[0]}`, which only its author's MPS can resolve",
-            files.place(file, element.line),
-            f"write the path relative to `{macro}`",
-        )
+        message = f"the path `{written}` uses `{unknown[0]}`, which only its author's MPS can resolve"
+        help = f"write the path relative to `{macro}`"
+        raise refusal("mps/unknown-macro", message, files.place(file, element.line), help)
     return files.normal(folder / (rest.lstrip("/") if rest != written else rest))

@@ -152,5 +152,10 @@ class Model:
         return self.files[0].model_name
 
     @property
+    def is_generator(self) -> bool:
+        """A generator's models hold templates, not instances."""
+        return self.name.endswith("@generator")
+
+    @property
     def roots(self) -> list[Node]:
         return [root for file in self.files for root in file.roots]

@@ -32,12 +32,9 @@ def read_model(path: Path, findings: Findings) -> Model:
         model.nodes.clear()
         for node in nodes:
             if (first := model.nodes.setdefault(node.id, node)) is not node:
-                findings.error(
-                    "mps/duplicate-id",
-                    f"the node id `{node.id}` is already used at {first.place.file}:{first.line}",
-                    node.place,
-                    "a merge or a copied file usually does this; delete one node, or copy it in MPS",
-                )
+                message = f"the node id `{node.id}` is already used at {first.place.file}:{first.line}"
+                help = "a merge or a copied file usually does this; delete one node, or copy it in MPS"
+                findings.error("mps/duplicate-id", message, node.place, help)
     return model
 
 
@@ -65,6 +62,7 @@ def read_file(path: Path, nodes: list[Node] | None = None, content: bytes | None
 def _read_folder(entry: Path, nodes: list[Node], findings: Findings) -> list[ModelFile]:
     folder = entry.parent
     if not os.path.lexists(entry):
+        # Reading it raises the usual refusal for a missing file.
         files.read(entry)
     names = [name for name in os.listdir(folder) if name.endswith(ROOT_SUFFIX) and not name.startswith("._")]
     if not os.path.lexists(folder / HEADER):
@@ -90,9 +88,8 @@ def _read_folder(entry: Path, nodes: list[Node], findings: Findings) -> list[Mod
 def _check_part(part: ModelFile, first: ModelFile) -> None:
     content, roots = ("header", 0) if part.path.name == HEADER else ("root", 1)
     if part.head.attributes.get("content") != content or len(part.roots) != roots:
-        raise _malformed(
-            part, 2, f'a file of this name must have content="{content}" and {counted(roots, "root")}'
-        )
+        fault = f'a file of this name must have content="{content}" and {counted(roots, "root")}'
+        raise _malformed(part, 2, fault)
     if part.model_id != first.model_id:
         message = f"the file belongs to the model `{part.model_id}`, but its folder holds `{first.model_id}`"
         raise refusal("mps/malformed", message, files.place(part.path, 2), "move roots in MPS, not as files")
@@ -118,9 +115,8 @@ def _read_head(file: ModelFile, head: Element) -> _Indexes:
             if element.tag not in _HEAD_TAGS:
                 raise _malformed(file, element.line, f"`{element.tag}` is not an element of a model")
         for element in head.find("imports", "import"):
-            indexes["import"][element.attributes["index"]] = ids.split_model_reference(
-                element.attributes["ref"]
-            )[0]
+            model_id, _ = ids.split_model_reference(element.attributes["ref"])
+            indexes["import"][element.attributes["index"]] = model_id
         pending = [("", 0, registry) for registry in head.find("registry")]
         for prefix, level, owner in pending:
             is_id = (ids.DECIMAL if level else ids.UUID).fullmatch
@@ -149,14 +145,14 @@ def _check_persistence(file: ModelFile) -> None:
     if file.head.find("debugInfo"):
         version = "9 (pre-release)"
     if version != "9":
-        raise refusal(
-            "mps/persistence-version",
-            f"`{files.shown(file.path)}` is in persistence version {version}, and Planish reads version 9",
-            files.place(file.path, stated[0].line if stated else file.head.line),
-            "upgrade Planish"
-            if version.isdecimal() and (len(version), version) > (1, "9")
-            else "open the project in a current MPS and let it upgrade the model",
+        name = files.shown(file.path)
+        message = f"`{name}` is in persistence version {version}, and Planish reads version 9"
+        place = files.place(file.path, stated[0].line if stated else file.head.line)
+        newer = version.isdecimal() and (len(version), version) > (1, "9")
+        help = (
+            "upgrade Planish" if newer else "open the project in a current MPS and let it upgrade the model"
         )
+        raise refusal("mps/persistence-version", message, place, help)
 
 
 def _read_nodes(
@@ -205,11 +201,12 @@ def _read_nodes(
                 if "value" in attributes:
                     current.properties[properties[attributes["role"]]] = attributes["value"]
             elif tag == "ref":
+                reference: tuple[str | None, ...]
                 if "to" in attributes:
                     via, _, target = attributes["to"].partition(":")
                     reference = (imports.get(via), target, attributes.get("resolve"), via)
                 else:
-                    reference = (file.model_id, attributes["node"], attributes.get("resolve"), None)  # type: ignore[assignment]
+                    reference = (file.model_id, attributes["node"], attributes.get("resolve"), None)
                 current.references[references[attributes["role"]]] = tuple.__new__(Reference, reference)
             elif tag == "uo":
                 file.user_objects.setdefault(current, []).append(attributes)

@@ -47,11 +47,11 @@ def load(path: Path, findings: Findings) -> Repository:
                 model = read_model(entry, findings)
                 first = repository.models.setdefault(model.id, model)
                 if first is not model:
+                    other = files.shown(first.files[0].path)
+                    message = f"the model id `{model.id}` is already used by `{other}`"
+                    help = "delete the copy; to copy a model, clone it in MPS, which gives it a new id"
                     unread.error(
-                        "mps/duplicate-id",
-                        f"the model id `{model.id}` is already used by `{files.shown(first.files[0].path)}`",
-                        files.place(entry, model.files[0].head.line),
-                        "delete the copy; to copy a model, clone it in MPS, which gives it a new id",
+                        "mps/duplicate-id", message, files.place(entry, model.files[0].head.line), help
                     )
                 elif module:
                     repository.owners[model.id] = module

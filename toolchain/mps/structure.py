@@ -35,9 +35,9 @@ class Enumeration:
         return name
 
     def encode(self, name: str) -> str:
-        return (
-            "" if name == self.default else next(f"{id}/{n}" for id, n in self.members.items() if n == name)
-        )
+        if name == self.default:
+            return ""
+        return next(f"{id}/{name}" for id, member in self.members.items() if member == name)
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,11 @@ class Property:
     key: str
     name: str
     type: Literal["string", "integer", "boolean"] | Enumeration
+
+    @property
+    def tag(self) -> str:
+        """What a file's registry calls this kind of feature."""
+        return "property"
 
     def decode(self, text: str) -> str | int | bool | None:
         """The value of saved text, the empty text for an absent property. Raises `ValueError`."""
@@ -74,6 +79,11 @@ class Link:
     many: bool
     target: str | None
     """The key of the concept it holds, if that concept's language is known."""
+
+    @property
+    def tag(self) -> str:
+        """What a file's registry calls this kind of feature."""
+        return "child" if self.child else "reference"
 
 
 @dataclass(frozen=True)
@@ -166,11 +176,8 @@ class Structure:
         )
 
     def _property(self, owner: str, node: Node) -> Property:
-        key, name, reference = (
-            f"{owner}/{_id(node, _PROPERTY_ID)}",
-            node.name or "",
-            node.references.get(_DATA_TYPE),
-        )
+        key, name = f"{owner}/{_id(node, _PROPERTY_ID)}", node.name or ""
+        reference = node.references.get(_DATA_TYPE)
         declaration = self._target(reference)
         if declaration and declaration.concept in (_ENUM, _OLD_ENUM):
             return Property(key, name, _enumeration(declaration))

@@ -38,9 +38,13 @@ def root_file_name(root_name: str, taken: Collection[str]) -> str:
     """The name of a root's file in a folder that already holds `taken`."""
 
     def safe(character: str) -> str:
+        if character in '\\/:"*?<>|#':
+            return "_"
         if character.isascii():
-            return "_" if character in '\\/:"*?<>|#' else character if character.isprintable() else ""
-        return character if character.isalnum() else " " if character.isspace() else "_"
+            return character if character.isprintable() else ""
+        if character.isspace():
+            return " "
+        return character if character.isalnum() else "_"
 
     stem = "".join(map(safe, root_name)).strip()
     used = {name.lower() for name in taken}
@@ -79,9 +83,8 @@ def refresh(file: ModelFile, known: Registry) -> None:
             if tag != "language":
                 entry["index"] = ids.registry_index(entry["id"], taken[tag])
                 taken[tag].add(entry["index"])
-            yield Element(
-                tag, entry, *(child for inner in _INNER.get(tag, ()) for child in entries(inner, key))
-            )
+            children = [child for inner in _INNER.get(tag, ()) for child in entries(inner, key)]
+            yield Element(tag, entry, *children)
 
     languages = list(entries("language", ""))
     file.head.children = [element for element in file.head.children if element.tag != "registry"]
@@ -107,9 +110,8 @@ def _node_lines(node: Node, file: ModelFile, indent: str) -> list[str]:
         for key, value in node.properties.items()
     ]
     for key, reference in node.references.items():
-        target = (
-            {"node": reference.node} if reference.via is None else {"to": f"{reference.via}:{reference.node}"}
-        )
+        via, id = reference.via, reference.node
+        target = {"node": id} if via is None else {"to": f"{via}:{id}"}
         hint = {} if reference.resolve is None else {"resolve": reference.resolve}
         leaves.append(("ref", {"role": registry["reference"][key]["index"], **target, **hint}))
     leaves += [("uo", user_object) for user_object in file.user_objects.get(node, ())]
