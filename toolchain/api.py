@@ -66,7 +66,7 @@ def check_bundle(
     with closing(contents.open_contents(Path(path))) as opened:
         packed = admission.admit_contents(opened, warnings)
         manifest = packed.manifest
-        surfaces = {id: views.view(packed, id).surface for c in manifest.components for id in c.views}
+        surfaces = {id: views.view(packed, id).surface for id in manifest.views}
     if keys is not None:
         from toolchain.bundle.signing import verify
 

@@ -43,14 +43,12 @@ class Packed:
 
     def read(self, path: str, limit: int) -> bytes:
         if path not in self.digests:
-            raise refusal(
-                "package/resource-missing", f"`{path}` is not a resource", self.contents.place(MANIFEST)
-            )
+            message = f"`{path}` is not a resource"
+            raise refusal("package/resource-missing", message, self.contents.place(MANIFEST))
         content = self.contents.read(path, limit)
         if files.digest(content) != self.digests[path]:
-            raise refusal(
-                "package/changed", f"`{path}` changed while it was being checked", self.contents.place(path)
-            )
+            message = f"`{path}` changed while it was being checked"
+            raise refusal("package/changed", message, self.contents.place(path))
         return content
 
 
@@ -122,17 +120,15 @@ def _check_names(
     behind_links = tuple(f"{name}/" for name in contents.irregular)
     for path in declared.keys() - contents.names - contents.irregular.keys():
         if not path.startswith(behind_links):
-            findings.error(
-                "package/resource-missing", f"`{path}` is declared, but not there", contents.place(path)
-            )
+            message = f"`{path}` is declared, but not there"
+            findings.error("package/resource-missing", message, contents.place(path))
     for name in contents.names - declared.keys() - invalid - {MANIFEST}:
         if fault := path_fault(name.removesuffix("/")):
             message = f"the path `{clipped(name, 200)}` {fault}"
             findings.error("manifest/resource-path-invalid", message, files.place(contents.location))
         else:
-            findings.error(
-                "package/resource-undeclared", f"`{name}` is there, but not declared", contents.place(name)
-            )
+            message = f"`{name}` is there, but not declared"
+            findings.error("package/resource-undeclared", message, contents.place(name))
 
 
 _Measured = tuple[Resource, tuple[str, int] | Refused]

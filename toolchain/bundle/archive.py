@@ -99,12 +99,9 @@ class Archive(Contents):
         for info, end in zip(infos, offsets[1:], strict=True):
             self._add(info, end)
         # A folder's own entry is harmless only if some file needs that folder anyway.
-        needed = (
-            {name[: cut.end()] for name in self.names for cut in re.finditer("/", name)}
-            if self._folders
-            else set()
-        )
-        self.names.update(self._folders - needed)
+        if self._folders:
+            needed = {name[: cut.end()] for name in self.names for cut in re.finditer("/", name)}
+            self.names.update(self._folders - needed)
 
     def _add(self, info: zipfile.ZipInfo, end: int) -> None:
         # Without the UTF-8 flag, `zipfile` decodes a name as code page 437, where most programs meant UTF-8.
@@ -132,22 +129,15 @@ class Archive(Contents):
         magic, flags, method, packed, size, name_length, extra_length = _LOCAL.unpack(header)
         local = self._at(info.header_offset + _LOCAL.size, name_length + extra_length)
         streamed = flags & 8
-        sizes_agree = streamed or (
-            packed in (info.compress_size, _ZIP64) and size in (info.file_size, _ZIP64)
-        )
-        if (magic, method, local[:name_length]) != (
-            b"PK\3\4",
-            info.compress_type,
-            raw_name,
-        ) or not sizes_agree:
+        sizes_agree = packed in (info.compress_size, _ZIP64) and size in (info.file_size, _ZIP64)
+        rest_agrees = magic == b"PK\3\4" and method == info.compress_type and local[:name_length] == raw_name
+        if not (rest_agrees and (streamed or sizes_agree)):
             raise self._malformed(f"the two headers of `{name}` disagree")
-        if any(
-            other != raw_name
-            for extra in (info.extra, local[name_length:])
-            for other in _unicode_names(extra)
-        ):
+        extras = (info.extra, local[name_length:])
+        if any(other != raw_name for extra in extras for other in _unicode_names(extra)):
             raise self._malformed(f"`{name}` has a second name")
         start = info.header_offset + _LOCAL.size + name_length + extra_length
+        # A streamed member is followed by its sizes, in one of four forms.
         if end - start - info.compress_size not in ((12, 16, 20, 24) if streamed else (0,)):
             raise self._malformed(f"`{name}` is not followed directly by the next member")
         return int(start)
@@ -159,9 +149,8 @@ class Archive(Contents):
 
     def _malformed(self, fault: str) -> Refused:
         message = f"`{files.shown(self.location)}` is not a sound zip: {fault}"
-        return refusal(
-            "package/malformed", message, files.place(self.location), "fetch it again, or pack it again"
-        )
+        help = "fetch it again, or pack it again"
+        return refusal("package/malformed", message, files.place(self.location), help)
 
 
 _LOCAL = struct.Struct("<4s2xHH8xIIHH")

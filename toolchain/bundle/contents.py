@@ -47,9 +47,8 @@ class Contents(ABC):
 
     def _spend(self, name: str, size: int, limit: int) -> None:
         if size > limit:
-            raise too_large(
-                f"`{name}` is larger than the limit of {limit // files.MIB} MiB", self.place(name)
-            )
+            message = f"`{name}` is larger than the limit of {limit // files.MIB} MiB"
+            raise too_large(message, self.place(name))
         with self._lock:
             self._spent += size
         if self._spent > MAX_TOTAL_BYTES:
@@ -85,9 +84,8 @@ class Folder(Contents):
             self._spend(name, left := status.st_size, limit)
             while chunk := os.read(descriptor, min(CHUNK, left + 1)):
                 if (left := left - len(chunk)) < 0:
-                    raise refusal(
-                        "package/changed", f"`{name}` grew while it was being read", self.place(name)
-                    )
+                    message = f"`{name}` grew while it was being read"
+                    raise refusal("package/changed", message, self.place(name))
                 yield chunk
         finally:
             os.close(descriptor)

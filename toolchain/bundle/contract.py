@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolchain.bundle.manifest import Component, Manifest
-from toolchain.diagnostics import Diagnostic, Findings, Place
+from toolchain.diagnostics import Findings, Place
 from toolchain.surface.calls import find_export
 from toolchain.surface.changes import Change, surface_changes
 from toolchain.surface.model import Field
@@ -14,10 +14,16 @@ from toolchain.surface.reader import Source
 from toolchain.wit.exports import Function, World, precedence, track
 
 
+class ResourceContract(NamedTuple):
+    kind: str
+    digest: str | None
+    """None if the file is built, and so is not at hand."""
+
+
 class BundleContract(NamedTuple):
     manifest: Manifest
-    resources: Mapping[str, tuple[str, str | None]]
-    """Each one's kind, and its digest where that is known. Views are left out."""
+    resources: Mapping[str, ResourceContract]
+    """By path. Views are left out."""
     worlds: Mapping[str, World]
     """By component id, where its exports are known."""
     place: Place
@@ -55,16 +61,13 @@ def judge(old: Contract, new: Contract, accepted: Collection[str], findings: Fin
     for change, owners, place in _changes(old, new):
         name, excuse = f"{change.code}:{change.subject}", None
         if change.level == "breaking":
-            versions = [_new_track(old.bundles[id], new.bundles.get(id)) for id in owners]
-            excuse = "accepted" if name in accepted else versions[0] if versions and all(versions) else None
+            excuse = "accepted" if name in accepted else _all_moved(owners, old, new)
         message = f"{change.subject}: {change.message}"
         if change.level == "warning":
             findings.warn(change.code, message, place)
         elif change.level == "breaking" and not excuse:
             bump = f"move the version of `{owners[0]}` to a new track, or " if owners else ""
-            findings.append(
-                Diagnostic(change.code, message, place, f"if this is meant, {bump}pass `--accept {name}`")
-            )
+            findings.error(change.code, message, place, f"if this is meant, {bump}pass `--accept {name}`")
         verdicts.append(Verdict(change, excuse))
     for name in set(accepted) - {f"{change.code}:{change.subject}" for change, _ in verdicts}:
         findings.warn("diff/unused-accept", f"`--accept {name}` matches no change")
@@ -74,7 +77,7 @@ def judge(old: Contract, new: Contract, accepted: Collection[str], findings: Fin
 def _changes(old: Contract, new: Contract) -> Iterator[tuple[Change, list[str], Place]]:
     """Each with the ids of the bundles that owned its subject."""
     for id in sorted({*old.surfaces, *new.surfaces}):
-        owners = [key for key, b in old.bundles.items() if any(id in c.views for c in b.manifest.components)]
+        owners = [key for key, bundle in old.bundles.items() if id in bundle.manifest.views]
         if id not in new.surfaces:
             yield Change("diff/surface-removed", "breaking", id, "the surface was removed"), owners, Place()
         elif id not in old.surfaces:
@@ -97,26 +100,30 @@ def _bundle(
 ) -> Iterator[Change]:
     if old.manifest.metadata != new.manifest.metadata:
         yield Change("diff/metadata-changed", "warning", f"{id}/metadata", "the host's own data changed")
+    yield from _resources(id, old, new)
+    # A surface that is gone altogether has been reported as such.
+    for view in sorted(lasting_surfaces.intersection(old.manifest.views).difference(new.manifest.views)):
+        message = "the bundle no longer has this view"
+        yield Change("diff/surface-removed", "breaking", f"{id}/views/{view}", message)
+    yield from _components(id, old, new)
+
+
+def _resources(id: str, old: BundleContract, new: BundleContract) -> Iterator[Change]:
     for path in sorted({*old.resources, *new.resources}):
         before, after, at = old.resources.get(path), new.resources.get(path), f"{id}/resources/{path}"
         if after is None:
             yield Change("diff/resource-removed", "warning", at, "the resource was removed")
         elif before is None:
             yield Change("diff/resource-added", "safe", at, "the resource was added")
-        elif before[0] != after[0]:
-            yield Change("diff/resource-changed", "warning", at, f"its kind is now `{after[0]}`")
-        elif before[1] and after[1] and before != after:
+        elif before.kind != after.kind:
+            yield Change("diff/resource-changed", "warning", at, f"its kind is now `{after.kind}`")
+        elif before.digest and after.digest and before.digest != after.digest:
             yield Change("diff/resource-changed", "safe", at, "its bytes changed")
-    befores, afters = (
-        {component.id: component for component in side.manifest.components} for side in (old, new)
-    )
-    for view in sorted(
-        {v for c in befores.values() for v in c.views} - {v for c in afters.values() for v in c.views}
-    ):
-        if view in lasting_surfaces:
-            yield Change(
-                "diff/surface-removed", "breaking", f"{id}/views/{view}", "the bundle no longer has this view"
-            )
+
+
+def _components(id: str, old: BundleContract, new: BundleContract) -> Iterator[Change]:
+    befores = {component.id: component for component in old.manifest.components}
+    afters = {component.id: component for component in new.manifest.components}
     for name in {**befores, **afters}:
         at = f"{id}/components/{name}"
         if name not in afters:
@@ -131,9 +138,8 @@ def _bundle(
 
 def _component(old: Component, new: Component, at: str) -> Iterator[Change]:
     if (old.driver, old.entry) != (new.driver, new.entry):
-        yield Change(
-            "diff/component-changed", "warning", at, f"it is now `{new.entry}`, run by `{new.driver}`"
-        )
+        message = f"it is now `{new.entry}`, run by `{new.driver}`"
+        yield Change("diff/component-changed", "warning", at, message)
     if old.metadata != new.metadata:
         yield Change("diff/metadata-changed", "warning", f"{at}/metadata", "the host's own data changed")
     yield from _permissions(old.permissions, new.permissions, at)
@@ -141,13 +147,11 @@ def _component(old: Component, new: Component, at: str) -> Iterator[Change]:
 
 def _permissions(old: Collection[str], new: Collection[str], at: str) -> Iterator[Change]:
     for name in sorted(set(new) - set(old)):
-        yield Change(
-            "diff/permission-added", "warning", f"{at}/permissions/{name}", "it asks for this permission"
-        )
+        message = "it asks for this permission"
+        yield Change("diff/permission-added", "warning", f"{at}/permissions/{name}", message)
     for name in sorted(set(old) - set(new)):
-        yield Change(
-            "diff/permission-removed", "safe", f"{at}/permissions/{name}", "it gave up this permission"
-        )
+        message = "it gave up this permission"
+        yield Change("diff/permission-removed", "safe", f"{at}/permissions/{name}", message)
 
 
 def _exports(old: World | None, new: World | None, at: str) -> Iterator[Change]:
@@ -168,17 +172,27 @@ def _exports(old: World | None, new: World | None, at: str) -> Iterator[Change]:
         yield Change("diff/export-added", "safe", f"{at}/exports/{call}", "the export was added")
 
 
+def _all_moved(owners: list[str], old: Contract, new: Contract) -> str | None:
+    """The excuse that a change has if every bundle that owned its subject is on a new track."""
+    moves = [_new_track(old.bundles[id], new.bundles.get(id)) for id in owners]
+    return moves[0] if moves and all(moves) else None
+
+
 def _new_track(old: BundleContract, new: BundleContract | None) -> str | None:
     """A pre-release of 1.1.0 is on the way to track 1, and so promises what 1.0.0 did."""
     if new is None or precedence(new.manifest.version) <= precedence(old.manifest.version):
         return None
-    before, after = (side.manifest.version.partition("+")[0].partition("-") for side in (old, new))
-    opens_its_track = (track(before[0]) + ".0.0").startswith(before[0])
-    moved = track(before[0]) != track(after[0]) or (before[2] and opens_its_track)
-    return f"{new.manifest.id} moved from {old.manifest.version} to {new.manifest.version}" if moved else None
+    before, was_prerelease, _ = old.manifest.version.partition("+")[0].partition("-")
+    after, _, _ = new.manifest.version.partition("+")[0].partition("-")
+    # The pre-releases of a track's first version promise nothing yet.
+    opens_its_track = f"{track(before)}.0.0".startswith(before)
+    if track(before) != track(after) or (was_prerelease and opens_its_track):
+        return f"{new.manifest.id} moved from {old.manifest.version} to {new.manifest.version}"
+    return None
 
 
 def _place(change: Change, source: Source) -> Place:
+    """Where the new surface holds the change's subject, or else the nearest thing around it."""
     _, part, *steps = (*change.subject.split("/"), "")
     if part == "intents":
         return source.locate(("intents", steps[0]))
@@ -186,10 +200,12 @@ def _place(change: Change, source: Source) -> Place:
     fields: tuple[Field, ...] = ()
     sections = source.surface.sections
     for name in steps:
-        if name in (names := [field.name for field in fields]):
-            return source.locate((*pointer, "fields", names.index(name)))
-        if name not in (names := [section.name for section in sections]):
+        field_names, section_names = [f.name for f in fields], [s.name for s in sections]
+        if name in field_names:
+            return source.locate((*pointer, "fields", field_names.index(name)))
+        if name not in section_names:
             break
-        pointer += ["sections", index := names.index(name)]
+        index = section_names.index(name)
+        pointer += ["sections", index]
         fields, sections = sections[index].fields, sections[index].sections
     return source.locate(tuple(pointer))

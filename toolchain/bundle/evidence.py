@@ -15,23 +15,20 @@ def predicate_for(packed: Packed, folder: Path) -> Json:
     receipts.require_passed(receipt, findings)
     tasks = receipt.record["tasks"]
     if remote := [task["name"] for task in tasks if task["remote"]]:
-        message = (
-            f"the receipt rests on the remote cache for {listed(remote)}, which this machine did not run"
-        )
+        names = listed(remote)
+        message = f"the receipt rests on the remote cache for {names}, which this machine did not run"
         findings.error("receipt/remote", message, place, "run again with `--force`")
     covered = receipt.digests()
     uncovered = sorted(path for path, digest in packed.digests.items() if digest not in covered)
+    # A task that made the zip vouches for all that is in it.
     if uncovered and packed.contents.location.is_file():
         with open(packed.contents.location, "rb") as stream:
-            uncovered *= file_digest(stream, "sha256").hexdigest() not in covered
+            if file_digest(stream, "sha256").hexdigest() in covered:
+                uncovered = []
     if uncovered and not findings.failed:
         message = f"no task of the receipt read or wrote the bytes of {listed(uncovered)}"
-        findings.error(
-            "receipt/not-covering",
-            message,
-            place,
-            "make the receipt with a task whose output or input is the bundle",
-        )
+        help = "make the receipt with a task whose output or input is the bundle"
+        findings.error("receipt/not-covering", message, place, help)
     findings.refuse_if_failed()
     about = {key: receipt.record[key] for key in ("commit", "dirty")}
     return {"receipt": {"digest": receipt.digest, **about, "tasks": [task["name"] for task in tasks]}}

@@ -5,6 +5,7 @@ The algorithm always comes from the key, never from a signature.
 
 import base64
 import os
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +13,13 @@ from pathlib import Path
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519
-from cryptography.hazmat.primitives.serialization import Encoding, PrivateFormat, PublicFormat
+from cryptography.hazmat.primitives.serialization import (
+    BestAvailableEncryption,
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    PublicFormat,
+)
 
 from toolchain import files
 from toolchain.diagnostics import Findings, Refused, refusal
@@ -34,14 +41,8 @@ def generate(
         for path in filter(os.path.lexists, (private, public)):
             message = f"`{files.shown(path)}` already exists, and a key is never overwritten"
             raise refusal("key/exists", message, files.place(path), "choose another name")
-        key = (
-            ed25519.Ed25519PrivateKey.generate()
-            if algorithm == "ed25519"
-            else ec.generate_private_key(ec.SECP256R1())
-        )
-        lock = (
-            serialization.BestAvailableEncryption(passphrase) if passphrase else serialization.NoEncryption()
-        )
+        key = _new_key(algorithm)
+        lock = BestAvailableEncryption(passphrase) if passphrase else NoEncryption()
         files.create(private, key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, lock), 0o600)
     files.create(public, key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo))
     return private, public, key_id(key.public_key())
@@ -56,19 +57,16 @@ def load_private(path: Path, passphrase: Callable[[], bytes | None]) -> PrivateK
     secret = passphrase() if encrypted else None
     if encrypted and not secret:
         help = "set PLANISH_KEY_PASSPHRASE, or run in a terminal to be asked"
-        raise refusal(
-            "key/passphrase", f"`{files.shown(path)}` needs its passphrase", files.place(path), help
-        )
+        message = f"`{files.shown(path)}` needs its passphrase"
+        raise refusal("key/passphrase", message, files.place(path), help)
     try:
-        key = serialization.load_pem_private_key(pem.removeprefix(_BOM), secret)
+        key = serialization.load_pem_private_key(pem.removeprefix(BOM_UTF8), secret)
     except (ValueError, TypeError, UnsupportedAlgorithm):
         if encrypted:
-            raise refusal(
-                "key/passphrase", f"the passphrase does not open `{files.shown(path)}`", files.place(path)
-            ) from None
-        raise _invalid(
-            path, "is not a PKCS#8 PEM private key", "make one with `planish bundle keygen NAME`"
-        ) from None
+            message = f"the passphrase does not open `{files.shown(path)}`"
+            raise refusal("key/passphrase", message, files.place(path)) from None
+        help = "make one with `planish bundle keygen NAME`"
+        raise _invalid(path, "is not a PKCS#8 PEM private key", help) from None
     if not isinstance(key, PrivateKey) or not _is_supported(key.public_key()):
         raise _invalid(path, "is neither a P-256 nor an Ed25519 key")
     return key
@@ -114,7 +112,10 @@ def verifies(key: PublicKey, signature: bytes, message: bytes) -> bool:
     return True
 
 
-_BOM = b"\xef\xbb\xbf"
+def _new_key(algorithm: str) -> PrivateKey:
+    if algorithm == "ed25519":
+        return ed25519.Ed25519PrivateKey.generate()
+    return ec.generate_private_key(ec.SECP256R1())
 
 
 def _left_alone(path: Path, algorithm: str, passphrase: bytes | None) -> PrivateKey | None:

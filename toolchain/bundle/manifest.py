@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from toolchain import files, jsontext
@@ -16,7 +16,9 @@ from toolchain.wit.exports import SEMVER
 
 MANIFEST = "plugin.json"
 FORMAT = 1
-KINDS = ("asset", "data", "wasm", "shader", "surface")
+# A recipe names one of these. Only packing makes a resource of the kind `surface`, from a view.
+AUTHORS_KINDS = ("asset", "data", "wasm", "shader")
+KINDS = (*AUTHORS_KINDS, "surface")
 WASM_DRIVER = "wasm-component"
 MAX_METADATA_DEPTH = 32
 
@@ -45,6 +47,10 @@ class Manifest:
     metadata: Json
     components: tuple[Component, ...]
     resources: tuple[Resource, ...] = ()
+
+    @property
+    def views(self) -> list[str]:
+        return [view for component in self.components for view in component.views]
 
 
 def view_path(surface_id: str) -> str:
@@ -82,19 +88,17 @@ def read_manifest(value: Json, locate: Locate, findings: Findings) -> tuple[Mani
         message = f"`format` is {jsontext.describe(value['format'])}, and this Planish reads format {FORMAT}"
         raise refusal("manifest/unsupported-format", message, locate(("format",)), "upgrade Planish")
     reader = ManifestReader(locate)
-    raw = reader.members(
-        value, (), "manifest", ("format", "id", "version", "components", "resources"), ("metadata",)
-    )
+    required = ("format", "id", "version", "components", "resources")
+    raw = reader.members(value, (), "manifest", required, ("metadata",))
     reader.is_a(int, "a number", raw["format"], ("format",))
     resources = tuple(reader.resource(item, at) for item, at in reader.items(raw, "resources", ()))
-    manifest = reader.head(raw, "components", resources=resources)
+    manifest = replace(reader.head(raw, "components"), resources=resources)
     reader.finish()
     places: dict[str, Pointer] = {r.path: ("resources", index, "path") for index, r in enumerate(resources)}
     faults = path_faults([resource.path for resource in resources])
     for path, fault in faults.items():
-        findings.error(
-            "manifest/resource-path-invalid", f"the path `{clipped(path, 200)}` {fault}", locate(places[path])
-        )
+        message = f"the path `{clipped(path, 200)}` {fault}"
+        findings.error("manifest/resource-path-invalid", message, locate(places[path]))
     return manifest, set(faults)
 
 
@@ -108,27 +112,19 @@ class ManifestReader(ShapeReader):
 
     WRONG_TYPE, UNKNOWN_KEY, MISSING_KEY = "manifest/invalid", "manifest/unknown-key", "manifest/missing-key"
 
-    def head(
-        self,
-        raw: dict[str, Json],
-        key: str,
-        more_keys: tuple[str, ...] = (),
-        resources: tuple[Resource, ...] = (),
-    ) -> Manifest:
+    def head(self, raw: dict[str, Json], key: str, more_keys: tuple[str, ...] = ()) -> Manifest:
+        """All but the resources. The components are under `key`, and may also have `more_keys`."""
         id, version = self.string(raw, "id", ()), self.string(raw, "version", ())
         if id and not (is_id(id) and path_fault(id) is None):
             help = "write lower-case names joined by dots, such as `example.agents`"
             self.error("manifest/invalid", f"`{clipped(id)}` is not a valid bundle id", ("id",), help)
         if version and not (len(version) <= 40 and re.fullmatch(SEMVER, version)):
             help = "write one such as `0.1.0` or `1.0.0-rc.1`, up to 40 long"
-            self.error(
-                "manifest/invalid", f"`{clipped(version)}` is not a SemVer version", ("version",), help
-            )
+            message = f"`{clipped(version)}` is not a SemVer version"
+            self.error("manifest/invalid", message, ("version",), help)
         taken: set[tuple[str, str]] = set()
-        components = tuple(
-            self.component(item, at, more_keys, taken) for item, at in self.items(raw, key, ())
-        )
-        return Manifest(id, version, self.metadata(raw, ()), components, resources)
+        components = [self.component(item, at, more_keys, taken) for item, at in self.items(raw, key, ())]
+        return Manifest(id, version, self.metadata(raw, ()), tuple(components))
 
     def component(
         self, value: Json, at: Pointer, more_keys: tuple[str, ...], taken: set[tuple[str, str]]
@@ -143,10 +139,8 @@ class ManifestReader(ShapeReader):
             self.strings(raw, "permissions", at),
             self.metadata(raw, at),
         )
-        for noun, key, name in [
-            ("component", "id", component.id),
-            *(("view", "views", v) for v in component.views),
-        ]:
+        names = [("component", "id", component.id), *(("view", "views", view) for view in component.views)]
+        for noun, key, name in names:
             if name and (noun, name) in taken:
                 self.error("manifest/invalid", f"the {noun} `{clipped(name)}` is listed twice", (*at, key))
             elif noun == "view" and not is_id(name):
@@ -155,13 +149,13 @@ class ManifestReader(ShapeReader):
         return component
 
     def resource(self, value: Json, at: Pointer) -> Resource:
+        # There may be a quarter of a million, so a sound one takes the short way past each check.
         if not (isinstance(value, dict) and value.keys() == _RESOURCE_KEYS):
             value = self.members(value, at, "resource", Resource._fields)
         resource = Resource(value["path"], value["sha256"], value["size"], value["kind"])
         self.is_a(str, "a string", resource.path, (*at, "path"))
-        if self.is_a(str, "a digest", resource.sha256, (*at, "sha256")) and not _DIGEST.fullmatch(
-            resource.sha256
-        ):
+        is_text = self.is_a(str, "a digest", resource.sha256, (*at, "sha256"))
+        if is_text and not _DIGEST.fullmatch(resource.sha256):
             self.error("manifest/invalid", "`sha256` must be 64 lower-case hex digits", (*at, "sha256"))
         if self.is_a(int, "a whole number", resource.size, (*at, "size")) and resource.size < 0:
             self.error("manifest/invalid", "`size` cannot be negative", (*at, "size"))
@@ -171,12 +165,8 @@ class ManifestReader(ShapeReader):
 
     def kind(self, raw: dict[str, Json], at: Pointer, kinds: tuple[str, ...]) -> str:
         if (kind := self.string(raw, "kind", at)) and kind not in kinds:
-            self.error(
-                "manifest/invalid",
-                f"`{clipped(kind)}` is not a kind here",
-                (*at, "kind"),
-                suggest(kind, kinds),
-            )
+            message = f"`{clipped(kind)}` is not a kind here"
+            self.error("manifest/invalid", message, (*at, "kind"), suggest(kind, kinds))
         return kind or "asset"
 
     def metadata(self, owner: dict[str, Json], at: Pointer) -> Json:

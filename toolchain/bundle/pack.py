@@ -5,7 +5,7 @@ names, and they replace nothing but an earlier pack that is still whole.
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,7 +19,7 @@ from toolchain.bundle.archive import write_zip
 from toolchain.bundle.manifest import MANIFEST, Resource, manifest_bytes, view_path
 from toolchain.bundle.recipe import Item, Recipe, gather
 from toolchain.bundle.secrets import without_keys
-from toolchain.diagnostics import Diagnostic, Findings, Refused
+from toolchain.diagnostics import Diagnostic, Findings, Place, Refused
 
 
 @dataclass(frozen=True)
@@ -69,23 +69,19 @@ def draft(
 
     resources, done = [], 0
     for item in items:
-        resources.append(Resource(item.path, *copy(_screened(item), folder, item.path), item.kind))
+        digest, size = copy(_screened(item), folder, item.path)
+        resources.append(Resource(item.path, digest, size, item.kind))
+        done += size
         if progress:
-            progress(done := done + resources[-1].size, total)
-    for path, id in ((view_path(id), id) for id in recipe.views):
-        resources.append(Resource(path, *copy(iter([surfaces[id]]), folder, path), "surface"))
+            progress(done, total)
+    for id in manifest.views:
+        digest, size = copy([surfaces[id]], folder, view_path(id))
+        resources.append(Resource(view_path(id), digest, size, "surface"))
     content = manifest_bytes(replace(manifest, resources=tuple(resources)))
     copy(without_keys(iter([content]), recipe.path), folder, MANIFEST)
 
     sources = {MANIFEST: recipe.path, **{item.path: item.source for item in items}}
-
-    def at_source(diagnostic: Diagnostic) -> Diagnostic:
-        path = (diagnostic.place.file or "").removeprefix(f"{files.shown(folder)}/")
-        line = None if path == MANIFEST else diagnostic.place.line
-        name = files.shown(sources[path]) if path in sources else path
-        message = diagnostic.message.replace(diagnostic.place.file or "\0", name)
-        return diagnostic._replace(message=message, place=diagnostic.place._replace(file=name, line=line))
-
+    at_source = partial(_at_source, folder, sources)
     warnings = Findings()
     try:
         packed = admit(folder, warnings, progress)
@@ -96,7 +92,7 @@ def draft(
     return Draft(Release(manifest.id, manifest.version, packed.identity, target, zip_target), place)
 
 
-def copy(chunks: Iterator[bytes], folder: Path, path: str) -> tuple[str, int]:
+def copy(chunks: Iterable[bytes], folder: Path, path: str) -> tuple[str, int]:
     """Write a new file into a bundle's folder. Returns its digest and size."""
     target = os.path.join(os.fsencode(folder), path.encode())
     if not os.path.isdir(parent := os.path.dirname(target)):
@@ -109,13 +105,24 @@ def copy(chunks: Iterator[bytes], folder: Path, path: str) -> tuple[str, int]:
     return digest.hexdigest(), size
 
 
+def _at_source(folder: Path, sources: Mapping[str, Path], diagnostic: Diagnostic) -> Diagnostic:
+    """The draft's folder is gone by the time of the report, so name the file that was copied there."""
+    file, line, subject = diagnostic.place
+    path = (file or "").removeprefix(f"{files.shown(folder)}/")
+    name = files.shown(sources[path]) if path in sources else path
+    message = diagnostic.message.replace(file, name) if file else diagnostic.message
+    # A line of the manifest is no line of the recipe.
+    return diagnostic._replace(
+        message=message, place=Place(name, None if path == MANIFEST else line, subject)
+    )
+
+
 def _screened(item: Item) -> Iterator[bytes]:
-    name, place = files.shown(item.source), files.place(item.source)
     with open(item.source, "rb") as stream:
         if os.fstat(stream.fileno()).st_size > limits.MAX_FILE_BYTES:
-            raise limits.too_large(
-                f"`{name}` is larger than the limit of {limits.MAX_FILE_BYTES >> 20} MiB", place
-            )
+            most = limits.MAX_FILE_BYTES // files.MIB
+            message = f"`{files.shown(item.source)}` is larger than the limit of {most} MiB"
+            raise limits.too_large(message, files.place(item.source))
         yield from without_keys(iter(partial(stream.read, limits.CHUNK), b""), item.source)
 
 
@@ -131,6 +138,5 @@ def _require_replaceable(path: Path, recipe: Recipe, *, folder: bool) -> None:
         ours, notes = False, (refused.diagnostics[0].message,)
     if not ours or path.is_symlink() or path.is_dir() != folder:
         message = f"`{files.shown(path)}` exists, and is not an untouched earlier pack of this bundle"
-        raise Refused(
-            Diagnostic("package/output-exists", message, files.place(path), "move or delete it", notes=notes)
-        )
+        help = "move or delete it"
+        raise Refused(Diagnostic("package/output-exists", message, files.place(path), help, notes=notes))

@@ -15,6 +15,7 @@ def path_fault(path: str) -> str | None:
     names = path.split("/")
     if re.search("[\ud800-\udfff]", path):
         return "is not valid UTF-8"
+    too_long = len(path.encode()) > MAX_PATH_BYTES or any(len(n.encode()) > MAX_NAME_BYTES for n in names)
     faults = {
         "is empty": not path,
         "is absolute": path.startswith("/") or bool(re.match("[A-Za-z]:", path)),
@@ -27,8 +28,7 @@ def path_fault(path: str) -> str | None:
         "has a part that Windows takes for a device": bool(_DEVICE.search(path)),
         "is not in Unicode's composed form (NFC)": not unicodedata.is_normalized("NFC", path),
         "is `-`, which programs take for standard input": path == "-",
-        "is too long": len(path.encode()) > MAX_PATH_BYTES
-        or any(len(n.encode()) > MAX_NAME_BYTES for n in names),
+        "is too long": too_long,
     }
     return next((fault for fault, holds in faults.items() if holds), None)
 

@@ -25,8 +25,7 @@ def without_keys(chunks: Iterator[bytes], source: Path) -> Iterator[bytes]:
         text = tail + chunk
         if _PEM.search(text.replace(b"\0", b"") if wide else text) or (not tail and _DER.match(chunk)):
             message = f"`{files.shown(source)}` holds a private key, which is never packed"
-            raise refusal(
-                "package/private-key", message, files.place(source), "move the key out of the bundle"
-            )
+            help = "move the key out of the bundle"
+            raise refusal("package/private-key", message, files.place(source), help)
         tail = text[-600:]
         yield chunk

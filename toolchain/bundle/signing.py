@@ -28,7 +28,7 @@ def sign(packed: Packed, key: keys.PrivateKey, predicate: Json = None) -> tuple[
     """Write the envelope, or add to the one that is there."""
     path = signature_path(packed.contents.location)
     with files.taking_turns(path.parent):
-        envelope = trust.signed(_envelope_to_join(path, _subject(packed), predicate), key)
+        envelope = trust.signed(_envelope_to_join(path, _subject(packed), predicate or {}), key)
         files.write(path, trust.envelope_bytes(envelope))
     return path, envelope
 
@@ -70,28 +70,22 @@ def expect(packed: Packed, id: str | None, version: str | None) -> None:
 
 
 def _envelope_to_join(path: Path, subject: Subject, predicate: Json) -> Envelope:
-    envelope = trust.new_envelope(subject, predicate or {})
-    if path.exists():
-        envelope = _load(path)
-        earlier, earlier_predicate = trust.statement(envelope)
-        # A signer vouches for the whole statement, so it must be the one that they would have written.
-        if (earlier, earlier_predicate) != (subject, predicate or {}):
-            what = "other bytes" if earlier != subject else "another receipt"
-            message = f"`{files.shown(path)}` is about {what}, so this signature cannot join it"
-            help = "if the bundle was packed again on purpose, delete the old envelope"
-            if earlier == subject:
-                help = "sign with the same `--receipt` as the first signer, or delete the envelope"
-            raise Refused(
-                Diagnostic(
-                    "signature/stale-envelope",
-                    message,
-                    envelope.place,
-                    help,
-                    subject.identity,
-                    earlier.identity,
-                )
-            )
-    return envelope
+    if not path.exists():
+        return trust.new_envelope(subject, predicate)
+    envelope = _load(path)
+    earlier, earlier_predicate = trust.statement(envelope)
+    # A signer vouches for the whole statement, so it must be the one that they would have written.
+    if (earlier, earlier_predicate) == (subject, predicate):
+        return envelope
+    if earlier == subject:
+        what = "another receipt"
+        help = "sign with the same `--receipt` as the first signer, or delete the envelope"
+    else:
+        what = "other bytes"
+        help = "if the bundle was packed again on purpose, delete the old envelope"
+    message = f"`{files.shown(path)}` is about {what}, so this signature cannot join it"
+    identities = subject.identity, earlier.identity
+    raise Refused(Diagnostic("signature/stale-envelope", message, envelope.place, help, *identities))
 
 
 def _subject(packed: Packed) -> Subject:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from toolchain import jsontext
 from toolchain.bundle import keys
-from toolchain.diagnostics import Diagnostic, Place, Refused, clipped, counted, listed, refusal
+from toolchain.diagnostics import NOWHERE, Diagnostic, Place, Refused, clipped, counted, listed, refusal
 from toolchain.jsontext import Json
 
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
@@ -31,7 +31,7 @@ class Envelope:
     payload: bytes
     signatures: tuple[tuple[str, str], ...] = ()
     """Each one's key id and its base64 text."""
-    place: Place = Place()  # noqa: RUF009
+    place: Place = NOWHERE
 
     @property
     def signed_bytes(self) -> bytes:
@@ -60,12 +60,9 @@ def read_envelope(content: bytes, file: str) -> Envelope:
                 raise _malformed("its payload is not base64", place)
             if len(entries) > MAX_SIGNATURES:
                 raise _malformed(f"it has more than the limit of {MAX_SIGNATURES} signatures", place)
-            signatures = (
-                entry for entry in entries if isinstance(entry, dict) and isinstance(entry.get("sig"), str)
-            )
-            return Envelope(
-                payload, tuple((str(entry.get("keyid") or ""), entry["sig"]) for entry in signatures), place
-            )
+            sound = (e for e in entries if isinstance(e, dict) and isinstance(e.get("sig"), str))
+            signatures = tuple((str(entry.get("keyid") or ""), entry["sig"]) for entry in sound)
+            return Envelope(payload, signatures, place)
     raise _malformed("it needs `payloadType`, `payload` and `signatures`", place)
 
 
@@ -95,9 +92,8 @@ def trusted_signers(envelope: Envelope, trusted: Mapping[str, keys.PublicKey], t
         return signers
     claimed = [id for id, _ in envelope.signatures]
     if not claimed:
-        raise refusal(
-            "signature/missing", "the bundle is unsigned: its envelope holds no signature", envelope.place
-        )
+        message = "the bundle is unsigned: its envelope holds no signature"
+        raise refusal("signature/missing", message, envelope.place)
     if signers:
         message = f"the bundle is signed by {counted(len(signers), 'trusted key')}, and {threshold} must sign"
         raise refusal("signature/below-threshold", message, envelope.place)

@@ -53,7 +53,6 @@ def view(packed: Packed, id: str) -> Source:
     document = jsontext.Document(packed.read(path, reader.MAX_BYTES), packed.contents.place(path).file)
     surface = reader.read_surface(document.value, document.locate)
     if surface.id != id:
-        raise refusal(
-            "surface/misnamed-file", f"`{path}` holds the surface `{surface.id}`", document.locate(("id",))
-        )
+        message = f"`{path}` holds the surface `{surface.id}`"
+        raise refusal("surface/misnamed-file", message, document.locate(("id",)))
     return Source(surface, document.locate)

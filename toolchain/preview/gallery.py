@@ -13,7 +13,7 @@ from toolchain.preview.page import SIGNATURE, Entry, page_bytes
 from toolchain.preview.renderer import load_renderer
 from toolchain.project.baseline import baseline
 from toolchain.project.generate import generate
-from toolchain.project.goldens import GOLDEN_SUFFIX, Goldens
+from toolchain.project.goldens import GOLDEN_SUFFIX, STARTER_CASE, Goldens
 from toolchain.project.settings import Project, find_project, nearest_project
 
 
@@ -32,15 +32,11 @@ def write_gallery(
     if project and not paths:
         title, entries = project.root.resolve().name, project_entries(project, findings)
         if against and not findings.failed:
-            title, entries = (
-                f"{title} since {against}",
-                _changed(entries, _goldens_at(project, against, findings)),
-            )
+            title += f" since {against}"
+            entries = _changed(entries, _goldens_at(project, against, findings))
     else:
-        title, entries = (
-            "A2UI files",
-            file_entries(paths, findings, plain=bool(project and project.lowering.plain)),
-        )
+        plain = bool(project and project.lowering.plain)
+        title, entries = "A2UI files", file_entries(paths, findings, plain=plain)
     findings.refuse_if_failed()
     files.write(out, page_bytes(title, entries, load_renderer()))
     return Written(out, entries)
@@ -53,11 +49,8 @@ def project_entries(project: Project, findings: Findings) -> list[Entry]:
     for id, source in generated.sources.items():
         cases = {case.name: case.messages for case in generated.cases if case.surface_id == id}
         # The typical case is the one to meet first. A surface with no case still has a contract.
-        names = sorted(cases, key=lambda name: (name != "typical", name)) or [""]
-        entries += [
-            Entry(id, name, cases.get(name, []), source.surface, plain=project.lowering.plain)
-            for name in names
-        ]
+        for name in sorted(cases, key=lambda name: (name != STARTER_CASE, name)) or [""]:
+            entries.append(Entry(id, name, cases.get(name, []), source.surface, plain=project.lowering.plain))
     return entries
 
 
@@ -85,9 +78,8 @@ def _changed(entries: list[Entry], old: dict[tuple[str, str], Json]) -> list[Ent
     new = {(entry.group, entry.case): entry for entry in entries if entry.messages}
     removed = {key: Entry(*key, []) for key in old if key not in new}
     paired = (replace(entry, before=old.get(key, [])) for key, entry in (new | removed).items())
-    return sorted(
-        (entry for entry in paired if entry.before != entry.messages), key=lambda entry: entry.group
-    )
+    changed = (entry for entry in paired if entry.before != entry.messages)
+    return sorted(changed, key=lambda entry: entry.group)
 
 
 def _messages(path: Path) -> list[Json]:

@@ -35,7 +35,6 @@ def _bundle(entry: bytes) -> Renderer:
     done = subprocess.run(command, cwd=npm.install(PACKAGES), input=entry, capture_output=True)
     if done.returncode:
         notes = tuple(done.stderr.decode(errors="replace").strip().splitlines()[:6])
-        raise CannotRun(
-            Diagnostic("preview/bundle-failed", "esbuild could not bundle the renderer", notes=notes)
-        )
+        message = "esbuild could not bundle the renderer"
+        raise CannotRun(Diagnostic("preview/bundle-failed", message, notes=notes))
     return Renderer(**jsontext.Document(done.stdout).value)

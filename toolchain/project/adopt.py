@@ -4,7 +4,7 @@ The edited models are printed, read again and compiled before any file is replac
 each adopted surface must come back as its own canonical bytes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -41,9 +41,8 @@ def adopt(
     if project.models is None or project.exporter:
         setting = "exporter" if project.exporter else "models = false"
         message = f"this project sets `{setting}`, so it has no models of the surface language to adopt into"
-        raise refusal(
-            "adopt/no-models", message, files.place(project.settings_file), "remove that setting first"
-        )
+        help = "remove that setting first"
+        raise refusal("adopt/no-models", message, files.place(project.settings_file), help)
     incoming = _read(paths, findings)
     workspace = Workspace(project.models, project.root.resolve().name, findings)
     existing = compile_surfaces(workspace.repository, findings)
@@ -61,11 +60,7 @@ def adopt(
 
     contents = workspace.contents()
     edited = Sources(project, findings, workspace.reread(contents))
-    rebuilt = edited.read(findings, incoming.__contains__)
-    findings.refuse_if_failed()
-    for id, source in incoming.items():
-        if surface_bytes(rebuilt[id].surface) != surface_bytes(source.surface):
-            raise AssertionError(f"the model made for `{id}` does not generate it")
+    _require_round_trip(incoming, edited, findings)
     # What an adopted file says will be in the models, so only other files can hold a hand edit.
     homes = {project.surface_path(id): source.files[0] for id, source in incoming.items()}
     adopted = {home: files.read(home) for home, file in homes.items() if _same_file(home, file)}
@@ -90,10 +85,17 @@ def _read(paths: Sequence[Path], findings: Findings) -> dict[str, Source]:
             first = sources.setdefault(source.surface.id, source)
             if first is not source:
                 message = f"the surface `{source.surface.id}` is also in `{files.shown(first.files[0])}`"
-                findings.error(
-                    "surface/duplicate-id", message, source.locate(("id",)), "adopt one of the two"
-                )
+                help = "adopt one of the two"
+                findings.error("surface/duplicate-id", message, source.locate(("id",)), help)
     return sources
+
+
+def _require_round_trip(incoming: Mapping[str, Source], edited: Sources, findings: Findings) -> None:
+    rebuilt = edited.read(findings, lambda id: id in incoming)
+    findings.refuse_if_failed()
+    for id, source in incoming.items():
+        if surface_bytes(rebuilt[id].surface) != surface_bytes(source.surface):
+            raise AssertionError(f"the model made for `{id}` does not generate it")
 
 
 def _require_unmoved(project: Project, model: Source, file: Path, findings: Findings) -> None:
@@ -105,13 +107,14 @@ def _require_unmoved(project: Project, model: Source, file: Path, findings: Find
     if written:
         return
     versions = {revision: gate.visible(text) for revision, text in git.versions(project.root, home).items()}
-    newer = list(takewhile(lambda revision: versions[revision] != generated.rstrip(), versions))
+    # The file's versions since it last said what the model says now. The index is the empty revision.
+    newer = list(takewhile(lambda revision: versions[revision] != gate.visible(generated), versions))
+    never_agreed = len(newer) == len(versions)
+    agreed_later = (_generated_at(project, commit, id) == versions[commit] for commit in newer if commit)
     if written is None and not versions:
         message = f"nothing records what `{id}` was edited from, so its model is taken not to have moved"
         findings.warn("adopt/model-moved", message, model.locate(()))
-    elif len(newer) == len(versions) or any(
-        _generated_at(project, commit, id) == versions[commit] for commit in filter(None, newer)
-    ):
+    elif never_agreed or any(agreed_later):
         message = f"the model of `{id}` has changed too, and adopting the file would undo that"
         help = "make the file's edit in MPS, or pass `--force` to discard the model's"
         findings.error("adopt/model-moved", message, model.locate(()), help)
@@ -122,8 +125,8 @@ def _generated_at(project: Project, commit: str, id: str) -> bytes | None:
     with ignored.collecting(), baseline(project, commit, ignored) as (old, history):
         if old and old.models and not old.exporter:
             history.export(old.models)
-            if source := Sources(old, ignored).read(ignored, id.__eq__).get(id):
-                return surface_bytes(source.surface).rstrip()
+            if source := Sources(old, ignored).read(ignored, lambda other: other == id).get(id):
+                return gate.visible(surface_bytes(source.surface))
     return None
 
 

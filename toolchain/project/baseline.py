@@ -9,42 +9,38 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain import git
 from toolchain.diagnostics import CannotRun, Diagnostic, Findings, Refused
 from toolchain.project.settings import SETTINGS_FILES, Project, project_in
+from toolchain.project.snapshot import Snapshot
 
 
 class Baseline(NamedTuple):
     project: Project | None
     """None if there was no project yet."""
-    history: git.Snapshot
+    history: Snapshot
 
 
 @contextmanager
 def baseline(project: Project, ref: str, findings: Findings) -> Iterator[Baseline]:
     """Only the settings are on disk at first. `history.export` brings whatever else is needed."""
     with tempfile.TemporaryDirectory(prefix="planish-") as folder:
-        history = git.Snapshot(project.root, ref, Path(folder).resolve())
+        history = Snapshot(project.root, ref, Path(folder).resolve())
+        commit = history.commit[:12]
         try:
             old = _find(history)
             if old is None:
-                findings.warn(
-                    "diff/no-baseline", f"there was no project at {history.commit[:12]}, so all of it is new"
-                )
+                findings.warn("diff/no-baseline", f"there was no project at {commit}, so all of it is new")
             yield Baseline(old, history)
         except Refused as refused:
             if not any(folder in (d.place.file or "") for d in refused.diagnostics):
                 raise
-            notes = tuple(
-                f"{d.place.file}: {d.message}".replace(f"{folder}/", "") for d in refused.diagnostics[:5]
-            )
-            message = (
-                f"the project at {history.commit[:12]} cannot be read, so there is nothing to compare with"
-            )
+            faults = (f"{d.place.file}: {d.message}" for d in refused.diagnostics[:5])
+            notes = tuple(fault.replace(f"{folder}/", "") for fault in faults)
+            message = f"the project at {commit} cannot be read, so there is nothing to compare with"
             raise CannotRun(Diagnostic("git/unreadable-ref", message, notes=notes)) from None
 
 
-def _find(history: git.Snapshot) -> Project | None:
+def _find(history: Snapshot) -> Project | None:
     """At the same place, or else at the one place from which a project has since gone."""
     settings = [path for path in history.paths if path.name in SETTINGS_FILES]
     history.export(*settings)

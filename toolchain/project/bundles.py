@@ -24,10 +24,12 @@ if TYPE_CHECKING:
 
 def recipe_paths(project: Project) -> list[Path]:
     """At any depth, but not within another bundle."""
-    found, pending = [], [project.bundles] if project.bundles and files.is_folder(project.bundles) else []
+    if not (project.bundles and files.is_folder(project.bundles)):
+        return []
+    found, pending = [], [project.bundles]
     for folder in pending:
-        is_bundle = files.exists(folder / RECIPE)
-        found += [folder / RECIPE] * is_bundle
+        if is_bundle := files.exists(folder / RECIPE):
+            found.append(folder / RECIPE)
         if not is_bundle or folder == project.bundles:
             inner = (path for path in folder.iterdir() if path.name[0] != "." and files.is_folder(path))
             pending += (path for path in inner if not path.is_symlink() or files.exists(path / RECIPE))
@@ -58,11 +60,12 @@ def check_bundles(
     findings.extend(unread)
     for recipe in recipes:
         _check_recipe(recipe, sources, every_id, findings)
-    owned = {view for recipe in recipes for view in recipe.views}
-    for id in () if unread.failed else sources.keys() - owned:
-        report_unchecked(
-            sources[id], "it is a view of no bundle", findings, "list it in the `views` of a bundle.toml"
-        )
+    # A recipe that could not be read may be the one that lists a surface.
+    if not unread.failed:
+        owned = {view for recipe in recipes for view in recipe.manifest.views}
+        for id in sources.keys() - owned:
+            help = "list it in the `views` of a bundle.toml"
+            report_unchecked(sources[id], "it is a view of no bundle", findings, help)
 
 
 def pack(
@@ -99,9 +102,8 @@ def _check_recipe(
         for id in component.views:
             if every_id is not None and id not in every_id:
                 place = recipe.locate(("component", index, "views"))
-                findings.error(
-                    "project/unknown-surface", f"there is no surface `{id}`", place, suggest(id, every_id)
-                )
+                message = f"there is no surface `{id}`"
+                findings.error("project/unknown-surface", message, place, suggest(id, every_id))
         views = [sources[id] for id in component.views if id in sources]
         with findings.collecting():
             interface = recipe.interfaces.get(component.id)
@@ -110,9 +112,8 @@ def _check_recipe(
                 if world:
                     check_calls(source, world, findings)
                 else:
-                    report_unchecked(
-                        source, "its component has no `wit`", findings, "give it one in bundle.toml"
-                    )
+                    help = "give it one in bundle.toml"
+                    report_unchecked(source, "its component has no `wit`", findings, help)
 
 
 def _gated_surfaces(
@@ -121,19 +122,16 @@ def _gated_surfaces(
     """The bytes of every view, which must pass the gate."""
     from toolchain.project.check import judge
 
-    if not (views := [view for recipe in recipes for view in recipe.views]):
+    if not (views := [view for recipe in recipes for view in recipe.manifest.views]):
         return {}
     project = project or find_project()
-    generated = judge(
-        Sources(replace(project, goldens=None, bundles=None), findings), Choice(tuple(views)), findings
-    )
+    surfaces_alone = replace(project, goldens=None, bundles=None)
+    generated = judge(Sources(surfaces_alone, findings), Choice(tuple(views)), findings)
     findings.refuse_if_failed()
     # Nothing but `wit` can vouch for the calls of a driver whose entry we cannot read.
     for recipe in recipes:
-        others = tuple(
-            c for c in recipe.manifest.components if c.driver != WASM_DRIVER and c.id in recipe.interfaces
-        )
-        manifest = replace(recipe.manifest, components=others)
+        with_wit = (c for c in recipe.manifest.components if c.id in recipe.interfaces)
+        manifest = replace(recipe.manifest, components=tuple(c for c in with_wit if c.driver != WASM_DRIVER))
         _check_recipe(replace(recipe, manifest=manifest), generated.sources, None, findings)
     findings.refuse_if_failed()
     return {id: generated.expected[project.surface_path(id)].content for id in views}

@@ -40,16 +40,15 @@ def check(project: Project, ids: Sequence[str], findings: Findings, *, client: b
 
 
 def judge(sources: Sources, choice: Choice, findings: Findings) -> Generated:
+    """The gate itself, over the chosen surfaces. What fails it joins `findings`."""
     project, generated = sources.project, artifacts(sources, choice, findings)
     for path in generated.starters:
         message = f"the surface `{path.parent.name}` has no case, so nothing shows that it can be drawn"
         help = "run `planish build`, which writes a first one"
         findings.error("golden/no-case", message, files.place(path), help)
-    unwritten = {
-        case.golden_path
-        for case in generated.cases
-        if generated.starters and case.data_path in generated.starters
-    }
+    # That a starter's golden is missing too would be an echo.
+    starters = generated.starters
+    unwritten = {case.golden_path for case in generated.cases if starters and case.data_path in starters}
     if drifts := [d for d in gate.drifts(generated.expected, generated.found) if d.path not in unwritten]:
         findings.extend(_report(project, drifts))
     if project.bundles:
@@ -66,17 +65,15 @@ def _play(project: Project, generated: Generated, findings: Findings) -> int:
     screens = []
     for case in generated.cases:
         document = jsontext.Document(jsontext.dumps(case.messages), files.shown(case.golden_path))
-        screens.append(
-            (generated.sources[case.surface_id].surface, client.Payload(case.messages, document.locate))
-        )
+        surface = generated.sources[case.surface_id].surface
+        screens.append((surface, client.Payload(case.messages, document.locate)))
     return proof.prove(screens, project.root, project.lowering, findings)
 
 
 def _report(project: Project, drifts: Sequence[gate.Drift]) -> list[Diagnostic]:
     from toolchain.project.build import hand_edited, ways_out
 
-    repairs = {
-        d.path: "run `planish build`" + (" to remove it" if d.kind == "orphaned" else "") for d in drifts
-    }
+    repairs = {drift.path: "run `planish build`" for drift in drifts}
+    repairs |= {d.path: "run `planish build` to remove it" for d in drifts if d.kind == "orphaned"}
     repairs |= {path: ways_out(project, path) for path in hand_edited(project, drifts)}
     return gate.report(drifts, project.root, repairs)

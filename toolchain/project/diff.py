@@ -1,14 +1,14 @@
 """Gather the two contracts that `planish diff` compares."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from toolchain import files
 from toolchain.bundle import views
 from toolchain.bundle.admission import check_integrity
 from toolchain.bundle.contents import open_contents
-from toolchain.bundle.contract import BundleContract, Contract, paired
-from toolchain.bundle.recipe import Recipe
+from toolchain.bundle.contract import BundleContract, Contract, ResourceContract, paired
+from toolchain.bundle.recipe import Item, Recipe
 from toolchain.diagnostics import Findings, Refused, refusal
 from toolchain.project.baseline import Baseline, baseline
 from toolchain.project.bundles import read_recipes, recipe_paths
@@ -31,20 +31,18 @@ def since(project: Project, ref: str, findings: Findings) -> tuple[Contract, Con
 
 def of_path(path: Path) -> Contract:
     """A surface file, or a packed bundle."""
-    if not is_bundle(path):
+    if not (path.is_dir() or path.suffix == ".zip"):
         source = load_surface(path)
         return Contract({source.surface.id: source})
     with closing(open_contents(path)) as contents:
         packed = check_integrity(contents)
         manifest = packed.manifest
-        surfaces = {id: views.view(packed, id) for component in manifest.components for id in component.views}
+        surfaces = {id: views.view(packed, id) for id in manifest.views}
         worlds = {c.id: world for c in manifest.components if (world := views.world_of(packed, c))}
-    resources = {r.path: (r.kind, r.sha256) for r in manifest.resources if r.kind != "surface"}
+    resources = {
+        r.path: ResourceContract(r.kind, r.sha256) for r in manifest.resources if r.kind != "surface"
+    }
     return Contract(surfaces, {manifest.id: BundleContract(manifest, resources, worlds, files.place(path))})
-
-
-def is_bundle(path: Path) -> bool:
-    return path.is_dir() or path.suffix == ".zip"
 
 
 def _committed(base: Baseline) -> tuple[dict[str, Source], list[BundleContract]]:
@@ -76,12 +74,24 @@ def _committed(base: Baseline) -> tuple[dict[str, Source], list[BundleContract]]
 
 def _declared(recipe: Recipe) -> BundleContract:
     """A file that is built, and so is not in git, is known by its path alone."""
-    resources: dict[str, tuple[str, str | None]] = {}
-    for item in recipe.items:
-        inner = {item.path + p.relative_to(item.source).as_posix(): p for p in files.walk(item.source)}
-        for path, source in (inner if item.path.endswith("/") else {item.path: item.source}).items():
-            resources[path] = (item.kind, None)
-            with suppress(Refused):
-                resources[path] = (item.kind, files.digest(files.read(source)))
+    resources = {
+        path: ResourceContract(item.kind, _digest(source))
+        for item in recipe.items
+        for path, source in _sources(item).items()
+    }
     worlds = {id: load_world(*interface) for id, interface in recipe.interfaces.items()}
     return BundleContract(recipe.manifest, resources, worlds, files.place(recipe.path))
+
+
+def _sources(item: Item) -> dict[str, Path]:
+    """The item's files, by their paths in the bundle."""
+    if not item.is_folder:
+        return {item.path: item.source}
+    return {item.path + path.relative_to(item.source).as_posix(): path for path in files.walk(item.source)}
+
+
+def _digest(source: Path) -> str | None:
+    try:
+        return files.digest(files.read(source))
+    except Refused:
+        return None

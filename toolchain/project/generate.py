@@ -63,12 +63,7 @@ def artifacts(sources: Sources, choice: Choice, findings: Findings) -> Generated
         sources.check_named(choice.ids, findings)
     generated = Generated({id: source for id, source in read.items() if choice.wants(id)}, findings.failed)
     _add_surfaces(project, generated, findings)
-    moved = {path: id for id, path in project.surface_files.items()}
-    present = [
-        p
-        for p in project.surface_paths()
-        if choice.wants(moved.get(p) or p.name.removesuffix(SURFACE_SUFFIX))
-    ]
+    present = _surface_files(project, choice)
     if project.goldens:
         folder = Goldens(project.goldens, choice.wants)
         present += _add_goldens(folder, project, generated, findings)
@@ -83,6 +78,15 @@ def artifacts(sources: Sources, choice: Choice, findings: Findings) -> Generated
                 findings.extend(refused.diagnostics)
                 generated.expected.pop(path, None)
     return generated
+
+
+def _surface_files(project: Project, choice: Choice) -> list[Path]:
+    """Those on disk that stand where a chosen surface's would."""
+    moved = {path: id for id, path in project.surface_files.items()}
+    ids = {
+        path: moved.get(path) or path.name.removesuffix(SURFACE_SUFFIX) for path in project.surface_paths()
+    }
+    return [path for path, id in ids.items() if choice.wants(id)]
 
 
 def _on_disk(path: Path, expected: Artifact | None) -> bytes:
@@ -123,8 +127,6 @@ def _add_goldens(folder: Goldens, project: Project, generated: Generated, findin
                 unknown.add(path)
             else:
                 generated.cases.append(case)
-                content = jsontext.dumps(case.messages)
-                generated.expected[path] = Artifact(
-                    content, (*source.files, case.data_path), source_kind="case"
-                )
+                content, made_from = jsontext.dumps(case.messages), (*source.files, case.data_path)
+                generated.expected[path] = Artifact(content, made_from, source_kind="case")
     return [path for path in folder.present if path not in unknown]

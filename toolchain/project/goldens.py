@@ -36,12 +36,8 @@ class Goldens:
         """By the folder that they are in."""
         self.present: list[Path] = []
         self.strays: list[Path] = []
-        names = (
-            [name for name in os.listdir(folder) if name[0] != "." and wanted(name)]
-            if files.is_folder(folder)
-            else []
-        )
-        for top in (folder / name for name in sorted(names)):
+        names = os.listdir(folder) if files.is_folder(folder) else []
+        for top in (folder / name for name in sorted(names) if name[0] != "." and wanted(name)):
             for path in files.walk(top) if files.is_folder(top) else [top]:
                 if is_named(path, DATA_SUFFIX):
                     self.data.setdefault(path.parent, []).append(path)
@@ -56,13 +52,13 @@ class Goldens:
         cases: dict[Path, Case | None] = {}
         for path in self.data.get(folder, ()):
             name = path.name.removesuffix(DATA_SUFFIX)
-            cases[golden := folder / (name + GOLDEN_SUFFIX)] = None
+            golden = folder / (name + GOLDEN_SUFFIX)
             try:
                 document = files.read_json(path)
-                cases[golden] = Case(
-                    screen.surface.id, name, path, golden, screen.messages(document.value, document.locate)
-                )
+                messages = screen.messages(document.value, document.locate)
+                cases[golden] = Case(screen.surface.id, name, path, golden, messages)
             except Refused as refused:
+                cases[golden] = None
                 findings.extend(refused.diagnostics)
         return cases
 
@@ -71,8 +67,9 @@ class Goldens:
         from toolchain.surface.samples import sample_data
 
         id, data = screen.surface.id, sample_data(screen.surface)
-        paths = (self.folder / id / (STARTER_CASE + suffix) for suffix in (DATA_SUFFIX, GOLDEN_SUFFIX))
-        return Case(id, STARTER_CASE, next(paths), next(paths), screen.messages(data)), jsontext.dumps(data)
+        data_path = self.folder / id / (STARTER_CASE + DATA_SUFFIX)
+        golden_path = data_path.with_name(STARTER_CASE + GOLDEN_SUFFIX)
+        return Case(id, STARTER_CASE, data_path, golden_path, screen.messages(data)), jsontext.dumps(data)
 
     def report_unused(self, ids: Collection[str], findings: Findings) -> None:
         for path in self.strays:

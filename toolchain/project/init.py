@@ -20,25 +20,24 @@ KEPT_IF_PRESENT = (".gitattributes", ".gitignore")
 
 def init(folder: Path, findings: Findings, *, mps: bool = True) -> list[Path]:
     """The files that were written."""
-    contents = {
-        folder / path: content for path, content in _project_files(files.real(folder).name, mps).items()
-    }
+    starter = _project_files(files.real(folder).name, mps)
+    contents = {folder / path: content for path, content in starter.items()}
     settings = folder / SETTINGS_FILES[0]
     for path in list(contents):
         blocker = next(place for place in (path, *path.parents) if os.path.lexists(place))
         if blocker == path and path.name in KEPT_IF_PRESENT:
-            if (wanted := _lines(contents.pop(path)) - _lines(files.read(path))) and path.parent == folder:
-                help = "add " + ", ".join(f"`{line}`" for line in sorted(wanted))
-                findings.warn(
-                    "init/kept", f"`{files.shown(path)}` was left as it is", files.place(path), help
-                )
+            lacking = _lines(contents.pop(path)) - _lines(files.read(path))
+            if lacking and path.parent == folder:
+                help = "add " + ", ".join(f"`{line}`" for line in sorted(lacking))
+                message = f"`{files.shown(path)}` was left as it is"
+                findings.warn("init/kept", message, files.place(path), help)
         elif path != settings and path.is_file() and files.read(path) == contents[path]:
             del contents[path]
         elif blocker == path or not blocker.is_dir():
             message = f"`{files.shown(blocker)}` already exists, so nothing was written"
             findings.error("init/exists", message, files.place(blocker), "choose a new or empty folder")
     findings.refuse_if_failed()
-    for path in sorted(contents, key=settings.__eq__):
+    for path in sorted(contents, key=lambda path: path == settings):
         files.write(path, contents[path])
     return [path for path in contents if ".planish" not in path.relative_to(folder).parts]
 
@@ -51,18 +50,14 @@ def _project_files(name: str, mps: bool) -> dict[Path, bytes]:
             # Under their own names these files would take effect in Planish's repository.
             target = path.relative_to(STARTER).with_name(path.name.replace("dot-", "."))
             content = files.read(path)
-            files.write(
-                root / target,
-                content if mps else _without_models(content),
-            )
+            files.write(root / target, content if mps else _without_models(content))
         project = find_project(root)
         if mps:
             adopt(project, project.surface_paths(), None, Findings())
         else:
             build(project, (), Findings())
-        return {
-            path.relative_to(root): path.read_bytes() for path in sorted(root.rglob("*")) if path.is_file()
-        }
+        made = filter(Path.is_file, sorted(root.rglob("*")))
+        return {path.relative_to(root): path.read_bytes() for path in made}
 
 
 def _without_models(content: bytes) -> bytes:

@@ -43,9 +43,8 @@ class Project:
 
     def surface_paths(self) -> list[Path]:
         """The surface files that exist."""
-        in_folder = (
-            path for path in files.walk(self.surfaces, {"node_modules"}) if is_named(path, SURFACE_SUFFIX)
-        )
+        present = files.walk(self.surfaces, {"node_modules"})
+        in_folder = (path for path in present if is_named(path, SURFACE_SUFFIX))
         return list(dict.fromkeys([*in_folder, *filter(files.exists, self.surface_files.values())]))
 
 
@@ -57,16 +56,18 @@ def is_named(path: Path, suffix: str) -> bool:
 def find_project(start: Path = Path()) -> Project:
     if project := nearest_project(start):
         return project
-    message = (
-        "there is no `planish.toml`, or `pyproject.toml` with `[tool.planish]`, here or in a folder above"
-    )
+    wanted = "`planish.toml`, or `pyproject.toml` with `[tool.planish]`"
+    message = f"there is no {wanted}, here or in a folder above"
     raise refusal("project/not-found", message, help="run `planish init DIR` to make a project")
 
 
 def nearest_project(start: Path = Path()) -> Project | None:
-    for height in range(len(start.resolve().parents) + 1):
-        if project := project_in(files.normal(start.joinpath(*[os.pardir] * height))):
+    # Going up by `..` keeps the project's paths relative.
+    folder = files.normal(start)
+    for _ in range(len(start.resolve().parents) + 1):
+        if project := project_in(folder):
             return project
+        folder = files.normal(folder / os.pardir)
     return None
 
 
@@ -96,45 +97,55 @@ def _project(document: tomltext.Document, table: tuple[str, ...]) -> Project:
             return path.parent / key if raw[key] else None
         return files.beside(path, reader.string(raw, key, ()) or key)
 
-    moved = raw.get("surface-files", {})
-    moved = _dotted(moved) if reader.is_a(dict, "a table of paths by id", moved, ("surface-files",)) else {}
-    surface_files = {id: files.beside(path, reader.string(moved, id, ("surface-files",))) for id in moved}
-    for id, target in surface_files.items():
-        if target.suffix != ".json" or target.name.endswith((".data.json", ".a2ui.json")):
-            reader.error(
-                "settings/invalid",
-                "a surface's file must end in `.json`, and be no case or golden",
-                ("surface-files", id),
-            )
-    if len(set(surface_files.values())) < len(surface_files):
-        reader.error("settings/invalid", "two surfaces are moved to the same path", ("surface-files",))
-    file, _, function = reader.string(raw, "exporter", ()).rpartition(":")
-    if function and not (file and function.isidentifier() and raw.get("models") is not False):
-        reader.error(
-            "settings/invalid", "`exporter` is written `file.py:function`, and needs `models`", ("exporter",)
-        )
-    project = Project(
+    surface_files, exporter = _surface_files(reader, raw, path), _exporter(reader, raw, path)
+    surfaces = files.beside(path, reader.string(raw, "surfaces", ()) or "surfaces")
+    models, goldens, bundles = folder("models"), folder("goldens"), folder("bundles")
+    catalog_id = reader.string(raw, "catalog-id", ()) or Lowering.catalog_id
+    lowering = Lowering(catalog_id, reader.flag(raw, "plain-text", ()))
+    reader.finish()
+    return Project(
         path.parent,
         path,
         reader.locate,
-        files.beside(path, reader.string(raw, "surfaces", ()) or "surfaces"),
-        folder("models"),
-        folder("goldens"),
-        folder("bundles"),
+        surfaces,
+        models,
+        goldens,
+        bundles,
         surface_files,
-        Lowering(
-            reader.string(raw, "catalog-id", ()) or Lowering.catalog_id, reader.flag(raw, "plain-text", ())
-        ),
-        (files.beside(path, file), function) if file else None,
+        lowering,
+        exporter,
     )
-    reader.finish()
-    return project
+
+
+def _surface_files(reader: _Reader, raw: dict[str, Json], settings: Path) -> dict[str, Path]:
+    table, at = raw.get("surface-files", {}), ("surface-files",)
+    if not reader.is_a(dict, "a table of paths by id", table, at):
+        return {}
+    written = _dotted(table)
+    paths = {id: files.beside(settings, reader.string(written, id, at)) for id in written}
+    for id, path in paths.items():
+        if path.suffix != ".json" or path.name.endswith((".data.json", ".a2ui.json")):
+            message = "a surface's file must end in `.json`, and be no case or golden"
+            reader.error("settings/invalid", message, (*at, id))
+    if len(set(paths.values())) < len(paths):
+        reader.error("settings/invalid", "two surfaces are moved to the same path", at)
+    return paths
+
+
+def _exporter(reader: _Reader, raw: dict[str, Json], settings: Path) -> tuple[Path, str] | None:
+    file, _, function = reader.string(raw, "exporter", ()).rpartition(":")
+    if function and not (file and function.isidentifier() and raw.get("models") is not False):
+        message = "`exporter` is written `file.py:function`, and needs `models`"
+        reader.error("settings/invalid", message, ("exporter",))
+    return (files.beside(settings, file), function) if file else None
 
 
 def _dotted(table: dict[str, Json]) -> dict[str, Json]:
     """TOML reads an unquoted `sessions.main` as a table within a table."""
     flat: dict[str, Json] = {}
     for key, value in table.items():
-        inner = _dotted(value) if isinstance(value, dict) else None
-        flat |= {key: value} if inner is None else {f"{key}.{rest}": item for rest, item in inner.items()}
+        if isinstance(value, dict):
+            flat |= {f"{key}.{rest}": item for rest, item in _dotted(value).items()}
+        else:
+            flat[key] = value
     return flat

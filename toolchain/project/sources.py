@@ -21,6 +21,7 @@ class Sources:
         self.project = project
         self.models = models or repository.Repository()
         self._ready: dict[str, Source] | None = None
+        """All the surfaces, unless they are compiled from models."""
         if project.models is None:
             self._ready = _from_json(project, findings)
         elif models is None and project.models.exists():
@@ -29,10 +30,9 @@ class Sources:
             from toolchain.language.exporter import export_surfaces
 
             self._ready = {}
-            with findings.collecting():
-                self._ready = (
-                    {} if findings.failed else export_surfaces(*project.exporter, self.models, findings)
-                )
+            if not findings.failed:
+                with findings.collecting():
+                    self._ready = export_surfaces(*project.exporter, self.models, findings)
 
     @cached_property
     def ids(self) -> set[str]:
@@ -50,9 +50,8 @@ class Sources:
         for id in {*asked, *project.surface_files} - ids:
             if not project.surface_path(id).exists():
                 place = project.locate(("surface-files", id)) if id in project.surface_files else NOWHERE
-                findings.error(
-                    "project/unknown-surface", f"there is no surface `{id}`", place, suggest(id, ids)
-                )
+                message = f"there is no surface `{id}`"
+                findings.error("project/unknown-surface", message, place, suggest(id, ids))
         if not ids:
             message, help = _why_none(project)
             findings.error("project/no-surfaces", message, files.place(project.settings_file), help)
@@ -79,7 +78,5 @@ def _why_none(project: Project) -> tuple[str, str]:
     if project.models:
         help = "check the `models` setting, run `planish adopt FILE`, or set `models = false`"
         return f"no model under `{files.shown(project.models)}` holds a surface", help
-    return (
-        f"there is no `*{SURFACE_SUFFIX}` under `{files.shown(project.surfaces)}`",
-        "check the `surfaces` setting",
-    )
+    message = f"there is no `*{SURFACE_SUFFIX}` under `{files.shown(project.surfaces)}`"
+    return message, "check the `surfaces` setting"

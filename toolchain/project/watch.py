@@ -21,11 +21,10 @@ def stamps(project: Project) -> Stamps:
     paths = [project.settings_file, *project.surface_files.values()]
     if project.exporter:
         paths += project.exporter[0].parent.glob("*.py")
+    folders = (project.models, project.surfaces, project.goldens, project.models and project.models / ".mps")
     found = {}
     # Any file or folder can vanish while an editor saves.
-    for folder in filter(
-        None, (project.models, project.surfaces, project.goldens, project.models and project.models / ".mps")
-    ):
+    for folder in filter(None, folders):
         with suppress(OSError):
             paths += (path for path in files.walk(folder, GENERATED_FOLDERS) if path.name != "workspace.xml")
     for path in paths:

@@ -72,9 +72,8 @@ class Workspace:
         for path in self._edited:
             if path.exists() and b"<!--" in files.read(path):
                 message = f"`{files.shown(path)}` holds an XML comment, which rewriting the file would lose"
-                raise refusal(
-                    "adopt/would-lose", message, files.place(path), "remove it; MPS drops it on saving too"
-                )
+                help = "remove it; MPS drops it on saving too"
+                raise refusal("adopt/would-lose", message, files.place(path), help)
         return self._new_files | {path: writer.print_file(file) for path, file in self._edited.items()}
 
     def reread(self, contents: dict[Path, bytes]) -> Repository:
@@ -89,25 +88,9 @@ class Workspace:
     def _start_project(self, name: str) -> None:
         """If the folder holds no project, or only the part of this one that a killed run wrote."""
         descriptor = Path("solutions", name, f"{name}.msd")
-        solution = Module(
-            self.folder / descriptor,
-            "solution",
-            _id(name),
-            name,
-            0,
-            (self.folder / descriptor.with_name("models"),),
-        )
-        new_files = {
-            descriptor: modules.print_solution(solution.id, name, definition.language().module),
-            **{
-                path: files.read(definition.shipped(path))
-                for path in (definition.DESCRIPTOR, definition.STRUCTURE)
-            },
-            # This comes last, so that it never lists a module that is not there yet.
-            modules.PROJECT_FILE: modules.print_project(
-                [definition.DESCRIPTOR.as_posix(), descriptor.as_posix()]
-            ),
-        }
+        source_root = self.folder / descriptor.with_name("models")
+        solution = Module(self.folder / descriptor, "solution", _id(name), name, 0, (source_root,))
+        new_files = _project_files(solution, descriptor)
         starter = {self.folder / path: content for path, content in new_files.items()}
         known = {module.path for module in self.repository.modules}
         present = known | {model.files[0].path for model in self.repository.models.values()}
@@ -118,20 +101,19 @@ class Workspace:
                 self.repository.modules.append(solution)
 
     def _model(self, name: str) -> Model:
-        solutions = [
-            module for module in self.repository.modules if module.kind == "solution" and module.source_roots
-        ]
+        """The model of that name, in any solution, or else a new one."""
+        solutions = [m for m in self.repository.modules if m.kind == "solution" and m.source_roots]
         names = [name, *(f"{solution.name}.{name}" for solution in solutions)]
         for candidate in names:
             for model in self.repository.models.values():
                 if model.name == candidate:
                     return model
+        return self._new_model(name, solutions)
+
+    def _new_model(self, name: str, solutions: list[Module]) -> Model:
         if not MODEL_NAME.fullmatch(name) or len(name) > 200:
-            raise refusal(
-                "adopt/invalid-model",
-                f"`{name}` is not a model name",
-                help="write identifiers joined by dots",
-            )
+            message = f"`{name}` is not a model name"
+            raise refusal("adopt/invalid-model", message, help="write identifiers joined by dots")
         owner = self._solution_for(name, solutions)
         if owner and not f"{name}.".startswith(f"{owner.name}."):
             name = f"{owner.name}.{name}"
@@ -163,10 +145,20 @@ class Workspace:
             return candidates[0]
         message = f"no single solution is the place for a new model `{model_name}`"
         choices = listed(solution.name for solution in solutions)
-        help = (
-            f"pass `--model SOLUTION.NAME`, with one of {choices}" if solutions else "add a solution in MPS"
-        )
-        raise refusal("adopt/invalid-model", message, help=help)
+        help = f"pass `--model SOLUTION.NAME`, with one of {choices}"
+        raise refusal("adopt/invalid-model", message, help=help if solutions else "add a solution in MPS")
+
+
+def _project_files(solution: Module, descriptor: Path) -> dict[Path, bytes]:
+    """A new MPS project, in the order of writing."""
+    listed_modules = [definition.DESCRIPTOR.as_posix(), descriptor.as_posix()]
+    return {
+        descriptor: modules.print_solution(solution.id, solution.name, definition.language().module),
+        definition.DESCRIPTOR: files.read(definition.shipped(definition.DESCRIPTOR)),
+        definition.STRUCTURE: files.read(definition.shipped(definition.STRUCTURE)),
+        # This comes last, so that it never lists a module that is not there yet.
+        modules.PROJECT_FILE: modules.print_project(listed_modules),
+    }
 
 
 def _fresh_ids(surface: Surface, model: Model) -> Iterator[str]:
