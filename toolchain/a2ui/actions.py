@@ -67,16 +67,15 @@ def bound_form(type: Type, value: Json) -> Json:
 
 
 def _is_nested(value: Json) -> bool:
-    return isinstance(value, dict) or (
-        isinstance(value, list) and any(isinstance(v, dict | list) for v in value)
-    )
+    if isinstance(value, list):
+        return any(isinstance(item, dict | list) for item in value)
+    return isinstance(value, dict)
 
 
 def _intent(surface: Surface, action: Json, at: Pointer, locate: Locate) -> Intent:
     if not isinstance(action, dict):
-        raise refusal(
-            "action/malformed", f"an action is an object, not {jsontext.describe(action)}", locate(at)
-        )
+        message = f"an action is an object, not {jsontext.describe(action)}"
+        raise refusal("action/malformed", message, locate(at))
     for key in ("name", "surfaceId"):
         if not isinstance(action.get(key), str):
             raise refusal("action/malformed", f"the action needs a string `{key}`", locate((*at, key)))
@@ -84,9 +83,8 @@ def _intent(surface: Surface, action: Json, at: Pointer, locate: Locate) -> Inte
     if action["surfaceId"] != surface.id:
         message = f"`{name}` was sent for the surface `{sent_id}`, not for `{surface.id}`"
         place = locate((*at, "surfaceId"))
-        raise Refused(
-            Diagnostic("action/wrong-surface", message, place, expected=surface.id, observed=sent_id)
-        )
+        fault = Diagnostic("action/wrong-surface", message, place, expected=surface.id, observed=sent_id)
+        raise Refused(fault)
     if action["name"] not in surface.intents:
         message = f"`{surface.id}` has no intent `{name}`"
         raise refusal("action/unknown-intent", message, locate((*at, "name")), suggest(name, surface.intents))

@@ -10,11 +10,15 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from toolchain.a2ui import npm
 from toolchain.a2ui.messages import Payload, load_messages
 from toolchain.diagnostics import CannotRun, Diagnostic, Findings, clipped
 from toolchain.jsontext import Json, describe
+
+if TYPE_CHECKING:
+    from toolchain.a2ui.schema import Protocol
 
 __all__ = ["PACKAGE", "PINNED", "Payload", "Played", "find", "load_messages", "play"]
 
@@ -44,7 +48,6 @@ def play(
     markdown: bool = True,
 ) -> list[Played]:
     """Play all payloads in one process, for a host that registers `catalog_id` and renders Markdown."""
-    from toolchain.a2ui import stream
     from toolchain.a2ui.schema import Protocol
 
     node = npm.program("node")
@@ -52,24 +55,10 @@ def play(
     protocol = Protocol(package)
     played, jobs = [], {}
     for number, payload in enumerate(payloads):
-        findings = Findings()
+        findings = _schema_faults(payload, protocol)
+        if not findings and (job := _job(payload, protocol, catalog_id, markdown, findings)):
+            jobs[number] = job
         played.append(Played(findings))
-        if not isinstance(payload.messages, list):
-            message = f"expected an array of messages, found {describe(payload.messages)}"
-            findings.error("client/schema", message, payload.locate(()))
-            continue
-        for index, item in enumerate(payload.messages):
-            for pointer, message, hint in protocol.to_client(item):
-                findings.error("client/schema", message, payload.locate((index, *pointer)), hint)
-        if findings:
-            continue
-        findings += stream.review(payload, protocol.catalog_id, catalog_id)
-        if not any(finding.code in stream.UNPLAYABLE for finding in findings):
-            job = {"messages": payload.messages, "fill": list(payload.fill.items()), "markdown": markdown}
-            try:
-                jobs[number] = json.dumps({**job, "sound": not findings.failed}, allow_nan=False)
-            except ValueError:
-                findings.error("json/too-large", "a number is too large for the client", payload.locate(()))
     for number, answer in zip(jobs, _run(node, package, list(jobs.values())), strict=True):
         locate = payloads[number].locate
         faults = [Diagnostic(place=locate(tuple(fault.pop("at"))), **fault) for fault in answer.pop("faults")]
@@ -84,6 +73,35 @@ def find(root: Path | None = None, version: str | None = None) -> Path:
             if (package := folder / "node_modules" / PACKAGE).is_dir():
                 return package
     return npm.install([f"{PACKAGE}@{version or PINNED}"]) / "node_modules" / PACKAGE
+
+
+def _schema_faults(payload: Payload, protocol: "Protocol") -> Findings:
+    findings = Findings()
+    if not isinstance(payload.messages, list):
+        message = f"expected an array of messages, found {describe(payload.messages)}"
+        findings.error("client/schema", message, payload.locate(()))
+        return findings
+    for index, item in enumerate(payload.messages):
+        for pointer, message, hint in protocol.to_client(item):
+            findings.error("client/schema", message, payload.locate((index, *pointer)), hint)
+    return findings
+
+
+def _job(
+    payload: Payload, protocol: "Protocol", catalog_id: str | None, markdown: bool, findings: Findings
+) -> str | None:
+    """The line that has the driver play a payload. None if a fault in the stream rules that out."""
+    from toolchain.a2ui import stream
+
+    findings.extend(stream.review(payload, protocol.catalog_id, catalog_id))
+    if any(finding.code in stream.UNPLAYABLE for finding in findings):
+        return None
+    job = {"messages": payload.messages, "fill": list(payload.fill.items()), "markdown": markdown}
+    try:
+        return json.dumps({**job, "sound": not findings.failed}, allow_nan=False)
+    except ValueError:
+        findings.error("json/too-large", "a number is too large for the client", payload.locate(()))
+        return None
 
 
 def _run(node: str, package: Path, jobs: list[str]) -> list[Json]:

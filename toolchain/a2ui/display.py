@@ -16,7 +16,7 @@ EMPTY = "(empty)"
 def display(type: Type, value: Json, empty: str | None = None) -> str:
     """`empty` is the author's text for nothing: for none if the type has that, else for empty."""
     if isinstance(type, Option):
-        return empty or NONE if value is None else _some(type, value, nested=False)
+        return (empty or NONE) if value is None else _some(type, value, nested=False)
     if value in ("", []):
         return empty or EMPTY
     return _text(type, value, nested=False)
@@ -52,11 +52,9 @@ def _text(type: Type, value: Json, *, nested: bool) -> str:
             item = dict(type.cases)[name]
             if item is None:
                 return str(name)
-            return (
-                f"{name} {inner(item, payload)}"
-                if isinstance(item, Record | Tuple)
-                else f"{name}: {_text(item, payload, nested=nested)}"
-            )
+            if isinstance(item, Record | Tuple):
+                return f"{name} {inner(item, payload)}"
+            return f"{name}: {_text(item, payload, nested=nested)}"
         case Flags():
             parts, brackets = value, "[]"
         case List():

@@ -196,9 +196,9 @@ class _JsonText(Widget):
         yield _control("TextField", slot, *checks, label=label, variant="longText")
 
     def draft(self, given: Constant | None) -> Json:
-        return (
-            jsontext.inline(given.value) if given else {List: "[]", Option: "null"}.get(type(self.type), "")
-        )
+        if given:
+            return jsontext.inline(given.value)
+        return {List: "[]", Option: "null"}.get(type(self.type), "")
 
     def value(self, sent: Json) -> Json:
         return from_json_text(sent)
@@ -213,7 +213,9 @@ class _Choice(Widget):
         yield _picker(slot, self.names, "mutuallyExclusive", *checks)
 
     def draft(self, given: Constant | None) -> Json:
-        return [given.value] if given and given.value else [NONE] if NONE in self.names else []
+        if given and given.value:
+            return [given.value]
+        return [NONE] if NONE in self.names else []
 
     def value(self, sent: Json) -> Json:
         if NONE in self.names and sent in ([], [NONE]):
@@ -254,20 +256,20 @@ class _Optional(Widget):
     def draft(self, given: Constant | None) -> Json:
         if given is None or given.value is None:
             return {"_some": False, "_value": self.item.draft(None)}
-        return {
-            "_some": True,
-            "_value": self.item.draft(Constant(given.value["some"]) if self.wrapped else given),
-        }
+        inner = Constant(given.value["some"]) if self.wrapped else given
+        return {"_some": True, "_value": self.item.draft(inner)}
 
     def value(self, sent: Json) -> Json:
-        if not (
-            isinstance(sent, dict) and sent.keys() == {"_some", "_value"} and isinstance(sent["_some"], bool)
-        ):
+        is_draft = isinstance(sent, dict) and sent.keys() == {"_some", "_value"}
+        if not (is_draft and isinstance(sent["_some"], bool)):
             return sent
         if not sent["_some"]:
             return None
         value = self.item.value(sent["_value"])
-        return {"some": value} if self.wrapped else sent if value is None else value
+        if self.wrapped:
+            return {"some": value}
+        # A ticked box must not come out as none.
+        return sent if value is None else value
 
 
 @dataclass
@@ -290,7 +292,8 @@ class _Group(Widget):
         if not isinstance(sent, dict) or sent.keys() != {f"_{key}" for key in self.parts}:
             return sent
         values = {key: part.value(sent[f"_{key}"]) for key, part in self.parts.items()}
-        return list(values.values()) if 0 in values else values
+        is_tuple = 0 in self.parts
+        return list(values.values()) if is_tuple else values
 
 
 class _Cases(Widget):

@@ -85,18 +85,16 @@ class _Layout:
     def field(self, section: Section, field: Field, base: str) -> str:
         id = f"field.{section.name}.{field.name}"
         label = self.label(f"{id}.label", field.label or humanized(field.name), "caption", weight=1)
-        return self.add(
-            id, "Row", children=[label, self.value(section, field, base, weight=3)], align="start"
-        )
+        value = self.value(section, field, base, weight=3)
+        return self.add(id, "Row", children=[label, value], align="start")
 
     def status(self, section: Section, field: Field, base: str) -> str:
         value = self.value(section, field, base)
         if not field.label:
             return value
         id = f"field.{section.name}.{field.name}"
-        return self.add(
-            id, "Row", children=[self.label(f"{id}.label", field.label, "caption"), value], align="center"
-        )
+        label = self.label(f"{id}.label", field.label, "caption")
+        return self.add(id, "Row", children=[label, value], align="center")
 
     def value(self, section: Section, field: Field, base: str, **more: Json) -> str:
         id = f"field.{section.name}.{field.name}.value"
@@ -117,11 +115,8 @@ class _Layout:
         whole = self.button(intent, section, base, [check for c in controls for check in c.get("checks", ())])
         if len(controls) > CONTROLS_IN_A_ROW:
             self.made += controls
-            children = [
-                *(control["id"] for control in controls),
-                self.add(f"{id}.send", "Row", children=[whole]),
-            ]
-            whole = self.add(f"{id}.form", "Column", children=children)
+            send = self.add(f"{id}.send", "Row", children=[whole])
+            whole = self.add(f"{id}.form", "Column", children=[*(c["id"] for c in controls), send])
         elif controls:
             # A CheckBox keeps its own width, and so stays beside the control that it switches on.
             self.made += [c if c["component"] == "CheckBox" else {**c, "weight": 1} for c in controls]

@@ -70,5 +70,7 @@ class Protocol:
 
 
 def _call_depth(value: Json) -> int:
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return max(map(_call_depth, inner), default=0) + (isinstance(value, dict) and "call" in value)
+    if isinstance(value, dict):
+        deepest = max(map(_call_depth, value.values()), default=0)
+        return deepest + 1 if "call" in value else deepest
+    return max(map(_call_depth, value), default=0) if isinstance(value, list) else 0

@@ -122,9 +122,8 @@ class _Stream:
     def _path(self, path: str, at: Pointer) -> None:
         for step in path.split("/"):
             if step in ("__proto__", "constructor", "prototype"):
-                message = (
-                    f"the path `{clipped(path)}` goes through `{step}`, which clients from 0.10.7 refuse"
-                )
+                shown = clipped(path)
+                message = f"the path `{shown}` goes through `{step}`, which clients from 0.10.7 refuse"
                 self._error("client/forbidden-path", message, at, "rename the key")
 
     def _data(self, value: Json, at: Pointer) -> None:
@@ -185,6 +184,5 @@ def _paths(value: Json, at: Pointer) -> Iterator[tuple[str, Pointer]]:
             yield value["path"], (*at, "path")
         if isinstance(value, dict | list):
             members = value.items() if isinstance(value, dict) else enumerate(value)
-            pending += reversed(
-                [(item, (*at, key)) for key, item in members if isinstance(item, dict | list)]
-            )
+            inner = [(item, (*at, key)) for key, item in members if isinstance(item, dict | list)]
+            pending += reversed(inner)

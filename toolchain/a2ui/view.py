@@ -80,9 +80,8 @@ class View:
             if item := listed_item(field.type):
                 items = value or []
                 model[LINES + field.name] = [self.literal(display(item, part)) for part in items[:MAX_ROWS]]
-                model[NOTE + field.name] = self.note(
-                    len(items), "" if items else display(field.type, value, field.empty)
-                )
+                empty = "" if items else display(field.type, value, field.empty)
+                model[NOTE + field.name] = self.note(len(items), empty)
             else:
                 model[SHOW + field.name] = self.literal(display(field.type, value, field.empty))
         if section.sections:
@@ -103,9 +102,8 @@ class View:
         for parameter in intent.context:
             source = parameter.source
             if isinstance(source, Target):
-                model[PARAMETER + parameter.name] = bound_form(
-                    parameter.type, self.rows[source.section][source.name]
-                )
+                value = self.rows[source.section][source.name]
+                model[PARAMETER + parameter.name] = bound_form(parameter.type, value)
             elif isinstance(source, Input):
                 model[PARAMETER + parameter.name] = self.drafts[intent.name, parameter.name]
         if title := row_title(section):

@@ -91,9 +91,8 @@ def sign(findings: Findings, path: Path, key: Path, receipt: Path | None) -> Out
 
     private = keys.load_private(key, _passphrase)
     packed = _admit(path, findings)
-    written, envelope = signing.sign(
-        packed, private, evidence.predicate_for(packed, receipt) if receipt else None
-    )
+    predicate = evidence.predicate_for(packed, receipt) if receipt else None
+    written, envelope = signing.sign(packed, private, predicate)
     about = {**_about(packed), "signature": written.as_posix(), "keyid": keys.key_id(private.public_key())}
     holds = f"{written.as_posix()} holds {counted(len(envelope.signatures), 'signature')}"
     return Outcome(about, ["signed {id} {version}: {identity}".format_map(about), holds])

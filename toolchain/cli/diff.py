@@ -10,7 +10,11 @@ import click
 from toolchain.cli.command import Outcome, command
 
 if TYPE_CHECKING:
+    from toolchain.bundle.contract import Verdict
     from toolchain.diagnostics import Findings
+    from toolchain.surface.changes import Level
+
+_LEVELS: tuple[Level, ...] = ("breaking", "warning", "safe")
 
 
 @command(gates=True)
@@ -19,8 +23,6 @@ if TYPE_CHECKING:
 @click.option("--accept", multiple=True, metavar="CODE:SUBJECT", help="Let this one breaking change pass.")
 def diff(findings: Findings, old: str, new: str | None, accept: tuple[str, ...]) -> Outcome:
     """List contract changes, and fail on a breaking one."""
-    from collections import Counter
-
     from toolchain.bundle.contract import judge
     from toolchain.project import diff
     from toolchain.project.settings import find_project
@@ -33,13 +35,15 @@ def diff(findings: Findings, old: str, new: str | None, accept: tuple[str, ...])
         contracts = diff.of_path(Path(old)), diff.of_path(Path(new))
         if bool(contracts[0].bundles) != bool(contracts[1].bundles):
             raise click.UsageError("compare two surface files, or two bundles")
-    verdicts = judge(*contracts, accept, findings)
-    lines = [
-        f"{change.level:9}{change.code}:{change.subject}: {change.message}"
-        + (f" ({excuse})" if excuse else "")
-        for change, excuse in verdicts
-    ]
-    counts = Counter(change.level for change, _ in verdicts)
-    summary = ", ".join(f"{counts[level]} {level}" for level in ("breaking", "warning", "safe"))
-    changes = [{**change._asdict(), **({"excuse": excuse} if excuse else {})} for change, excuse in verdicts]
+    return _listed(judge(*contracts, accept, findings))
+
+
+def _listed(verdicts: list[Verdict]) -> Outcome:
+    changes, lines = [], []
+    for change, excuse in verdicts:
+        line = f"{change.level:9}{change.code}:{change.subject}: {change.message}"
+        lines.append(f"{line} ({excuse})" if excuse else line)
+        changes.append(change._asdict() | ({"excuse": excuse} if excuse else {}))
+    levels = [change.level for change, _ in verdicts]
+    summary = ", ".join(f"{levels.count(level)} {level}" for level in _LEVELS)
     return Outcome({"changes": changes}, [*lines, summary if verdicts else "no contract changed"])

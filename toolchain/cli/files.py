@@ -38,45 +38,14 @@ def validate(
             raise click.UsageError("`--client` takes messages; `--data` and `--exports` go with a surface")
         return _validate_messages(findings, path)
 
-    from toolchain import files
-    from toolchain.surface.calls import call_json, call_text, check_calls, report_unchecked
-    from toolchain.surface.reader import load_surface
-    from toolchain.wit.sources import load_world
-    from toolchain.wit.values import read_value
+    from toolchain.surface.calls import call_json, call_text
+    from toolchain.surface.validation import validate
 
-    source = load_surface(path)
-    surface = source.surface
-    with findings.collecting():
-        if exports:
-            check_calls(source, load_world(exports, world, features), findings)
-        else:
-            report_unchecked(source, "no exports were given", findings, "pass `--exports WIT_OR_WASM`")
-    if data:
-        document = files.read_json(data)
-        read_value(surface.data_type, document.value, document.locate)
+    surface = validate(path, findings, data=data, exports=exports, world=world, features=features)
     lines = [line for intent in surface.intents.values() for line in call_text(intent).split("\n")]
     if not findings.failed:
         lines.append(f"the surface {surface.id} is valid" + (", and so is its data" if data else ""))
     return Outcome({"id": surface.id, "calls": list(map(call_json, surface.intents.values()))}, lines)
-
-
-def _require_wit(path: Path | None, world: str | None, features: tuple[str, ...]) -> None:
-    if world or features:
-        from toolchain.wit.sources import is_component
-
-        if path is None or is_component(path):
-            raise click.UsageError("`--world` and `--feature` choose within WIT text, and none was given")
-
-
-def _validate_messages(findings: Findings, path: Path) -> Outcome:
-    from toolchain.a2ui import client
-    from toolchain.diagnostics import counted
-
-    (played,) = client.play([client.load_messages(path)], Path())
-    findings.extend(played.diagnostics)
-    drawn, sent = counted(len(played.texts), "text"), counted(len(played.actions), "action")
-    text = f"the real client drew {drawn} and sent {sent}"
-    return Outcome({"actions": played.actions}, "" if findings.failed else text)
 
 
 @command()
@@ -96,9 +65,8 @@ def lower(
     from toolchain.surface.reader import load_surface
 
     settings = project.lowering if (project := nearest_project()) else Lowering()
-    lowering = Lowering(
-        catalog_id or settings.catalog_id, settings.plain if plain_text is None else plain_text
-    )
+    plain = settings.plain if plain_text is None else plain_text
+    lowering = Lowering(catalog_id or settings.catalog_id, plain)
     source, document = load_surface(surface), files.read_json(data)
     messages = lower(source.surface, document.value, lowering, document.locate)
     return Outcome({"messages": messages}, lambda: jsontext.dumps(messages))
@@ -150,3 +118,22 @@ def schema(findings: Findings, subject: str) -> Outcome:
     else:
         found = data_schema(load_surface(Path(subject)).surface)
     return Outcome({"schema": found}, lambda: jsontext.dumps(found))
+
+
+def _require_wit(path: Path | None, world: str | None, features: tuple[str, ...]) -> None:
+    if world or features:
+        from toolchain.wit.sources import is_component
+
+        if path is None or is_component(path):
+            raise click.UsageError("`--world` and `--feature` choose within WIT text, and none was given")
+
+
+def _validate_messages(findings: Findings, path: Path) -> Outcome:
+    from toolchain.a2ui import client
+    from toolchain.diagnostics import counted
+
+    (played,) = client.play([client.load_messages(path)], Path())
+    findings.extend(played.diagnostics)
+    drawn, sent = counted(len(played.texts), "text"), counted(len(played.actions), "action")
+    text = f"the real client drew {drawn} and sent {sent}"
+    return Outcome({"actions": played.actions}, "" if findings.failed else text)

@@ -36,11 +36,8 @@ def run_command(
         findings.append(error.diagnostic)
     except OSError as error:
         about = f"`{error.filename}`: " if error.filename else ""
-        findings.error(
-            "system/failed",
-            about + (error.strerror or str(error)).lower(),
-            Place(error.filename and str(error.filename)),
-        )
+        message = about + (error.strerror or str(error)).lower()
+        findings.error("system/failed", message, Place(error.filename and str(error.filename)))
     except MemoryError:
         help = "allow the process more memory, or split the largest input"
         findings.error("system/failed", "out of memory", help=help)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def _surface_ids(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
+    """Completes an id in the shell."""
     from toolchain.diagnostics import Findings, Refused
     from toolchain.project.settings import find_project
     from toolchain.project.sources import Sources
@@ -22,13 +23,10 @@ def _surface_ids(ctx: click.Context, _: click.Parameter, start: str) -> list[str
     try:
         project = find_project()
         # Completing a word must not run a project's own code.
-        return [
-            id
-            for id in ([] if project.exporter else sorted(Sources(project, Findings()).ids))
-            if id.startswith(start)
-        ]
+        ids = set() if project.exporter else Sources(project, Findings()).ids
     except Refused:
         return []
+    return sorted(id for id in ids if id.startswith(start))
 
 
 @command()
@@ -90,9 +88,8 @@ def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
     also = f" and {counted(len(goldens), 'golden')}" if project.goldens else ""
     lines.append(f"{counted(len(surfaces), 'surface')}{also} {how}, equal byte for byte")
     if client:
-        lines.append(
-            f"in the real client: no fault, and `act` accepted all {counted(pressed, 'button')} pressed"
-        )
+        buttons = counted(pressed, "button")
+        lines.append(f"in the real client: no fault, and `act` accepted all {buttons} pressed")
     return Outcome(keys, lines)
 
 

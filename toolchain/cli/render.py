@@ -17,12 +17,8 @@ from toolchain.diagnostics import Diagnostic, Findings, clipped, counted, in_ord
 def render(findings: Findings, outcome: Outcome, format: str) -> None:
     diagnostics = in_order(findings)
     if format == "json":
-        document = {
-            "ok": not findings.failed,
-            "diagnostics": [d.to_json() for d in diagnostics],
-            **outcome.keys,
-        }
-        _write_json(document)
+        listed = [diagnostic.to_json() for diagnostic in diagnostics]
+        _write_json({"ok": not findings.failed, "diagnostics": listed, **outcome.keys})
     elif format == "sarif":
         _write_json(_sarif(diagnostics))
     else:
@@ -55,12 +51,8 @@ def encodable(text: str, stream: TextIO) -> str:
 
 def styled(text: str, color: str | None, stream: TextIO | None = None) -> str:
     """Colour, on a terminal that wants it. The default stream is standard error."""
-    if (
-        not color
-        or not (stream or sys.stderr).isatty()
-        or os.environ.get("NO_COLOR")
-        or os.environ.get("TERM") == "dumb"
-    ):
+    unwanted = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    if not color or unwanted or not (stream or sys.stderr).isatty():
         return text
     return f"\x1b[{_COLORS[color]}m{text}\x1b[0m"
 
@@ -133,9 +125,8 @@ def _annotation(diagnostic: Diagnostic) -> str:
     # GitHub reads a path from the top of the checkout, whichever folder the step ran in.
     file = file and os.path.relpath(file, os.environ.get("GITHUB_WORKSPACE") or ".").replace(os.sep, "/")
     about = {"file": file, "line": line, "title": diagnostic.code}
-    properties = ",".join(
-        f"{key}={escaped(printable(str(value)), ':,')}" for key, value in about.items() if value
-    )
+    pairs = (f"{key}={escaped(printable(str(value)), ':,')}" for key, value in about.items() if value)
+    properties = ",".join(pairs)
     return f"::{diagnostic.severity} {properties}::{escaped(_full_message(diagnostic), '')}"
 
 
@@ -146,16 +137,11 @@ def _sarif(diagnostics: Sequence[Diagnostic]) -> Any:
         file, line, _ = diagnostic.place
         # In a SARIF message, brackets would start a link.
         text = re.sub(r"([][\\])", r"\\\1", _full_message(diagnostic))
-        made: Any = {
-            "ruleId": diagnostic.code,
-            "level": diagnostic.severity,
-            "message": {"text": text},
-        }
+        made: Any = {"ruleId": diagnostic.code, "level": diagnostic.severity, "message": {"text": text}}
         if file:
             region = {"region": {"startLine": line}} if line else {}
-            made["locations"] = [
-                {"physicalLocation": {"artifactLocation": {"uri": quote(os.fsencode(file))}, **region}}
-            ]
+            location = {"artifactLocation": {"uri": quote(os.fsencode(file))}, **region}
+            made["locations"] = [{"physicalLocation": location}]
         return made
 
     rules = [{"id": code} for code in sorted({diagnostic.code for diagnostic in diagnostics})]

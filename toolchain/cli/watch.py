@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from toolchain.cli.outcome import INTERRUPTED, Outcome, run_command
+from toolchain.cli.outcome import INTERRUPTED, PASSED, Outcome, run_command
 from toolchain.diagnostics import CannotRun, Findings, Refused
 from toolchain.preview.gallery import write_gallery
 from toolchain.project import watch
@@ -37,7 +37,7 @@ def keep_building(build: Callable[[Findings], Outcome], preview: Path | None, fo
         before = watch.stamps(project)
         touched.clear()
         status = run_command(once, format)
-        if status == 0 and can_preview:
+        if status == PASSED and can_preview:
             status = run_command(draw, "text")
         if status == INTERRUPTED:
             raise KeyboardInterrupt

@@ -13,28 +13,10 @@ def check_calls(source: Source, world: World, findings: Findings) -> None:
     """Parameters are matched by position and type. Their names need not agree."""
     surface = source.surface
     for intent in surface.intents.values():
-        about, at = f"view `{surface.id}`, intent `{intent.name}`", ("intents", intent.name, "call")
-        if (export := find_export(intent.call, world)) is None:
-            code, reason = _why_absent(intent.call, world)
-            findings.error(code, f"{about}: {reason}", source.locate(at), _nearest(intent.call, world))
-        elif mismatch := _mismatch(intent, function := world.exports[export]):
-            help = f"the nearest export is `{export}{_signature(function)}`"
-            passed = _signature(Function(tuple((p.name, p.type) for p in intent.context), None))
-            findings.append(
-                Diagnostic(
-                    "call/signature-mismatch",
-                    f"{about}: {mismatch}",
-                    source.locate(at),
-                    help,
-                    _signature(function),
-                    passed,
-                )
-            )
-        elif export != intent.call:
-            message = f"{about}: `{intent.call}` is served by the compatible `{export}`"
-            findings.warn(
-                "call/compatible-version", message, source.locate(at), "some hosts compare versions as text"
-            )
+        if fault := _fault(intent, world):
+            message = f"view `{surface.id}`, intent `{intent.name}`: {fault.message}"
+            place = source.locate(("intents", intent.name, "call"))
+            findings.append(fault._replace(message=message, place=place))
 
 
 def report_unchecked(source: Source, reason: str, findings: Findings, help: str | None = None) -> None:
@@ -74,6 +56,24 @@ def call_json(intent: Intent) -> Json:
     return {"intent": intent.name, "call": intent.call, "params": params}
 
 
+def _fault(intent: Intent, world: World) -> Diagnostic | None:
+    """What is wrong with the call, or worth a warning. It has no place yet."""
+    if (export := find_export(intent.call, world)) is None:
+        code, reason = _why_absent(intent.call, world)
+        return Diagnostic(code, reason, help=_nearest(intent.call, world))
+    function = world.exports[export]
+    if mismatch := _mismatch(intent, function):
+        taken = _signature(function)
+        passed = _signature(Function(tuple((p.name, p.type) for p in intent.context), None))
+        help = f"the nearest export is `{export}{taken}`"
+        return Diagnostic("call/signature-mismatch", mismatch, help=help, expected=taken, observed=passed)
+    if export != intent.call:
+        message = f"`{intent.call}` is served by the compatible `{export}`"
+        help = "some hosts compare versions as text"
+        return Diagnostic("call/compatible-version", message, help=help, severity="warning")
+    return None
+
+
 def _serves(name: CallName, wanted: CallName) -> bool:
     return name.interface == wanted.interface and track(name.version) == track(wanted.version)
 
@@ -82,9 +82,8 @@ def _why_absent(call: str, world: World) -> tuple[str, str]:
     wanted, interface = CallName.of(call), call.rpartition("#")[0]
     if any(_serves(name, wanted) for name in map(CallName.of, world.exports)):
         return "call/missing-function", f"`{interface}` exports no function `{wanted.function}`"
-    if any(
-        _serves(name, wanted) and name.function == wanted.function for name in map(CallName.of, world.imports)
-    ):
+    imported = map(CallName.of, world.imports)
+    if any(_serves(name, wanted) and name.function == wanted.function for name in imported):
         return "call/only-imported", f"the component imports `{call}`, and does not export it"
     return "call/missing-interface", f"the component exports no interface `{interface}`"
 

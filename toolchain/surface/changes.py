@@ -27,6 +27,10 @@ from toolchain.wit.types import (
 Level = Literal["breaking", "warning", "safe"]
 Direction = Literal["data", "context"]
 
+# What it means for a type to allow more values, and fewer.
+_WIDER: dict[Direction, Level] = {"data": "breaking", "context": "safe"}
+_NARROWER: dict[Direction, Level] = {"data": "safe", "context": "breaking"}
+
 
 class Change(NamedTuple):
     code: str
@@ -38,9 +42,8 @@ class Change(NamedTuple):
 
 def surface_changes(old: Surface, new: Surface) -> Iterator[Change]:
     yield from _texts(old, new, new.id, ("title", "meaning"))
-    yield from _members(
-        {s.name: s for s in old.sections}, {s.name: s for s in new.sections}, f"{new.id}/data"
-    )
+    before, after = ({section.name: section for section in side.sections} for side in (old, new))
+    yield from _members(before, after, f"{new.id}/data")
     for name in {**old.intents, **new.intents}:
         at = f"{new.id}/intents/{name}"
         if name not in new.intents:
@@ -83,19 +86,16 @@ def _intent(old: Intent, new: Intent, at: str) -> Iterator[Change]:
         yield Change("diff/call-changed", "warning", at, f"it calls `{new.call}` instead of `{old.call}`")
     before, after = ({parameter.name: parameter for parameter in intent.context} for intent in (old, new))
     for name, parameter in {**before, **after}.items():
+        here = f"{at}/{name}"
         if name in before and name in after:
-            yield from _parameter(before[name], after[name], f"{at}/{name}")
+            yield from _parameter(before[name], after[name], here)
         elif isinstance(parameter.source, Constant):
             message = f"the constant `{name}` was {'added' if name in after else 'removed'}"
-            yield Change("diff/constant-changed", "warning", f"{at}/{name}", message)
+            yield Change("diff/constant-changed", "warning", here, message)
         elif name in after:
-            yield Change(
-                "diff/parameter-added", "breaking", f"{at}/{name}", f"clients must now send `{name}`"
-            )
+            yield Change("diff/parameter-added", "breaking", here, f"clients must now send `{name}`")
         else:
-            yield Change(
-                "diff/parameter-removed", "breaking", f"{at}/{name}", f"clients may no longer send `{name}`"
-            )
+            yield Change("diff/parameter-removed", "breaking", here, f"clients may no longer send `{name}`")
     yield from _order(list(before), list(after), at)
 
 
@@ -105,11 +105,11 @@ def _parameter(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:
     message = f"it was {before}, and is now {after}"
     constants = [isinstance(parameter.source, Constant) for parameter in (old, new)]
     if all(constants):
+        if old.type != new.type:
+            was, now = type_text(old.type), type_text(new.type)
+            message = f"it was {before} of `{was}`, and is now {after} of `{now}`"
         if (old.type, before) != (new.type, after):
-            typed = (
-                f"it was {before} of `{type_text(old.type)}`, and is now {after} of `{type_text(new.type)}`"
-            )
-            yield Change("diff/constant-changed", "warning", at, message if old.type == new.type else typed)
+            yield Change("diff/constant-changed", "warning", at, message)
     elif any(constants):
         yield Change("diff/supply-changed", "breaking", at, message)
     else:
@@ -123,8 +123,7 @@ def _parameter(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:
 def _types(old: Type, new: Type, at: str, direction: Direction) -> Iterator[Change]:
     if old == new:
         return
-    wider: Level = "breaking" if direction == "data" else "safe"
-    narrower: Level = "safe" if direction == "data" else "breaking"
+    wider, narrower = _WIDER[direction], _NARROWER[direction]
     message = f"`{type_text(old)}` became `{type_text(new)}`"
     match old, new:
         # An option of an option wraps its values, so gaining or losing that level respells them all.
@@ -144,7 +143,7 @@ def _types(old: Type, new: Type, at: str, direction: Direction) -> Iterator[Chan
         case Record(), Record():
             yield from _fields(dict(old.fields), dict(new.fields), at, direction)
         case (Enum(), Enum()) | (Flags(), Flags()) | (Variant(), Variant()) | (Result(), Result()):
-            yield from _cases(_cases_of(old), _cases_of(new), at, direction, (wider, narrower))
+            yield from _cases(_cases_of(old), _cases_of(new), at, direction)
         case Primitive(), Primitive() if _holds(new.name, old.name):
             # JavaScript is exact only to 2^53, so a client must learn the string spelling.
             level: Level = "warning" if wider == "safe" and new.name in ("u64", "s64") else wider
@@ -171,27 +170,19 @@ def _fields(
 
 
 def _cases(
-    old: dict[str, Type | None],
-    new: dict[str, Type | None],
-    around: str,
-    direction: Direction,
-    levels: tuple[Level, Level],
+    old: dict[str, Type | None], new: dict[str, Type | None], around: str, direction: Direction
 ) -> Iterator[Change]:
     for name in {**old, **new}:
         before, after, at = old.get(name), new.get(name), f"{around}/{name}"
         if name not in old:
-            yield Change("diff/case-added", levels[0], at, f"the case `{name}` was added")
+            yield Change("diff/case-added", _WIDER[direction], at, f"the case `{name}` was added")
         elif name not in new:
-            yield Change("diff/case-removed", levels[1], at, f"the case `{name}` was removed")
+            yield Change("diff/case-removed", _NARROWER[direction], at, f"the case `{name}` was removed")
         elif before and after:
             yield from _types(before, after, at, direction)
         elif before or after:
-            yield Change(
-                "diff/type-changed",
-                "breaking",
-                at,
-                f"the case `{name}` {'gained' if after else 'lost'} a payload",
-            )
+            message = f"the case `{name}` {'gained' if after else 'lost'} a payload"
+            yield Change("diff/type-changed", "breaking", at, message)
     yield from _order(list(old), list(new), around)
 
 
@@ -203,10 +194,8 @@ def _cases_of(type: Type) -> dict[str, Type | None]:
 
 def _holds(wide: str, narrow: str) -> bool:
     if wide in types.INTEGERS and narrow in types.INTEGERS:
-        return (
-            types.INTEGERS[narrow][0] in types.INTEGERS[wide]
-            and types.INTEGERS[narrow][-1] in types.INTEGERS[wide]
-        )
+        inner, outer = types.INTEGERS[narrow], types.INTEGERS[wide]
+        return inner[0] in outer and inner[-1] in outer
     return (wide, narrow) == ("f64", "f32")
 
 

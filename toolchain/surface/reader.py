@@ -24,6 +24,7 @@ from toolchain.wit.values import read_value
 MAX_SECTION_DEPTH = 12
 MAX_BYTES = 16 * files.MIB
 RESERVED_PARAMETERS = ("p_path", "p_call")
+_SECTION_LISTS = ("fields", "sections", "intents")
 
 _WORD = "(?:[a-z][a-z0-9]*|[A-Z][A-Z0-9]*)(?:-(?:[a-z0-9]+|[A-Z0-9]+))*"
 CALL = re.compile(f"{_WORD}:{_WORD}/{_WORD}(?:@{SEMVER})?#{_WORD}")
@@ -67,9 +68,8 @@ class _Reader(Syntax):
         if isinstance(value, list):
             help = "to check A2UI messages, pass `--client` to `planish validate`"
             raise refusal("surface/wrong-type", "a surface is an object, not an array", self.locate(()), help)
-        raw = self.members(
-            value, (), "surface", ("version", "id", "title", "sections"), ("meaning", "intents")
-        )
+        required = ("version", "id", "title", "sections")
+        raw = self.members(value, (), "surface", required, ("meaning", "intents"))
         id = raw["id"]
         if self.is_a(str, "a string", id, ("id",)) and not model.is_id(id):
             help = f"join lower-case names by dots, like `board.findings`, up to {model.MAX_ID_LENGTH} long"
@@ -86,29 +86,26 @@ class _Reader(Syntax):
     def sections(
         self, owner: dict[str, Json], at: Pointer, siblings: set[str], depth: int
     ) -> tuple[Section, ...]:
-        self.outline_is_whole &= all(
-            isinstance(owner.get(key, []), list) for key in _SECTION_LISTS if at or key != "intents"
-        )
+        # The surface's own `intents` is an object, and no part of the outline.
+        lists = _SECTION_LISTS if at else ("fields", "sections")
+        self.outline_is_whole &= all(isinstance(owner.get(key, []), list) for key in lists)
         if depth > MAX_SECTION_DEPTH and owner.get("sections"):
             message = f"sections nest deeper than the limit of {MAX_SECTION_DEPTH}"
             raise refusal("surface/too-large", message, self.locate(at))
-        return tuple(
-            self.section(item, where, siblings, depth) for item, where in self.items(owner, "sections", at)
-        )
+        items = self.items(owner, "sections", at)
+        return tuple(self.section(item, where, siblings, depth) for item, where in items)
 
     def section(self, value: Json, at: Pointer, siblings: set[str], depth: int) -> Section:
-        raw = self.members(
-            value, at, "section", ("name",), ("label", "meaning", "collection", "empty", *_SECTION_LISTS)
-        )
+        optional = ("label", "meaning", "collection", "empty", *_SECTION_LISTS)
+        raw = self.members(value, at, "section", ("name",), optional)
         self.outline_is_whole &= isinstance(raw["name"], str) and raw["name"] not in self.section_names
         if isinstance(raw["name"], str) and raw["name"] in siblings and raw["name"] not in self.section_names:
             name = self.name(raw["name"], (*at, "name"), siblings, "a field")
         else:
             name = self.name(raw["name"], (*at, "name"), self.section_names, "a section")
         members: set[str] = set()
-        placed = [
-            item for item in self.items(raw, "intents", at) if self.is_a(str, "an intent's name", *item)
-        ]
+        listed = self.items(raw, "intents", at)
+        placed = [(item, where) for item, where in listed if self.is_a(str, "an intent's name", item, where)]
         section = Section(
             name,
             self.text(raw, "label", at),
@@ -123,9 +120,8 @@ class _Reader(Syntax):
             first, first_at = self.placed.setdefault(intent, (section, where))
             if first_at != where:
                 message = f"the intent `{clipped(intent)}` is already placed in `{first.name}`"
-                self.error(
-                    "surface/misplaced-intent", message, where, "an intent belongs to exactly one section"
-                )
+                help = "an intent belongs to exactly one section"
+                self.error("surface/misplaced-intent", message, where, help)
         return section
 
     def field(self, value: Json, at: Pointer, siblings: set[str]) -> Field:
@@ -151,12 +147,8 @@ class _Reader(Syntax):
         self.scopes = {scope[-1].name: scope for scope in scopes.values()}
         for name, (_, at) in self.placed.items():
             if name not in value:
-                self.error(
-                    "surface/unknown-intent",
-                    f"there is no intent `{clipped(name)}`",
-                    at,
-                    suggest(name, map(str, value)),
-                )
+                message = f"there is no intent `{clipped(name)}`"
+                self.error("surface/unknown-intent", message, at, suggest(name, map(str, value)))
         intents = {}
         for name in sorted(value, key=str):
             at = ("intents", name)
@@ -165,9 +157,8 @@ class _Reader(Syntax):
                 continue
             if name not in self.placed and self.outline_is_whole:
                 help = "add its name to the `intents` of one section"
-                self.error(
-                    "surface/misplaced-intent", f"no section places the intent `{clipped(name)}`", at, help
-                )
+                message = f"no section places the intent `{clipped(name)}`"
+                self.error("surface/misplaced-intent", message, at, help)
             scope = scopes[id(self.placed[name][0])] if name in self.placed else ()
             intents[name] = self.intent(name, value[name], at, scope)
         return intents
@@ -177,9 +168,8 @@ class _Reader(Syntax):
         call = raw["call"]
         if self.is_a(str, "a string", call, (*at, "call")) and not CALL.fullmatch(call):
             help = "write NAMESPACE:PACKAGE/INTERFACE[@VERSION]#FUNCTION in WIT's kebab-case"
-            self.error(
-                "surface/invalid-call", f"`{clipped(call, 100)}` is not a valid call", (*at, "call"), help
-            )
+            message = f"`{clipped(call, 100)}` is not a valid call"
+            self.error("surface/invalid-call", message, (*at, "call"), help)
         names: set[str] = set()
         return Intent(
             name,
@@ -214,7 +204,9 @@ class _Reader(Syntax):
     def source(
         self, raw: dict[str, Json], at: Pointer, scope: Scope, name: str, type: Type
     ) -> Constant | Input | Target:
-        stated = [key for key in ("value", "field") if key in raw] + ["input"] * self.flag(raw, "input", at)
+        stated: list[str] = [key for key in ("value", "field") if key in raw]
+        if self.flag(raw, "input", at):
+            stated.append("input")
         if len(stated) > 1:
             message = f"the parameter `{name}` has both `{stated[0]}` and `{stated[1]}`"
             self.error("surface/conflicting-source", message, at, "keep one source")
@@ -224,25 +216,22 @@ class _Reader(Syntax):
             source = self.constant(raw, "value", at, name, type)
         elif stated == ["field"]:
             source = self.target(raw["field"], (*at, "field"), scope)
+        elif stated == ["input"]:
+            source = Input()
         else:
-            source = (None if stated else model.nearest(name, scope)) or Input()
+            source = model.nearest(name, scope) or Input()
         if isinstance(source, Input):
             return Input(self.constant(raw, "default", at, name, type)) if "default" in raw else source
         if source is not None and "default" in raw:
             message = f"the parameter `{name}` has a `default`, but it is not an input"
-            self.error(
-                "surface/conflicting-source", message, (*at, "default"), 'remove it, or write `"input": true`'
-            )
+            help = 'remove it, or write `"input": true`'
+            self.error("surface/conflicting-source", message, (*at, "default"), help)
         if isinstance(source, Target):
             bound = self.member(source).type
             if type != bound and BROKEN_TYPE not in (type, bound):
                 message = f"`{name}` is `{type_text(type)}`, but its field `{source}` is `{type_text(bound)}`"
-                self.error(
-                    "surface/type-mismatch",
-                    message,
-                    at,
-                    'give it the field\'s type, or write `"input": true`',
-                )
+                help = 'give it the field\'s type, or write `"input": true`'
+                self.error("surface/type-mismatch", message, at, help)
         return source or Input()
 
     def constant(self, raw: dict[str, Json], key: str, at: Pointer, name: str, type: Type) -> Constant:
@@ -265,12 +254,8 @@ class _Reader(Syntax):
         kinds = (Field, Section) if subsections else (Field,)
         home = self.scopes.get(target.section) if target else None
         if target is None or home is None or not isinstance(home[-1].members.get(target.name), kinds):
-            members = (
-                (s, member) for s, chain in self.scopes.items() for member in chain[-1].members.values()
-            )
-            help = suggest(
-                value, (f"{s}.{member.name}" for s, member in members if isinstance(member, kinds))
-            )
+            members = ((s, m) for s, chain in self.scopes.items() for m in chain[-1].members.values())
+            help = suggest(value, (f"{s}.{m.name}" for s, m in members if isinstance(m, kinds)))
             noun = "field or subsection" if subsections else "field"
             self.error("surface/unknown-field", f"there is no {noun} `{clipped(value)}`", at, help)
             return None
@@ -284,6 +269,3 @@ class _Reader(Syntax):
     def member(self, target: Target) -> Field | Section:
         members = self.scopes[target.section][-1].members
         return members.get(target.name) or Field(target.name, BROKEN_TYPE)
-
-
-_SECTION_LISTS = ("fields", "sections", "intents")

@@ -16,12 +16,13 @@ def sample_value(type: Type, name: str, row: int = 0) -> Json:
         case Primitive():
             return _primitive(type, name, row)
         case Option():
+            if row % 2:
+                return None
             value = sample_value(type.item, name, row)
-            return None if row % 2 else {"some": value} if isinstance(type.item, Option) else value
+            return {"some": value} if isinstance(type.item, Option) else value
         case List():
-            return [
-                sample_value(type.item, name, row + i) for i in range(1 + isinstance(type.item, Primitive))
-            ]
+            count = 2 if isinstance(type.item, Primitive) else 1
+            return [sample_value(type.item, name, row + index) for index in range(count)]
         case Tuple():
             return [sample_value(item, name, row) for item in type.items]
         case Record():

@@ -54,8 +54,13 @@ def _object(members: dict[str, Type | None], required: list[str]) -> dict[str, J
 def _primitive(name: str) -> dict[str, Json]:
     if span := types.INTEGERS.get(name):
         bounds = {"type": "integer", "minimum": span[0], "maximum": span[-1]}
-        digits = f"^(0|{'-?' if span[0] else ''}[1-9][0-9]{{0,{len(str(span[-1])) - 1}}})$"
-        return bounds | {"type": ["integer", "string"], "pattern": digits} if name.endswith("64") else bounds
+        if not name.endswith("64"):
+            return bounds
+        sign, more_digits = "-?" if span[0] else "", len(str(span[-1])) - 1
+        return bounds | {
+            "type": ["integer", "string"],
+            "pattern": f"^(0|{sign}[1-9][0-9]{{0,{more_digits}}})$",
+        }
     others: dict[str, Json] = {
         "bool": {"type": "boolean"},
         "string": {"type": "string"},

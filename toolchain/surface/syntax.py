@@ -34,9 +34,8 @@ class Syntax(ShapeReader):
             return None
         text: str = owner[key]
         if not text:
-            self.error(
-                "surface/invalid-text", f"`{key}` is empty", (*at, key), "write something, or leave it out"
-            )
+            message = f"`{key}` is empty"
+            self.error("surface/invalid-text", message, (*at, key), "write something, or leave it out")
         elif illegal := NOT_XML.search(text):
             message = f"`{key}` holds U+{ord(illegal[0]):04X}, which an MPS model cannot store"
             self.error("surface/invalid-text", message, (*at, key))
@@ -46,13 +45,14 @@ class Syntax(ShapeReader):
         """A name that joins the namespace `taken`. Empty if there is none to read."""
         if not self.is_a(str, "a name", value, at):
             return ""
-        if not NAME.fullmatch(value):
+        name: str = value
+        if not NAME.fullmatch(name):
             help = "start with an ASCII letter, and go on with letters, digits, `_` and `-`"
-            self.error("surface/invalid-name", f"`{clipped(value)}` is not a valid name", at, help)
-        elif value in taken:
-            self.error("surface/duplicate-name", f"there is already {noun} named `{value}`", at, "rename one")
-        taken.add(value)
-        return value  # type: ignore[no-any-return]
+            self.error("surface/invalid-name", f"`{clipped(name)}` is not a valid name", at, help)
+        elif name in taken:
+            self.error("surface/duplicate-name", f"there is already {noun} named `{name}`", at, "rename one")
+        taken.add(name)
+        return name
 
     def type(self, value: Json, at: Pointer) -> Type:
         """A type, or `BROKEN_TYPE` if any part of it is wrong."""
@@ -114,9 +114,8 @@ class Syntax(ShapeReader):
         cases = []
         for item, where in items:
             case = self.members(item, where, noun, required, ("type",))
-            cases.append(
-                (self.name(case["name"], (*where, "name"), taken, f"a {noun}"), part(case, "type", where))
-            )
+            name = self.name(case["name"], (*where, "name"), taken, f"a {noun}")
+            cases.append((name, part(case, "type", where)))
         if kind == "variant":
             self._count_parts(len(cases))
             return types.Variant(tuple(cases))

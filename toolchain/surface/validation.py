@@ -1,0 +1,34 @@
+"""Check one surface file outside any project, with its calls and its data if those are given."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from toolchain import files
+from toolchain.diagnostics import Findings
+from toolchain.surface.calls import check_calls, report_unchecked
+from toolchain.surface.model import Surface
+from toolchain.surface.reader import load_surface
+from toolchain.wit.sources import load_world
+from toolchain.wit.values import read_value
+
+
+def validate(
+    path: Path,
+    findings: Findings,
+    *,
+    data: Path | None,
+    exports: Path | None,
+    world: str | None,
+    features: Collection[str],
+) -> Surface:
+    """Faults of the calls join `findings`. Raises `Refused` for those of the surface or its data."""
+    source = load_surface(path)
+    with findings.collecting():
+        if exports:
+            check_calls(source, load_world(exports, world, features), findings)
+        else:
+            report_unchecked(source, "no exports were given", findings, "pass `--exports WIT_OR_WASM`")
+    if data:
+        document = files.read_json(data)
+        read_value(source.surface.data_type, document.value, document.locate)
+    return source.surface
