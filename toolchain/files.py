@@ -130,12 +130,10 @@ def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
-        blocker = Path(
-            os.path.relpath(next(path for path in (folder, *folder.parents) if os.path.lexists(path)))
-        )
-        raise refusal(
-            "file/not-a-folder", f"`{shown(blocker)}` is a file, where a folder is needed", place(blocker)
-        ) from None
+        existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+        blocker = Path(os.path.relpath(existing))
+        message = f"`{shown(blocker)}` is a file, where a folder is needed"
+        raise refusal("file/not-a-folder", message, place(blocker)) from None
 
 
 def aside(path: Path) -> Path:

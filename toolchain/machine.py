@@ -23,9 +23,8 @@ def cores() -> int:
 def shares(work: Callable[[int, int], T], most: int) -> list[T]:
     """Call `work(index, count)` for each share, in forked processes where that is cheap and safe."""
     threads = sys.modules.get("threading")
-    count = (
-        min(most, cores()) if sys.platform == "linux" and (not threads or threads.active_count() == 1) else 1
-    )
+    may_fork = sys.platform == "linux" and (not threads or threads.active_count() == 1)
+    count = min(most, cores()) if may_fork else 1
     if count <= 1:
         return [work(0, 1)]
     import pickle

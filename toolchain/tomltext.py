@@ -21,22 +21,12 @@ class Document:
                 raise self._too_deep()
             self.value: dict[str, Json] = tomllib.loads(self._text)
         except UnicodeDecodeError:
-            raise refusal(
-                "toml/malformed", "the text is not UTF-8", files.place(path), "save it as UTF-8"
-            ) from None
+            message = "the text is not UTF-8"
+            raise refusal("toml/malformed", message, files.place(path), "save it as UTF-8") from None
         except RecursionError:
             raise self._too_deep() from None
         except ValueError as error:
-            line = re.search(r"at line (\d+)", str(error))
-            escape = "\\" in str(error) or "hex value" in str(error)
-            help = "in double quotes a backslash starts an escape; write paths with `/`" if escape else None
-            if hidden := re.search(
-                r"\r(?!\n)|[^\S\x00-\x7f]|[\u200b\u201c\u201d]",
-                self._text.split("\n")[int(line[1]) - 1] + "\n" if line else "",
-            ):
-                help = f"the line holds U+{ord(hidden[0]):04X}, which only looks like TOML's own"
-            place = files.place(path, int(line[1]) if line else None)
-            raise refusal("toml/malformed", f"this is not TOML: {error}", place, help) from None
+            raise self._malformed(str(error)) from None
         if nests_too_deep(self.value):
             raise self._too_deep()
 
@@ -46,6 +36,16 @@ class Document:
         while known and known not in self._lines:
             known = known[:-1]
         return Place(files.shown(self.path), self._lines.get(known), pointer_text(pointer) or None)
+
+    def _malformed(self, fault: str) -> Refused:
+        stated = re.search(r"at line (\d+)", fault)
+        line = int(stated[1]) if stated else None
+        help = None
+        if line and (hidden := re.search(_LOOK_ALIKE, self._text.split("\n")[line - 1] + "\n")):
+            help = f"the line holds U+{ord(hidden[0]):04X}, which only looks like TOML's own"
+        elif "\\" in fault or "hex value" in fault:
+            help = "in double quotes a backslash starts an escape; write paths with `/`"
+        return refusal("toml/malformed", f"this is not TOML: {fault}", files.place(self.path, line), help)
 
     def _too_deep(self) -> Refused:
         message = f"the TOML nests deeper than the limit of {MAX_DEPTH} levels"
@@ -75,6 +75,8 @@ class Document:
         return lines
 
 
+# A lone CR, a space from outside ASCII, a zero-width space or a curly quote.
+_LOOK_ALIKE = r"\r(?!\n)|[^\S\x00-\x7f]|[\u200b\u201c\u201d]"
 _PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
 _LONG_KEY = rf"(?:\.[ \t]*+(?>{_PART})[ \t]*+){{{MAX_DEPTH}}}"
 _KEY = re.compile(rf"\s*+(\[\[?)?\s*+((?:{_PART})(?:\s*\.\s*(?:{_PART}))*)\s*(?(1)\]|=)")

@@ -57,6 +57,11 @@ def track(version: str) -> str:
 
 def precedence(version: str) -> tuple[object, ...]:
     """A key that sorts SemVer versions."""
+
+    def rank(part: str) -> tuple[bool, int, str]:
+        """Numbers come before words, and a longer number is a larger one."""
+        return (False, len(part), part) if part.isdigit() else (True, 0, part)
+
     core, dash, labels = version.partition("+")[0].partition("-")
-    parts = [(not part.isdigit(), len(part) * part.isdigit(), part) for part in f"{core}.{labels}".split(".")]
+    parts = [rank(part) for part in f"{core}.{labels}".split(".")]
     return (parts[:3], not dash, parts[3:])

@@ -146,9 +146,8 @@ class _Reader:
         if not isinstance(value, str):
             return self.wrong(type, value, at)
         if value not in names:
-            return self.fault(
-                "value/unknown-case", type, f"the name `{clipped(value)}`", at, suggest(value, names)
-            )
+            found = f"the name `{clipped(value)}`"
+            return self.fault("value/unknown-case", type, found, at, suggest(value, names))
         return value
 
     def flags(self, type: Flags, value: Json, at: Pointer) -> Json:
@@ -164,9 +163,8 @@ class _Reader:
 
     def variant(self, type: Variant | Result, value: Json, at: Pointer) -> Json:
         if not isinstance(value, dict) or len(value) != 1:
-            return self.wrong(
-                type, value, at, 'write `{"CASE": PAYLOAD}`, with `null` where there is no payload'
-            )
+            help = 'write `{"CASE": PAYLOAD}`, with `null` where there is no payload'
+            return self.wrong(type, value, at, help)
         ((name, payload),) = value.items()
         cases = dict(type.cases)
         if self.case(type, cases, name, at) is None:
@@ -182,9 +180,8 @@ class _Reader:
 
     def out_of_range(self, type: Primitive, value: Json, at: Pointer) -> Json:
         span = types.INTEGERS.get(type.name)
-        help = f"`{type.name}` holds " + (
-            f"{span[0]} to {span[-1]}" if span else "finite numbers of its width only"
-        )
+        held = f"{span[0]} to {span[-1]}" if span else "finite numbers of its width only"
+        help = f"`{type.name}` holds {held}"
         return self.fault("value/out-of-range", type, jsontext.describe(value), at, help)
 
     def fault(self, code: str, type: Type, found: str, at: Pointer, help: str | None = None) -> Json:

@@ -34,12 +34,8 @@ def read_wit(
         worlds = [members for package in roots for members in package.worlds.values()]
         if len(worlds) > 1 and not merge:
             message = f"the package has several worlds: {listed(members.scope.id for members in worlds)}"
-            raise refusal(
-                "wit/unknown-world",
-                message,
-                files.place(path),
-                "name the component's as `world` in bundle.toml",
-            )
+            help = "name the component's as `world` in bundle.toml"
+            raise refusal("wit/unknown-world", message, files.place(path), help)
         return _flatten(worlds)
     return _flatten([_choose(world, roots, list(packages.values()), path)])
 
@@ -58,9 +54,8 @@ def _choose(world: str, roots: list[Resolved], packages: list[Resolved], path: P
     for scope in (scope for package in packages for scope in package.scopes.values()):
         named = world in (scope.block.name.text, scope.id, scope.id.partition("@")[0])
         if named and scope.block.kind == "world" and not scope.on:
-            message = (
-                f"the world `{world}` is left out, because the feature `{scope.block.gate.feature}` is off"
-            )
+            feature = scope.block.gate.feature
+            message = f"the world `{world}` is left out, because the feature `{feature}` is off"
             raise scope.block.name.refusal("wit/unknown-world", message)
     plain = {name: None for package in roots for name in package.worlds}
     elsewhere = [name for name, members in every.items() if members.scope.block.name.text == world]
@@ -77,13 +72,11 @@ def _flatten(worlds: list[Members]) -> World:
         for call, signature in member.calls():
             place = signature.name.place
             if signature.depth > MAX_DEPTH:
-                raise too_large(
-                    f"a type of `{call}` nests deeper than the limit of {MAX_DEPTH} levels", place
-                )
+                message = f"a type of `{call}` nests deeper than the limit of {MAX_DEPTH} levels"
+                raise too_large(message, place)
             budget.spend(name_parts(call) + signature.parts * growth, place)
-            exports.setdefault(
-                call, _rename(signature.function, renamed, {}) if renamed else signature.function
-            )
+            function = _rename(signature.function, renamed, {}) if renamed else signature.function
+            exports.setdefault(call, function)
     imports = set()
     for member in _each_once(worlds, "import"):
         for call, _ in member.calls():

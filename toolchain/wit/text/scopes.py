@@ -50,9 +50,8 @@ class Gates(NamedTuple):
 
 def switched_off(name: Token, gate: Gate) -> Refused:
     message = f"`{name.text}` is left out, because the feature `{gate.feature}` is off"
-    return name.refusal(
-        "wit/gate", message, f"gate this item too, with `@unstable(feature = {gate.feature})`"
-    )
+    help = f"gate this item too, with `@unstable(feature = {gate.feature})`"
+    return name.refusal("wit/gate", message, help)
 
 
 def member_name(kind: str, resource: str, name: str) -> str:
@@ -105,8 +104,9 @@ class Scope:
         )
 
     def _use(self, use: Use, source: "Scope | None") -> None:
-        for name, alias in use.names if source else ():
-            assert source
+        if source is None:
+            return
+        for name, alias in use.names:
             source._check_type(name)
             if self._keeps(alias, use.gate):
                 self.types[alias.text] = source._named(name)
@@ -178,9 +178,8 @@ class Scope:
             resource = present[0]
             if not resource.borrowed:
                 name = self._mentioned(shape)[0]
-                raise name.refusal(
-                    "wit/wrong-kind", f"`{kind}` needs a resource, and `{name.text}` is not one"
-                )
+                message = f"`{kind}` needs a resource, and `{name.text}` is not one"
+                raise name.refusal("wit/wrong-kind", message)
             handle = resource.type if kind == "own" else resource.borrowed
             return Measured(handle, resource.parts, borrows=kind == "borrow")
         return Measured(
@@ -222,7 +221,8 @@ def _assemble(shape: Shape, items: list[Type | None]) -> Type:
         case "tuple":
             return types.Tuple(present)
         case "result":
-            return types.Result(*[*items, None, None][:2])
+            ok, err, *_ = (*items, None, None)
+            return types.Result(ok, err)
         case "record":
             return types.Record(tuple(zip(shape.labels, present, strict=True)))
         case "variant":

@@ -103,9 +103,8 @@ def _comment_end(text: str, start: int, place: Place, budget: Budget) -> int:
         depth += 1 if edge[0] == "/*" else -1
         if depth == 0:
             return edge.end()
-    raise refusal(
-        "wit/syntax", "this comment is never closed", place, "comments nest: each `/*` needs a `*/`"
-    )
+    message = "this comment is never closed"
+    raise refusal("wit/syntax", message, place, "comments nest: each `/*` needs a `*/`")
 
 
 def _stray(character: str) -> str:

@@ -76,9 +76,8 @@ class Members:
             for scope in self._with_uses([] if used.id in exported else [used], seen):
                 # An import cannot use an export, so the interface's types would exist twice over.
                 if scope.id in exported:
-                    message = (
-                        f"an export uses `{used.id}`, which is imported but uses the export `{scope.id}`"
-                    )
+                    fault = f"is imported but uses the export `{scope.id}`"
+                    message = f"an export uses `{used.id}`, which {fault}"
                     raise self.scope.block.name.refusal("wit/world", message, f"export `{used.id}` too")
                 self._import(scope)
 
