@@ -186,3 +186,14 @@ def test_a_component_can_switch_on_a_feature(demo):
 @pytest.mark.parametrize("path", ["bundles/todo/todo.wasm", "bundles/todo/wit/todo.wit"])
 def test_exports_can_come_from_standard_input(demo, path):
     assert planish("inspect", "-", stdin=Path(path).read_bytes()).json == planish("inspect", path).json
+
+
+def test_the_report_on_several_folders_does_not_depend_on_the_hash_seed():
+    recipe = 'id = "plain"\nversion = "1.0.0"\n'
+    for name in "abcdefgh":
+        recipe += f'[[resource]]\npath = "{name}/"\n'
+        Path("src", name).mkdir(parents=True)
+    save("src/bundle.toml", recipe)
+    for seed in ("1", "2"):
+        run = spawn("bundle", "pack", "src", "--format=json", env={"PYTHONHASHSEED": seed})
+        assert [d["message"] for d in run.diagnostics] == ["the folder `src/a` holds no files"]

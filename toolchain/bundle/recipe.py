@@ -86,7 +86,8 @@ def gather(recipe: Recipe) -> list[Item]:
             findings.error(*fault, recipe.locate(item.at))
     gathered, listed = list(singles), {item.path for item in singles}
     # An inner folder may be listed apart, to give it another kind.
-    for item in sorted(set(recipe.items).difference(singles), key=lambda item: -len(item.path)):
+    folders = [item for item in recipe.items if item.is_folder]
+    for item in sorted(folders, key=lambda item: -len(item.path)):
         if fault := _source_fault(item, recipe.path.parent):
             findings.error(*fault, recipe.locate(item.at))
         else:
