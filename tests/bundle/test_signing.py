@@ -145,3 +145,17 @@ def test_cosign_accepts_our_signature_and_rejects_an_altered_bundle(plain, name)
 def test_a_file_may_hold_several_trusted_keys(signed):
     save("team.pub", Path("ed25519.pub").read_bytes() + Path("p256.pub").read_bytes())
     assert verify(signed, "--key", "team.pub").status == 0
+
+
+def test_a_full_envelope_takes_no_further_signature(signed):
+    envelope = json.loads(ENVELOPE.read_bytes())
+    envelope["signatures"] *= trust.MAX_SIGNATURES
+    save(ENVELOPE, envelope)
+    before = ENVELOPE.read_bytes()
+    run = report("bundle", "sign", signed, "--key", "ed25519.key")
+    assert [(d["code"], d["message"]) for d in run.diagnostics] == [
+        ("artifact/too-large", "the envelope already holds the limit of 100 signatures")
+    ]
+    assert ENVELOPE.read_bytes() == before
+    assert verify(signed).status == 0
+    assert planish("bundle", "sign", signed, "--key", "p256.key").status == 0

@@ -76,6 +76,10 @@ def signed(envelope: Envelope, key: keys.PrivateKey) -> Envelope:
     """The envelope with this key's signature, once."""
     if has_signed(envelope, key.public_key()):
         return envelope
+    # One more would make the envelope unreadable, and so void the signatures that it has.
+    if len(envelope.signatures) >= MAX_SIGNATURES:
+        message = f"the envelope already holds the limit of {MAX_SIGNATURES} signatures"
+        raise refusal("artifact/too-large", message, envelope.place)
     signature = base64.b64encode(keys.sign(key, envelope.signed_bytes)).decode()
     return replace(envelope, signatures=(*envelope.signatures, (keys.key_id(key.public_key()), signature)))
 
