@@ -86,9 +86,8 @@ def _not_a_component(content: bytes, file: str) -> Refused:
         message = "the file ends within its header" if content else "the file is empty"
         return refusal("component/truncated", message, place, "build or copy it again")
     if content.startswith(b"\0asm\1\0\0\0"):
-        help = (
-            "build for a component target such as `wasm32-wasip2`, or wrap it with `wasm-tools component new`"
-        )
+        target = "a component target such as `wasm32-wasip2`"
+        help = f"build for {target}, or wrap it with `wasm-tools component new`"
         return refusal("component/core-module", "this is a core module, not a component", place, help)
     if content.startswith(b"\0asm"):
         message = f"the binary format's version is `{content[4:8].hex(' ')}`; only `0d 00 01 00` is supported"

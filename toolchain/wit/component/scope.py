@@ -25,6 +25,8 @@ Item = Shape | Signature | Resource | Template | Instance | None
 """None stands for a core item or a value, which cannot bear on a function's type."""
 
 _SORTS = ("core item", "function", "value", "type", "component", "instance")
+_NESTED_COMPONENT = 4
+# Custom sections, core modules, core instances, core types, the start function and values.
 _SKIPPED_SECTIONS = (0, 1, 2, 3, 9, 12)
 
 
@@ -51,9 +53,9 @@ class Scope:
             11: self._export,
         }
         while not cursor.done:
-            id = cursor.choice("section", 4, *entries, *_SKIPPED_SECTIONS)
+            id = cursor.choice("section", _NESTED_COMPONENT, *entries, *_SKIPPED_SECTIONS)
             body = cursor.section()
-            if id == 4:
+            if id == _NESTED_COMPONENT:
                 self._tables["component"].append(Template("component", body, self))
             elif id in entries:
                 for _ in range(body.number()):
@@ -108,6 +110,7 @@ class Scope:
                 for _ in range(cursor.number()):
                     if scope._outer is None:
                         raise cursor.malformed("an alias reaches outside the outermost component")
+                    # Each step outwards costs one of the budget.
                     cursor.skip(0)
                     scope = scope._outer
                 item = scope._at(cursor, sort, cursor.number())

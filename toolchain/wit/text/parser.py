@@ -109,7 +109,7 @@ class _Parser:
                     raise self.unexpected(f"`{key}`")
                 self.name()
                 self.expect("=")
-            value = self.version() if key == "version" else self.name() if key else self.expect("text")
+            value = self.version() if key == "version" else self.expect("name" if key else "text")
             self.expect(")")
             if found.setdefault(name.text, value) is not value:
                 raise name.refusal("wit/gate", f"`@{name.text}` is given twice")
@@ -261,9 +261,8 @@ class _Parser:
         first = self.shape(depth)
         if head.kind == "map":
             if first.head.kind not in PRIMITIVES or first.head.kind in FLOATS:
-                message = (
-                    f"a map's key must be an integer, `char`, `bool` or `string`, not `{first.head.text}`"
-                )
+                key = first.head.text
+                message = f"a map's key must be an integer, `char`, `bool` or `string`, not `{key}`"
                 raise first.head.refusal("wit/invalid-type", message)
             self.expect(",")
             return Shape(head, (first, self.shape(depth)))
@@ -292,9 +291,10 @@ class _Parser:
         return self.tokens[min(self.at + ahead, len(self.tokens) - 1)].kind
 
     def take(self, kind: str) -> bool:
-        found = self.tokens[self.at].kind == kind
-        self.at += found
-        return found
+        if self.tokens[self.at].kind != kind:
+            return False
+        self.at += 1
+        return True
 
     def expect(self, *kinds: str) -> Token:
         token = self.tokens[self.at]

@@ -39,16 +39,14 @@ class _Reader:
         if not names:
             help = "begin one file with a line such as `package my:name@1.0.0;`"
             raise refusal("wit/package", "no file declares the package", files.place(paths[0], 1), help)
+        first = names[0]
         for name in names:
-            if str(name) != str(names[0]):
-                message = (
-                    f"this file declares `{name}`, but {names[0].start.place.file} declares `{names[0]}`"
-                )
-                raise name.start.refusal(
-                    "wit/package", message, "a folder is one package: move others to `deps/`"
-                )
+            if str(name) != str(first):
+                message = f"this file declares `{name}`, but {first.start.place.file} declares `{first}`"
+                help = "a folder is one package: move others to `deps/`"
+                raise name.start.refusal("wit/package", message, help)
         nested = [Package(inner.package, [inner]) for _, each in parsed for inner in each if inner.package]
-        return [Package(names[0], [section for section, _ in parsed]), *nested]
+        return [Package(first, [section for section, _ in parsed]), *nested]
 
     def file(self, path: Path) -> tuple[Section, list[Section]]:
         place = files.place(path, 1)
