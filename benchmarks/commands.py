@@ -37,8 +37,10 @@ COMMANDS: list[tuple[str, str | None]] = [
     (f"validate {SURFACE} --data {DATA}", None),
     (f"lower {SURFACE} {DATA}", None),
     ("validate messages.json --client", None),
+    (f"act {SURFACE} action.json", None),
     ("bundle pack source --out again", "again"),
     (f"bundle check {BUNDLE}.zip", None),
+    (f"bundle id {BUNDLE}", None),
     (f"bundle stage {BUNDLE} store", "store"),
     (f"bundle sign {BUNDLE} --key k.key", None),
     (f"bundle verify {BUNDLE} --key k.pub", None),
@@ -48,6 +50,15 @@ COMMANDS: list[tuple[str, str | None]] = [
     ("controls", None),
     ("graph", None),
     ("receipt evidence", None),
+    ("cache prune", None),
+    ("rehearse runs.scenario.toml", None),
+]
+# These take no input that could grow.
+FIXED: list[tuple[str, str | None]] = [
+    ("init new", "new"),
+    ("bundle keygen new/k", "new"),
+    ("schema surface", None),
+    ("explain gate/changed", None),
 ]
 NOXFILE = """
 from toolchain.nox import command, control
@@ -58,23 +69,23 @@ control("c", task="t0", file="source/files/0/0", delete=True, expect="No such fi
 
 
 def comparisons(scratch: Path) -> Iterator[Comparison]:
-    yield Comparison(
-        "`--help`",
-        process("planish", "--help"),
-        {"bare click": process(sys.executable, "-c", BARE_CLICK)},
-        1 / 1.3,
-        30,
-    )
-    env = {"PLANISH_CACHE": str(scratch / "cache")}
-    small, large = (_workspace(scratch / str(size), size, env) for size in (100, 1000))
+    bare = {"bare click": process(sys.executable, "-c", BARE_CLICK)}
+    yield Comparison("`--help`", process("planish", "--help"), bare, 1 / 1.3, 30)
+    for line, leftover in FIXED:
+        ours = process("planish", *line.split(), cwd=scratch)
+        yield Comparison(f"`{line}`", ours, bare, None, 7, _removing(leftover, scratch, scratch))
+    process("python", "bundles/build_guests.py", "board")()
+    small, large = (_workspace(scratch / str(size), size) for size in (100, 1000))
     peer = {"mps-cli, loading only": process(sys.executable, "-c", MPS_CLI, cwd=large)}
     yield Comparison(
         "`check`, 1,000 surfaces and 3,000 goldens", process("planish", "check", cwd=large), peer, 1, 7
     )
     for line, leftover in COMMANDS:
         command = ["planish", *line.split()]
-        ours, smaller = (process(*command, cwd=folder, env=env) for folder in (large, small))
-        memory = " and ".join(str(peak_megabytes(command, folder, env)) for folder in (large, small))
+        ours, smaller = (process(*command, cwd=folder, env=_own_cache(folder)) for folder in (large, small))
+        memory = " and ".join(
+            str(peak_megabytes(command, folder, _own_cache(folder))) for folder in (large, small)
+        )
         name = " ".join(word for word in line.split() if word.isalpha() or word in ("--client", "--check"))
         yield Comparison(
             f"`{name}`, {memory} MB", ours, {"a tenth": smaller}, 1 / 12, 3, _removing(leftover, large, small)
@@ -85,12 +96,23 @@ def _removing(name: str | None, *folders: Path) -> Callable[[int], None] | None:
     return (lambda index: shutil.rmtree(folders[index] / name, ignore_errors=True)) if name else None
 
 
-def _workspace(folder: Path, size: int, env: dict[str, str]) -> Path:
-    """`size` surfaces, ten times as many rows of data and files to pack, and a tenth as many tasks."""
+def _own_cache(folder: Path) -> dict[str, str]:
+    return {"PLANISH_CACHE": f"{folder}.cache"}
+
+
+def _workspace(folder: Path, size: int) -> Path:
+    """`size` surfaces and steps, ten times as many rows, values and files, and a tenth as many tasks."""
     large_project(folder, size)
     typical = json.loads((REPOSITORY / "goldens/board.findings/typical.data.json").read_bytes())
     rows = [{**typical["findings"][row % 2], "id": row} for row in range(10 * size)]
     files.write(folder / DATA, json.dumps({**typical, "findings": rows}).encode())
+    context = {"severities": ["error"], "folders": [f"src/{row}" for row in range(10 * size)]}
+    action = {"name": "filter", "surfaceId": "team0.board.findings", "context": context}
+    files.write(folder / "action.json", json.dumps(action).encode())
+    process("planish", "bundle", "pack", "bundles/board", "--out", folder / "dist")()
+    calls = "".join(f'[[step]]\ncall = "analyze"\nargs = [false]\nreturns = {n + 1}\n' for n in range(size))
+    install = '[[step]]\ninstall = "dist/bearpunch.board-0.1.0.zip"\n'
+    files.write(folder / "runs.scenario.toml", (install + calls).encode())
     files.write(folder / "noxfile.py", NOXFILE.format(count=size // 10).encode())
     files.write(
         folder / "source/bundle.toml", b'id = "bench"\nversion = "1.0.0"\n[[resource]]\npath = "files/"\n'
@@ -110,5 +132,5 @@ def _workspace(folder: Path, size: int, env: dict[str, str]) -> Path:
         [*GIT, "commit", "-m", "Workspace"],
         ["planish", "run", "--receipt", "evidence"],
     ):
-        process(*command, cwd=folder, env=env)()
+        process(*command, cwd=folder, env=_own_cache(folder))()
     return folder

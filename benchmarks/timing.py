@@ -25,8 +25,8 @@ class Comparison:
     job: str
     ours: Work
     peers: Mapping[str, Work]
-    target: float = 2
-    """The least speed-up that we aim for."""
+    target: float | None = 2
+    """The least speed-up that we aim for, or none if the peer is only a yardstick."""
     rounds: int = 15
     prepare: Callable[[int], object] | None = None
     """Called, untimed, before each turn with the contender's index. Ours is 0."""
@@ -39,7 +39,8 @@ def rows(comparison: Comparison) -> list[str]:
     )
     lines = []
     for peer, theirs in zip(comparison.peers, others, strict=True):
-        verdict = f"{comparison.target:.2g}x, {'met' if theirs / ours >= comparison.target else 'missed'}"
+        target = comparison.target
+        verdict = f"{target:.2g}x, {'met' if theirs / ours >= target else 'missed'}" if target else "none"
         times = f"{ours * 1000:,.1f} ms | {peer} | {theirs * 1000:,.1f} ms"
         lines.append(f"| {comparison.job} | {times} | {theirs / ours:.2f}x | {verdict} |")
     return lines
