@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -135,3 +136,16 @@ def test_the_explained_codes_are_those_in_the_source():
     called = r'(?:error|warn|refusal|Diagnostic)\(\s*"([a-z0-9]+/[a-z0-9-]+)"'
     used |= {code for path in sources for code in re.findall(called, path.read_text("utf-8"))}
     assert used == set(explanations())
+
+
+def test_packing_no_bundle_does_not_pass():
+    planish("init", ".")
+    Path("bundles/todo/bundle.toml").unlink()
+    run = report("bundle", "pack")
+    assert (run.status, run.codes) == (1, ["project/no-bundles"])
+
+
+def test_rehearse_without_wasmtime_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "wasmtime", None)
+    run = report("rehearse")
+    assert (run.status, run.codes) == (3, ["rehearsal/no-wasmtime"])

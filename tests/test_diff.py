@@ -195,6 +195,21 @@ def test_a_second_version_of_a_bundle_excuses_no_break_in_the_first():
     assert report("diff", "HEAD").codes == ["diff/field-removed"]
 
 
+def test_adding_a_surface_and_a_bundle_is_safe_and_removing_them_is_not():
+    planish("init", ".", "--no-mps")
+    commit()
+    added = save("surfaces/s.surface.json", surface())
+    recipe = save("bundles/b/bundle.toml", 'id = "b"\nversion = "1.0.0"\n')
+    run = report("diff", "HEAD")
+    assert run.status == 0
+    assert [change["code"] for change in run.json["changes"]] == ["diff/surface-added", "diff/bundle-added"]
+    commit()
+    added.unlink()
+    recipe.unlink()
+    run = report("diff", "HEAD")
+    assert (run.status, sorted(run.codes)) == (1, ["diff/bundle-removed", "diff/surface-removed"])
+
+
 def test_a_ref_that_cannot_be_read_exits_3(branch, monkeypatch):
     git("clone", "--depth=1", "--no-single-branch", Path().resolve().as_uri(), "shallow")
     monkeypatch.chdir("shallow")

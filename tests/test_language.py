@@ -237,6 +237,29 @@ def test_a_bad_name(path, name, code):
     assert report("check").codes == [code]
 
 
+@pytest.mark.parametrize(
+    ("path", "name", "value"),
+    [("welcome > steps", "collection", "perhaps"), ("welcome > steps > id", "role", "loud")],
+)
+def test_a_property_that_its_type_does_not_allow(path, name, value):
+    models = Models()
+    models.set(path, name, value)
+    models.save()
+    assert report("check").codes == ["model/invalid-property"]
+
+
+def test_nodes_where_the_language_has_no_place_for_them():
+    models = Models()
+    field, root = models["welcome > steps > id"], models["welcome"]
+    field.add(field.children[0].role, models.copy(field.children[0]))
+    root.add(models["welcome > steps"].role, models.copy(models["agents.clis > clis > version"]))
+    models.save()
+    assert sorted(report("check").errors) == [
+        ("model/misplaced-node", "`sections` needs a `Section`, not a `Field`"),
+        ("model/misplaced-node", "`type` holds more than one node"),
+    ]
+
+
 def test_a_property_from_a_newer_language_is_not_dropped():
     models = Models()
     root = models["welcome"]

@@ -90,6 +90,17 @@ def test_node_is_needed_only_until_the_renderer_is_cached(monkeypatch, tmp_path)
     assert (run.status, run.codes) == (3, ["client/no-node"])
 
 
+def test_a_failed_install_is_reported_and_leaves_nothing(monkeypatch, tmp_path):
+    needs("npm")
+    for name in ("XDG_CACHE_HOME", "LOCALAPPDATA", "npm_config_cache"):
+        monkeypatch.setenv(name, str(tmp_path / name))
+    monkeypatch.setenv("npm_config_offline", "true")
+    run = report("preview", GOLDEN)
+    assert (run.status, run.codes) == (3, ["client/install-failed"])
+    assert "ENOTCACHED" in "".join(run.diagnostics[0]["notes"])
+    assert not list(tmp_path.rglob("package.json"))
+
+
 def test_a_changed_entry_script_is_bundled_again_and_a_failure_is_reported(monkeypatch):
     needs("npm")
     renderer.load_renderer()

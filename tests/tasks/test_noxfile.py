@@ -37,6 +37,8 @@ PYTHON = "{}.{}".format(*sys.version_info)
             "task/invalid",
             '`task` decorates a function; to name it, write `@task(name="...")`',
         ),
+        ("1 / 0", "task/noxfile-failed", "the noxfile raised ZeroDivisionError: division by zero"),
+        ("raise SystemExit(0)", "task/noxfile-failed", "the noxfile raised SystemExit: 0"),
         (shell("true", outputs=["a"]), "task/missing-output", "`t` passed, but did not write its output `a`"),
     ],
 )
@@ -50,6 +52,18 @@ def test_a_mistake_is_named_at_its_line(text, code, message):
 @pytest.mark.parametrize("output", ["../x", "/x", ".", "**", "*", ".git/x", ".planish", ""])
 def test_an_output_lies_within_the_project(output):
     assert execute("true", f"--output={output}").codes == ["task/invalid"]
+
+
+def test_a_run_with_no_noxfile_or_one_that_vanishes_does_not_pass():
+    assert (run().status, run().codes) == (1, ["task/no-noxfile"])
+    noxfile("import os; os._exit(0)")
+    assert (run().status, run().errors) == (1, [("task/noxfile-failed", "the noxfile ended its own process")])
+
+
+def test_check_leaves_out_a_plain_session_and_says_so():
+    noxfile(shell("true") + "@nox.session(python=False)\ndef plain(session): open('ran', 'w')")
+    done = run("--check")
+    assert (statuses(done), done.codes, Path("ran").exists()) == ({"t": "ran"}, ["task/left-out"], False)
 
 
 def test_a_missing_cwd_is_named(isolation):

@@ -13,8 +13,8 @@ from toolchain.preview.page import SIGNATURE, Entry, page_bytes
 from toolchain.preview.renderer import load_renderer
 from toolchain.project.baseline import baseline
 from toolchain.project.generate import generate
-from toolchain.project.goldens import GOLDEN_SUFFIX, STARTER_CASE, Goldens
-from toolchain.project.settings import Project, find_project, nearest_project
+from toolchain.project.goldens import STARTER_CASE, Goldens
+from toolchain.project.settings import GOLDEN_SUFFIX, Project, find_project, nearest_project
 
 
 class Written(NamedTuple):

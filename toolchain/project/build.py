@@ -11,8 +11,7 @@ from pathlib import Path
 from toolchain import files, gate, ledger
 from toolchain.diagnostics import Findings, Refused
 from toolchain.project.generate import generate
-from toolchain.project.goldens import GOLDEN_SUFFIX
-from toolchain.project.settings import Project
+from toolchain.project.settings import GOLDEN_SUFFIX, Project
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,8 @@ from toolchain import files, jsontext
 from toolchain.a2ui.lower import Screen
 from toolchain.diagnostics import Findings, Refused
 from toolchain.jsontext import Json
-from toolchain.project.settings import is_named
+from toolchain.project.settings import DATA_SUFFIX, GOLDEN_SUFFIX, is_named
 
-DATA_SUFFIX, GOLDEN_SUFFIX = ".data.json", ".a2ui.json"
 STARTER_CASE = "typical"
 
 

@@ -17,7 +17,7 @@ from toolchain.diagnostics import refusal
 from toolchain.jsontext import Json, Locate
 from toolchain.shapes import ShapeReader
 
-SURFACE_SUFFIX = ".surface.json"
+SURFACE_SUFFIX, DATA_SUFFIX, GOLDEN_SUFFIX = ".surface.json", ".data.json", ".a2ui.json"
 FOLDERS = ("models", "surfaces", "goldens", "bundles")
 KEYS = (*FOLDERS, "surface-files", "catalog-id", "plain-text", "exporter")
 SETTINGS_FILES = ("planish.toml", "pyproject.toml")
@@ -124,7 +124,7 @@ def _surface_files(reader: _Reader, raw: dict[str, Json], settings: Path) -> dic
     written = _dotted(table)
     paths = {id: files.beside(settings, reader.string(written, id, at)) for id in written}
     for id, path in paths.items():
-        if path.suffix != ".json" or path.name.endswith((".data.json", ".a2ui.json")):
+        if path.suffix != ".json" or path.name.endswith((DATA_SUFFIX, GOLDEN_SUFFIX)):
             message = "a surface's file must end in `.json`, and be no case or golden"
             reader.error("settings/invalid", message, (*at, id))
     if len(set(paths.values())) < len(paths):

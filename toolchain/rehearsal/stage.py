@@ -15,8 +15,7 @@ from toolchain.bundle.recipe import RECIPE
 from toolchain.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
 from toolchain.jsontext import Json, Pointer
 from toolchain.project import bundles
-from toolchain.project.goldens import DATA_SUFFIX
-from toolchain.project.settings import Project, find_project, is_named, nearest_project
+from toolchain.project.settings import DATA_SUFFIX, Project, find_project, is_named, nearest_project
 from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.host import Host, Reply, View
 from toolchain.rehearsal.imports import Effects
