@@ -1,6 +1,7 @@
 """Payloads in the real client: what it shows and sends, and each fault that it would swallow."""
 
 import functools
+import itertools
 import shutil
 from pathlib import Path
 
@@ -247,6 +248,13 @@ def test_the_clients_own_examples_have_no_error(version):
     assert len(paths) > 40
     # That one has components from outside the basic catalog.
     assert failed == {"native-grid"}
+
+
+def test_a_surface_that_doubles_at_each_level_is_refused():
+    ids = ["root", *(f"level{number}" for number in range(40))]
+    levels = [column([inner, inner], outer) for outer, inner in itertools.pairwise(ids)]
+    (played,) = play([Payload(screen(*levels, text("a", ids[-1])))])
+    assert "client/too-large" in [diagnostic.code for diagnostic in played.diagnostics]
 
 
 def test_without_node_nothing_passes(monkeypatch):

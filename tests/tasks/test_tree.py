@@ -9,6 +9,7 @@ import pytest
 
 from tests.driver import commit, needs, save
 from tests.tasks.driver import execute, only
+from toolchain.tasks import outputs
 
 
 @pytest.fixture(autouse=True)
@@ -94,3 +95,16 @@ def test_declared_tools_enter_the_key():
     execute(". vendor/lib.sh", "--tool=vendor")
     save("vendor/lib.sh", "false")
     assert only(execute(". vendor/lib.sh", "--tool=vendor")) == ("failed", ["changed the tools in vendor"])
+
+
+def test_an_input_that_changes_before_it_is_copied_fails_the_task(monkeypatch):
+    place = outputs.place
+
+    def edit_first(*arguments):
+        save("input", "new")
+        place(*arguments)
+
+    save("input", "old")
+    monkeypatch.setattr(outputs, "place", edit_first)
+    done = execute("cat input", "--input=input")
+    assert (done.status, done.codes) == (1, ["task/input-changed"])
