@@ -49,6 +49,11 @@ def exports_json(world: World) -> Json:
     }
 
 
+def name_parts(name: str) -> int:
+    """Long names weigh more, so that a limit on parts also bounds the size of what is printed."""
+    return 1 + len(name) // 32
+
+
 def track(version: str) -> str:
     """What compatible versions share: `1` for 1.x.y, `0.2` for 0.2.y, and all of any other."""
     release = re.fullmatch(r"([1-9][0-9]*|0\.[1-9][0-9]*)(\.[0-9]+)+(\+.*)?", version)

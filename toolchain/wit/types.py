@@ -4,6 +4,7 @@ Types compare by structure: the name under which one was declared does not count
 the names and order of fields and cases do.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from toolchain.jsontext import Json
@@ -81,6 +82,32 @@ Type = Primitive | Option | List | Tuple | Record | Enum | Flags | Variant | Res
 
 PRIMITIVES = {name: Primitive(name) for name in ("bool", "string", "char", *INTEGERS, *FLOATS)}
 BOOL, STRING = PRIMITIVES["bool"], PRIMITIVES["string"]
+
+
+def assemble(kind: str, items: Sequence[Type | None], names: tuple[str, ...], length: int | None) -> Type:
+    """The type that WIT calls `kind`, from the types of its items and the names of its members."""
+    present = tuple(item for item in items if item)
+    match kind:
+        case "list" if length:
+            return Special("fixed-list", present, length)
+        case "list":
+            return List(present[0])
+        case "option":
+            return Option(present[0])
+        case "tuple":
+            return Tuple(present)
+        case "result":
+            ok, err, *_ = (*items, None, None)
+            return Result(ok, err)
+        case "record":
+            return Record(tuple(zip(names, present, strict=True)))
+        case "variant":
+            return Variant(tuple(zip(names, items, strict=True)))
+        case "enum":
+            return Enum(names)
+        case "flags":
+            return Flags(names)
+    return PRIMITIVES.get(kind) or Special(kind, present, length)
 
 
 def type_json(type: Type) -> Json:

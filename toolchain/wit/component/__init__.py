@@ -10,11 +10,11 @@ import re
 from collections.abc import Iterator
 
 from toolchain.diagnostics import Place, Refused, refusal
-from toolchain.wit.component.cursor import HEADER, MAX_DEPTH, Cursor, too_complex, weight
+from toolchain.wit.component.cursor import HEADER, MAX_DEPTH, Cursor, too_complex
 from toolchain.wit.component.definitions import Resource, Shape, Signature
 from toolchain.wit.component.scope import Instance, Scope
-from toolchain.wit.exports import Function, World
-from toolchain.wit.types import Special, Type
+from toolchain.wit.exports import Function, World, name_parts
+from toolchain.wit.types import Special, Type, assemble
 
 MAX_PARTS = 1_000_000
 
@@ -46,7 +46,7 @@ class _Listing:
         if depth > MAX_DEPTH:
             raise too_complex(self._file, f"instances nest more than {MAX_DEPTH} levels deep")
         for name, (sort, item) in instance.items():
-            self._count(weight(owner + name) + depth)
+            self._count(name_parts(owner + name) + depth)
             if isinstance(item, Resource):
                 self._names.setdefault(item, name)
             elif sort == "function" and isinstance(item, Signature):
@@ -55,7 +55,7 @@ class _Listing:
                 yield from self.functions(item, f"{owner}{name}#", depth + 1)
 
     def function(self, signature: Signature) -> Function:
-        self._count(sum(weight(name) for name, _ in signature.params))
+        self._count(sum(name_parts(name) for name, _ in signature.params))
         params = tuple((name, self._type(shape)) for name, shape in signature.params)
         return Function(params, self._type(signature.result) if signature.result else None)
 
@@ -64,13 +64,14 @@ class _Listing:
             self._count(self._types[shape][1])
             return self._types[shape][0]
         before = self._parts
-        self._count(1 + sum(map(weight, shape.names)))
+        self._count(1 + sum(map(name_parts, shape.names)))
         if shape.resource:
             name = self._names.get(shape.resource)
-            self._count(weight(name or ""))
+            self._count(name_parts(name or ""))
             type: Type = Special(shape.kind, detail=name)
         else:
-            type = shape.build([self._type(item) if item else None for item in shape.items])
+            items = [self._type(item) if item else None for item in shape.items]
+            type = assemble(shape.kind, items, shape.names, shape.length)
         self._types[shape] = type, self._parts - before
         return type
 

@@ -101,8 +101,3 @@ class Cursor:
 
 def too_complex(file: str, reason: str) -> Refused:
     return refusal("component/too-complex", f"the component is too complex: {reason}", Place(file))
-
-
-def weight(name: str) -> int:
-    """How many parts a name counts for, so that long names cannot swell a small tree."""
-    return 1 + len(name) // 32

@@ -7,7 +7,6 @@ type stays a `Shape` until the whole file has been read.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from toolchain.wit import types
 from toolchain.wit.component.cursor import MAX_DEPTH, Cursor, too_complex
 
 
@@ -23,28 +22,6 @@ class Shape:
     length: int | None = None
     resource: Resource | None = None
     depth: int = 0
-
-    def build(self, items: list[types.Type | None]) -> types.Type:
-        """The type of this shape, given the types of its items."""
-        present = tuple(item for item in items if item)
-        match self.kind:
-            case "record":
-                return types.Record(tuple(zip(self.names, present, strict=True)))
-            case "variant":
-                return types.Variant(tuple(zip(self.names, items, strict=True)))
-            case "list":
-                return types.List(*present)
-            case "option":
-                return types.Option(*present)
-            case "tuple":
-                return types.Tuple(present)
-            case "flags":
-                return types.Flags(self.names)
-            case "enum":
-                return types.Enum(self.names)
-            case "result":
-                return types.Result(*items)
-        return types.PRIMITIVES.get(self.kind) or types.Special(self.kind, present, self.length)
 
 
 @dataclass(frozen=True, eq=False)

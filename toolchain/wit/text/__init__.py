@@ -11,8 +11,8 @@ from typing import Any
 
 from toolchain import files
 from toolchain.diagnostics import listed, refusal
-from toolchain.wit.exports import Function, World
-from toolchain.wit.text.limits import MAX_DEPTH, MAX_PARTS, Budget, name_parts, too_large
+from toolchain.wit.exports import Function, World, name_parts
+from toolchain.wit.text.limits import MAX_DEPTH, MAX_PARTS, Budget, too_large
 from toolchain.wit.text.names import nearest
 from toolchain.wit.text.resolver import Resolved, resolve
 from toolchain.wit.text.sources import read_packages

@@ -26,8 +26,3 @@ class Budget:
 
 def too_large(message: str, place: Place) -> Refused:
     return refusal("wit/too-large", message, place)
-
-
-def name_parts(name: str) -> int:
-    """Long names weigh more, so that a limit on parts also bounds the size of what is printed."""
-    return 1 + len(name) // 32

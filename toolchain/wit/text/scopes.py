@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from toolchain.diagnostics import Refused
 from toolchain.wit import types
-from toolchain.wit.exports import Function, precedence
-from toolchain.wit.text.limits import name_parts
+from toolchain.wit.exports import Function, name_parts, precedence
 from toolchain.wit.text.names import distinct, needs_first, unknown
 from toolchain.wit.text.syntax import Block, Definition, Func, Gate, PackageName, Reference, Shape, Use
 from toolchain.wit.text.tokens import Token
@@ -183,7 +182,7 @@ class Scope:
             handle = resource.type if kind == "own" else resource.borrowed
             return Measured(handle, resource.parts, borrows=kind == "borrow")
         return Measured(
-            _assemble(shape, [item.type if item else None for item in items]),
+            types.assemble(kind, [item.type if item else None for item in items], shape.labels, shape.length),
             1 + sum(item.parts for item in present) + sum(map(name_parts, shape.labels)),
             1 + max((item.depth for item in present), default=0),
             any(item.borrows for item in present),
@@ -207,29 +206,3 @@ def _constructed(constructor: Func, resource: Token) -> Shape:
         message = f"a constructor can declare only `result<{resource.text}>` or `result<{resource.text}, E>`"
         raise result.head.refusal("wit/invalid-type", message)
     return result
-
-
-def _assemble(shape: Shape, items: list[Type | None]) -> Type:
-    present = tuple(item for item in items if item)
-    match shape.head.kind:
-        case "list" if shape.length:
-            return Special("fixed-list", present, shape.length)
-        case "list":
-            return types.List(present[0])
-        case "option":
-            return types.Option(present[0])
-        case "tuple":
-            return types.Tuple(present)
-        case "result":
-            ok, err, *_ = (*items, None, None)
-            return types.Result(ok, err)
-        case "record":
-            return types.Record(tuple(zip(shape.labels, present, strict=True)))
-        case "variant":
-            return types.Variant(tuple(zip(shape.labels, items, strict=True)))
-        case "enum":
-            return types.Enum(shape.labels)
-        case "flags":
-            return types.Flags(shape.labels)
-        case kind:
-            return types.PRIMITIVES.get(kind) or Special(kind, present)
