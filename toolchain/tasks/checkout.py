@@ -40,11 +40,15 @@ class Checkout:
 
     def portable(self, text: str) -> str:
         """The text with this checkout's place taken out, so that another checkout gives the same."""
-        if self.repository not in text or self.root == os.sep:
+        return text if self.root == os.sep else self.moved(text, ROOT)
+
+    def moved(self, text: str, place: str) -> str:
+        """The text with `place` wherever it names the repository."""
+        if self.repository not in text:
             return text
         import re
 
-        return re.sub(rf"(?<![\w.-]){re.escape(self.repository)}(?![\w.-])", ROOT, text)
+        return re.sub(rf"(?<![\w.-]){re.escape(self.repository)}(?![\w.-])", lambda _: place, text)
 
     def recall(self, topic: str, name: str) -> object:
         return self._memo.get((topic, name))

@@ -228,6 +228,13 @@ def is_file(state: str) -> bool:
     return len(state) in (64, 66) and not state.startswith(LINK)
 
 
+def stamp_at(path: str) -> Stamp | None:
+    try:
+        return stamp_of(os.lstat(path))
+    except OSError:
+        return None
+
+
 def clock() -> int:
     """A time that no later change to a file can be stamped before."""
     # Linux stamps files from its coarse clock, which Python has no name for.

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from toolchain.tasks import environment
-from toolchain.tasks.disk import ABSENT, CACHES, Stamp, stamp_of
+from toolchain.tasks.disk import ABSENT, CACHES, Stamp, stamp_at
 from toolchain.tasks.facts import HOME, PRESENT, Facts, ancestors
 from toolchain.tasks.observer import APPENDED, FOUND_FREE, LOOKED, READ, READ_LATER, WROTE
 from toolchain.tasks.patterns import Pattern, Selection, is_within, parents
@@ -91,7 +91,7 @@ class _Judge:
             return set()
         self.record("exists", dot_git, self.facts.now(f"exists:{dot_git}"))
         self.observation.facts["ignored:"] = self.facts.now("ignored:")
-        return route if touched[exclude] == _stamp(exclude) else set()
+        return route if touched[exclude] == stamp_at(exclude) else set()
 
     def path(self, path: str, before: Stamp | None, use: int) -> None:
         name = self.name(path)
@@ -113,7 +113,7 @@ class _Judge:
             return None
         if use & READ or not use & WROTE:
             self.present(path, name, before, use)
-        elif use & READ_LATER and before == _stamp(path):
+        elif use & READ_LATER and before == stamp_at(path):
             # The write failed, so what the task went on to read was not its own.
             self.present(path, name, before, READ)
         elif use & LOOKED:
@@ -153,7 +153,7 @@ class _Judge:
             kind = "exists"
         values = {f"{kind}:{alias}": self.facts.now(f"{kind}:{alias}") for alias in self.aliases(path, tool)}
         # The stamp is taken again after hashing, so the digest is of what the task saw.
-        after = _stamp(path)
+        after = stamp_at(path)
         if after is None or after[0] != before[0] or (not stat.S_ISDIR(before[0]) and after != before):
             self.spoil(name)
         self.observation.facts.update(values)
@@ -164,11 +164,11 @@ class _Judge:
             return
         folder, _, cached = path.rpartition("/__pycache__/")
         source = os.path.realpath(f"{folder}/{cached.partition('.')[0]}.py")
-        if (stamp := _stamp(source)) is None:
+        if (stamp := stamp_at(source)) is None:
             return
         if source not in self.scope.files:
             self.path(source, stamp, READ)
-        if before[3] < stamp[3] and before == _stamp(path):
+        if before[3] < stamp[3] and before == stamp_at(path):
             self.observation.spoilers.append(f"it used {self.name(path)}, which is older than its source")
             with suppress(OSError):
                 os.unlink(path)
@@ -269,10 +269,3 @@ def _is_bytecode(path: str) -> bool:
     """A `__pycache__`, or a `.pyc` in one, or the draft of one."""
     folder, _, name = path.rpartition("/")
     return name == "__pycache__" or (folder.endswith("/__pycache__") and ".pyc" in name)
-
-
-def _stamp(path: str) -> Stamp | None:
-    try:
-        return stamp_of(os.lstat(path))
-    except OSError:
-        return None

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from toolchain.diagnostics import refusal
 from toolchain.tasks import outputs, patterns
 from toolchain.tasks.checkout import Checkout
-from toolchain.tasks.disk import LINK, Disk, Stamp, is_file, stamp_of
+from toolchain.tasks.disk import LINK, Disk, Stamp, is_file, stamp_at
 from toolchain.tasks.task import COMMAND, SESSION, Plan, Task
 
 # In `node_modules`: warm state, which a copy must not share with the working tree.
@@ -50,7 +50,7 @@ class Tree:
             try:
                 if is_file(states[name]) or states[name].startswith(LINK):
                     outputs.place(self.path(name), states[name], source(name, states[name]))
-                    self._stamps[name] = self._stamp(name)
+                    self._stamps[name] = stamp_at(self.path(name))
             except ValueError:
                 message = f"`{name}`, an input of `{self._task.name}`, changed while it was being copied"
                 raise refusal("task/input-changed", message) from None
@@ -68,16 +68,15 @@ class Tree:
 
     def edited(self) -> list[str]:
         """The files that were put into the copy, and have been written to or removed since."""
-        return [name for name, stamp in self._stamps.items() if self._stamp(name) != stamp]
+        return [name for name, stamp in self._stamps.items() if stamp_at(self.path(name)) != stamp]
 
     def command(self, argv: list[str]) -> list[str]:
         """Arguments that name the project by its absolute path name the copy instead."""
-        project = re.compile(rf"(?<![\w.-]){re.escape(self._checkout.repository)}(?![\w.-])")
         copy, tools = self.translate(self._checkout.repository), (*self._real_tools, sys.executable)
 
         def in_copy(word: str) -> str:
             is_tool = any(patterns.is_within(word, tool) for tool in tools)
-            return word if is_tool else project.sub(lambda _: copy, word)
+            return word if is_tool else self._checkout.moved(word, copy)
 
         return [in_copy(word) for word in argv]
 
@@ -91,12 +90,6 @@ class Tree:
             "PYTHONDONTWRITEBYTECODE": "1",
             "PLANISH_COPY": "\n".join([repository, self.translate(repository), *self._real_tools]),
         }
-
-    def _stamp(self, name: str) -> Stamp | None:
-        try:
-            return stamp_of(os.lstat(self.path(name)))
-        except OSError:
-            return None
 
     def _link_tools(self) -> None:
         """Those beside any folder of the copy, which takes in what a monorepo hoists to its top."""
