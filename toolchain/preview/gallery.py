@@ -45,9 +45,12 @@ def write_gallery(
 def project_entries(project: Project, findings: Findings) -> list[Entry]:
     """Every case, lowered afresh, so that the gallery never shows a stale golden."""
     generated = generate(project, (), findings)
+    by_surface: dict[str, dict[str, list[Json]]] = {id: {} for id in generated.sources}
+    for case in generated.cases:
+        by_surface[case.surface_id][case.name] = case.messages
     entries = []
     for id, source in generated.sources.items():
-        cases = {case.name: case.messages for case in generated.cases if case.surface_id == id}
+        cases = by_surface[id]
         # The typical case is the one to meet first. A surface with no case still has a contract.
         for name in sorted(cases, key=lambda name: (name != STARTER_CASE, name)) or [""]:
             entries.append(Entry(id, name, cases.get(name, []), source.surface, plain=project.lowering.plain))
