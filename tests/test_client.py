@@ -10,7 +10,8 @@ import pytest
 from tests.driver import needs, save
 from toolchain.a2ui import client
 from toolchain.a2ui.client import PINNED, Payload, load_messages, play
-from toolchain.a2ui.stream import BASIC_CATALOG, OUTDATED_CATALOG
+from toolchain.a2ui.lower import BASIC_CATALOG
+from toolchain.a2ui.stream import OUTDATED_CATALOG
 from toolchain.diagnostics import CannotRun
 
 OLDEST = "0.9.2"

@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from toolchain.a2ui.lower import BASIC_CATALOG
 from toolchain.a2ui.messages import Payload
 from toolchain.a2ui.schema import BASE, KINDS
 from toolchain.diagnostics import Findings, clipped, suggest
 from toolchain.jsontext import Json, Pointer
 
-BASIC_CATALOG = BASE + "catalogs/basic/catalog.json"
 OUTDATED_CATALOG = BASE + "basic_catalog.json"
 
 # After one of these the client would only repeat the fault, never finish, or be left unsound.

@@ -4,7 +4,6 @@ The identity comes from the bytes that were read here. A surface or a component 
 judged only from the same bytes that were hashed.
 """
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from toolchain.bundle.manifest import MANIFEST, Manifest, Resource, identity, re
 from toolchain.bundle.paths import path_fault
 from toolchain.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
 from toolchain.jsontext import Locate
+from toolchain.machine import cores
 
 MAX_MANIFEST_BYTES = 64 * files.MIB
 MAX_TEXT_BYTES = 16 * files.MIB
@@ -153,7 +153,7 @@ def _measure_all(contents: Contents, resources: Sequence[Resource]) -> Iterator[
     if large := [resource for resource in resources if resource.size >= THREADED_BYTES]:
         from concurrent.futures import ThreadPoolExecutor
 
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        with ThreadPoolExecutor(min(cores(), 8)) as pool:
             yield from pool.map(measure, large)
 
 
