@@ -7,6 +7,7 @@ from functools import cached_property
 from hashlib import sha256
 
 from toolchain.tasks.disk import Disk, Memo
+from toolchain.tasks.environment import PACKAGE
 from toolchain.tasks.patterns import Pattern
 from toolchain.tasks.store import Store
 
@@ -33,9 +34,8 @@ class Checkout:
 
     @cached_property
     def engine(self) -> str:
-        """The digest of this package, since a result is only as sound as the code that judged it."""
-        folder = os.path.dirname(os.path.realpath(__file__)).replace(os.sep, "/")
-        states = self.disk.group(Pattern(folder, ""), ()).states()
+        """The digest of all of Planish, since a result is only as sound as the code that judged it."""
+        states = self.disk.group(Pattern(PACKAGE.replace(os.sep, "/"), ""), ()).states()
         return digest_text(" ".join(states.values()))
 
     def portable(self, text: str) -> str:
