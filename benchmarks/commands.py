@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.projects import large_project
 from benchmarks.timing import REPOSITORY, Comparison, peak_megabytes, process
-from toolchain import files
+from toolchain.base import files
 
 BARE_CLICK = (
     "import click\n@click.group()\ndef main(): pass\n@main.command()\ndef one(): pass\nmain(['--help'])"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.timing import REPOSITORY, Comparison, process
-from toolchain import jsontext
 from toolchain.a2ui.lower import lower
+from toolchain.formats import jsontext
 from toolchain.surface.reader import load_surface
 
 SURFACE = REPOSITORY / "surfaces/board.findings.surface.json"

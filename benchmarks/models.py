@@ -8,7 +8,7 @@ from pathlib import Path
 from mpscli.model.builder.SModelBuilderDefaultPersistency import SModelBuilderDefaultPersistency
 
 from benchmarks.timing import Comparison, corpus, process
-from toolchain.diagnostics import Findings
+from toolchain.base.diagnostics import Findings
 from toolchain.mps import repository
 
 PROJECT_BYTES = 10_000_000

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.timing import process
-from toolchain import files
+from toolchain.base import files
 
 
 def from_pypi(program: str, *packages: str) -> Path:

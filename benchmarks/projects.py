@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from benchmarks.timing import REPOSITORY, process
-from toolchain import files
+from toolchain.base import files
 
 
 def large_project(folder: Path, count: int) -> Path:

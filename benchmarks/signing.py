@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.timing import Comparison, peak_megabytes, process
-from toolchain import files
+from toolchain.base import files
 
 # model-signing does not start without the last two, which it does not declare.
 PEER = ["model-signing==1.1.1", "certifi", "pyOpenSSL"]

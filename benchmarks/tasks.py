@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.timing import Comparison, Work, process
-from toolchain import files
+from toolchain.base import files
 
 STEPS = ("one", "two", "three")
 QUIET = {

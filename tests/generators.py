@@ -3,7 +3,7 @@
 import contextlib
 import copy
 
-from toolchain.diagnostics import Refused
+from toolchain.base.diagnostics import Refused
 from toolchain.surface.reader import read_surface
 from toolchain.surface.writer import surface_json
 

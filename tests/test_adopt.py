@@ -7,7 +7,7 @@ import pytest
 
 from tests.driver import REPOSITORY, edit, planish, report, save, snapshot
 from tests.generators import random_surface
-from toolchain import jsontext
+from toolchain.formats import jsontext
 
 SMALL = {"version": 2, "id": "small.main", "title": "Small", "sections": [{"name": "a"}]}
 MODELS = "models/solutions/planish.examples/models"

@@ -12,7 +12,7 @@ from tests.driver import commit, edit, planish, report, save, snapshot
 from tests.generators import edited, random_surface
 from tests.test_gate import FILE, MODEL, edit_file, edit_model
 from tests.test_language import Models, comment_in_each_role
-from toolchain import jsontext
+from toolchain.formats import jsontext
 
 
 def changed_lines(before):

@@ -12,7 +12,7 @@ from toolchain.a2ui import client
 from toolchain.a2ui.client import PINNED, Payload, load_messages, play
 from toolchain.a2ui.lower import BASIC_CATALOG
 from toolchain.a2ui.stream import OUTDATED_CATALOG
-from toolchain.diagnostics import CannotRun
+from toolchain.base.diagnostics import CannotRun
 
 OLDEST = "0.9.2"
 VERSIONS = [OLDEST, "0.10.7", "0.12.0", PINNED]

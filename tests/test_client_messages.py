@@ -8,8 +8,8 @@ from referencing.exceptions import Unresolvable
 from tests.driver import needs, save
 from toolchain.a2ui import client
 from toolchain.a2ui.schema import Protocol
-from toolchain.diagnostics import Place, Refused
-from toolchain.schemas import Schemas
+from toolchain.base.diagnostics import Place, Refused
+from toolchain.formats.schemas import Schemas
 
 
 @pytest.mark.parametrize(

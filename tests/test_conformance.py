@@ -6,8 +6,8 @@ import jsonschema
 import pytest
 
 from tests.driver import REPOSITORY, report, save
-from toolchain import jsontext
-from toolchain.diagnostics import Findings, Refused
+from toolchain.base.diagnostics import Findings, Refused
+from toolchain.formats import jsontext
 from toolchain.surface.reader import read_surface
 from toolchain.surface.syntax import Syntax
 from toolchain.surface.writer import surface_bytes

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from tests.driver import REPOSITORY, edit, planish, report, save, snapshot
-from toolchain import files
+from toolchain.base.diagnostics import Findings
 from toolchain.bundle import keys, signing
 from toolchain.bundle.admission import admit
-from toolchain.diagnostics import Findings
+from toolchain.formats import jsontext
 
 SURFACE = "surfaces/todo.main.surface.json"
 MODEL = "models/solutions/demo/models/demo.todo.mps"
@@ -98,4 +98,4 @@ def test_signers_at_the_same_moment_all_count():
     private = [keys.generate(Path(name), "ed25519", None, Findings())[0] for name in names]
     with ThreadPoolExecutor(len(names)) as pool:
         list(pool.map(lambda path: signing.sign(packed, keys.load_private(path, bytes)), private))
-    assert len(files.read_json(Path(f"{ZIP}.sig.json")).value["signatures"]) == len(names)
+    assert len(jsontext.read(Path(f"{ZIP}.sig.json")).value["signatures"]) == len(names)

@@ -7,8 +7,8 @@ import pytest
 
 from tests.driver import needs
 from tests.generators import TEXTS
-from toolchain import jsontext
-from toolchain.diagnostics import Place, Refused
+from toolchain.base.diagnostics import Place, Refused
+from toolchain.formats import jsontext
 
 
 def test_the_serializer_gives_the_bytes_of_json_stringify():

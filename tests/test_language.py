@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.driver import REPOSITORY, planish, report, save, spawn
-from toolchain.diagnostics import Findings
+from toolchain.base.diagnostics import Findings
 from toolchain.language import definition
 from toolchain.mps import repository, writer
 from toolchain.mps.nodes import NAME, Node, Reference

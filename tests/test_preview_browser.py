@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser import chromium, visit
 from tests.driver import REPOSITORY, needs, planish, save
-from toolchain.diagnostics import Findings
+from toolchain.base.diagnostics import Findings
 from toolchain.preview.gallery import project_entries
 from toolchain.preview.page import Entry, page_bytes
 from toolchain.preview.renderer import load_renderer

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.driver import REPOSITORY, edit, planish, report, save, spawn
-from toolchain import jsontext
+from toolchain.formats import jsontext
 from toolchain.project.bundles import recipe_paths
 from toolchain.project.settings import find_project
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from toolchain.a2ui.actions import Call, act
 from toolchain.a2ui.lower import Lowering, lower
-from toolchain.diagnostics import Diagnostic, Findings, Refused
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused
 from toolchain.language.navigation import Models, MpsNode
 from toolchain.surface import reader
 from toolchain.surface.model import Surface

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, overload
 
 import nox
 
-from toolchain.diagnostics import suggest
+from toolchain.base.diagnostics import suggest
 from toolchain.tasks import declarations
 from toolchain.tasks.declarations import InvalidDeclaration
 from toolchain.tasks.task import COMMAND, GROUP, SESSION, Control, Task

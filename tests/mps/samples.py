@@ -3,7 +3,7 @@
 from mpscli.model.builder.SModelBuilderDefaultPersistency import SModelBuilderDefaultPersistency
 from mpscli.model.builder.SModelBuilderFilePerRootPersistency import SModelBuilderFilePerRootPersistency
 
-from toolchain.diagnostics import Findings
+from toolchain.base.diagnostics import Findings
 from toolchain.mps import reader, repository, writer
 
 ID = "r:11111111-1111-4111-8111-111111111111"

@@ -5,7 +5,7 @@ import pytest
 
 from tests.driver import planish, report, save
 from tests.mps.samples import ID, LANGUAGE, NODES, model, only_model
-from toolchain.diagnostics import Findings, Refused
+from toolchain.base.diagnostics import Findings, Refused
 from toolchain.mps import listing, markup, repository, writer
 
 

@@ -8,7 +8,7 @@ import pytest
 import wasmtime
 
 from tests.driver import report, save
-from toolchain import files
+from toolchain.base import files
 
 HERE = Path(__file__).parent
 LAMP = (HERE / "lamp.wat").read_text("utf-8")

@@ -7,7 +7,7 @@ import pytest
 
 from tests.driver import commit, edit, git, needs, planish, report, save, snapshot
 from tests.tasks.driver import execute, noxfile, run, shell
-from toolchain import files
+from toolchain.base import files
 
 GRAPH = shell("mkdir -p out; cat src/* > out/all; echo made", "gen", inputs=["src"], outputs=["out"])
 GRAPH += shell("test ! -e veto && cat out/all ../corpus/g", "test", requires=["gen"], corpora=["../corpus"])

@@ -7,7 +7,7 @@ import pytest
 import wasmtime
 
 from tests.wit.test_component import COMPONENTS, compiled, passed_on
-from toolchain.diagnostics import Refused
+from toolchain.base.diagnostics import Refused
 from toolchain.wit.component import read_component
 from toolchain.wit.exports import exports_json
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from toolchain.diagnostics import Refused
+from toolchain.base.diagnostics import Refused
 from toolchain.wit.exports import exports_json
 from toolchain.wit.text import read_wit
 

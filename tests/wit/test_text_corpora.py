@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from toolchain.diagnostics import Refused
+from toolchain.base.diagnostics import Refused
 from toolchain.wit.exports import World, exports_json
 from toolchain.wit.text import read_wit
 from toolchain.wit.text.resolver import resolve

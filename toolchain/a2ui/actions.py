@@ -6,10 +6,10 @@ in the form that its own control or binding sends. Nothing more is coerced.
 
 from dataclasses import dataclass
 
-from toolchain import jsontext
 from toolchain.a2ui.inputs import from_json_text, widget_for
-from toolchain.diagnostics import Diagnostic, Findings, Place, Refused, clipped, refusal, suggest
-from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.base.diagnostics import Diagnostic, Findings, Place, Refused, clipped, refusal, suggest
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.surface.model import Constant, Input, Intent, Parameter, Surface
 from toolchain.wit.types import Option, Primitive, Type, type_text
 from toolchain.wit.values import read_value

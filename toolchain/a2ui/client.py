@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 
 from toolchain.a2ui import npm
 from toolchain.a2ui.messages import Payload, load_messages
-from toolchain.diagnostics import CannotRun, Diagnostic, Findings, clipped
-from toolchain.jsontext import Json, describe
+from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, clipped
+from toolchain.formats.jsontext import Json, describe
 
 if TYPE_CHECKING:
     from toolchain.a2ui.schema import Protocol

@@ -6,7 +6,7 @@ is made a string here. None, zero and empty each look different.
 
 import re
 
-from toolchain.jsontext import Json, number_text
+from toolchain.formats.jsontext import Json, number_text
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
 
 NONE = "(none)"

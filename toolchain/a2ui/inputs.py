@@ -10,10 +10,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from toolchain import jsontext
 from toolchain.a2ui.display import NONE, humanized
-from toolchain.diagnostics import Refused
-from toolchain.jsontext import Json
+from toolchain.base.diagnostics import Refused
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.surface.model import Constant
 from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant

@@ -11,7 +11,7 @@ from toolchain.a2ui import markdown, view
 from toolchain.a2ui.actions import context_key
 from toolchain.a2ui.display import humanized
 from toolchain.a2ui.inputs import Slot, widget_for
-from toolchain.jsontext import Json
+from toolchain.formats.jsontext import Json
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface
 
 # A Row does not wrap, so longer runs are broken up.

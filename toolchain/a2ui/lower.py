@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from toolchain import jsontext
 from toolchain.a2ui import layout, markdown, view
-from toolchain.jsontext import Json, Locate
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Locate
 from toolchain.surface.model import Surface
 from toolchain.wit.values import read_value
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from toolchain import files, jsontext
-from toolchain.diagnostics import Place, Refused
-from toolchain.jsontext import Document, Json, Locate, Pointer
+from toolchain.base import files
+from toolchain.base.diagnostics import Place, Refused
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Document, Json, Locate, Pointer
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import CannotRun, Diagnostic
+from toolchain.base import files
+from toolchain.base.diagnostics import CannotRun, Diagnostic
 
 
 def program(name: str) -> str:

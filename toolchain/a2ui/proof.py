@@ -10,8 +10,8 @@ from toolchain.a2ui.actions import act
 from toolchain.a2ui.inputs import widget_for
 from toolchain.a2ui.layout import input_slot
 from toolchain.a2ui.lower import Lowering
-from toolchain.diagnostics import Findings, Place
-from toolchain.jsontext import Json, Pointer
+from toolchain.base.diagnostics import Findings, Place
+from toolchain.formats.jsontext import Json, Pointer
 from toolchain.surface.model import Constant, Input, Parameter, Surface
 from toolchain.surface.samples import sample_value
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from toolchain.diagnostics import CannotRun, Diagnostic, listed
-from toolchain.jsontext import Json, describe
-from toolchain.schemas import Schemas, Violation, tagged
+from toolchain.base.diagnostics import CannotRun, Diagnostic, listed
+from toolchain.formats.jsontext import Json, describe
+from toolchain.formats.schemas import Schemas, Violation, tagged
 
 BASE = "https://a2ui.org/specification/v0_9/"
 # The official schema takes twice as long to apply with each level.

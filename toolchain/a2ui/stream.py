@@ -11,8 +11,8 @@ from typing import NamedTuple
 from toolchain.a2ui.lower import BASIC_CATALOG
 from toolchain.a2ui.messages import Payload
 from toolchain.a2ui.schema import BASE, KINDS
-from toolchain.diagnostics import Findings, clipped, suggest
-from toolchain.jsontext import Json, Pointer
+from toolchain.base.diagnostics import Findings, clipped, suggest
+from toolchain.formats.jsontext import Json, Pointer
 
 OUTDATED_CATALOG = BASE + "basic_catalog.json"
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from toolchain.a2ui.actions import bound_form
 from toolchain.a2ui.display import EMPTY, display, readable
 from toolchain.a2ui.inputs import widget_for
-from toolchain.jsontext import Json
+from toolchain.formats.jsontext import Json
 from toolchain.surface.model import Field, Input, Intent, Section, Surface, Target
 from toolchain.wit.types import List, Option, Type
 

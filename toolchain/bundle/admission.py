@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from toolchain import files, jsontext
+from toolchain.base import files
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
+from toolchain.base.machine import cores
 from toolchain.bundle import contents as limits
 from toolchain.bundle.contents import Contents, open_contents
 from toolchain.bundle.manifest import MANIFEST, Manifest, Resource, identity, read_manifest
 from toolchain.bundle.paths import path_fault
-from toolchain.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
-from toolchain.jsontext import Locate
-from toolchain.machine import cores
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Locate
 
 MAX_MANIFEST_BYTES = 64 * files.MIB
 MAX_TEXT_BYTES = 16 * files.MIB

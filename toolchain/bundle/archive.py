@@ -14,9 +14,9 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from toolchain import files
+from toolchain.base import files
+from toolchain.base.diagnostics import Refused, clipped, refusal
 from toolchain.bundle.contents import CHUNK, MAX_FILE_BYTES, MAX_FILES, Contents, too_large, too_many_files
-from toolchain.diagnostics import Refused, clipped, refusal
 
 MAX_DIRECTORY_BYTES = 32 * files.MIB
 

@@ -11,8 +11,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import Place, Refused, refusal
+from toolchain.base import files
+from toolchain.base.diagnostics import Place, Refused, refusal
 
 MAX_FILES = 250_000
 MAX_FILE_BYTES = 512 * files.MIB

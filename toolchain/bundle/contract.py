@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from toolchain.base.diagnostics import Findings, Place
 from toolchain.bundle.manifest import Component, Manifest
-from toolchain.diagnostics import Findings, Place
 from toolchain.surface.calls import find_export
 from toolchain.surface.changes import Change, surface_changes
 from toolchain.surface.model import Field

@@ -3,10 +3,10 @@
 from hashlib import file_digest
 from pathlib import Path
 
-from toolchain import files
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, listed
 from toolchain.bundle.admission import Packed
-from toolchain.diagnostics import Findings, listed
-from toolchain.jsontext import Json
+from toolchain.formats.jsontext import Json
 from toolchain.tasks import receipts
 
 

@@ -21,8 +21,8 @@ from cryptography.hazmat.primitives.serialization import (
     PublicFormat,
 )
 
-from toolchain import files
-from toolchain.diagnostics import Findings, Refused, refusal
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, Refused, refusal
 
 PrivateKey = ec.EllipticCurvePrivateKey | ed25519.Ed25519PrivateKey
 PublicKey = ec.EllipticCurvePublicKey | ed25519.Ed25519PublicKey

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from toolchain import files, jsontext
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, clipped, refusal, suggest
 from toolchain.bundle.paths import collisions, path_fault
-from toolchain.diagnostics import Findings, clipped, refusal, suggest
-from toolchain.jsontext import Json, Locate, Pointer
-from toolchain.shapes import ShapeReader
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Locate, Pointer
+from toolchain.formats.shapes import ShapeReader
 from toolchain.surface.model import is_id
 from toolchain.wit.exports import SEMVER
 

@@ -12,14 +12,14 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
-from toolchain import files
+from toolchain.base import files
+from toolchain.base.diagnostics import Diagnostic, Findings, Place, Refused
 from toolchain.bundle import contents as limits
 from toolchain.bundle.admission import Progress, admit, check_integrity
 from toolchain.bundle.archive import write_zip
 from toolchain.bundle.manifest import MANIFEST, Resource, manifest_bytes, view_path
 from toolchain.bundle.recipe import Item, Recipe, gather
 from toolchain.bundle.secrets import without_keys
-from toolchain.diagnostics import Diagnostic, Findings, Place, Refused
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain import files, tomltext
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, clipped, suggest
 from toolchain.bundle.contents import MAX_FILES, Folder, too_many_files
 from toolchain.bundle.manifest import AUTHORS_KINDS, Manifest, ManifestReader, path_faults, view_path
-from toolchain.diagnostics import Findings, clipped, suggest
-from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.formats import tomltext
+from toolchain.formats.jsontext import Json, Locate, Pointer
 
 RECIPE = "bundle.toml"
 _LITTER = frozenset({"thumbs.db", "desktop.ini", "ehthumbs.db", "__macosx", "__pycache__"})

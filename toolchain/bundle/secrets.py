@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import refusal
+from toolchain.base import files
+from toolchain.base.diagnostics import refusal
 
 # The header alone is also in programs that handle keys, so some of a body must follow.
 _PEM = re.compile(

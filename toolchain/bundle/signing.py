@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import files
+from toolchain.base import files
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, refusal
 from toolchain.bundle import keys, trust
 from toolchain.bundle.admission import Packed
 from toolchain.bundle.trust import Envelope, Subject
-from toolchain.diagnostics import Diagnostic, Findings, Refused, refusal
-from toolchain.jsontext import Json
+from toolchain.formats.jsontext import Json
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import files
+from toolchain.base import files
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, refusal
 from toolchain.bundle.admission import Packed, Progress, admit_contents, check_integrity
 from toolchain.bundle.contents import Folder, open_contents
 from toolchain.bundle.pack import copy
-from toolchain.diagnostics import Diagnostic, Findings, Refused, refusal
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from toolchain import jsontext
+from toolchain.base.diagnostics import NOWHERE, Diagnostic, Place, Refused, clipped, counted, listed, refusal
 from toolchain.bundle import keys
-from toolchain.diagnostics import NOWHERE, Diagnostic, Place, Refused, clipped, counted, listed, refusal
-from toolchain.jsontext import Json
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"

@@ -1,9 +1,10 @@
 """The surfaces and components in a packed bundle, and whether the first can call the second."""
 
-from toolchain import files, jsontext
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, refusal
 from toolchain.bundle.admission import Packed
 from toolchain.bundle.manifest import WASM_DRIVER, Component, view_path
-from toolchain.diagnostics import Findings, refusal
+from toolchain.formats import jsontext
 from toolchain.surface import calls, reader
 from toolchain.surface.reader import Source
 from toolchain.wit.exports import World

@@ -13,8 +13,8 @@ from toolchain.cli.command import PATH, Outcome, command
 from toolchain.cli.progress import progress_line
 
 if TYPE_CHECKING:
+    from toolchain.base.diagnostics import Findings
     from toolchain.bundle.admission import Packed
-    from toolchain.diagnostics import Findings
 
 PASSPHRASE = "PLANISH_KEY_PASSPHRASE"
 
@@ -86,8 +86,8 @@ def keygen(findings: Findings, name: Path, algorithm: str, encrypt: bool) -> Out
 @click.option("--receipt", type=PATH, metavar="DIR", help="Bind this receipt into the signed statement.")
 def sign(findings: Findings, path: Path, key: Path, receipt: Path | None) -> Outcome:
     """Sign a bundle's identity into PATH.sig.json."""
+    from toolchain.base.diagnostics import counted
     from toolchain.bundle import evidence, keys, signing
-    from toolchain.diagnostics import counted
 
     private = keys.load_private(key, _passphrase)
     packed = _admit(path, findings)

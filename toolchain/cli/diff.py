@@ -10,8 +10,8 @@ import click
 from toolchain.cli.command import Outcome, command
 
 if TYPE_CHECKING:
+    from toolchain.base.diagnostics import Findings
     from toolchain.bundle.contract import Verdict
-    from toolchain.diagnostics import Findings
     from toolchain.surface.changes import Level
 
 _LEVELS: tuple[Level, ...] = ("breaking", "warning", "safe")

@@ -11,7 +11,7 @@ from toolchain.cli.command import PATH, Outcome, command
 from toolchain.cli.tasks import JOBS, RECEIPT, reporting
 
 if TYPE_CHECKING:
-    from toolchain.diagnostics import Findings
+    from toolchain.base.diagnostics import Findings
 
 
 @command(gates=True)
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 @RECEIPT
 def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, receipt: Path | None) -> Outcome:
     """Plant each control's fault in a copy, and require its task to fail."""
+    from toolchain.base.diagnostics import counted
+    from toolchain.base.machine import cores
     from toolchain.cli.render import printable, write
     from toolchain.cli.transcript import ending_on_signals
-    from toolchain.diagnostics import counted
-    from toolchain.machine import cores
     from toolchain.tasks import runs
     from toolchain.tasks.controls import Trial, run_controls
 
@@ -53,7 +53,7 @@ def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, recei
 @click.argument("folder", metavar="DIR", type=PATH)
 def receipt(findings: Findings, folder: Path) -> Outcome:
     """Say whether a receipt is intact, and vouches for this tree."""
-    from toolchain.diagnostics import Refused
+    from toolchain.base.diagnostics import Refused
     from toolchain.tasks import receipts
 
     try:

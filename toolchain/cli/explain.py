@@ -9,7 +9,7 @@ import click
 from toolchain.cli.command import Outcome, command
 
 if TYPE_CHECKING:
-    from toolchain.diagnostics import Findings
+    from toolchain.base.diagnostics import Findings
 
 
 @command()
@@ -18,7 +18,7 @@ def explain(findings: Findings, code: str) -> Outcome:
     """Say what a diagnostic's code means, and the way out."""
     from textwrap import fill
 
-    from toolchain.diagnostics import refusal, suggest
+    from toolchain.base.diagnostics import refusal, suggest
 
     known = explanations()
     if code not in known:
@@ -29,7 +29,7 @@ def explain(findings: Findings, code: str) -> Outcome:
 
 
 def explanations() -> dict[str, tuple[str, str]]:
-    from toolchain import files
+    from toolchain.base import files
 
     table = files.read(files.shipped("docs/diagnostics.md")).decode()
     rows = (line.strip("| ").split(" | ") for line in table.splitlines() if line.startswith("| `"))

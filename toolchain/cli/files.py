@@ -10,7 +10,7 @@ import click
 from toolchain.cli.command import PATH, Outcome, command
 
 if TYPE_CHECKING:
-    from toolchain.diagnostics import Findings
+    from toolchain.base.diagnostics import Findings
 
 
 @command(gates=True)
@@ -59,15 +59,15 @@ def lower(
     findings: Findings, surface: Path, data: Path, catalog_id: str | None, plain_text: bool | None
 ) -> Outcome:
     """Print the three A2UI messages for a surface and its data."""
-    from toolchain import files, jsontext
     from toolchain.a2ui.lower import Lowering, lower
+    from toolchain.formats import jsontext
     from toolchain.project.settings import nearest_project
     from toolchain.surface.reader import load_surface
 
     settings = project.lowering if (project := nearest_project()) else Lowering()
     plain = settings.plain if plain_text is None else plain_text
     lowering = Lowering(catalog_id or settings.catalog_id, plain)
-    source, document = load_surface(surface), files.read_json(data)
+    source, document = load_surface(surface), jsontext.read(data)
     messages = lower(source.surface, document.value, lowering, document.locate)
     return Outcome({"messages": messages}, lambda: jsontext.dumps(messages))
 
@@ -77,11 +77,11 @@ def lower(
 @click.argument("action", type=PATH)
 def act(findings: Findings, surface: Path, action: Path) -> Outcome:
     """Check an A2UI action, and print the call that it stands for."""
-    from toolchain import files, jsontext
     from toolchain.a2ui.actions import act
+    from toolchain.formats import jsontext
     from toolchain.surface.reader import load_surface
 
-    source, document = load_surface(surface), files.read_json(action)
+    source, document = load_surface(surface), jsontext.read(action)
     keys = vars(act(source.surface, document.value, document.locate))
     return Outcome(keys, lambda: jsontext.dumps(keys))
 
@@ -92,7 +92,7 @@ def act(findings: Findings, surface: Path, action: Path) -> Outcome:
 @click.option("--feature", "features", metavar="F", multiple=True, help="Switch on an unstable WIT feature.")
 def inspect(findings: Findings, path: Path, world: str | None, features: tuple[str, ...]) -> Outcome:
     """Print MPS models, a WIT package or a component as JSON."""
-    from toolchain import jsontext
+    from toolchain.formats import jsontext
     from toolchain.wit import exports, sources
 
     _require_wit(path, world, features)
@@ -109,12 +109,13 @@ def inspect(findings: Findings, path: Path, world: str | None, features: tuple[s
 @click.argument("subject", metavar="surface|settings|bundle|manifest|scenario|SURFACE")
 def schema(findings: Findings, subject: str) -> Outcome:
     """Print the JSON Schema of a format, or of one surface's data."""
-    from toolchain import files, jsontext
+    from toolchain.base import files
+    from toolchain.formats import jsontext
     from toolchain.surface.reader import load_surface
     from toolchain.surface.schema import data_schema
 
     if subject in ("surface", "settings", "bundle", "manifest", "scenario"):
-        found = files.read_json(files.shipped(f"schemas/{subject}.schema.json")).value
+        found = jsontext.read(files.shipped(f"schemas/{subject}.schema.json")).value
     else:
         found = data_schema(load_surface(Path(subject)).surface)
     return Outcome({"schema": found}, lambda: jsontext.dumps(found))
@@ -130,7 +131,7 @@ def _require_wit(path: Path | None, world: str | None, features: tuple[str, ...]
 
 def _validate_messages(findings: Findings, path: Path) -> Outcome:
     from toolchain.a2ui import client
-    from toolchain.diagnostics import counted
+    from toolchain.base.diagnostics import counted
 
     (played,) = client.play([client.load_messages(path)], Path())
     findings.extend(played.diagnostics)

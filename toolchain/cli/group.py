@@ -44,7 +44,7 @@ class Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            from toolchain.diagnostics import suggest
+            from toolchain.base.diagnostics import suggest
 
             raise click.UsageError(f"there is no command `{args[0]}`; {suggest(args[0], COMMANDS)}", ctx)
         return super().resolve_command(ctx, args)

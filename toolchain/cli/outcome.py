@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from toolchain.diagnostics import Findings
+    from toolchain.base.diagnostics import Findings
 
 PASSED, FINDINGS, COULD_NOT_RUN, INTERRUPTED = 0, 1, 3, 130
 
@@ -24,8 +24,8 @@ class Outcome(NamedTuple):
 def run_command(
     function: Callable[["Findings"], Outcome], format: str, passed_on: tuple[type[Exception], ...] = ()
 ) -> int:
+    from toolchain.base.diagnostics import CannotRun, Findings, Place
     from toolchain.cli.render import render
-    from toolchain.diagnostics import CannotRun, Findings, Place
 
     findings, outcome, status = Findings(), Outcome({}), COULD_NOT_RUN
     try:

@@ -10,7 +10,7 @@ import click
 from toolchain.cli.command import PATH, Outcome, command
 
 if TYPE_CHECKING:
-    from toolchain.diagnostics import Findings
+    from toolchain.base.diagnostics import Findings
 
 
 @command()
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.option("--against", metavar="REF", help="Only what changed since a git ref, old beside new.")
 def preview(findings: Findings, paths: tuple[Path, ...], out: Path | None, against: str | None) -> Outcome:
     """Draw the project, or any A2UI files, in one HTML file."""
-    from toolchain.diagnostics import counted
+    from toolchain.base.diagnostics import counted
     from toolchain.preview.gallery import write_gallery
 
     if out == Path("-"):

@@ -10,13 +10,13 @@ import click
 from toolchain.cli.command import PATH, Outcome, command
 
 if TYPE_CHECKING:
-    from toolchain.diagnostics import Findings
+    from toolchain.base.diagnostics import Findings
     from toolchain.project.build import Built
 
 
 def _surface_ids(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
     """Completes an id in the shell."""
-    from toolchain.diagnostics import Findings, Refused
+    from toolchain.base.diagnostics import Findings, Refused
     from toolchain.project.settings import find_project
     from toolchain.project.sources import Sources
 
@@ -70,7 +70,7 @@ def build(
 @click.option("--client", is_flag=True, help="Also play every golden in the real A2UI client, in Node.")
 def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
     """Regenerate everything and compare it byte for byte."""
-    from toolchain.diagnostics import counted
+    from toolchain.base.diagnostics import counted
     from toolchain.project.check import check
     from toolchain.project.settings import FOLDERS, find_project
 

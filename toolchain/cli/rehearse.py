@@ -10,7 +10,7 @@ import click
 from toolchain.cli.command import PATH, Outcome, command
 
 if TYPE_CHECKING:
-    from toolchain.diagnostics import Findings
+    from toolchain.base.diagnostics import Findings
 
 
 @command(gates=True)
@@ -19,7 +19,7 @@ def rehearse(findings: Findings, paths: tuple[Path, ...]) -> Outcome:
     """Run a bundle's real component through scenarios."""
     from importlib.util import find_spec
 
-    from toolchain.diagnostics import CannotRun, Diagnostic, counted
+    from toolchain.base.diagnostics import CannotRun, Diagnostic, counted
 
     if not find_spec("wasmtime"):
         message, help = "`rehearse` needs wasmtime", "run `pip install 'planish[rehearsal]'`"

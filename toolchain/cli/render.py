@@ -10,8 +10,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
+from toolchain.base.diagnostics import Diagnostic, Findings, clipped, counted, in_order
 from toolchain.cli.outcome import Outcome
-from toolchain.diagnostics import Diagnostic, Findings, clipped, counted, in_order
 
 
 def render(findings: Findings, outcome: Outcome, format: str) -> None:
@@ -74,7 +74,7 @@ _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]"
 
 
 def _write_json(document: Any) -> None:
-    from toolchain import jsontext
+    from toolchain.formats import jsontext
 
     _write_bytes(jsontext.dumps(document))
 

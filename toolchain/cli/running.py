@@ -4,9 +4,9 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from toolchain.base.diagnostics import Findings
 from toolchain.cli.outcome import INTERRUPTED, PASSED, Outcome, run_command
 from toolchain.cli.transcript import Transcript, ending_on_signals
-from toolchain.diagnostics import Findings
 from toolchain.tasks import runs
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ import click
 from toolchain.cli.command import PATH, Outcome, command
 
 if TYPE_CHECKING:
+    from toolchain.base.diagnostics import Findings
     from toolchain.cli.running import Reporting
-    from toolchain.diagnostics import Findings
 
 JOBS = click.option(
     "-j", "--jobs", type=click.IntRange(1), metavar="N", help="How many at once. Default: one for each core."
@@ -159,7 +159,7 @@ _SECONDS = {"": 86_400, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 )
 def prune(findings: Findings, max_size: float | None, max_age: float | None) -> Outcome:
     """Drop the results that were used longest ago. With no option: 5G and 30d."""
-    from toolchain.diagnostics import counted
+    from toolchain.base.diagnostics import counted
     from toolchain.tasks.prune import prune
     from toolchain.tasks.store import Store, default_folder
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from toolchain.base.diagnostics import CannotRun, Findings, Refused
 from toolchain.cli.outcome import INTERRUPTED, PASSED, Outcome, run_command
-from toolchain.diagnostics import CannotRun, Findings, Refused
 from toolchain.preview.gallery import write_gallery
 from toolchain.project import watch
 from toolchain.project.settings import find_project

@@ -9,14 +9,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from toolchain import jsontext
-from toolchain.diagnostics import Findings, Refused, clipped, refusal
-from toolchain.jsontext import Json
+from toolchain.base.diagnostics import Findings, Refused, clipped, refusal
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
+from toolchain.formats.shapes import BROKEN
 from toolchain.language.conformance import Checker
 from toolchain.language.origins import FromNode, from_node, locate, name_from_node
 from toolchain.mps.nodes import Node
 from toolchain.mps.repository import Repository
-from toolchain.shapes import BROKEN
 from toolchain.surface.model import ROLES, VERSION
 from toolchain.surface.reader import Source, read_surface
 from toolchain.surface.syntax import MAX_TYPE_DEPTH, Syntax

@@ -6,13 +6,13 @@ an error here, so that nothing an author wrote is dropped in silence.
 
 from collections import defaultdict
 
-from toolchain import files
-from toolchain.diagnostics import Findings
-from toolchain.jsontext import Json
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings
+from toolchain.formats.jsontext import Json
+from toolchain.formats.shapes import BROKEN
 from toolchain.language.definition import Shape, language
 from toolchain.mps.nodes import ATTRIBUTES, CORE, Model, Node
 from toolchain.mps.repository import Repository
-from toolchain.shapes import BROKEN
 
 UPGRADE = "upgrade Planish to the release that this model was written for"
 

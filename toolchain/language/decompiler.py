@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterable, Iterator
 from hashlib import sha256
 
-from toolchain import jsontext
-from toolchain.jsontext import Json
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.language.definition import language
 from toolchain.mps import ids
 from toolchain.mps.markup import NOT_XML

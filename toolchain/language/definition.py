@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import Findings
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings
 from toolchain.mps import modules, nodes
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import CORE, NAME, NAMED_CONCEPT, REGISTRY_TAGS, Registry

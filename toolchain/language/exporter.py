@@ -11,9 +11,10 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
 from pathlib import Path
 
-from toolchain import files, jsontext
-from toolchain.diagnostics import Findings, Place, Refused, refusal, suggest
-from toolchain.jsontext import Json, Pointer
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, Place, Refused, refusal, suggest
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Pointer
 from toolchain.language import origins
 from toolchain.language.navigation import Models
 from toolchain.mps.repository import Repository

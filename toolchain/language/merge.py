@@ -7,9 +7,9 @@ express stays, and a node that holds any of it is commented out instead of delet
 
 from collections.abc import Callable, Iterator
 
-from toolchain import jsontext
-from toolchain.diagnostics import Refused
-from toolchain.jsontext import Json
+from toolchain.base.diagnostics import Refused
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.language.definition import language
 from toolchain.mps.nodes import ATTRIBUTES, CORE, NAME, Node
 from toolchain.mps.structure import Link, Property

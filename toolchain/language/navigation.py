@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from toolchain.diagnostics import Refused, refusal, suggest
+from toolchain.base.diagnostics import Refused, refusal, suggest
 from toolchain.language.definition import CORE_NAME
 from toolchain.language.origins import from_node
 from toolchain.mps.nodes import COMMENT, Node

@@ -1,7 +1,7 @@
 """JSON values that remember the node they came from, so that a JSON pointer leads back into the model."""
 
-from toolchain.diagnostics import Place
-from toolchain.jsontext import Json, Pointer
+from toolchain.base.diagnostics import Place
+from toolchain.formats.jsontext import Json, Pointer
 from toolchain.mps.nodes import Node
 
 

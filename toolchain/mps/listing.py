@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from toolchain import files
-from toolchain.diagnostics import Findings, refusal
-from toolchain.jsontext import Json
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, refusal
+from toolchain.formats.jsontext import Json
 from toolchain.mps import repository
 from toolchain.mps.markup import Attributes
 from toolchain.mps.nodes import COMMENT, Model, Node

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from xml.parsers import expat
 
-from toolchain import files
-from toolchain.diagnostics import Refused, refusal
+from toolchain.base import files
+from toolchain.base.diagnostics import Refused, refusal
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import Findings, refusal
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, refusal
 from toolchain.mps import markup
 from toolchain.mps.markup import Element
 from toolchain.mps.nodes import CORE

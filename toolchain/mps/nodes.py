@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain import files
-from toolchain.diagnostics import Place
+from toolchain.base import files
+from toolchain.base.diagnostics import Place
 from toolchain.mps.markup import Attributes, Element
 
 CORE = "ceab5195-25ea-4f22-9b92-103b95ca8c0c"

@@ -10,8 +10,8 @@ from collections import deque
 from pathlib import Path
 from xml.parsers.expat import XMLParserType
 
-from toolchain import files
-from toolchain.diagnostics import Findings, Refused, clipped, counted, refusal
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, Refused, clipped, counted, refusal
 from toolchain.mps import ids, markup
 from toolchain.mps.markup import RESTORE, Attributes, Element
 from toolchain.mps.nodes import REGISTRY_TAGS, Model, ModelFile, Node, Reference

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import Findings
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings
 from toolchain.mps import modules
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import Model, Node, Reference

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from toolchain.diagnostics import clipped, listed
+from toolchain.base.diagnostics import clipped, listed
 from toolchain.mps import ids
 from toolchain.mps.nodes import BASE_CONCEPT, NAME, NAMED_CONCEPT, Model, Node, Reference
 from toolchain.mps.repository import Repository

@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain import files
 from toolchain.a2ui.messages import load_messages
-from toolchain.diagnostics import Findings, refusal
-from toolchain.jsontext import Json
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, refusal
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.preview.page import SIGNATURE, Entry, page_bytes
 from toolchain.preview.renderer import load_renderer
 from toolchain.project.baseline import baseline
@@ -72,7 +73,7 @@ def _goldens_at(project: Project, ref: str, findings: Findings) -> dict[tuple[st
         history.export(old.goldens)
         paths = Goldens(old.goldens).present
         return {
-            (path.parent.name, path.name.removesuffix(GOLDEN_SUFFIX)): files.read_json(path).value
+            (path.parent.name, path.name.removesuffix(GOLDEN_SUFFIX)): jsontext.read(path).value
             for path in paths
         }
 

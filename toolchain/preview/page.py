@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
-from toolchain import files, jsontext
 from toolchain.a2ui.actions import context_key
-from toolchain.jsontext import Json
+from toolchain.base import files
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.preview.renderer import ASSETS, Renderer
 from toolchain.surface.calls import source_text
 from toolchain.surface.model import Constant, Intent, Section, Surface

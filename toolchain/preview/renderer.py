@@ -4,9 +4,10 @@ import subprocess
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from toolchain import files, jsontext
 from toolchain.a2ui import npm
-from toolchain.diagnostics import CannotRun, Diagnostic
+from toolchain.base import files
+from toolchain.base.diagnostics import CannotRun, Diagnostic
+from toolchain.formats import jsontext
 
 ASSETS = Path(__file__).parent / "assets"
 # The renderer asks for this web_core, which is older than the one that `--client` runs.

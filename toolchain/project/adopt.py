@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from toolchain import files, gate, git, ledger
-from toolchain.diagnostics import Findings, refusal
+from toolchain.base import files, git
+from toolchain.base.diagnostics import Findings, refusal
+from toolchain.gate import compare, ledger
 from toolchain.language.compiler import compile_surfaces
 from toolchain.project.baseline import baseline
 from toolchain.project.build import Built, build, refuse_hand_edits
@@ -65,7 +66,9 @@ def adopt(
     homes = {project.surface_path(id): source.files[0] for id, source in incoming.items()}
     adopted = {home: files.read(home) for home, file in homes.items() if _same_file(home, file)}
     after = artifacts(edited, Choice(tuple(incoming)), Findings())
-    refuse_hand_edits(project, [d for d in gate.drifts(after.expected, after.found) if d.path not in adopted])
+    refuse_hand_edits(
+        project, [d for d in compare.drifts(after.expected, after.found) if d.path not in adopted]
+    )
 
     written = [path for path, content in contents.items() if files.write(path, content)]
     copies = {source.files[0]: surface_bytes(source.surface) for source in incoming.values()}
@@ -106,9 +109,11 @@ def _require_unmoved(project: Project, model: Source, file: Path, findings: Find
     written = ledger.was_written(project.root, home if _same_file(home, file) else file, generated)
     if written:
         return
-    versions = {revision: gate.visible(text) for revision, text in git.versions(project.root, home).items()}
+    versions = {
+        revision: compare.visible(text) for revision, text in git.versions(project.root, home).items()
+    }
     # The file's versions since it last said what the model says now. The index is the empty revision.
-    newer = list(takewhile(lambda revision: versions[revision] != gate.visible(generated), versions))
+    newer = list(takewhile(lambda revision: versions[revision] != compare.visible(generated), versions))
     never_agreed = len(newer) == len(versions)
     agreed_later = (_generated_at(project, commit, id) == versions[commit] for commit in newer if commit)
     if written is None and not versions:
@@ -126,7 +131,7 @@ def _generated_at(project: Project, commit: str, id: str) -> bytes | None:
         if old and old.models and not old.exporter:
             history.export(old.models)
             if source := Sources(old, ignored).read(ignored, lambda other: other == id).get(id):
-                return gate.visible(surface_bytes(source.surface))
+                return compare.visible(surface_bytes(source.surface))
     return None
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.diagnostics import CannotRun, Diagnostic, Findings, Refused
+from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, Refused
 from toolchain.project.settings import SETTINGS_FILES, Project, project_in
 from toolchain.project.snapshot import Snapshot
 

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import files, gate, ledger
-from toolchain.diagnostics import Findings, Refused
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, Refused
+from toolchain.gate import compare, ledger
 from toolchain.project.generate import generate
 from toolchain.project.settings import GOLDEN_SUFFIX, Project
 
@@ -27,7 +28,7 @@ def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bo
     generated = generate(project, ids, found)
     if generated.sources_failed:
         raise Refused(*found)
-    drifts = gate.drifts(generated.expected, generated.found)
+    drifts = compare.drifts(generated.expected, generated.found)
     if not force:
         refuse_hand_edits(project, drifts)
     findings.extend(found)
@@ -45,7 +46,7 @@ def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bo
     return Built(sorted(written), removed, sorted(contents.keys() - written))
 
 
-def refuse_hand_edits(project: Project, drifts: Sequence[gate.Drift]) -> None:
+def refuse_hand_edits(project: Project, drifts: Sequence[compare.Drift]) -> None:
     findings = Findings()
     for path in hand_edited(project, drifts):
         message = f"`{files.shown(path)}` holds content that exists nowhere else, so nothing was written"
@@ -53,7 +54,7 @@ def refuse_hand_edits(project: Project, drifts: Sequence[gate.Drift]) -> None:
     findings.refuse_if_failed()
 
 
-def hand_edited(project: Project, drifts: Sequence[gate.Drift]) -> set[Path]:
+def hand_edited(project: Project, drifts: Sequence[compare.Drift]) -> set[Path]:
     # Without models a surface file is its own source, and making it canonical loses nothing.
     return ledger.irreplaceable(project.root, [d for d in drifts if project.models or _is_golden(d.path)])
 

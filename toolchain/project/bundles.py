@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toolchain import files
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, refusal, suggest
 from toolchain.bundle.manifest import WASM_DRIVER
 from toolchain.bundle.recipe import RECIPE, Recipe, read_recipe
-from toolchain.diagnostics import Findings, refusal, suggest
 from toolchain.project.generate import Choice
 from toolchain.project.settings import Project, find_project, nearest_project
 from toolchain.project.sources import Sources

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from toolchain import files, gate, jsontext, machine
-from toolchain.diagnostics import Diagnostic, Findings
+from toolchain.base import files, machine
+from toolchain.base.diagnostics import Diagnostic, Findings
+from toolchain.formats import jsontext
+from toolchain.gate import compare, explain
 from toolchain.project.generate import Choice, Generated, artifacts
 from toolchain.project.settings import Project
 from toolchain.project.sources import Sources
@@ -49,7 +51,7 @@ def judge(sources: Sources, choice: Choice, findings: Findings) -> Generated:
     # That a starter's golden is missing too would be an echo.
     starters = generated.starters
     unwritten = {case.golden_path for case in generated.cases if starters and case.data_path in starters}
-    if drifts := [d for d in gate.drifts(generated.expected, generated.found) if d.path not in unwritten]:
+    if drifts := [d for d in compare.drifts(generated.expected, generated.found) if d.path not in unwritten]:
         findings.extend(_report(project, drifts))
     if project.bundles:
         from toolchain.project.bundles import check_bundles
@@ -70,10 +72,10 @@ def _play(project: Project, generated: Generated, findings: Findings) -> int:
     return proof.prove(screens, project.root, project.lowering, findings)
 
 
-def _report(project: Project, drifts: Sequence[gate.Drift]) -> list[Diagnostic]:
+def _report(project: Project, drifts: Sequence[compare.Drift]) -> list[Diagnostic]:
     from toolchain.project.build import hand_edited, ways_out
 
     repairs = {drift.path: "run `planish build`" for drift in drifts}
     repairs |= {d.path: "run `planish build` to remove it" for d in drifts if d.kind == "orphaned"}
     repairs |= {path: ways_out(project, path) for path in hand_edited(project, drifts)}
-    return gate.report(drifts, project.root, repairs)
+    return explain.report(drifts, project.root, repairs)

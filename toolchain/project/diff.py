@@ -3,13 +3,13 @@
 from contextlib import closing
 from pathlib import Path
 
-from toolchain import files
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, Refused, refusal
 from toolchain.bundle import views
 from toolchain.bundle.admission import check_integrity
 from toolchain.bundle.contents import open_contents
 from toolchain.bundle.contract import BundleContract, Contract, ResourceContract, paired
 from toolchain.bundle.recipe import Item, Recipe
-from toolchain.diagnostics import Findings, Refused, refusal
 from toolchain.project.baseline import Baseline, baseline
 from toolchain.project.bundles import read_recipes, recipe_paths
 from toolchain.project.settings import Project

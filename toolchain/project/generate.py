@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from toolchain import files, jsontext
 from toolchain.a2ui.lower import Screen
-from toolchain.diagnostics import Findings, Refused
-from toolchain.gate import Artifact
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, Refused
+from toolchain.formats import jsontext
+from toolchain.gate.compare import Artifact
 from toolchain.project.goldens import Case, Goldens
 from toolchain.project.settings import SURFACE_SUFFIX, Project
 from toolchain.project.sources import Sources

@@ -8,10 +8,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import files, jsontext
 from toolchain.a2ui.lower import Screen
-from toolchain.diagnostics import Findings, Refused
-from toolchain.jsontext import Json
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, Refused
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.project.settings import DATA_SUFFIX, GOLDEN_SUFFIX, is_named
 
 STARTER_CASE = "typical"
@@ -53,7 +54,7 @@ class Goldens:
             name = path.name.removesuffix(DATA_SUFFIX)
             golden = folder / (name + GOLDEN_SUFFIX)
             try:
-                document = files.read_json(path)
+                document = jsontext.read(path)
                 messages = screen.messages(document.value, document.locate)
                 cases[golden] = Case(screen.surface.id, name, path, golden, messages)
             except Refused as refused:

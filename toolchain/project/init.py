@@ -7,8 +7,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import Findings
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings
 from toolchain.project.adopt import adopt
 from toolchain.project.build import build
 from toolchain.project.settings import SETTINGS_FILES, find_project

@@ -11,11 +11,12 @@ from functools import reduce
 from operator import getitem
 from pathlib import Path
 
-from toolchain import files, tomltext
 from toolchain.a2ui.lower import Lowering
-from toolchain.diagnostics import refusal
-from toolchain.jsontext import Json, Locate
-from toolchain.shapes import ShapeReader
+from toolchain.base import files
+from toolchain.base.diagnostics import refusal
+from toolchain.formats import tomltext
+from toolchain.formats.jsontext import Json, Locate
+from toolchain.formats.shapes import ShapeReader
 
 SURFACE_SUFFIX, DATA_SUFFIX, GOLDEN_SUFFIX = ".surface.json", ".data.json", ".a2ui.json"
 FOLDERS = ("models", "surfaces", "goldens", "bundles")

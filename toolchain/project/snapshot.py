@@ -8,8 +8,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from toolchain import files, git
-from toolchain.diagnostics import CannotRun, Diagnostic
+from toolchain.base import files, git
+from toolchain.base.diagnostics import CannotRun, Diagnostic
 
 MOST_LINKS = 4
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from toolchain import files
-from toolchain.diagnostics import NOWHERE, Findings, suggest
+from toolchain.base import files
+from toolchain.base.diagnostics import NOWHERE, Findings, suggest
 from toolchain.language.compiler import compile_surfaces, surface_ids
 from toolchain.mps import repository
 from toolchain.project.settings import SURFACE_SUFFIX, Project

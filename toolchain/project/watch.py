@@ -8,7 +8,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from toolchain import files
+from toolchain.base import files
 from toolchain.mps.repository import GENERATED_FOLDERS
 from toolchain.project.settings import Project
 

@@ -9,8 +9,8 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import Findings, listed, refusal
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, listed, refusal
 from toolchain.language import definition
 from toolchain.language.compiler import Compiler
 from toolchain.language.decompiler import fresh_ids, surface_node

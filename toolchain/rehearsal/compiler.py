@@ -11,8 +11,8 @@ from importlib.metadata import version
 import wasmtime
 from wasmtime.component import Component
 
-from toolchain import files
-from toolchain.diagnostics import Refused
+from toolchain.base import files
+from toolchain.base.diagnostics import Refused
 
 SETTINGS = {"epoch_interruption": True, "cranelift_opt_level": "none"}
 MAX_CODE_BYTES = 2048 * files.MIB

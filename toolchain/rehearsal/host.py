@@ -12,15 +12,24 @@ from pathlib import Path
 
 import wasmtime
 
-from toolchain import jsontext
 from toolchain.a2ui.actions import act
 from toolchain.a2ui.lower import lower
+from toolchain.base.diagnostics import (
+    Diagnostic,
+    Findings,
+    Refused,
+    clipped,
+    counted,
+    listed,
+    refusal,
+    suggest,
+)
 from toolchain.bundle import views
 from toolchain.bundle.admission import Packed, check_integrity
 from toolchain.bundle.contents import open_contents
 from toolchain.bundle.manifest import WASM_DRIVER, Component
-from toolchain.diagnostics import Diagnostic, Findings, Refused, clipped, counted, listed, refusal, suggest
-from toolchain.jsontext import Json
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.imports import RENDER, Canned, Effects, Imports, WrongAnswer
 from toolchain.rehearsal.sandbox import Limits, Sandbox, Trap, cause_of

@@ -9,9 +9,9 @@ from functools import partial
 
 from wasmtime import component as wasm
 
+from toolchain.base.diagnostics import Diagnostic, Place, Refused, clipped, suggest
 from toolchain.bundle.manifest import Component
-from toolchain.diagnostics import Diagnostic, Place, Refused, clipped, suggest
-from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.rehearsal.sandbox import Answer, Stop
 from toolchain.rehearsal.values import is_plain, to_guest, type_of
 from toolchain.wit.exports import CallName, track

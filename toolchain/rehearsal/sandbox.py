@@ -15,8 +15,8 @@ from typing import Any
 import wasmtime
 from wasmtime import component as wasm
 
-from toolchain import files
-from toolchain.diagnostics import Diagnostic, Refused, clipped
+from toolchain.base import files
+from toolchain.base.diagnostics import Diagnostic, Refused, clipped
 from toolchain.rehearsal.values import tagged_cases
 
 MOST_MEMORIES = 8

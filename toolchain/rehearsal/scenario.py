@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import jsontext, tomltext
-from toolchain.diagnostics import clipped, listed, suggest
-from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.base.diagnostics import clipped, listed, suggest
+from toolchain.formats import jsontext, tomltext
+from toolchain.formats.jsontext import Json, Locate, Pointer
+from toolchain.formats.shapes import ShapeReader
 from toolchain.rehearsal.imports import Canned
 from toolchain.rehearsal.sandbox import Limits
-from toolchain.shapes import ShapeReader
 
 OUTCOMES = ("ok", "error", "invalid", "denied", "unavailable", "gone", "refused", "bad-data", "trap")
 EXPECTATIONS = ("expect", "reason", "events", "log", "calls")

@@ -9,11 +9,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import files, jsontext
+from toolchain.base import files
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
 from toolchain.bundle.manifest import MANIFEST
 from toolchain.bundle.recipe import RECIPE
-from toolchain.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
-from toolchain.jsontext import Json, Pointer
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Pointer
 from toolchain.project import bundles
 from toolchain.project.settings import DATA_SUFFIX, Project, find_project, is_named, nearest_project
 from toolchain.rehearsal.compiler import Compiler
@@ -119,7 +120,7 @@ class _Stage:
             message = f"wrote the new case `{files.shown(path)}`, so nothing was compared with it"
             self._findings.warn("rehearsal/case-kept", message, place, "read it, and run `planish build`")
             return
-        case = files.read_json(path)
+        case = jsontext.read(path)
         kept = read_value(view.surface.data_type, case.value, case.locate)
         for at, expected, observed in _differences(kept, data):
             message = f"the view's data differs from `{files.shown(path)}` at `{jsontext.pointer_text(at)}`"

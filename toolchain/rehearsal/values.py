@@ -10,8 +10,8 @@ from typing import Any
 from wasmtime import component as wasm
 from wasmtime.component._types import VariantLikeType
 
-from toolchain import jsontext
-from toolchain.jsontext import Json, Locate
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Locate
 from toolchain.wit import types
 from toolchain.wit.types import Type
 from toolchain.wit.values import read_value

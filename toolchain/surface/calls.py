@@ -1,8 +1,8 @@
 """An intent's call: whether the plugin exports it, and how to show it."""
 
-from toolchain import jsontext
-from toolchain.diagnostics import Diagnostic, Findings, counted
-from toolchain.jsontext import Json
+from toolchain.base.diagnostics import Diagnostic, Findings, counted
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.surface.model import Constant, Input, Intent, Parameter
 from toolchain.surface.reader import Source
 from toolchain.wit.exports import CallName, Function, World, precedence, track

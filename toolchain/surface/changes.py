@@ -6,7 +6,7 @@ Data, which the plugin sends, may only narrow. A context, which the client sends
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from toolchain import jsontext
+from toolchain.formats import jsontext
 from toolchain.surface.calls import source_text
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface
 from toolchain.wit import types

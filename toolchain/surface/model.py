@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from toolchain.jsontext import Json
+from toolchain.formats.jsontext import Json
 from toolchain.wit.types import List, Record, Type
 
 VERSION = 2

@@ -9,10 +9,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import files, jsontext
-from toolchain.diagnostics import Refused, clipped, refusal, suggest
-from toolchain.jsontext import Json, Locate, Pointer
-from toolchain.shapes import BROKEN
+from toolchain.base import files
+from toolchain.base.diagnostics import Refused, clipped, refusal, suggest
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Locate, Pointer
+from toolchain.formats.shapes import BROKEN
 from toolchain.surface import model
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Scope, Section, Surface, Target
 from toolchain.surface.syntax import BROKEN_TYPE, Syntax
@@ -40,7 +41,7 @@ class Source:
 
 
 def load_surface(path: Path) -> Source:
-    document = files.read_json(path, MAX_BYTES)
+    document = jsontext.read(path, MAX_BYTES)
     return Source(read_surface(document.value, document.locate), document.locate, (path,))
 
 

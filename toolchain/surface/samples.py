@@ -1,6 +1,6 @@
 """Plausible data for a surface that has none yet. It is the same on every run."""
 
-from toolchain.jsontext import Json
+from toolchain.formats.jsontext import Json
 from toolchain.surface.model import Section, Surface
 from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant

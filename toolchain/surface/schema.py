@@ -1,6 +1,6 @@
 """A JSON Schema for a surface's data, for hosts and editors that speak no WIT."""
 
-from toolchain.jsontext import Json
+from toolchain.formats.jsontext import Json
 from toolchain.surface.model import Surface
 from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant

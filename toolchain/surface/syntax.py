@@ -5,10 +5,10 @@ A type with a mistake in it becomes `BROKEN_TYPE`, about which no later rule com
 
 import re
 
-from toolchain.diagnostics import Findings, clipped, refusal, suggest
-from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.base.diagnostics import Findings, clipped, refusal, suggest
+from toolchain.formats.jsontext import Json, Locate, Pointer
+from toolchain.formats.shapes import ShapeReader
 from toolchain.mps.markup import NOT_XML
-from toolchain.shapes import ShapeReader
 from toolchain.wit import types
 from toolchain.wit.types import Type
 

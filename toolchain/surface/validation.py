@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import Findings
+from toolchain.base.diagnostics import Findings
+from toolchain.formats import jsontext
 from toolchain.surface.calls import check_calls, report_unchecked
 from toolchain.surface.model import Surface
 from toolchain.surface.reader import load_surface
@@ -29,6 +29,6 @@ def validate(
         else:
             report_unchecked(source, "no exports were given", findings, "pass `--exports WIT_OR_WASM`")
     if data:
-        document = files.read_json(data)
+        document = jsontext.read(data)
         read_value(source.surface.data_type, document.value, document.locate)
     return source.surface

@@ -1,7 +1,7 @@
 """A surface's canonical JSON: one key order, and nothing written that can be left out."""
 
-from toolchain import jsontext
-from toolchain.jsontext import Json
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.surface import model
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Scope, Section, Surface
 from toolchain.wit.types import type_json

@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from toolchain import gate
-from toolchain.diagnostics import Findings, refusal
+from toolchain.base.diagnostics import Findings, refusal
+from toolchain.gate import compare, explain
 from toolchain.tasks import outputs, patterns
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.disk import Disk, is_file
@@ -114,16 +114,16 @@ class AsideEngine:
             if is_file(state) and not patterns.is_outside(path)
         )
         expected = {
-            shown(path): gate.Artifact(
+            shown(path): compare.Artifact(
                 content(made[path], self._products.blob_path(made[path][:64])), sources, source_kind="task"
             )
             for path in differing & made.keys()
         }
-        drifts = gate.drifts(
+        drifts = compare.drifts(
             expected, {shown(path): content(now[path], disk.path(path)) for path in differing & now.keys()}
         )
         repair = f"run `planish run {task.name}`" if self.plan.noxfile else "run it again without `--check`"
-        findings.extend(gate.report(drifts, shown("."), {drift.path: repair for drift in drifts}))
+        findings.extend(explain.report(drifts, shown("."), {drift.path: repair for drift in drifts}))
         for path in sorted(set(expected) - {drift.path for drift in drifts}):
             message = f"`{path.as_posix()}` differs from what its task generates in its executable bit"
             findings.error("gate/changed", message, self.plan.place()._replace(file=path.as_posix()), repair)

@@ -11,8 +11,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain import files
-from toolchain.diagnostics import Diagnostic, Findings, refusal, suggest
+from toolchain.base import files
+from toolchain.base.diagnostics import Diagnostic, Findings, refusal, suggest
 from toolchain.tasks import patterns, schedule
 from toolchain.tasks.aside import AsideEngine, Tamper
 from toolchain.tasks.checkout import digest_text

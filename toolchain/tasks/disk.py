@@ -16,7 +16,7 @@ from hashlib import sha256
 from operator import attrgetter, itemgetter
 from typing import Any
 
-from toolchain import machine
+from toolchain.base import machine
 from toolchain.tasks.patterns import Pattern, Selection, is_within, parents, tail_regex
 
 ABSENT, FOLDER, SPECIAL, UNREADABLE, LINK = "absent", "folder", "special", "unreadable", "link:"

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from toolchain.diagnostics import Findings, Refused, counted
+from toolchain.base.diagnostics import Findings, Refused, counted
 from toolchain.tasks import facts, fingerprint, patterns
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.facts import Facts

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
-from toolchain.diagnostics import Diagnostic, Findings, Place, counted
+from toolchain.base.diagnostics import Diagnostic, Findings, Place, counted
 from toolchain.tasks import locks, outputs, patterns, scratch
 from toolchain.tasks.disk import Disk, clock, is_file, listing
 from toolchain.tasks.engine import Engine, Lookup

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from toolchain.diagnostics import Findings
+from toolchain.base.diagnostics import Findings
 from toolchain.tasks import environment, facts, patterns
 from toolchain.tasks.checkout import Checkout, digest_text
 from toolchain.tasks.disk import Group, read_listing

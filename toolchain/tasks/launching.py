@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from toolchain.diagnostics import Findings
+from toolchain.base.diagnostics import Findings
 from toolchain.tasks import environment
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.planning import HOST

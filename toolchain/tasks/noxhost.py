@@ -19,7 +19,7 @@ from nox import _options, tasks
 from nox.manifest import Manifest
 from nox.sessions import SessionRunner
 
-from toolchain.diagnostics import Findings, Refused, refusal, suggest
+from toolchain.base.diagnostics import Findings, Refused, refusal, suggest
 from toolchain.tasks import declarations
 from toolchain.tasks.environment import PACKAGE, SYSTEM
 from toolchain.tasks.patterns import is_within

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from toolchain.diagnostics import Diagnostic
+from toolchain.base.diagnostics import Diagnostic
 from toolchain.tasks.fingerprint import Fingerprint
 from toolchain.tasks.store import Result
 

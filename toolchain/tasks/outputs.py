@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from toolchain.diagnostics import Findings, Place
+from toolchain.base.diagnostics import Findings, Place
 from toolchain.tasks import locks, patterns
 from toolchain.tasks.checkout import Checkout, digest_text
 from toolchain.tasks.disk import LINK, Disk, is_file
@@ -187,7 +187,7 @@ class Outputs:
     def _wrote(self, states: States) -> None:
         self.checkout.remember("outputs", self.task.name, states)
         if self.task.committed:
-            from toolchain import ledger
+            from toolchain.gate import ledger
 
             paths = (Path(self.disk.path(path)) for path, state in states.items() if is_file(state))
             # The ledger only permits overwrites, so a read-only checkout does without it.
@@ -212,12 +212,14 @@ class Outputs:
     def _refuse_hand_edits(self, paths: list[str], wanted: States, source: Source) -> None:
         if not paths:
             return
-        from toolchain import gate, ledger
+        from toolchain.gate import compare, ledger
 
-        def drift(path: str) -> gate.Drift:
+        def drift(path: str) -> compare.Drift:
             known = is_file(wanted.get(path, "")) and os.path.exists(source(path, wanted[path]))
-            expected = gate.Artifact(Path(source(path, wanted[path])).read_bytes()) if known else None
-            return gate.Drift(Path(self.disk.path(path)), expected, Path(self.disk.path(path)).read_bytes())
+            expected = compare.Artifact(Path(source(path, wanted[path])).read_bytes()) if known else None
+            return compare.Drift(
+                Path(self.disk.path(path)), expected, Path(self.disk.path(path)).read_bytes()
+            )
 
         findings = Findings()
         for path in ledger.irreplaceable(Path(self.checkout.root), [drift(path) for path in paths]):

@@ -10,7 +10,7 @@ import sys
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
-from toolchain.diagnostics import Diagnostic, Refused, refusal
+from toolchain.base.diagnostics import Diagnostic, Refused, refusal
 from toolchain.tasks.checkout import ROOT, Checkout, digest_text
 from toolchain.tasks.facts import Facts
 from toolchain.tasks.patterns import Selection

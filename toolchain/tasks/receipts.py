@@ -13,9 +13,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain import files, jsontext
-from toolchain.diagnostics import Findings, Refused, counted, refusal
-from toolchain.jsontext import Json
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, Refused, counted, refusal
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.tasks import facts, patterns
 from toolchain.tasks.disk import CACHES, Disk
 from toolchain.tasks.patterns import Pattern

@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from toolchain import files, git, jsontext
-from toolchain.diagnostics import refusal
-from toolchain.jsontext import Json
+from toolchain.base import files, git
+from toolchain.base.diagnostics import refusal
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
 from toolchain.tasks import environment, patterns, receipts
 from toolchain.tasks.controls import Trial
 from toolchain.tasks.disk import ABSENT, CACHES, is_file

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from urllib.parse import unquote, urlsplit
 
-from toolchain.diagnostics import Findings
+from toolchain.base.diagnostics import Findings
 from toolchain.tasks import patterns
 from toolchain.tasks.disk import CACHES
 from toolchain.tasks.store import Entry, Result, Store, file_chunks

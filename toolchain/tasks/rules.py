@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 
-from toolchain.diagnostics import Findings
+from toolchain.base.diagnostics import Findings
 from toolchain.tasks import patterns
 from toolchain.tasks.patterns import Pattern
 from toolchain.tasks.task import COMMAND, OBSERVE, TREE, Plan, Task

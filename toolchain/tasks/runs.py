@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from toolchain.diagnostics import Findings, refusal
-from toolchain.machine import cores
+from toolchain.base.diagnostics import Findings, refusal
+from toolchain.base.machine import cores
 from toolchain.tasks import planning, schedule
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.engine import Engine

@@ -15,7 +15,7 @@ from hashlib import file_digest, sha256
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from toolchain.machine import cache_folder
+from toolchain.base.machine import cache_folder
 from toolchain.tasks.disk import Memo, is_file, is_of_machine
 
 MOST_RESULTS = 8

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from toolchain.diagnostics import Findings, Place, suggest
+from toolchain.base.diagnostics import Findings, Place, suggest
 
 COMMAND, SESSION, PLAIN, GROUP = "command", "session", "plain", "group"
 OBSERVE, TREE, NONE = "observe", "tree", "none"

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from toolchain.files import shipped
+from toolchain.base.files import shipped
 from toolchain.tasks import environment
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.environment import PACKAGE, SYSTEM

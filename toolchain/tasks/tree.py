@@ -9,7 +9,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Mapping
 
-from toolchain.diagnostics import refusal
+from toolchain.base.diagnostics import refusal
 from toolchain.tasks import outputs, patterns
 from toolchain.tasks.checkout import Checkout
 from toolchain.tasks.disk import LINK, Disk, Stamp, is_file, stamp_at

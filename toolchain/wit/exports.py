@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from toolchain.jsontext import Json
+from toolchain.formats.jsontext import Json
 from toolchain.wit.types import Type, type_json
 
 _NUMBER = "(?:0|[1-9][0-9]{0,19})"

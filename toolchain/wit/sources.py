@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import cast
 
-from toolchain import files
+from toolchain.base import files
 from toolchain.wit.exports import World
 
 _BINARY_SUFFIXES = (".wasm", ".wat")

@@ -7,7 +7,7 @@ the names and order of fields and cases do.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from toolchain.jsontext import Json
+from toolchain.formats.jsontext import Json
 
 INTEGERS = {
     **{f"u{bits}": range(2**bits) for bits in (8, 16, 32, 64)},

@@ -9,9 +9,9 @@ import re
 import struct
 from collections.abc import Iterable
 
-from toolchain import jsontext
-from toolchain.diagnostics import Diagnostic, Refused, clipped, suggest
-from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.base.diagnostics import Diagnostic, Refused, clipped, suggest
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
 

@@ -9,7 +9,7 @@ Invariant: the work done is bounded, and so is the result when written out as a 
 import re
 from collections.abc import Iterator
 
-from toolchain.diagnostics import Place, Refused, refusal
+from toolchain.base.diagnostics import Place, Refused, refusal
 from toolchain.wit.component.cursor import HEADER, MAX_DEPTH, Cursor, too_complex
 from toolchain.wit.component.definitions import Resource, Shape, Signature
 from toolchain.wit.component.scope import Instance, Scope

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from toolchain.diagnostics import Place, Refused, refusal
+from toolchain.base.diagnostics import Place, Refused, refusal
 
 HEADER = b"\0asm\x0d\0\1\0"
 MAX_STEPS = 1_000_000

@@ -7,7 +7,7 @@ read anew at every use. That is how a resource that is passed in stays the same 
 from dataclasses import dataclass
 from typing import Literal
 
-from toolchain.diagnostics import clipped
+from toolchain.base.diagnostics import clipped
 from toolchain.wit.component.cursor import HEADER, MAX_DEPTH, Cursor, too_complex
 from toolchain.wit.component.definitions import Definitions, Resource, Shape, Signature
 

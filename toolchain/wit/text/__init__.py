@@ -9,8 +9,8 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from toolchain import files
-from toolchain.diagnostics import listed, refusal
+from toolchain.base import files
+from toolchain.base.diagnostics import listed, refusal
 from toolchain.wit.exports import Function, World, name_parts
 from toolchain.wit.text.limits import MAX_DEPTH, MAX_PARTS, Budget, too_large
 from toolchain.wit.text.names import nearest

@@ -1,7 +1,7 @@
 """How much WIT is read, and how much may come of it. docs/wit.md states the same numbers."""
 
-from toolchain.diagnostics import Place, Refused, refusal
-from toolchain.files import MIB
+from toolchain.base.diagnostics import Place, Refused, refusal
+from toolchain.base.files import MIB
 
 MAX_FILES = 2_000
 MAX_BYTES = 16 * MIB

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from toolchain.diagnostics import Refused, suggest
+from toolchain.base.diagnostics import Refused, suggest
 from toolchain.wit.text.tokens import Token
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from toolchain.diagnostics import Refused, clipped, suggest
+from toolchain.base.diagnostics import Refused, clipped, suggest
 from toolchain.wit.exports import SEMVER
 from toolchain.wit.text.limits import MAX_DEPTH, too_large
 from toolchain.wit.text.names import distinct

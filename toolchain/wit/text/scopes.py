@@ -8,7 +8,7 @@ still checked, and then left out.
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from toolchain.diagnostics import Refused
+from toolchain.base.diagnostics import Refused
 from toolchain.wit import types
 from toolchain.wit.exports import Function, name_parts, precedence
 from toolchain.wit.text.names import distinct, needs_first, unknown

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import refusal
+from toolchain.base import files
+from toolchain.base.diagnostics import refusal
 from toolchain.wit.text.limits import MAX_BYTES, MAX_FILES, MAX_TOKENS, Budget
 from toolchain.wit.text.parser import parse
 from toolchain.wit.text.syntax import Package, Section

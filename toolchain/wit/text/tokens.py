@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from toolchain.diagnostics import Place, Refused, clipped, refusal
+from toolchain.base.diagnostics import Place, Refused, clipped, refusal
 from toolchain.wit.text.limits import MAX_NAME, Budget, too_large
 from toolchain.wit.types import PRIMITIVES
 

@@ -6,7 +6,6 @@ and no verdict may depend on an answer. Nothing here writes to the repository.
 
 import io
 import os
-import subprocess
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -70,6 +69,9 @@ def relative(path: Path, folder: Path) -> str:
 
 def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git prints, or None if it fails or is not installed."""
+    # A gate that passes asks git nothing, and so does not pay for loading this.
+    import subprocess
+
     # A hook is given GIT_DIR, under which git would take `folder` for the top of the work tree.
     environment = {name: value for name, value in os.environ.items() if name != "GIT_DIR"}
     try:

@@ -5,9 +5,9 @@ import tomllib
 from functools import cached_property
 from pathlib import Path
 
-from toolchain import files
-from toolchain.diagnostics import Place, Refused, refusal
-from toolchain.jsontext import MAX_DEPTH, Json, Pointer, nests_too_deep, pointer_text
+from toolchain.base import files
+from toolchain.base.diagnostics import Place, Refused, refusal
+from toolchain.formats.jsontext import MAX_DEPTH, Json, Pointer, nests_too_deep, pointer_text
 
 
 class Document:

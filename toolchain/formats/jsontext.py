@@ -8,11 +8,13 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NoReturn
 
 import orjson
 
-from toolchain.diagnostics import Place, Refused, clipped, refusal
+from toolchain.base import files
+from toolchain.base.diagnostics import Place, Refused, clipped, refusal
 
 Json = Any
 Pointer = tuple[str | int, ...]
@@ -94,6 +96,10 @@ class Document:
         else:
             cause = f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno}"
         return refusal("json/malformed", f"this is not JSON: {cause}", Place(self.file, error.lineno))
+
+
+def read(path: Path, limit: int = files.MAX_BYTES) -> Document:
+    return Document(files.read(path, limit), files.shown(path))
 
 
 def nests_too_deep(value: Json) -> bool:

@@ -6,9 +6,9 @@ What could not be read becomes `BROKEN`, about which no later rule complains.
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from toolchain import jsontext
-from toolchain.diagnostics import Findings, Refused, clipped, suggest
-from toolchain.jsontext import Json, Locate, Pointer
+from toolchain.base.diagnostics import Findings, Refused, clipped, suggest
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Locate, Pointer
 
 BROKEN: Json = object()
 MOST_ERRORS = 100

@@ -12,8 +12,8 @@ from jsonschema import Draft202012Validator, FormatChecker, ValidationError, val
 from referencing import Registry
 from referencing.jsonschema import DRAFT202012
 
-from toolchain.diagnostics import clipped, listed, suggest
-from toolchain.jsontext import Json, Pointer, describe, inline
+from toolchain.base.diagnostics import clipped, listed, suggest
+from toolchain.formats.jsontext import Json, Pointer, describe, inline
 
 
 class Violation(NamedTuple):

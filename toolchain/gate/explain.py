@@ -1,58 +1,21 @@
-"""Expected bytes against committed bytes.
-
-The verdict is `drifts`, a pure comparison that forgives nothing. `report` only explains
-it: what differs, which source is behind that, and, where git can tell, which side moved.
-"""
+"""Explain a drift: what differs, which source is behind that, and, where git can tell, which side moved."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from toolchain import files, jsontext
-from toolchain.diagnostics import Diagnostic, Place, clipped
+from toolchain.base import files, git
+from toolchain.base.diagnostics import Diagnostic, Place, clipped
+from toolchain.formats import jsontext
+from toolchain.gate.compare import BOM, Artifact, Drift, visible
 
-BOM = b"\xef\xbb\xbf"
 DIFF_LINES = 12
 # Asking for a file's history costs two runs of git, so only the first few files get it.
 MOST_HISTORIES = 10
 
 
-@dataclass(frozen=True)
-class Artifact:
-    """A generated file. `locate` leads from a JSON pointer in it to the source behind that value."""
-
-    content: bytes
-    sources: tuple[Path, ...] = ()
-    locate: jsontext.Locate | None = None
-    source_kind: str | None = None
-    """What to call the sources in a report. None if the file is its own source."""
-
-
-@dataclass(frozen=True)
-class Drift:
-    path: Path
-    expected: Artifact | None
-    found: bytes | None
-
-    @property
-    def kind(self) -> Literal["changed", "missing", "orphaned"]:
-        return "orphaned" if self.expected is None else "missing" if self.found is None else "changed"
-
-
-def drifts(expected: Mapping[Path, Artifact], found: Mapping[Path, bytes]) -> list[Drift]:
-    differing = [path for path, artifact in expected.items() if artifact.content != found.get(path)]
-    return [
-        Drift(path, expected.get(path), found.get(path))
-        for path in sorted([*differing, *found.keys() - expected.keys()])
-    ]
-
-
 def report(drifted: Sequence[Drift], root: Path, repairs: Mapping[Path, str]) -> list[Diagnostic]:
     """One diagnostic for each drift. `repairs` gives each path's help line."""
-    # A gate that passes asks git nothing, and so does not pay for loading `subprocess`.
-    from toolchain import git
-
     changed = [drift for drift in drifted if drift.kind == "changed"]
     sources = {source for drift in changed if drift.expected for source in drift.expected.sources}
     committed = git.stored(root, sources | {drift.path for drift in changed})
@@ -70,11 +33,6 @@ def report(drifted: Sequence[Drift], root: Path, repairs: Mapping[Path, str]) ->
             history = _History(root, committed.get(drift.path), edited, deep=number < MOST_HISTORIES)
             diagnostics.append(_changed(drift.path, drift.expected, drift.found, history, repair))
     return diagnostics
-
-
-def visible(content: bytes) -> bytes:
-    """The content without what an editor or a checkout changes unasked."""
-    return content.removeprefix(BOM).replace(b"\r\n", b"\n").rstrip(b"\n")
 
 
 @dataclass(frozen=True)
@@ -138,8 +96,6 @@ def _invisible_differences(expected: bytes, found: bytes) -> list[str]:
 
 
 def _line_end_advice(root: Path) -> str:
-    from toolchain import git
-
     state = " is on here, and" if git.setting(root, "core.autocrlf") == "true" else ", where it is on,"
     remedy = "`*.json text eol=lf` in .gitattributes prevents that"
     return f"git's `core.autocrlf`{state} writes CRLF on checkout; {remedy}"
@@ -172,8 +128,6 @@ def _origin_note(origin: Place | None) -> tuple[str, ...]:
 
 
 def _who_moved(path: Path, artifact: Artifact, found: bytes, history: _History) -> tuple[str, ...]:
-    from toolchain import git
-
     source = artifact.source_kind
     if history.committed is None or not artifact.sources:
         return ()

@@ -8,9 +8,10 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from toolchain import files, git, jsontext
-from toolchain.diagnostics import Refused
-from toolchain.gate import Drift, visible
+from toolchain.base import files, git
+from toolchain.base.diagnostics import Refused
+from toolchain.formats import jsontext
+from toolchain.gate.compare import Drift, visible
 
 
 def irreplaceable(root: Path, drifts: Sequence[Drift]) -> set[Path]:
@@ -49,7 +50,7 @@ _LEDGER = ".planish/written.json"
 
 def _read(root: Path) -> dict[str, object]:
     try:
-        ledger = files.read_json(root / _LEDGER).value
+        ledger = jsontext.read(root / _LEDGER).value
     except Refused:
         return {}
     return ledger if isinstance(ledger, dict) else {}

@@ -10,13 +10,9 @@ import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from toolchain import machine
-from toolchain.diagnostics import Place, refusal
-
-if TYPE_CHECKING:
-    from toolchain.jsontext import Document
+from toolchain.base import machine
+from toolchain.base.diagnostics import Place, refusal
 
 MIB = 1 << 20
 MAX_BYTES = 256 * MIB
@@ -40,12 +36,6 @@ def read(path: Path, limit: int = MAX_BYTES) -> bytes:
         message = f"`{shown(path)}` is larger than the limit of {limit // MIB} MiB"
         raise refusal("file/too-large", message, place(path))
     return b"".join(chunks)
-
-
-def read_json(path: Path, limit: int = MAX_BYTES) -> "Document":
-    from toolchain.jsontext import Document
-
-    return Document(read(path, limit), shown(path))
 
 
 def write(path: Path, content: bytes) -> bool:
@@ -204,7 +194,7 @@ def user_cache() -> Path:
 
 def shipped(name: str) -> Path:
     """A file of the repository that the wheel carries too, by its path in the repository."""
-    package = Path(__file__).parent
+    package = Path(__file__).parent.parent
     return (package / "shipped" if (package / "shipped").is_dir() else package.parent) / name
 
 

@@ -1,0 +1,1 @@
+"""What every other package stands on: diagnostics, paths, files, locks and git."""

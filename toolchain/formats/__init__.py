@@ -1,0 +1,1 @@
+"""JSON, TOML and versions as text, and their reading into typed values."""
