@@ -7,7 +7,7 @@ import nox
 
 from toolchain.nox import command, control, task
 
-CODE = ["pyproject.toml", "toolchain", "schemas", "docs/diagnostics.md", "models"]
+CODE = ["pyproject.toml", "toolchain", "schemas", "models"]
 EXAMPLES = [*CODE, "surfaces", "goldens", "bundles"]
 PYTHON = ["pyproject.toml", "**/*.py"]
 # The tests also run the manual's examples and build the wheel.

@@ -2,13 +2,14 @@
 
 import json
 import re
+import runpy
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.driver import REPOSITORY, planish, report, save, snapshot, spawn
-from toolchain.cli.explain import explanations
+from toolchain.cli.codes import explanations, topics
 
 SESSIONS = REPOSITORY / "surfaces/sessions.main.surface.json"
 
@@ -135,7 +136,17 @@ def test_the_explained_codes_are_those_in_the_source():
     }
     called = r'(?:error|warn|refusal|Diagnostic)\(\s*"([a-z0-9]+/[a-z0-9-]+)"'
     used |= {code for path in sources for code in re.findall(called, path.read_text("utf-8"))}
-    assert used == set(explanations())
+    assert used == set(explanations()), "toolchain/cli/codes.toml must list each code in the source"
+
+
+def test_no_code_is_under_two_topics():
+    assert [code for topic in topics() for code in topic.codes] == list(explanations())
+
+
+def test_the_manuals_page_of_codes_is_fresh():
+    generated = runpy.run_path(str(REPOSITORY / "docs/diagnostics.py"))["page"]()
+    way_out = "make the edit in toolchain/cli/codes.toml, then run `python docs/diagnostics.py`"
+    assert (REPOSITORY / "docs/diagnostics.md").read_text("utf-8") == generated, way_out
 
 
 def test_packing_no_bundle_does_not_pass():

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
-SHIPPED = ("models/languages", "schemas", "docs/diagnostics.md")
+SHIPPED = ("models/languages", "schemas")
 SYSTEM = (
     "/usr",
     "/bin",
