@@ -17,7 +17,7 @@ from wasmtime import component as wasm
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Diagnostic, Refused, clipped
-from toolchain.rehearsal.values import tagged_cases
+from toolchain.rehearsal.tagging import tagged_cases
 
 MOST_MEMORIES = 8
 MOST_TABLE_ELEMENTS = 1_000_000

@@ -3,12 +3,9 @@
 wasmtime wraps an integer that does not fit, so a value is always checked before it crosses.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from wasmtime import component as wasm
-from wasmtime.component._types import VariantLikeType
 
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate
@@ -25,21 +22,6 @@ def to_guest(type: Type, value: Json, locate: Locate = jsontext.by_pointer) -> A
 def from_guest(type: Type, value: Any) -> Json:
     """Raises `Refused` for a float that JSON cannot hold."""
     return read_value(type, _lift(type, value))
-
-
-@contextmanager
-def tagged_cases() -> Iterator[None]:
-    """Make wasmtime spell every option, result and variant as a `Variant`.
-
-    Left alone, it guesses the case from the Python class, and guesses wrong: `b(true)` of
-    `variant { a(u32), b(bool) }` arrives as `a(1)`. It has no public switch for this.
-    """
-    guess = VariantLikeType._tagged
-    VariantLikeType._tagged = lambda self: True  # type: ignore[method-assign]
-    try:
-        yield
-    finally:
-        VariantLikeType._tagged = guess  # type: ignore[method-assign]
 
 
 def is_plain(type: Type | None) -> bool:
