@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from toolchain.base.diagnostics import Findings, Place
 from toolchain.bundle.manifest import Component, Manifest
+from toolchain.formats.versions import may_break, precedence, track
 from toolchain.surface.calls import find_export
 from toolchain.surface.changes import Change, surface_changes
 from toolchain.surface.model import Field
 from toolchain.surface.reader import Source
-from toolchain.wit.exports import Function, World, precedence, track
+from toolchain.wit.exports import Function, World
 
 
 class ResourceContract(NamedTuple):
@@ -179,14 +180,8 @@ def _all_moved(owners: list[str], old: Contract, new: Contract) -> str | None:
 
 
 def _new_track(old: BundleContract, new: BundleContract | None) -> str | None:
-    """A pre-release of 1.1.0 is on the way to track 1, and so promises what 1.0.0 did."""
-    if new is None or precedence(new.manifest.version) <= precedence(old.manifest.version):
-        return None
-    before, was_prerelease, _ = old.manifest.version.partition("+")[0].partition("-")
-    after, _, _ = new.manifest.version.partition("+")[0].partition("-")
-    # The pre-releases of a track's first version promise nothing yet.
-    opens_its_track = f"{track(before)}.0.0".startswith(before)
-    if track(before) != track(after) or (was_prerelease and opens_its_track):
+    """The excuse that the bundle's new version gives, if it announces a break."""
+    if new and may_break(old.manifest.version, new.manifest.version):
         return f"{new.manifest.id} moved from {old.manifest.version} to {new.manifest.version}"
     return None
 

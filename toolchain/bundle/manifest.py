@@ -12,8 +12,8 @@ from toolchain.bundle.paths import collisions, path_fault
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.formats.shapes import ShapeReader
+from toolchain.formats.versions import is_stored_version
 from toolchain.surface.model import is_id
-from toolchain.wit.exports import SEMVER
 
 MANIFEST = "plugin.json"
 FORMAT = 1
@@ -119,7 +119,7 @@ class ManifestReader(ShapeReader):
         if id and not (is_id(id) and path_fault(id) is None):
             help = "write lower-case names joined by dots, such as `example.agents`"
             self.error("manifest/invalid", f"`{clipped(id)}` is not a valid bundle id", ("id",), help)
-        if version and not (len(version) <= 40 and re.fullmatch(SEMVER, version)):
+        if version and not (len(version) <= 40 and is_stored_version(version)):
             help = "write one such as `0.1.0` or `1.0.0-rc.1`, up to 40 long"
             message = f"`{clipped(version)}` is not a SemVer version"
             self.error("manifest/invalid", message, ("version",), help)

@@ -13,6 +13,7 @@ from toolchain.bundle.contents import MAX_FILES, Folder, too_many_files
 from toolchain.bundle.manifest import AUTHORS_KINDS, Manifest, ManifestReader, path_faults, view_path
 from toolchain.formats import tomltext
 from toolchain.formats.jsontext import Json, Locate, Pointer
+from toolchain.formats.versions import is_semver, is_stored_version
 
 RECIPE = "bundle.toml"
 _LITTER = frozenset({"thumbs.db", "desktop.ini", "ehthumbs.db", "__macosx", "__pycache__"})
@@ -61,6 +62,10 @@ def read_recipe(path: Path) -> Recipe:
     optional = ("metadata", "component", "resource")
     raw = reader.members(document.value, (), "bundle", ("id", "version"), optional)
     manifest = reader.head(raw, "component", ("wit", "world", "features"))
+    if is_stored_version(manifest.version) and not is_semver(manifest.version):
+        message = f"`{clipped(manifest.version)}` is not a SemVer version"
+        rule = "a number in a pre-release has no leading zero: write `rc.1`, not `rc.01`"
+        reader.error("manifest/invalid", message, ("version",), rule)
     items = tuple(_item(reader, value, at, path) for value, at in reader.items(raw, "resource", ()))
     reader.finish()
     interfaces = {}

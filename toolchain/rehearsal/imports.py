@@ -12,9 +12,10 @@ from wasmtime import component as wasm
 from toolchain.base.diagnostics import Diagnostic, Place, Refused, clipped, suggest
 from toolchain.bundle.manifest import Component
 from toolchain.formats.jsontext import Json, Locate, Pointer
+from toolchain.formats.versions import track
 from toolchain.rehearsal.sandbox import Answer, Stop
 from toolchain.rehearsal.values import is_plain, to_guest, type_of
-from toolchain.wit.exports import CallName, track
+from toolchain.wit.exports import CallName
 from toolchain.wit.types import STRING, Result, type_text
 
 RENDER = "planish:host/views@0.1.0#render"

@@ -3,9 +3,10 @@
 from toolchain.base.diagnostics import Diagnostic, Findings, counted
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
+from toolchain.formats.versions import precedence, track
 from toolchain.surface.model import Constant, Input, Intent, Parameter
 from toolchain.surface.reader import Source
-from toolchain.wit.exports import CallName, Function, World, precedence, track
+from toolchain.wit.exports import CallName, Function, World
 from toolchain.wit.types import type_json, type_text
 
 

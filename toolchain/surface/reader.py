@@ -14,11 +14,11 @@ from toolchain.base.diagnostics import Refused, clipped, refusal, suggest
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.formats.shapes import BROKEN
+from toolchain.formats.versions import STORED_VERSION
 from toolchain.surface import model
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Scope, Section, Surface, Target
 from toolchain.surface.syntax import BROKEN_TYPE, Syntax
 from toolchain.wit import types
-from toolchain.wit.exports import SEMVER
 from toolchain.wit.types import Type, type_text
 from toolchain.wit.values import read_value
 
@@ -28,7 +28,7 @@ RESERVED_PARAMETERS = ("p_path", "p_call")
 _SECTION_LISTS = ("fields", "sections", "intents")
 
 _WORD = "(?:[a-z][a-z0-9]*|[A-Z][A-Z0-9]*)(?:-(?:[a-z0-9]+|[A-Z0-9]+))*"
-CALL = re.compile(f"{_WORD}:{_WORD}/{_WORD}(?:@{SEMVER})?#{_WORD}")
+CALL = re.compile(f"{_WORD}:{_WORD}/{_WORD}(?:@{STORED_VERSION})?#{_WORD}")
 
 
 @dataclass(frozen=True)

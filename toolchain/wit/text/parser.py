@@ -1,11 +1,10 @@
 """Turn tokens into syntax. Rules that need no lookup are checked here, and the first fault refuses."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from toolchain.base.diagnostics import Refused, clipped, suggest
-from toolchain.wit.exports import SEMVER
+from toolchain.formats.versions import is_semver
 from toolchain.wit.text.limits import MAX_DEPTH, too_large
 from toolchain.wit.text.names import distinct
 from toolchain.wit.text.syntax import (
@@ -90,9 +89,7 @@ class _Parser:
         return self.version().text if self.take("@") else ""
 
     def version(self) -> Token:
-        text = self.tokens[self.at].text
-        prerelease = text.partition("+")[0].partition("-")[2]
-        if not re.fullmatch(SEMVER, text) or any(re.fullmatch("0[0-9]+", p) for p in prerelease.split(".")):
+        if not is_semver(self.tokens[self.at].text):
             raise self.unexpected("a version such as `1.2.0`")
         return self.expect("number")
 

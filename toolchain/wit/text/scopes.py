@@ -9,8 +9,9 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from toolchain.base.diagnostics import Refused
+from toolchain.formats.versions import precedence
 from toolchain.wit import types
-from toolchain.wit.exports import Function, name_parts, precedence
+from toolchain.wit.exports import Function, name_parts
 from toolchain.wit.text.names import distinct, needs_first, unknown
 from toolchain.wit.text.syntax import Block, Definition, Func, Gate, PackageName, Reference, Shape, Use
 from toolchain.wit.text.tokens import Token
