@@ -17,7 +17,7 @@ def from_pypi(program: str, *packages: str) -> Path:
 
 def from_npm(program: str, package: str) -> Path:
     """The native binary, so that the peer does not pay for starting Node."""
-    from toolchain.a2ui import npm
+    from toolchain.a2ui.client import npm
 
     found = (
         path for path in npm.install([package]).rglob(program) if path.is_file() and not path.is_symlink()

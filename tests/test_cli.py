@@ -85,6 +85,40 @@ def test_bad_settings(settings, code, help):
     assert [(d["code"], d["line"], d.get("help")) for d in report("check").diagnostics] == [(code, 2, help)]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "check --bogus --format json",
+        "check --client=yes --format=json",
+        "chek --format json",
+        "--format json check",
+        "bundle pack --bogus --format json",
+        "run --shard 3/2 --format json -- -k x",
+        "exec --bogus --format json -- tool --format text",
+    ],
+)
+def test_a_wrong_command_line_is_answered_in_the_format_that_it_asks_for(line):
+    run = planish(*line.split())
+    assert (run.status, run.codes, run.stderr) == (2, ["usage/invalid"], "")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "exec --bogus -- tool --format json",
+        "exec --timeout soon tool --format=json",
+        "run --bogus -- --format json",
+        "exce -- tool --format json",
+        "adopt --model --format=json",
+        "check --bogus --format json --format text",
+    ],
+)
+def test_a_format_that_is_not_ours_changes_no_answer(line):
+    run = planish(*line.split())
+    assert (run.status, run.stdout) == (2, "")
+    assert "Error: " in run.stderr
+
+
 def test_exit_statuses(monkeypatch):
     assert (planish("check").status, report("check").codes) == (1, ["project/not-found"])
     assert (planish("chek").status, planish("check", "--nope").status) == (2, 2)

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from tests.driver import needs, save
-from toolchain.a2ui import client
-from toolchain.a2ui.client import PINNED, Payload, load_messages, play
+from toolchain.a2ui.client import Payload, load_messages, play, player
+from toolchain.a2ui.client.player import PINNED
+from toolchain.a2ui.client.stream import OUTDATED_CATALOG
 from toolchain.a2ui.lower import BASIC_CATALOG
-from toolchain.a2ui.stream import OUTDATED_CATALOG
 from toolchain.base.diagnostics import CannotRun
 
 OLDEST = "0.9.2"
@@ -243,7 +243,7 @@ def test_the_hosts_settings_are_heeded(version):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_the_clients_own_examples_have_no_error(version):
-    paths = sorted((client.find() / "src/v0_9/schemas/catalogs/basic/examples").glob("*.json"))
+    paths = sorted((player.find() / "src/v0_9/schemas/catalogs/basic/examples").glob("*.json"))
     played = play([load_messages(path) for path in paths], version=version)
     failed = {Path(d.place.file).stem for each in played for d in each.diagnostics if d.severity == "error"}
     assert len(paths) > 40
@@ -254,12 +254,13 @@ def test_the_clients_own_examples_have_no_error(version):
 def test_a_surface_that_doubles_at_each_level_is_refused():
     ids = ["root", *(f"level{number}" for number in range(40))]
     levels = [column([inner, inner], outer) for outer, inner in itertools.pairwise(ids)]
-    (played,) = play([Payload(screen(*levels, text("a", ids[-1])))])
-    assert "client/too-large" in [diagnostic.code for diagnostic in played.diagnostics]
+    (played,) = play([Payload(screen(*levels, text("a", ids[-1])))], max_instances=2_000)
+    found = [(diagnostic.code, diagnostic.message) for diagnostic in played.diagnostics]
+    assert ("client/too-large", "the surface draws more than 2,000 components") in found
 
 
 def test_without_node_nothing_passes(monkeypatch):
-    client.find()
+    player.find()
     monkeypatch.setenv("PATH", "")
     with pytest.raises(CannotRun) as stopped:
         play([Payload(PLAIN)])
@@ -268,8 +269,8 @@ def test_without_node_nothing_passes(monkeypatch):
 
 @pytest.fixture
 def own_copy(tmp_path):
-    shutil.copytree(client.find(version=OLDEST).parent.parent, tmp_path / "node_modules")
-    return tmp_path / "node_modules" / client.PACKAGE
+    shutil.copytree(player.find(version=OLDEST).parent.parent, tmp_path / "node_modules")
+    return tmp_path / "node_modules" / player.PACKAGE
 
 
 def test_the_projects_own_copy_comes_first(own_copy):
@@ -280,7 +281,7 @@ def test_the_projects_own_copy_comes_first(own_copy):
 
 @pytest.mark.parametrize("source", ["throw new Error('broken')", "process.exit(0)", "for (;;);"])
 def test_a_client_that_crashes_or_hangs_is_no_pass(own_copy, monkeypatch, source):
-    monkeypatch.setattr(client, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(player, "PATIENCE_SECONDS", 1)
     save(own_copy / "src/v0_9/index.js", source)
     with pytest.raises(CannotRun) as stopped:
         play([Payload(PLAIN)], Path())
@@ -288,7 +289,7 @@ def test_a_client_that_crashes_or_hangs_is_no_pass(own_copy, monkeypatch, source
 
 
 def test_a_copy_without_schemas_is_not_passed_over():
-    save(f"node_modules/{client.PACKAGE}/package.json", {})
+    save(f"node_modules/{player.PACKAGE}/package.json", {})
     with pytest.raises(CannotRun) as stopped:
         play([Payload(PLAIN)], Path())
     assert stopped.value.diagnostic.code == "client/unusable"

@@ -1,13 +1,15 @@
 """Files of messages as people save them, and the schema check against the specification's cases."""
 
 import json
+from functools import partial
 
 import pytest
 from referencing.exceptions import Unresolvable
 
 from tests.driver import needs, save
 from toolchain.a2ui import client
-from toolchain.a2ui.schema import Protocol
+from toolchain.a2ui.client.player import PINNED, find
+from toolchain.a2ui.client.schema import BASE, Protocol
 from toolchain.base.diagnostics import Place, Refused
 from toolchain.formats.schemas import Schemas
 
@@ -45,11 +47,15 @@ def test_a_schema_that_is_not_at_hand_is_not_read():
 
 
 @pytest.mark.corpora
-@pytest.mark.parametrize("version", ["0.9.2", client.PINNED])
+@pytest.mark.parametrize("version", ["0.9.2", PINNED])
 def test_the_schema_check_agrees_with_the_specifications_cases(corpora, version):
     needs("node")
-    protocol = Protocol(client.find(version=version))
-    checks = {"server_to_client.json": protocol.to_client, "client_to_server.json": protocol.to_server}
+    package = find(version=version)
+    from_client = json.loads((package / "src/v0_9/schemas/client_to_server.json").read_bytes())
+    checks = {
+        "server_to_client.json": Protocol(package).violations,
+        "client_to_server.json": partial(Schemas({BASE: from_client}).violations, BASE),
+    }
     suites = [json.loads(path.read_bytes()) for path in sorted(corpora.glob("a2ui/test/cases/*.json"))]
     cases = [(checks[suite["schema"]], case) for suite in suites for case in suite["tests"]]
     assert len(cases) == 76

@@ -24,7 +24,7 @@ PASSPHRASE = "PLANISH_KEY_PASSPHRASE"
 @click.option("--out", type=PATH, metavar="DIR", help="Where to write. The default is dist/ in the project.")
 def pack(findings: Findings, folders: tuple[Path, ...], out: Path | None) -> Outcome:
     """Write ID-VERSION/ and ID-VERSION.zip."""
-    from toolchain.project.bundles import pack
+    from toolchain.project.pack import pack
 
     with progress_line("packing") as progress:
         releases = pack(folders, out, findings, progress)

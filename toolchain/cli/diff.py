@@ -24,15 +24,15 @@ _LEVELS: tuple[Level, ...] = ("breaking", "warning", "safe")
 def diff(findings: Findings, old: str, new: str | None, accept: tuple[str, ...]) -> Outcome:
     """List contract changes, and fail on a breaking one."""
     from toolchain.bundle.contract import judge
-    from toolchain.project import diff
+    from toolchain.project.diff.contracts import of_path, since
     from toolchain.project.settings import find_project
 
     if any(":" not in name for name in accept):
         raise click.BadParameter("write CODE:SUBJECT, as the report does", param_hint="--accept")
     if new is None:
-        contracts = diff.since(find_project(), old, findings)
+        contracts = since(find_project(), old, findings)
     else:
-        contracts = diff.of_path(Path(old)), diff.of_path(Path(new))
+        contracts = of_path(Path(old)), of_path(Path(new))
         if bool(contracts[0].bundles) != bool(contracts[1].bundles):
             raise click.UsageError("compare two surface files, or two bundles")
     return _listed(judge(*contracts, accept, findings))

@@ -1,9 +1,12 @@
 """The commands, as click sees them. Only the module of the chosen one is loaded."""
 
 from importlib import import_module
-from itertools import pairwise
 
 import click
+
+from toolchain.base.diagnostics import Diagnostic, Findings, suggest
+from toolchain.cli.outcome import INTERRUPTED, MISUSED, PASSED, unwritten
+from toolchain.cli.render import inert, render
 
 # By command: the module that defines it.
 COMMANDS = {
@@ -37,15 +40,14 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"toolchain.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        module = import_module(f"toolchain.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
         return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            from toolchain.base.diagnostics import suggest
-
             raise click.UsageError(f"there is no command `{args[0]}`; {suggest(args[0], COMMANDS)}", ctx)
         return super().resolve_command(ctx, args)
 
@@ -57,27 +59,61 @@ def planish() -> None:
 
 
 def dispatch(arguments: list[str]) -> int:
-    status = 0
+    """Run the command that the arguments name, and return its exit status."""
+    status = PASSED
     try:
         try:
             status = planish.main(arguments, "planish", standalone_mode=False, obj=arguments)
         except click.ClickException as error:
-            status = 2
-            _show_misuse(error, "--format=json" in arguments or ("--format", "json") in pairwise(arguments))
+            status = MISUSED
+            _show_misuse(error, _asked_format(arguments))
         except click.Abort:
-            status = 130
+            status = INTERRUPTED
     except OSError as error:
-        from toolchain.cli.outcome import unwritten
-
         return unwritten(error, status)
-    return int(status or 0)
+    return int(status or PASSED)
 
 
-def _show_misuse(error: click.ClickException, as_json: bool) -> None:
-    from toolchain.cli.render import inert, render_misuse
+def _asked_format(arguments: list[str]) -> str | None:
+    """Find the value of `--format` in a command line that click has refused.
 
-    if as_json:
-        render_misuse(error.format_message())
+    click stops at the first mistake, which may come before `--format`. So it parses again, by the
+    command's own grammar but forgiving mistakes. A `--format` that is another option's value, or
+    that belongs to the child of `exec` or `run`, is therefore not taken for ours.
+    """
+    command, words = _named_command(arguments)
+    # Flags are left out, and so ignored, because a flag with a value would stop the parser again.
+    with_values = [
+        option
+        for option in command.params
+        if isinstance(option, click.Option) and not option.is_flag and option.name != "format"
+    ]
+    forgiving = click.Command(
+        command.name,
+        context_settings=command.context_settings,
+        params=[*with_values, click.Option(["--format"])],
+        add_help_option=False,
+    )
+    context = forgiving.make_context(None, words, resilient_parsing=True, ignore_unknown_options=True)
+    return context.params.get("format")
+
+
+def _named_command(arguments: list[str]) -> tuple[click.Command, list[str]]:
+    """Follow the first words to the innermost command that they name. Return it and the other words."""
+    command: click.Command = planish
+    words = list(arguments)
+    while words and isinstance(command, click.Group):
+        inner = command.get_command(click.Context(command), words[0])
+        if inner is None:
+            break
+        command = inner
+        del words[0]
+    return command, words
+
+
+def _show_misuse(error: click.ClickException, format: str | None) -> None:
+    if format == "json":
+        render(Findings([Diagnostic("usage/invalid", error.format_message())]), format, {})
     elif isinstance(error, click.exceptions.NoArgsIsHelpError):
         error.show()
     else:

@@ -4,12 +4,17 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from toolchain.base.diagnostics import Findings
+from toolchain.base.diagnostics import CannotRun, Findings, Place
+from toolchain.cli.render import Text, render
 
-PASSED, FINDINGS, COULD_NOT_RUN, INTERRUPTED = 0, 1, 3, 130
+# The exit statuses, which are public interface.
+PASSED = 0
+FINDINGS = 1
+MISUSED = 2
+COULD_NOT_RUN = 3
+INTERRUPTED = 130
 
 
 class Outcome(NamedTuple):
@@ -17,17 +22,20 @@ class Outcome(NamedTuple):
 
     keys: dict[str, Any]
     """Joins the JSON document."""
-    text: str | list[str] | Callable[[], bytes] = ""
-    """Standard output in the text format: a line or lines for a person, or a maker of exact bytes."""
+    text: Text = ""
+    """Standard output in the text format."""
 
 
 def run_command(
-    function: Callable[["Findings"], Outcome], format: str, passed_on: tuple[type[Exception], ...] = ()
+    function: Callable[[Findings], Outcome], format: str, passed_on: tuple[type[Exception], ...] = ()
 ) -> int:
-    from toolchain.base.diagnostics import CannotRun, Findings, Place
-    from toolchain.cli.render import render
+    """Call a command's function, print its result, and return the exit status.
 
-    findings, outcome, status = Findings(), Outcome({}), COULD_NOT_RUN
+    Every exception becomes a diagnostic, except those of the types in `passed_on`.
+    """
+    findings = Findings()
+    outcome = Outcome({})
+    status = COULD_NOT_RUN
     try:
         with findings.collecting():
             outcome = function(findings)
@@ -52,16 +60,20 @@ def run_command(
         help = "please report it; PLANISH_TRACEBACK=1 shows where it happened"
         findings.error("system/bug", f"this is a bug in Planish: {type(error).__name__}: {error}", help=help)
     try:
-        render(findings, outcome, format)
+        render(findings, format, outcome.keys, outcome.text)
     except (OSError, MemoryError) as error:
         return unwritten(error, status)
     return status
 
 
 def unwritten(error: OSError | MemoryError, status: int) -> int:
-    """The exit status after a failure to print. A reader that has left changes no verdict."""
+    """Report a failure to print, and return the exit status.
+
+    A closed pipe, as with `planish check | head`, is no failure and leaves the status as it was.
+    """
     if not isinstance(error, BrokenPipeError):
-        status, cause = COULD_NOT_RUN, error.strerror if isinstance(error, OSError) else "out of memory"
+        status = COULD_NOT_RUN
+        cause = error.strerror if isinstance(error, OSError) else "out of memory"
         with suppress(OSError):
             print(f"planish: could not write the result: {cause}", file=sys.stderr)
     # Python flushes again on exit, and must not meet the broken stream a second time.

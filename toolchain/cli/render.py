@@ -7,18 +7,21 @@ no workflow command.
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TextIO
 
 from toolchain.base.diagnostics import Diagnostic, Findings, clipped, counted, in_order
-from toolchain.cli.outcome import Outcome
+
+# A line or lines for a person, or a function that makes exact bytes.
+Text = str | list[str] | Callable[[], bytes]
 
 
-def render(findings: Findings, outcome: Outcome, format: str) -> None:
+def render(findings: Findings, format: str, keys: dict[str, Any], text: Text = "") -> None:
+    """Print the findings. `keys` join a JSON document, and `text` follows lines or annotations."""
     diagnostics = in_order(findings)
     if format == "json":
         listed = [diagnostic.to_json() for diagnostic in diagnostics]
-        _write_json({"ok": not findings.failed, "diagnostics": listed, **outcome.keys})
+        _write_json({"ok": not findings.failed, "diagnostics": listed, **keys})
     elif format == "sarif":
         _write_json(_sarif(diagnostics))
     else:
@@ -27,16 +30,9 @@ def render(findings: Findings, outcome: Outcome, format: str) -> None:
                 write(_annotation(diagnostic))
             else:
                 write("\n".join(_text(diagnostic)) + "\n", sys.stderr)
-        if callable(outcome.text):
-            _write_bytes(outcome.text())
-        elif outcome.text:
-            write("\n".join(map(inert, [outcome.text] if isinstance(outcome.text, str) else outcome.text)))
+        _write_text(text)
         if errors := sum(diagnostic.severity == "error" for diagnostic in diagnostics):
             write(styled(f"failed: {counted(errors, 'error')}", "bold"), sys.stderr)
-
-
-def render_misuse(message: str) -> None:
-    render(Findings([Diagnostic("usage/invalid", message)]), Outcome({}), "json")
 
 
 def write(line: str, stream: TextIO | None = None) -> None:
@@ -45,12 +41,13 @@ def write(line: str, stream: TextIO | None = None) -> None:
 
 
 def encodable(text: str, stream: TextIO) -> str:
+    """Escape what the encoding of the stream lacks."""
     encoding = stream.encoding or "utf-8"
     return text if text.isascii() else text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def styled(text: str, color: str | None, stream: TextIO | None = None) -> str:
-    """Colour, on a terminal that wants it. The default stream is standard error."""
+    """Colour the text, if the stream is a terminal that wants that. The default is standard error."""
     unwanted = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     if not color or unwanted or not (stream or sys.stderr).isatty():
         return text
@@ -58,19 +55,32 @@ def styled(text: str, color: str | None, stream: TextIO | None = None) -> str:
 
 
 def printable(text: str) -> str:
+    """Escape the characters that would move the cursor, break the line or reorder the text."""
     if text.isprintable():
         return text
     return re.sub(_UNPRINTABLE, lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def inert(line: str) -> str:
-    """One line of a log. GitHub's runner takes `::` at its start, or `##[` anywhere, for a command."""
+    """Make one line safe for a log.
+
+    GitHub's runner takes `::` at the start of a line, or `##[` anywhere in it, for a command.
+    """
     return re.sub(r"^(\s*):(?=:)", r"\1\\x3a", printable(line)).replace("##[", "##\\x5b")
 
 
 _MOST_CHARACTERS = 2_000
 _COLORS = {"bold": 1, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_DIFF_COLORS = {"| +": "green", "| -": "red"}
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]"
+
+
+def _write_text(text: Text) -> None:
+    if callable(text):
+        _write_bytes(text())
+    elif text:
+        lines = [text] if isinstance(text, str) else text
+        write("\n".join(map(inert, lines)))
 
 
 def _write_json(document: Any) -> None:
@@ -96,7 +106,7 @@ def _text(diagnostic: Diagnostic) -> Iterator[str]:
     if file:
         yield f"  --> {_line(file)}" + (f":{line}" if line else "")
     for detail in _details(diagnostic):
-        yield "  " + styled(_line(detail), {"| +": "green", "| -": "red"}.get(detail[:3]))
+        yield "  " + styled(_line(detail), _DIFF_COLORS.get(detail[:3]))
 
 
 def _details(diagnostic: Diagnostic) -> Iterator[str]:
@@ -122,8 +132,10 @@ def _annotation(diagnostic: Diagnostic) -> str:
         return re.sub(f"[%\r\n{special}]", lambda match: f"%{ord(match[0]):02X}", text)
 
     file, line, _ = diagnostic.place
-    # GitHub reads a path from the top of the checkout, whichever folder the step ran in.
-    file = file and os.path.relpath(file, os.environ.get("GITHUB_WORKSPACE") or ".").replace(os.sep, "/")
+    if file:
+        # GitHub reads a path from the top of the checkout, whichever folder the step ran in.
+        checkout = os.environ.get("GITHUB_WORKSPACE") or "."
+        file = os.path.relpath(file, checkout).replace(os.sep, "/")
     about = {"file": file, "line": line, "title": diagnostic.code}
     pairs = (f"{key}={escaped(printable(str(value)), ':,')}" for key, value in about.items() if value)
     properties = ",".join(pairs)
@@ -145,5 +157,6 @@ def _sarif(diagnostics: Sequence[Diagnostic]) -> Any:
         return made
 
     rules = [{"id": code} for code in sorted({diagnostic.code for diagnostic in diagnostics})]
-    run = {"tool": {"driver": {"name": "planish", "rules": rules}}, "results": list(map(result, diagnostics))}
+    tool = {"driver": {"name": "planish", "rules": rules}}
+    run = {"tool": tool, "results": [result(diagnostic) for diagnostic in diagnostics]}
     return {"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": [run]}

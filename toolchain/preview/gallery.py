@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.a2ui.messages import load_messages
+from toolchain.a2ui.client.messages import load_messages
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, refusal
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.preview.page import SIGNATURE, Entry, page_bytes
 from toolchain.preview.renderer import load_renderer
-from toolchain.project.baseline import baseline
+from toolchain.project.diff.baseline import baseline
 from toolchain.project.generate import generate
 from toolchain.project.goldens import STARTER_CASE, Goldens
 from toolchain.project.settings import GOLDEN_SUFFIX, Project, find_project, nearest_project

@@ -4,7 +4,7 @@ import subprocess
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from toolchain.a2ui import npm
+from toolchain.a2ui.client import npm
 from toolchain.base import files
 from toolchain.base.diagnostics import CannotRun, Diagnostic
 from toolchain.formats import jsontext

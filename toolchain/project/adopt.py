@@ -13,8 +13,8 @@ from toolchain.base import files, git
 from toolchain.base.diagnostics import Findings, refusal
 from toolchain.gate import compare, ledger
 from toolchain.language.compiler import compile_surfaces
-from toolchain.project.baseline import baseline
 from toolchain.project.build import Built, build, refuse_hand_edits
+from toolchain.project.diff.baseline import baseline
 from toolchain.project.generate import Choice, artifacts
 from toolchain.project.settings import Project
 from toolchain.project.sources import Sources

@@ -1,25 +1,15 @@
-"""A project's bundles: checking their calls against WIT, and packing them."""
+"""Find a project's bundles, and check their calls against WIT."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings, refusal, suggest
-from toolchain.bundle.manifest import WASM_DRIVER
+from toolchain.base.diagnostics import Findings, suggest
 from toolchain.bundle.recipe import RECIPE, Recipe, read_recipe
-from toolchain.project.generate import Choice
-from toolchain.project.settings import Project, find_project, nearest_project
-from toolchain.project.sources import Sources
+from toolchain.project.settings import Project
 from toolchain.surface.calls import check_calls, report_unchecked
 from toolchain.surface.reader import Source
 from toolchain.wit.sources import load_world
-
-if TYPE_CHECKING:
-    from toolchain.bundle.admission import Progress
-    from toolchain.bundle.pack import Release
 
 
 def recipe_paths(project: Project) -> list[Path]:
@@ -59,7 +49,7 @@ def check_bundles(
     recipes = read_recipes(recipe_paths(project), unread)
     findings.extend(unread)
     for recipe in recipes:
-        _check_recipe(recipe, sources, every_id, findings)
+        check_recipe(recipe, sources, every_id, findings)
     # A recipe that could not be read may be the one that lists a surface.
     if not unread.failed:
         owned = {view for recipe in recipes for view in recipe.manifest.views}
@@ -68,34 +58,7 @@ def check_bundles(
             report_unchecked(sources[id], "it is a view of no bundle", findings, help)
 
 
-def pack(
-    folders: Sequence[Path], out: Path | None, findings: Findings, progress: "Progress | None"
-) -> "list[Release]":
-    """Pack the named bundles, or all of the project's. If one fails, none appears."""
-    from toolchain.bundle.pack import draft
-
-    project = (nearest_project(folders[0]) or nearest_project()) if folders else find_project()
-    paths = [folder if folder.name == RECIPE else folder / RECIPE for folder in map(files.normal, folders)]
-    if project and not folders and not (paths := recipe_paths(project)):
-        message = (
-            f"the project has no `{RECIPE}`" if project.bundles else "the project sets `bundles = false`"
-        )
-        raise refusal("project/no-bundles", message, files.place(project.settings_file))
-    recipes = read_recipes(list(dict.fromkeys(paths)), findings)
-    findings.refuse_if_failed()
-    surfaces = _gated_surfaces(recipes, project, findings)
-    out = out or (project.root if project else Path()) / "dist"
-    with ExitStack() as stack:
-        drafts = []
-        for recipe in recipes:
-            with findings.collecting():
-                place = stack.enter_context(files.folder_aside(out))
-                drafts.append(draft(recipe, surfaces, place, findings, progress))
-        findings.refuse_if_failed()
-        return [made.publish() for made in drafts]
-
-
-def _check_recipe(
+def check_recipe(
     recipe: Recipe, sources: Mapping[str, Source], every_id: Collection[str] | None, findings: Findings
 ) -> None:
     for index, component in enumerate(recipe.manifest.components):
@@ -114,24 +77,3 @@ def _check_recipe(
                 else:
                     help = "give it one in bundle.toml"
                     report_unchecked(source, "its component has no `wit`", findings, help)
-
-
-def _gated_surfaces(
-    recipes: Sequence[Recipe], project: Project | None, findings: Findings
-) -> dict[str, bytes]:
-    """The bytes of every view, which must pass the gate."""
-    from toolchain.project.check import judge
-
-    if not (views := [view for recipe in recipes for view in recipe.manifest.views]):
-        return {}
-    project = project or find_project()
-    surfaces_alone = replace(project, goldens=None, bundles=None)
-    generated = judge(Sources(surfaces_alone, findings), Choice(tuple(views)), findings)
-    findings.refuse_if_failed()
-    # Nothing but `wit` can vouch for the calls of a driver whose entry we cannot read.
-    for recipe in recipes:
-        with_wit = (c for c in recipe.manifest.components if c.id in recipe.interfaces)
-        manifest = replace(recipe.manifest, components=tuple(c for c in with_wit if c.driver != WASM_DRIVER))
-        _check_recipe(replace(recipe, manifest=manifest), generated.sources, None, findings)
-    findings.refuse_if_failed()
-    return {id: generated.expected[project.surface_path(id)].content for id in views}

@@ -62,13 +62,13 @@ def judge(sources: Sources, choice: Choice, findings: Findings) -> Generated:
 
 
 def _play(project: Project, generated: Generated, findings: Findings) -> int:
-    from toolchain.a2ui import client, proof
+    from toolchain.a2ui.client import Payload, proof
 
     screens = []
     for case in generated.cases:
         document = jsontext.Document(jsontext.dumps(case.messages), files.shown(case.golden_path))
         surface = generated.sources[case.surface_id].surface
-        screens.append((surface, client.Payload(case.messages, document.locate)))
+        screens.append((surface, Payload(case.messages, document.locate)))
     return proof.prove(screens, project.root, project.lowering, findings)
 
 

@@ -15,7 +15,8 @@ from toolchain.bundle.manifest import MANIFEST
 from toolchain.bundle.recipe import RECIPE
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Pointer
-from toolchain.project import bundles
+from toolchain.project.bundles import recipe_paths
+from toolchain.project.pack import pack
 from toolchain.project.settings import DATA_SUFFIX, Project, find_project, is_named, nearest_project
 from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.host import Host, Reply, View
@@ -46,7 +47,7 @@ def rehearse(paths: Sequence[Path], findings: Findings) -> Rehearsed:
 
 
 def _scenario_paths(project: Project) -> list[Path]:
-    folders = {recipe.parent for recipe in bundles.recipe_paths(project)}
+    folders = {recipe.parent for recipe in recipe_paths(project)}
     folders.update(filter(Path.is_dir, project.bundles.glob("[!.]*")) if project.bundles else ())
     if paths := sorted(path for folder in folders for path in folder.iterdir() if is_named(path, SUFFIX)):
         return paths
@@ -103,7 +104,7 @@ class _Stage:
             return path
         if (source := path.resolve()) not in self._packed:
             found, out = Findings(), self._scratch / str(len(self._packed))
-            (release,) = bundles.pack([path], out, found, None)
+            (release,) = pack([path], out, found, None)
             self._findings.extend(found)
             self._packed[source] = release.folder
         return self._packed[source]

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, Refused
+from toolchain.project.diff.snapshot import Snapshot
 from toolchain.project.settings import SETTINGS_FILES, Project, project_in
-from toolchain.project.snapshot import Snapshot
 
 
 class Baseline(NamedTuple):

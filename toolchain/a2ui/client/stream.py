@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from toolchain.a2ui.client.messages import Payload
+from toolchain.a2ui.client.schema import BASE, KINDS
 from toolchain.a2ui.lower import BASIC_CATALOG
-from toolchain.a2ui.messages import Payload
-from toolchain.a2ui.schema import BASE, KINDS
 from toolchain.base.diagnostics import Findings, clipped, suggest
 from toolchain.formats.jsontext import Json, Pointer
 

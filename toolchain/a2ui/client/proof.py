@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from toolchain.a2ui import client
 from toolchain.a2ui.actions import act
+from toolchain.a2ui.client.messages import Payload
+from toolchain.a2ui.client.player import play
 from toolchain.a2ui.inputs import widget_for
 from toolchain.a2ui.layout import input_slot
 from toolchain.a2ui.lower import Lowering
@@ -17,11 +18,11 @@ from toolchain.surface.samples import sample_value
 
 
 def prove(
-    screens: Sequence[tuple[Surface, client.Payload]], root: Path, lowering: Lowering, findings: Findings
+    screens: Sequence[tuple[Surface, Payload]], root: Path, lowering: Lowering, findings: Findings
 ) -> int:
     """The number of actions that were sent."""
     payloads = [replace(payload, fill=fill(surface)) for surface, payload in screens]
-    results = client.play(payloads, root, catalog_id=lowering.catalog_id, markdown=not lowering.plain)
+    results = play(payloads, root, catalog_id=lowering.catalog_id, markdown=not lowering.plain)
     for (surface, payload), played in zip(screens, results, strict=True):
         findings.extend(played.diagnostics)
         for id in dict.fromkeys(played.disabled):
@@ -55,6 +56,6 @@ def fill(surface: Surface) -> dict[str, Json]:
     return entries
 
 
-def _whole(payload: client.Payload, _: Pointer) -> Place:
+def _whole(payload: Payload, _: Pointer) -> Place:
     """An action is in no file, so a fault in it is placed at the messages that produced it."""
     return payload.locate(())

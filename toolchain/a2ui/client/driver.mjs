@@ -1,8 +1,8 @@
 // Run payloads through @a2ui/web_core as a renderer would, fill the inputs and press every button.
 //
-// The argument is the package's folder. Each line of standard input is a job from client.py, and gets
-// one line in answer. The messages fit the schemas and hold no cycle. There is no `window` here, so
-// `openUrl` opens nothing.
+// The arguments are the package's folder, and the most components that one surface may draw. Each line
+// of standard input is a job from player.py, and gets one line in answer. The messages fit the schemas
+// and hold no cycle. There is no `window` here, so `openUrl` opens nothing.
 
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -10,7 +10,7 @@ import { text as readAll } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 
 const MAX_ROWS = 10_000;
-const MAX_INSTANCES = 1_000_000;
+const MAX_INSTANCES = Number(process.argv[3]);
 const INPUTS = new Set(["TextField", "CheckBox", "ChoicePicker", "Slider", "DateTimeInput"]);
 
 const { resolve } = createRequire(join(process.argv[2], "package.json"));
@@ -178,7 +178,8 @@ class View {
       if (!component) continue;
       const { source, at } = component;
       if (count >= MAX_INSTANCES) {
-        return this.play.report("client/too-large", at, "the surface draws more than 1,000,000 components");
+        const most = MAX_INSTANCES.toLocaleString("en-US");
+        return this.play.report("client/too-large", at, `the surface draws more than ${most} components`);
       }
       const template = source.children?.componentId !== undefined;
       let props = source;

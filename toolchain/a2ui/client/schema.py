@@ -20,7 +20,7 @@ class Protocol:
     def __init__(self, package: Path) -> None:
         folder = package / "src/v0_9/schemas"
         basic = folder / "catalogs/basic/catalog.json"
-        names = ("server_to_client.json", "client_to_server.json", "common_types.json")
+        names = ("server_to_client.json", "common_types.json")
         try:
             documents = {BASE + name: json.loads((folder / name).read_bytes()) for name in names}
             catalog = json.loads((basic if basic.exists() else folder / "basic_catalog.json").read_bytes())
@@ -38,8 +38,8 @@ class Protocol:
         self._schemas = Schemas({**documents, BASE + "catalog.json": catalog})
         self._components: dict[str, list[Violation]] = {}
 
-    def to_client(self, message: Json) -> Iterator[Violation]:
-        """What is wrong with a message that a server sends."""
+    def violations(self, message: Json) -> Iterator[Violation]:
+        """Say what is wrong with a message that a server sends."""
         kind = next((kind for kind in KINDS if isinstance(message, dict) and kind in message), None)
         if kind is None:
             expected = f"expected a v0.9 message, with one of the keys {listed(KINDS)}"
@@ -51,10 +51,6 @@ class Protocol:
         for index, component in enumerate(components if isinstance(components, list) else ()):
             for violation in self._component(component):
                 yield violation._replace(pointer=(kind, "components", index, *violation.pointer))
-
-    def to_server(self, message: Json) -> list[Violation]:
-        """What is wrong with a message that a client sends."""
-        return self._schemas.violations(BASE + "client_to_server.json", message)
 
     def _component(self, component: Json) -> list[Violation]:
         # Any string is a valid id, so components that differ only in theirs share an answer.

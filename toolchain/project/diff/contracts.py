@@ -10,8 +10,8 @@ from toolchain.bundle.admission import check_integrity
 from toolchain.bundle.contents import open_contents
 from toolchain.bundle.contract import BundleContract, Contract, ResourceContract, paired
 from toolchain.bundle.recipe import Item, Recipe
-from toolchain.project.baseline import Baseline, baseline
 from toolchain.project.bundles import read_recipes, recipe_paths
+from toolchain.project.diff.baseline import Baseline, baseline
 from toolchain.project.settings import Project
 from toolchain.project.sources import Sources
 from toolchain.surface.reader import Source, load_surface

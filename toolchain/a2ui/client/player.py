@@ -12,21 +12,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toolchain.a2ui import npm
-from toolchain.a2ui.messages import Payload, load_messages
+from toolchain.a2ui.client.messages import Payload
+from toolchain.a2ui.client.npm import install, program
+from toolchain.base import files
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, clipped
 from toolchain.formats.jsontext import Json, describe
 
 if TYPE_CHECKING:
-    from toolchain.a2ui.schema import Protocol
-
-__all__ = ["PACKAGE", "PINNED", "Payload", "Played", "find", "load_messages", "play"]
+    from toolchain.a2ui.client.schema import Protocol
 
 PACKAGE = "@a2ui/web_core"
 PINNED = "0.18.0"
 
 # The client gets this long, and as long again for each MiB of messages.
 PATIENCE_SECONDS = 120.0
+# A few components that each repeat the next can make a screen that no client finishes drawing.
+MAX_INSTANCES = 1_000_000
+
+_DRIVER = Path(__file__).with_name("driver.mjs")
+# The driver starts each answer with this byte, which tells it from whatever the client itself prints.
+_ANSWER_MARK = b"\x1e"
 
 
 @dataclass(frozen=True)
@@ -46,33 +51,40 @@ def play(
     version: str | None = None,
     catalog_id: str | None = None,
     markdown: bool = True,
+    max_instances: int = MAX_INSTANCES,
 ) -> list[Played]:
     """Play all payloads in one process, for a host that registers `catalog_id` and renders Markdown."""
-    from toolchain.a2ui.schema import Protocol
+    # jsonschema is slow to import, and the gallery loads this package without playing anything.
+    from toolchain.a2ui.client.schema import Protocol
 
-    node = npm.program("node")
+    node = program("node")
     package = find(root, version)
     protocol = Protocol(package)
-    played, jobs = [], {}
+    played = []
+    jobs = {}
     for number, payload in enumerate(payloads):
         findings = _schema_faults(payload, protocol)
         if not findings and (job := _job(payload, protocol, catalog_id, markdown, findings)):
             jobs[number] = job
         played.append(Played(findings))
-    for number, answer in zip(jobs, _run(node, package, list(jobs.values())), strict=True):
+    answers = _run(node, package, list(jobs.values()), max_instances)
+    for number, answer in zip(jobs, answers, strict=True):
         locate = payloads[number].locate
-        faults = [Diagnostic(place=locate(tuple(fault.pop("at"))), **fault) for fault in answer.pop("faults")]
-        played[number] = Played([*played[number].diagnostics, *faults], **answer)
+        diagnostics = played[number].diagnostics
+        for fault in answer.pop("faults"):
+            pointer = tuple(fault.pop("at"))
+            diagnostics.append(Diagnostic(place=locate(pointer), **fault))
+        played[number] = Played(diagnostics, **answer)
     return played
 
 
 def find(root: Path | None = None, version: str | None = None) -> Path:
-    """The client's folder: the project's own copy, unless it has none or a version is asked for."""
+    """Find the client's folder: the project's own copy, unless it has none or a version is asked for."""
     if root is not None and version is None:
         for folder in (root.resolve(), *root.resolve().parents):
             if (package := folder / "node_modules" / PACKAGE).is_dir():
                 return package
-    return npm.install([f"{PACKAGE}@{version or PINNED}"]) / "node_modules" / PACKAGE
+    return install([f"{PACKAGE}@{version or PINNED}"]) / "node_modules" / PACKAGE
 
 
 def _schema_faults(payload: Payload, protocol: "Protocol") -> Findings:
@@ -82,7 +94,7 @@ def _schema_faults(payload: Payload, protocol: "Protocol") -> Findings:
         findings.error("client/schema", message, payload.locate(()))
         return findings
     for index, item in enumerate(payload.messages):
-        for pointer, message, hint in protocol.to_client(item):
+        for pointer, message, hint in protocol.violations(item):
             findings.error("client/schema", message, payload.locate((index, *pointer)), hint)
     return findings
 
@@ -90,11 +102,11 @@ def _schema_faults(payload: Payload, protocol: "Protocol") -> Findings:
 def _job(
     payload: Payload, protocol: "Protocol", catalog_id: str | None, markdown: bool, findings: Findings
 ) -> str | None:
-    """The line that has the driver play a payload. None if a fault in the stream rules that out."""
-    from toolchain.a2ui import stream
+    """Make the line that has the driver play a payload, or None if a fault in the stream rules that out."""
+    from toolchain.a2ui.client.stream import UNPLAYABLE, review
 
-    findings.extend(stream.review(payload, protocol.catalog_id, catalog_id))
-    if any(finding.code in stream.UNPLAYABLE for finding in findings):
+    findings.extend(review(payload, protocol.catalog_id, catalog_id))
+    if any(finding.code in UNPLAYABLE for finding in findings):
         return None
     job = {"messages": payload.messages, "fill": list(payload.fill.items()), "markdown": markdown}
     try:
@@ -104,19 +116,20 @@ def _job(
         return None
 
 
-def _run(node: str, package: Path, jobs: list[str]) -> list[Json]:
+def _run(node: str, package: Path, jobs: list[str], max_instances: int) -> list[Json]:
+    """Run the driver over the jobs, and return its answer to each."""
     if not jobs:
         return []
     request = "\n".join(jobs).encode()
-    seconds = PATIENCE_SECONDS * (1 + len(request) / (1 << 20))
-    command = [node, str(Path(__file__).with_name("driver.mjs")), str(package.resolve())]
+    seconds = PATIENCE_SECONDS * (1 + len(request) / files.MIB)
+    command = [node, str(_DRIVER), str(package.resolve()), str(max_instances)]
     try:
         done = subprocess.run(command, input=request, capture_output=True, timeout=seconds)
     except subprocess.TimeoutExpired:
         message = f"the client did not finish within {seconds:.0f} seconds"
         raise CannotRun(Diagnostic("client/crashed", message)) from None
-    # The mark keeps an answer apart from whatever the client itself prints.
-    answers = [line[1:] for line in done.stdout.split(b"\n") if line.startswith(b"\x1e")]
+    printed = done.stdout.split(b"\n")
+    answers = [line.removeprefix(_ANSWER_MARK) for line in printed if line.startswith(_ANSWER_MARK)]
     if done.returncode or len(answers) != len(jobs):
         lines = [clipped(line, 200) for line in done.stderr.decode(errors="replace").splitlines() if line]
         message = f"the client in `{package.as_posix()}` stopped before it had played every message"
