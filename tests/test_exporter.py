@@ -76,6 +76,22 @@ def test_a_faulty_exporter(counter, old, new, code, where):
     assert run.diagnostics[0].get("subject", run.diagnostics[0].get("line")) == where
 
 
+@pytest.mark.parametrize(
+    ("target", "fault"),
+    [('node="gone', "which does not exist"), ('to=":', "in a model that is not in this project")],
+)
+def test_a_broken_reference_reads_the_same_as_from_the_compiler(counter, target, fault):
+    follow = 'fields = [node.target("field") for node in root.descendants() if node.is_a("BoundParameter")]'
+    edit(counter, "fields = [", f"{follow}\n        fields = [")
+    for model in Path("models/solutions").rglob("*.mps"):
+        save(model, model.read_text("utf-8").replace('node="', target))
+    (from_exporter,) = report("build").diagnostics
+    assert from_exporter["code"] == "model/dangling-reference"
+    assert from_exporter["message"].endswith(fault)
+    save("planish.toml", "bundles = false\ngoldens = false")
+    assert from_exporter in report("build").diagnostics
+
+
 @pytest.mark.corpora
 def test_the_example_exporter_on_a_language_that_we_did_not_write(corpora):
     shutil.copytree(corpora / "mps/library_project", "models", copy_function=shutil.copyfile)

@@ -5,6 +5,7 @@ import pytest
 from tests.driver import REPOSITORY, report, save
 from tests.mps.samples import assert_agrees_with_mps_cli, assert_prints_back, entries, load, only_model
 from toolchain.mps import markup
+from toolchain.mps.document import read_elements
 from toolchain.mps.structure import Enumeration, Structure
 
 pytestmark = pytest.mark.corpora
@@ -34,7 +35,7 @@ def test_every_descriptor_prints_back(real):
     for path in [*real.rglob("*.mpl"), *real.rglob("*.msd")]:
         # A dependency is the one kind of element with text, which nothing here reads or writes.
         if b"</dependency>" not in (content := path.read_bytes()):
-            assert markup.print_element(markup.read_elements(content, path), "") == content.rstrip(), path
+            assert markup.print_element(read_elements(content, path), "") == content.rstrip(), path
 
 
 def test_every_model_agrees_with_mps_cli(real):

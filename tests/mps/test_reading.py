@@ -93,6 +93,8 @@ REFUSALS = {
     "cut-short": (model()[:-30], "malformed", "not well-formed"),
     "latin-1": (model().encode("latin-1"), "malformed", "is not UTF-8"),
     "unknown-encoding": (changed("UTF-8", "UTF-9"), "malformed", "unknown encoding"),
+    "utf-16-declared-as-utf-8": (model().encode("utf-16"), "malformed", "is not UTF-8"),
+    "utf-32": (model().encode("utf-32"), "malformed", "is not UTF-8"),
     "other-xml": ("<html />", "malformed", "its root element is `html`"),
     "unknown-index": (changed('role="p"', 'role="z"'), "malformed", "uses the index `z`"),
     "no-node-id": (changed(' id="b"', ""), "malformed", "`node` lacks its `id`"),
@@ -120,6 +122,72 @@ def test_a_refusal_names_the_file_and_the_cause(content, code, cause):
 def test_the_deepest_model_is_listed(options):
     run = planish("inspect", save("m.mps", model(nested(markup.MAX_DEPTH))), *options)
     assert (run.status, run.stdout.count("menu.structure.Item")) == (0, markup.MAX_DEPTH)
+
+
+def lines_of(content):
+    return [diagnostic["line"] for diagnostic in report("inspect", save("m.mps", content)).diagnostics]
+
+
+# Each text is put before the first node, with the number of lines that it adds.
+PREAMBLES = {
+    "nothing": ("", 0),
+    "past-line-65535": ("\n" * 70_000, 70_000),
+    "markup-that-is-no-element": ("<!-- <node>\n --><?tool <node ?><![CDATA[<node>\n]]>", 2),
+}
+
+
+@pytest.mark.parametrize(("preamble", "added"), PREAMBLES.values(), ids=PREAMBLES)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_diagnostic_names_the_line_on_which_the_tag_starts(preamble, added, newline):
+    def lines(old, new):
+        return lines_of(model(preamble + NODES.replace(old, new)).replace("\n", newline))
+
+    assert lines('id="b"', '\n\nid="a"') == [21 + added]
+    assert lines('role="r"', '\n\nrole="z"') == [22 + added]
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        pytest.param(changed("<model ", "<!-- a\n-->\n" + DOCTYPE), 4, id="doctype"),
+        pytest.param(changed("<ref ", "<!-- <ref "), 22, id="open-comment"),
+        pytest.param(model("\n" * 70_000 + "<node &>"), 70_019, id="not-xml-past-line-65535"),
+        pytest.param(model(nested(5000).replace("><", ">\n<")), 19 + markup.MAX_DEPTH, id="far-too-deep"),
+        pytest.param(model().encode("latin-1"), 20, id="latin-1"),
+        pytest.param(changed('role="r"', 'role="z"').partition("\n")[2].encode("utf-16"), 21, id="utf-16"),
+    ],
+)
+def test_a_refusal_names_the_line(content, line):
+    assert lines_of(content) == [line]
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16"])
+def test_a_doctype_makes_no_other_file_be_read(encoding):
+    # Reading this file, as a DTD or as an entity, would give a syntax error in place of the refusal.
+    other = save("other.txt", "<").resolve().as_uri()
+    doctype = f'<!DOCTYPE model SYSTEM "{other}" [<!ENTITY e SYSTEM "{other}">]><model '
+    text = model(NODES + "&e;").replace("<model ", doctype).replace("UTF-8", encoding)
+    (diagnostic,) = report("inspect", save("m.mps", text.encode(encoding))).diagnostics
+    assert diagnostic["message"] == "the file has a DOCTYPE, which MPS never writes"
+
+
+def test_a_property_can_be_larger_than_the_parser_allows_by_default():
+    long = "x" * 11_000_000
+    read = only_model(save("m.mps", changed("Tea", long)))
+    assert read.nodes["a"].properties[f"{LANGUAGE}/1/2"].startswith(long)
+
+
+def test_damage_is_refused_in_a_node_that_is_never_visited():
+    findings = Findings()
+    repository.load(save("m.mps", changed('role="r"', 'role="z"')), findings)
+    assert [(found.code, found.place.line) for found in findings] == [("mps/malformed", 22)]
+
+
+def test_a_node_is_the_same_however_it_is_reached():
+    read = only_model(save("m.mps", model()))
+    by_id = read.nodes["b"]
+    assert by_id.parent is read.roots[0]
+    assert read.roots[0].children == [by_id]
 
 
 def test_a_damaged_model_gives_diagnostics_or_prints():

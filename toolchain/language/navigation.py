@@ -12,6 +12,7 @@ from typing import Any, Literal
 from toolchain.base.diagnostics import Refused, refusal, suggest
 from toolchain.language.definition import CORE_NAME
 from toolchain.language.origins import from_node
+from toolchain.language.references import follow
 from toolchain.mps.nodes import COMMENT, Node
 from toolchain.mps.repository import Repository
 from toolchain.mps.structure import Link, Property, Structure
@@ -21,13 +22,9 @@ class Models:
     """All the models of the project."""
 
     def __init__(self, repository: Repository) -> None:
-        self._repository, self._structure = repository, Structure.of(repository)
-        languages = {module.id: module.name for module in repository.modules}
-        saved = (file.registry["concept"] for model in repository.models.values() for file in model.files)
-        self._names = {key: entry["name"] for registry in saved for key, entry in registry.items()}
-        for key, concept in self._structure.concepts.items():
-            language = languages.get(key.partition("/")[0], CORE_NAME)
-            self._names[key] = f"{language}.structure.{concept.name}"
+        self._repository = repository
+        self._structure = Structure.of(repository)
+        self._names = _concept_names(repository, self._structure)
 
     def roots(self, concept: str | None = None) -> list["MpsNode"]:
         """The roots of a concept, or all. They are ordered by name, so that saving cannot reorder them."""
@@ -40,14 +37,15 @@ class Models:
         return sorted(chosen, key=lambda root: (root.name or "", root.model, root.id))
 
     def _keys(self, concept: str) -> set[str]:
-        """A concept goes by its simple name, `LANGUAGE.NAME` or `LANGUAGE.structure.NAME`."""
+        """The keys of the concepts with a name: `NAME`, `LANGUAGE.NAME` or `LANGUAGE.structure.NAME`."""
         keys = {
             key
             for key, name in self._names.items()
             if concept in (name, name.replace(".structure.", "."), name.rpartition(".")[2])
         }
         if not keys:
-            help = suggest(concept, sorted({name.rpartition(".")[2] for name in self._names.values()}))
+            simple_names = {name.rpartition(".")[2] for name in self._names.values()}
+            help = suggest(concept, sorted(simple_names))
             raise refusal("exporter/unknown-name", f"the project knows no concept `{concept}`", help=help)
         return keys
 
@@ -98,10 +96,12 @@ class MpsNode:
             raise refusal("model/invalid-property", message, self._node.place) from None
 
     def children(self, role: str) -> list["MpsNode"]:
+        """The children in a role, in saved order."""
         key, _ = self._feature("child", role)
         return [MpsNode(child, self._models) for child in self._node.in_role(key) if child.concept != COMMENT]
 
     def child(self, role: str) -> "MpsNode | None":
+        """The first child in a role, or None."""
         return next(iter(self.children(role)), None)
 
     def target(self, role: str) -> "MpsNode | None":
@@ -109,16 +109,10 @@ class MpsNode:
         key, _ = self._feature("reference", role)
         if (reference := self._node.references.get(key)) is None:
             return None
-        target = self._models._repository.target(reference)
-        about = f"`{role}` refers to `{reference.resolve or reference.node}`"
-        if target is None:
-            message = f"{about}, which is not in this project"
-            raise refusal("model/dangling-reference", message, self._node.place)
-        if target.commented_out:
-            raise refusal("model/commented-target", f"{about}, which is commented out", self._node.place)
-        return MpsNode(target, self._models)
+        return MpsNode(follow(self._models._repository, self._node, role, reference), self._models)
 
     def descendants(self) -> Iterator["MpsNode"]:
+        """All the nodes below it, in saved order."""
         below = (node for node in self._node.walk() if node is not self._node)
         return (MpsNode(node, self._models) for node in below if not node.commented_out)
 
@@ -133,16 +127,34 @@ class MpsNode:
     def _feature(
         self, tag: Literal["property", "child", "reference"], name: str
     ) -> tuple[str, Property | Link | None]:
-        """Its key, and its declaration if the language is known. The key is empty if nothing is saved."""
-        node, structure = self._node, self._models._structure
-        features = {f.name: f for f in structure.features(node.concept).values() if f.tag == tag}
-        if name in features:
-            return features[name].key, features[name]
+        """Find a feature by name. Gives its key, and its declaration if the language is known.
+
+        The key is empty for a feature of an unknown language that this node does not set.
+        """
+        node = self._node
+        structure = self._models._structure
+        features = structure.features(node.concept)
+        declared = {feature.name: feature for feature in features.values() if feature.tag == tag}
+        if name in declared:
+            return declared[name].key, declared[name]
         used = {*node.properties, *node.references, *(child.role for child in node.children)}
-        saved = [
-            key for key, entry in node.file.registry[tag].items() if entry["name"] == name and key in used
-        ]
-        if not saved and structure.is_complete(node.concept):
+        for key, entry in node.file.registry[tag].items():
+            if entry["name"] == name and key in used:
+                return key, None
+        if structure.is_complete(node.concept):
             message = f"`{self.concept}` has no {tag} `{name}`"
-            raise refusal("exporter/unknown-name", message, self._node.place, suggest(name, features))
-        return next(iter(saved), ""), None
+            raise refusal("exporter/unknown-name", message, node.place, suggest(name, declared))
+        return "", None
+
+
+def _concept_names(repository: Repository, structure: Structure) -> dict[str, str]:
+    """The qualified name of each concept by key: as it is declared, or else as some file saved it."""
+    names: dict[str, str] = {}
+    for model in repository.models.values():
+        for file in model.files:
+            names |= {key: entry["name"] for key, entry in file.registry["concept"].items()}
+    languages = {module.id: module.name for module in repository.modules}
+    for key, concept in structure.concepts.items():
+        language = languages.get(key.partition("/")[0], CORE_NAME)
+        names[key] = f"{language}.structure.{concept.name}"
+    return names

@@ -12,6 +12,7 @@ from pathlib import Path
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, refusal
 from toolchain.mps import markup
+from toolchain.mps.document import read_elements
 from toolchain.mps.markup import Element
 from toolchain.mps.nodes import CORE
 
@@ -33,7 +34,7 @@ class Module:
 
 def listed_descriptors(project: Path, findings: Findings) -> list[Path]:
     path = project / PROJECT_FILE
-    root = markup.read_elements(files.read(path), path)
+    root = read_elements(files.read(path), path)
     listed = []
     for entry in root.find("component", "projectModules", "modulePath"):
         with findings.collecting():
@@ -47,7 +48,7 @@ def listed_descriptors(project: Path, findings: Findings) -> list[Path]:
 
 
 def read_module(path: Path) -> Module:
-    root = markup.read_elements(files.read(path), path)
+    root = read_elements(files.read(path), path)
     if root.tag not in ("language", "solution", "generator", "dev-kit"):
         message = f"`{files.shown(path)}` is not a module descriptor: its root element is `{root.tag}`"
         raise refusal("mps/malformed", message, files.place(path, root.line))

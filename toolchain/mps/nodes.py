@@ -4,7 +4,7 @@ A concept is known by the key `LANGUAGE/CONCEPT` and a feature by `LANGUAGE/CONC
 made of ids alone. Names are a snapshot from a file's last save and decide nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -23,9 +23,18 @@ COMMENTED_NODE = f"{COMMENT}/3078666699043039389"
 COMMENTED_ROLE_NAME = f"{CORE}/709746936026466394/709746936026609029"
 COMMENTED_ROLE = f"{CORE}/709746936026466394/709746936026609031"
 
-# By the tag under which a registry lists them, then by key: the attributes of that entry.
+# A file's registry lists the languages, concepts and features that its nodes use.
+# This holds the attributes of each entry, by the entry's tag and then by its key.
 Registry = dict[str, dict[str, Attributes]]
-REGISTRY_TAGS = ("language", "concept", "property", "reference", "child")
+FEATURE_TAGS = ("property", "reference", "child")
+REGISTRY_TAGS = ("language", "concept", *FEATURE_TAGS)
+# The tags that each element of a registry may hold.
+INNER_TAGS: dict[str, tuple[str, ...]] = {
+    "registry": ("language",),
+    "language": ("concept",),
+    "concept": FEATURE_TAGS,
+    **dict.fromkeys(FEATURE_TAGS, ()),
+}
 
 
 class Reference(NamedTuple):
@@ -39,31 +48,49 @@ class Reference(NamedTuple):
 
 
 class Node:
-    """One node. `children` holds all roles in saved order, commented-out nodes in their wrappers."""
+    """One node, which can be edited. Its properties and references are by key."""
 
-    __slots__ = ("children", "concept", "file", "id", "line", "parent", "properties", "references", "role")
+    __slots__ = ("_children", "concept", "file", "id", "parent", "properties", "references", "role")
 
-    id: str
-    concept: str
-    role: str | None
-    properties: dict[str, str]
-    references: dict[str, Reference]
-    children: list["Node"]
-    parent: "Node | None"
-    file: "ModelFile"
-    line: int | None
+    def __init__(self, concept: str, file: "ModelFile", id: str) -> None:
+        self.id = id
+        self.concept = concept
+        self.file = file
+        self.parent: Node | None = None
+        self.role: str | None = None
+        self.properties: dict[str, str] = {}
+        self.references: dict[str, Reference] = {}
+        self._children: list[Node] | None = None
 
-    @classmethod
-    def new(cls, concept: str, file: "ModelFile", id: str = "") -> "Node":
-        # The class has no __init__, because the reader fills in a bare node much faster.
-        node = cls()
-        node.id, node.concept, node.file = id, concept, file
-        node.properties, node.references, node.children = {}, {}, []
-        node.role = node.parent = node.line = None
-        return node
+    @staticmethod
+    def new(concept: str, file: "ModelFile", id: str) -> "Node":
+        """Make an empty node that is to be saved in `file`."""
+        return Node(concept, file, id)
+
+    @property
+    def children(self) -> list["Node"]:
+        """The children of all roles in saved order, commented-out nodes in their wrappers."""
+        if self._children is None:
+            self._children = self._saved_children()
+        return self._children
+
+    @children.setter
+    def children(self, children: list["Node"]) -> None:
+        self._children = children
+
+    def _saved_children(self) -> list["Node"]:
+        """Make the children that a file holds for this node. A new node has none."""
+        return []
+
+    @property
+    def line(self) -> int | None:
+        """The line on which it starts, if it was read from a file."""
+        return None
 
     def add(self, role: str, child: "Node") -> None:
-        child.role, child.parent = role, self
+        """Add a child after all the others."""
+        child.role = role
+        child.parent = self
         self.children.append(child)
 
     def in_role(self, role: str) -> list["Node"]:
@@ -71,17 +98,20 @@ class Node:
         return [child for child in self.children if child.role == role]
 
     def comment_out(self, wrapper_id: str) -> None:
-        """As MPS does it: a comment takes the node's place, and holds the node."""
+        """Comment the node out as MPS does: a comment takes its place, and holds it."""
         if self.parent and self.role:
             wrapper = Node.new(COMMENT, self.file, wrapper_id)
             role_name = self.file.registry["child"].get(self.role, {}).get("name", "")
             wrapper.properties = {COMMENTED_ROLE_NAME: role_name, COMMENTED_ROLE: self.role}
-            wrapper.role, wrapper.parent = ATTRIBUTES, self.parent
+            wrapper.role = ATTRIBUTES
+            wrapper.parent = self.parent
             self.parent.children[self.parent.children.index(self)] = wrapper
             wrapper.add(COMMENTED_NODE, self)
 
     def has_commented(self, role: str) -> bool:
-        return any(c.concept == COMMENT and c.properties.get(COMMENTED_ROLE) == role for c in self.children)
+        """Whether a child in that role is commented out."""
+        comments = (child for child in self.children if child.concept == COMMENT)
+        return any(comment.properties.get(COMMENTED_ROLE) == role for comment in comments)
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, commented out or not, in saved order."""
@@ -108,12 +138,18 @@ class Node:
         return self.file.registry["concept"][self.concept]["name"]
 
     @property
+    def short_concept_name(self) -> str:
+        return self.concept_name.rpartition(".")[2]
+
+    @property
     def commented_out(self) -> bool:
+        """Whether it is a comment, or lies inside one."""
         return any(node.concept == COMMENT for node in self.lineage())
 
     @property
     def place(self) -> Place:
-        steps = (node.name or node.concept_name.rpartition(".")[2] for node in self.lineage())
+        """Where an author finds it: the file, the line, and the names from the root down."""
+        steps = (node.name or node.short_concept_name for node in self.lineage())
         return Place(files.shown(self.file.path), self.line, " > ".join(steps))
 
 
@@ -128,6 +164,10 @@ class ModelFile:
     model_name: str = ""
     registry: Registry = field(default_factory=lambda: {tag: {} for tag in REGISTRY_TAGS})
     roots: list[Node] = field(default_factory=list)
+    saved: Mapping[str, Node] = field(default_factory=dict)
+    """The nodes that the file held when it was read, by id."""
+    saved_count: int = 0
+    """How many nodes that was. It is more than `len(saved)` if an id is repeated."""
     user_objects: dict[Node, list[Attributes]] = field(default_factory=dict)
     """Data private to some tool. It is only written back."""
     bom: bool = False
@@ -135,13 +175,35 @@ class ModelFile:
     final_newlines: int = 2
 
 
-@dataclass(eq=False)
+class NodeIndex(Mapping[str, Node]):
+    """The nodes of several mappings, by id. Only a node that is looked up is taken from its mapping."""
+
+    def __init__(self) -> None:
+        self._holders: dict[str, Mapping[str, Node]] = {}
+
+    def add(self, nodes: Mapping[str, Node]) -> None:
+        """Add nodes, in place of any earlier ones with their ids."""
+        self._holders.update(dict.fromkeys(nodes, nodes))
+
+    def __getitem__(self, id: str) -> Node:
+        return self._holders[id][id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._holders)
+
+    def __len__(self) -> int:
+        return len(self._holders)
+
+
 class Model:
     """A single file, or a header followed by one file for each root."""
 
-    files: list[ModelFile]
-    nodes: dict[str, Node]
-    """Every node by its id, in saved order, commented-out nodes included."""
+    def __init__(self, files: list[ModelFile]) -> None:
+        self.files = files
+        self.nodes = NodeIndex()
+        """Every node by its id, in saved order, commented-out nodes included."""
+        for file in files:
+            self.nodes.add(file.saved)
 
     @property
     def id(self) -> str:
@@ -153,7 +215,7 @@ class Model:
 
     @property
     def is_generator(self) -> bool:
-        """A generator's models hold templates, not instances."""
+        """Whether it belongs to a generator, and so holds templates and no instances."""
         return self.name.endswith("@generator")
 
     @property

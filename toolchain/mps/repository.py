@@ -5,15 +5,13 @@ that MPS would not load, because no source root of the project holds it, is a wa
 A folder with no project file has no such rule, so every model in it is read.
 """
 
-import gc
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings
+from toolchain.base.diagnostics import Findings, refusal
 from toolchain.mps import modules
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import Model, Node, Reference
@@ -32,7 +30,18 @@ class Repository:
     complete: bool = True
     """False if something could not be read, which may be where a missing target is."""
 
+    def add(self, model: Model, entry: Path, module: Module | None) -> None:
+        """Add the model that was read from `entry`. Raises `Refused` if another one has its id."""
+        first = self.models.setdefault(model.id, model)
+        if first is not model:
+            message = f"the model id `{model.id}` is already used by `{files.shown(first.files[0].path)}`"
+            help = "delete the copy; to copy a model, clone it in MPS, which gives it a new id"
+            raise refusal("mps/duplicate-id", message, files.place(entry, model.files[0].head.line), help)
+        if module:
+            self.owners[model.id] = module
+
     def target(self, reference: Reference) -> Node | None:
+        """The node that a reference leads to, if it is in the project."""
         model = self.models.get(reference.model or "")
         return model.nodes.get(reference.node) if model else None
 
@@ -41,20 +50,9 @@ def load(path: Path, findings: Findings) -> Repository:
     """Load a project's folder, a module's descriptor or one model."""
     repository = Repository()
     unread = Findings()
-    with _collector_paused():
-        for entry, module in _discover(path, repository, unread).items():
-            with unread.collecting():
-                model = read_model(entry, findings)
-                first = repository.models.setdefault(model.id, model)
-                if first is not model:
-                    other = files.shown(first.files[0].path)
-                    message = f"the model id `{model.id}` is already used by `{other}`"
-                    help = "delete the copy; to copy a model, clone it in MPS, which gives it a new id"
-                    unread.error(
-                        "mps/duplicate-id", message, files.place(entry, model.files[0].head.line), help
-                    )
-                elif module:
-                    repository.owners[model.id] = module
+    for entry, module in _discover(path, repository, unread).items():
+        with unread.collecting():
+            repository.add(read_model(entry, findings), entry, module)
     repository.complete = not unread.failed
     findings.extend(unread)
     return repository
@@ -109,19 +107,3 @@ def _entries(paths: Iterable[Path]) -> list[Path]:
         elif name.endswith((".mps", ".mpb")):
             singles.append(path)
     return sorted([*singles, *folders.values()], key=Path.as_posix)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Loading makes no garbage, yet looking for some would take more than half of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        # Models live long. This puts them among the oldest objects without looking at each.
-        if not gc.get_freeze_count():
-            gc.freeze()
-            gc.unfreeze()
-        if was_enabled:
-            gc.enable()

@@ -17,7 +17,7 @@ from toolchain.language.decompiler import fresh_ids, surface_node
 from toolchain.language.merge import merge
 from toolchain.mps import modules, reader, repository, writer
 from toolchain.mps.modules import Module
-from toolchain.mps.nodes import Model, ModelFile, Node
+from toolchain.mps.nodes import Model, ModelFile
 from toolchain.mps.repository import Repository
 from toolchain.surface.model import Surface
 from toolchain.surface.writer import surface_bytes
@@ -44,7 +44,7 @@ class Workspace:
             model.files.append(file)
         root = surface_node(surface, file, _fresh_ids(surface, model))
         file.roots.append(root)
-        model.nodes |= {node.id: node for node in root.walk()}
+        model.nodes.add({node.id: node for node in root.walk()})
         language = definition.language().module
         writer.use_language(header, language.id, language.name, language.version)
         self._edited[header.path] = header
@@ -58,7 +58,7 @@ class Workspace:
         model = self.repository.models[root.file.model_id]
         fresh = _fresh_ids(surface, model)
         merge(root, surface_node(surface, root.file, fresh), compiler.type, fresh)
-        model.nodes |= {node.id: node for node in root.walk()}
+        model.nodes.add({node.id: node for node in root.walk()})
         self.touch(root.file)
         return model
 
@@ -80,9 +80,8 @@ class Workspace:
         """The repository as it will be read once `contents` is written."""
         models = dict(self.repository.models)
         for id in {file.model_id for file in self._edited.values()}:
-            nodes: list[Node] = []
-            parts = [reader.read_file(file.path, nodes, contents.get(file.path)) for file in models[id].files]
-            models[id] = Model(parts, {node.id: node for node in nodes})
+            parts = [reader.read_file(file.path, contents.get(file.path)) for file in models[id].files]
+            models[id] = Model(parts)
         return Repository(models=models)
 
     def _start_project(self, name: str) -> None:
@@ -125,7 +124,7 @@ class Workspace:
         # A renamed model keeps the id that its first name gave it.
         while f"r:{id}" in self.repository.models:
             id = _id(id)
-        model = self.repository.models[f"r:{id}"] = Model([writer.new_file(path, f"r:{id}({name})")], {})
+        model = self.repository.models[f"r:{id}"] = Model([writer.new_file(path, f"r:{id}({name})")])
         return model
 
     def _solution_for(self, model_name: str, solutions: list[Module]) -> Module | None:

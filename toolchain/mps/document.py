@@ -1,0 +1,220 @@
+"""Parse one of MPS's XML files with lxml, or refuse it and name the cause.
+
+No entity is expanded, nothing is fetched, and a file with a DOCTYPE is refused.
+What the elements mean is left to `reader` and `modules`.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from lxml import etree
+
+from toolchain.base import files
+from toolchain.base.diagnostics import Place, Refused, refusal
+from toolchain.mps.markup import MAX_DEPTH, Element
+
+RESTORE = "restore the file from version control, or save the model again in MPS"
+
+Xml = etree._Element
+
+
+class Document:
+    """A parsed file. Its tree is never edited, so each element can be found again in the text."""
+
+    def __init__(self, path: Path, text: str, root: Xml) -> None:
+        self.path = path
+        self.text = text
+        self.root = root
+
+    def line(self, element: Xml) -> int:
+        """The line on which an element starts."""
+        return self._lines[element]
+
+    def place(self, element: Xml) -> Place:
+        return files.place(self.path, self.line(element))
+
+    def damaged(self, element: Xml, fault: str) -> Refused:
+        """The refusal for an element that is good XML, but that MPS would not have written."""
+        message = f"`{files.shown(self.path)}` is damaged: {fault}"
+        return refusal("mps/malformed", message, self.place(element), RESTORE)
+
+    @cached_property
+    def _lines(self) -> dict[Xml, int]:
+        # lxml's `sourceline` gives the last line of a start tag, and is only a guess past line 65,535.
+        starts = (line for kind, line in _markup(self.text) if kind == "element")
+        return dict(zip(self.root.iter(etree.Element), starts, strict=False))
+
+
+class SavedElement(Element):
+    """An editable copy of a parsed element. Its children are copied when they are first asked for."""
+
+    def __init__(self, document: Document, xml: Xml) -> None:
+        self.tag = str(xml.tag)
+        self.attributes = dict(xml.items())
+        self._document = document
+        self._xml = xml
+
+    @cached_property
+    def children(self) -> list[Element]:  # type: ignore[override]
+        return [SavedElement(self._document, child) for child in self._xml]
+
+    @property
+    def line(self) -> int:
+        return self._document.line(self._xml)
+
+
+def read_elements(content: bytes, path: Path) -> Element:
+    """Parse a file, and give its root element."""
+    document = parse(content, path)
+    return SavedElement(document, document.root)
+
+
+def parse(content: bytes, path: Path) -> Document:
+    """Parse a file. Raises `Refused` unless it is well-formed, free of conflicts and within the limits."""
+    # The last markers of a merge conflict are well-formed XML, so the parser would let them through.
+    # `rfind` looks for the newline, which is rare, and so takes a third of the time of `in`.
+    if content.rfind(b"\n=======") >= 0 or content.rfind(b"\n>>>>>>>") >= 0:
+        raise _not_xml(content, path, "it holds stray text", line=1)
+    # This keeps a DOCTYPE from the parser. In UTF-16 it is found only later, once the text is decoded.
+    _refuse_doctype(content.decode("latin-1"), path)
+    parser = _parser(recover=False)
+    try:
+        root = etree.fromstring(content, parser)
+    except etree.XMLSyntaxError:
+        raise _syntax_error(content, path, parser.error_log.filter_from_errors()[0]) from None
+    if any(warning.type_name == "WAR_ENCODING_MISMATCH" for warning in parser.error_log):
+        raise _not_xml(content, path, "it is not in the encoding that it declares", line=1)
+    document = Document(path, _text(content, path, root), root)
+    _refuse_doctype(document.text, path)
+    _refuse_too_deep(document)
+    return document
+
+
+def _parser(*, recover: bool) -> etree.XMLParser:
+    # `collect_ids=False` must not be added for speed: it makes libxml2 load a DTD despite `load_dtd`.
+    return etree.XMLParser(
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        # Without `huge_tree`, libxml2 refuses a property of over 10 MB. `files.read` limits the size.
+        huge_tree=True,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+        recover=recover,
+    )
+
+
+def _text(content: bytes, path: Path, root: Xml) -> str:
+    """Decode a file as the parser did."""
+    # `docinfo` gives the declared encoding, which UTF-16 with a BOM does not need.
+    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = "utf-16" if is_utf16 else root.getroottree().docinfo.encoding or "utf-8"
+    try:
+        text = content.decode(encoding, "replace")
+    except LookupError:
+        raise _not_xml(content, path, "unknown encoding", line=1) from None
+    # XML cannot hold a NUL, so the parser must have guessed another encoding, such as UTF-32.
+    if "\0" in text:
+        raise _not_xml(content, path, "unknown encoding", line=1)
+    return text
+
+
+def _refuse_doctype(text: str, path: Path) -> None:
+    for kind, line in _markup(text):
+        if kind == "element":
+            return
+        if kind == "doctype":
+            message = "the file has a DOCTYPE, which MPS never writes"
+            raise refusal("mps/malformed", message, files.place(path, line), "remove it")
+
+
+def _refuse_too_deep(document: Document) -> None:
+    if too_deep := _TOO_DEEP(document.root):
+        message = f"the file nests deeper than the limit of {MAX_DEPTH} levels"
+        raise refusal("mps/too-deep", message, document.place(too_deep[0]))
+
+
+def _markup(text: str) -> Iterator[tuple[str | None, int]]:
+    """The kind and the first line of each start tag, DOCTYPE, comment and the like."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    line = 1
+    counted_to = 0
+    for match in _MARKUP.finditer(text):
+        line += text.count("\n", counted_to, match.start())
+        counted_to = match.start()
+        yield match.lastgroup, line
+
+
+def _syntax_error(content: bytes, path: Path, error: "etree._LogEntry") -> Refused:
+    """The refusal for the first error that the parser met."""
+    line = error.line
+    if error.message.startswith("Excessive depth"):
+        # libxml2 gives up at a depth of its own. The part that it read shows where ours was passed.
+        root = etree.fromstring(content, _parser(recover=True))
+        _refuse_too_deep(Document(path, _text(content, path, root), root))
+    elif error.type == etree.ErrorTypes.ERR_COMMENT_NOT_FINISHED and b"<!--" in content:
+        # libxml2 names the file's last line, where it gave up looking for the end of the comment.
+        line = _line_at(content, content.rfind(b"<!--"))
+    reason = _REASONS.get(error.type) or error.message.partition("\n")[0].strip()
+    return _not_xml(content, path, reason, line)
+
+
+def _not_xml(content: bytes, path: Path, reason: str, line: int) -> Refused:
+    """The refusal for a file that did not parse. The parser's `reason` is used if no better one is found."""
+    name = files.shown(path)
+    place = files.place(path)
+    if content.startswith(_BINARY_MODEL):
+        message = f"`{name}` is in MPS's binary persistence (.mpb), which Planish does not read"
+        return refusal("mps/binary-model", message, place, "convert the model to XML persistence in MPS")
+    if b'"serializationFormatVersion"' in content:
+        message = f"`{name}` is LionWeb JSON, an export that Planish does not read"
+        return refusal("mps/lionweb", message, place, "use the .mps model from which it was exported")
+    if marker := re.search(rb"^(<{7}|={7}|>{7})", content, re.MULTILINE):
+        place = files.place(path, _line_at(content, marker.start()))
+        message = f"`{name}` holds merge-conflict markers"
+        return refusal("mps/merge-conflict", message, place, "finish the merge, best with MPS's merge tool")
+    if path.suffix in (".json", ".zip", ".toml"):
+        help = "`planish inspect` reads MPS models, WIT and components"
+        return refusal("mps/malformed", f"`{name}` is not an MPS file", place, help)
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        place = files.place(path, _line_at(content, error.start))
+        return refusal("mps/malformed", f"`{name}` is not UTF-8", place, "save it as UTF-8, as MPS does")
+    if not content.strip():
+        reason = "it is empty"
+    message = f"`{name}` is not well-formed XML: {reason}"
+    return refusal("mps/malformed", message, files.place(path, line), RESTORE)
+
+
+def _line_at(content: bytes, offset: int) -> int:
+    return content.count(b"\n", 0, offset) + 1
+
+
+_BINARY_MODEL = b"\x91\xab\xab\xa9"
+_REASONS: dict[int, str] = {
+    etree.ErrorTypes.ERR_UNDECLARED_ENTITY: "undefined entity",
+    etree.ErrorTypes.ERR_UNSUPPORTED_ENCODING: "unknown encoding",
+}
+
+# Levels of nodes are counted from a root node, and levels of other elements from the file's root.
+_DEEP_NODE = "/*" + "/node" * (MAX_DEPTH + 1)
+_DEEP_ELEMENT = "/*/*[not(self::node)]" + "/*" * (MAX_DEPTH - 1)
+_TOO_DEEP = etree.XPath(f"{_DEEP_NODE} | {_DEEP_ELEMENT}")
+
+# Comments, CDATA and processing instructions are matched whole, because only they can hold a bare `<`.
+_MARKUP = re.compile(
+    r"""
+    <(?: !--.*?-->
+       | !\[CDATA\[.*?\]\]>
+       | \?.*?\?>
+       | (?P<doctype>!DOCTYPE)
+       | (?P<element>[^/])
+    )
+    """,
+    re.DOTALL | re.VERBOSE,
+)
