@@ -15,8 +15,9 @@ PROJECT_BYTES = 10_000_000
 
 
 def comparisons(scratch: Path) -> Iterator[Comparison]:
+    saved = sorted(path for path in corpus("mps").rglob("*.mps") if path.is_file())
     # mps-cli fails on a reference with an empty import index.
-    models = sorted(p for p in corpus("mps").rglob("*.mps") if p.is_file() and p.name != "broken_refs.mps")
+    models = [path for path in saved if path.name != "broken_refs.mps"]
     large = max(models, key=lambda path: path.stat().st_size)
     small = [path for path in models if path != large]
     yield _loading("a project", scratch / "all", _copies(models, scratch / "all"), rounds=9)
@@ -31,7 +32,7 @@ def comparisons(scratch: Path) -> Iterator[Comparison]:
 
 
 def _loading(what: str, entry: Path, paths: list[Path], rounds: int) -> Comparison:
-    """Both sides keep every model in memory, and visit each node by their own fastest means."""
+    """Compare loading some models and visiting each node. Both sides keep every model in memory."""
 
     def ours() -> tuple[int, int, object]:
         findings = Findings()
@@ -53,12 +54,14 @@ def _loading(what: str, entry: Path, paths: list[Path], rounds: int) -> Comparis
 
 
 def _copies(models: list[Path], folder: Path) -> list[Path]:
-    """The models over and over, each copy with an id of its own, up to the size of a real project."""
+    """Copy the models over and over, each copy with an id of its own, up to the size of a real project."""
     contents = [path.read_bytes() for path in models]
+    repeats = round(PROJECT_BYTES / sum(map(len, contents)))
     folder.mkdir()
     paths = []
-    for number, content in enumerate(contents * round(PROJECT_BYTES / sum(map(len, contents)))):
-        paths.append(folder / f"{number}.mps")
+    for number, content in enumerate(contents * repeats):
+        path = folder / f"{number}.mps"
         identity = f"r:{uuid.UUID(int=number)}".encode()
-        paths[-1].write_bytes(re.sub(rb"r:[0-9a-f-]{36}", identity, content, count=1))
+        path.write_bytes(re.sub(rb"r:[0-9a-f-]{36}", identity, content, count=1))
+        paths.append(path)
     return paths

@@ -24,7 +24,7 @@ from toolchain.surface.reader import Source, read_surface
 def export_surfaces(
     file: Path, function: str, repository: Repository, findings: Findings
 ) -> dict[str, Source]:
-    """What the function returns is judged exactly as surface JSON from a file is."""
+    """Run an exporter, and give its surfaces by id. They are judged as surface JSON from a file is."""
     used = (file, *(part.path for model in repository.models.values() for part in model.files))
     sources: dict[str, Source] = {}
     for index, value in enumerate(_call(file, function, Models(repository))):
@@ -38,15 +38,19 @@ def export_surfaces(
 
 
 def _call(file: Path, function: str, models: Models) -> list[Json]:
-    text, filename = files.read(file), os.path.abspath(file)
+    """Run the exporter's file and call its function. Whatever it raises becomes a refusal."""
+    text = files.read(file)
+    filename = os.path.abspath(file)
     name = "planish_exporter"
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, filename), origin=filename))
     module.__file__ = filename
     try:
-        # What the exporter prints must not reach a report, nor may a change of folder outlast it.
+        # What the exporter prints goes to stderr, since stdout is for the report.
+        # `chdir` puts the working folder back, in case the exporter changes it.
         with _importing_beside(module), redirect_stdout(sys.stderr), chdir(os.curdir):
             exec(compile(text, filename, "exec"), vars(module))
-            if not callable(export := getattr(module, function, None)):
+            export = getattr(module, function, None)
+            if not callable(export):
                 help = suggest(function, (name for name, value in vars(module).items() if callable(value)))
                 message = f"the exporter has no function `{function}`"
                 raise refusal("exporter/failed", message, files.place(file), help)
@@ -56,33 +60,47 @@ def _call(file: Path, function: str, models: Models) -> list[Json]:
     except Refused:
         raise
     except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == filename]
-        # A syntax error has no frame in the file, and carries its own line.
-        line = lines[-1] if lines else getattr(error, "lineno", None)
         message = f"the exporter raised {type(error).__name__}: {error}"
-        raise refusal("exporter/failed", message, files.place(file, line)) from None
+        raise refusal("exporter/failed", message, files.place(file, _line_of(error, filename))) from None
+
+
+def _line_of(error: BaseException, filename: str) -> int | None:
+    """The last line of that file that ran before the error."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == filename]
+    # A syntax error has no frame in the file, and carries its own line.
+    return lines[-1] if lines else getattr(error, "lineno", None)
 
 
 @contextmanager
 def _importing_beside(module: types.ModuleType) -> Iterator[None]:
-    """Its neighbours are read afresh on each build, with no `.pyc` read or written: `check` has no cache."""
-    folder, known = os.path.dirname(module.__file__ or ""), set(sys.modules)
-    settings = sys.pycache_prefix, sys.dont_write_bytecode
-    sys.pycache_prefix, sys.dont_write_bytecode = os.devnull, True
+    """Let a module import the files beside it, and forget them afterwards.
+
+    No `.pyc` is read or written, so each build sees those files as they are now, and `check` writes nothing.
+    """
+    folder = os.path.dirname(module.__file__ or "")
+    imported_before = set(sys.modules)
+    pycache_prefix = sys.pycache_prefix
+    dont_write_bytecode = sys.dont_write_bytecode
+    sys.pycache_prefix = os.devnull
+    sys.dont_write_bytecode = True
     sys.path.insert(0, folder)
     sys.modules[module.__name__] = module
     try:
         yield
     finally:
-        sys.pycache_prefix, sys.dont_write_bytecode = settings
+        sys.pycache_prefix = pycache_prefix
+        sys.dont_write_bytecode = dont_write_bytecode
         sys.path.remove(folder)
-        for name in sys.modules.keys() - known:
-            place = getattr(sys.modules[name], "__file__", None) or ""
-            if place.startswith(os.path.join(folder, name.partition(".")[0])) or name == module.__name__:
+        for name in sys.modules.keys() - imported_before:
+            source = getattr(sys.modules[name], "__file__", None) or ""
+            package = name.partition(".")[0]
+            is_beside = source.startswith(os.path.join(folder, package))
+            if is_beside or name == module.__name__:
                 del sys.modules[name]
 
 
 def _locate(value: Json, file: Path, index: int, pointer: Pointer) -> Place:
+    """The node behind a part of the exporter's surface number `index`, or else that part's pointer."""
     node = origins.innermost(value, pointer)
     return node.place if node else Place(files.shown(file), None, jsontext.pointer_text((index, *pointer)))

@@ -18,16 +18,23 @@ from toolchain.wit.values import read_value
 
 
 def merge(old: Node, new: Node, type_json: Callable[[Node], Json], fresh: Iterator[str]) -> None:
-    """Edits `old`, and takes from `new` the nodes that it lacks. `type_json` writes a type node out."""
+    """Edit `old` to say what `new` does, taking from `new` the nodes that it lacks.
+
+    `type_json` gives the JSON of a type node, and `fresh` gives unused node ids.
+    """
     _Merger(old, new, type_json, fresh).run()
 
 
 class _Merger:
     def __init__(self, old: Node, new: Node, type_json: Callable[[Node], Json], fresh: Iterator[str]) -> None:
-        self.old, self.new, self.type_json, self.fresh = old, new, type_json, fresh
+        self.old = old
+        self.new = new
+        self.type_json = type_json
+        self.fresh = fresh
         self.language = language()
         self.twins = _twins(old, new)
         self.spoken_for = set(self.twins.values())
+        """The old sections and intents that live on, though perhaps in another place."""
         self.ids: dict[str, str] = {}
         """By the id of a new node: the id of the node that stands for it in the result."""
         self.referring: list[tuple[Node, Node]] = []
@@ -39,34 +46,39 @@ class _Merger:
         for node, wanted in self.referring:
             references = {}
             for key, reference in wanted.references.items():
-                target, kept = self.ids[reference.node], node.references.get(key)
-                references[key] = kept if kept and kept.node == target else reference._replace(node=target)
+                target = self.ids[reference.node]
+                present = node.references.get(key)
+                if present and present.node == target:
+                    references[key] = present
+                else:
+                    references[key] = reference._replace(node=target)
             node.references = references
 
     def merged(self, old: Node | None, new: Node) -> Node:
-        """The node that says what `new` does: `old`, edited, wherever there is one."""
+        """Give the node that stands for `new` in the result: `old`, edited, or `new` if there is no `old`."""
         if old and self.is_type(new) and (reused := self.reused_type(old, new)):
             return reused
         node = old or new
         self.ids[new.id] = node.id
         self.referring.append((node, new))
-        shape, wanted_children = self.language.shapes[new.concept], list(new.children)
+        shape = self.language.shapes[new.concept]
+        wanted_children = list(new.children)
         if old:
-            self.properties(old, new)
+            self.merge_properties(old, new)
             old.concept = new.concept
         else:
             new.children = []
         roles = (child.role for child in (*node.children, *wanted_children) if child.role != ATTRIBUTES)
         for role in dict.fromkeys(filter(None, roles)):
             wanted = [child for child in wanted_children if child.role == role]
-            self.children(node, role, wanted, shape.links.get(role))
+            self.merge_children(node, role, wanted, shape.links.get(role))
         return node
 
     def is_type(self, node: Node) -> bool:
         return self.language.named["Type"].key in self.language.shapes[node.concept].ancestry
 
     def reused_type(self, old: Node, new: Node) -> Node | None:
-        """The new type made from the untouched old one, which may have gained or lost a wrapper."""
+        """Make the new type from the untouched old one, if they differ by at most one wrapper."""
         if equal := self.equal_type(old, new):
             return equal
         may_be_wrapper = old.concept != new.concept and len(new.children) == 1
@@ -78,12 +90,19 @@ class _Merger:
 
     def equal_type(self, old: Node, new: Node) -> Node | None:
         """The old type if it means the same as the new, or else the one type that it wraps, if that does."""
-        inner = [child for child in old.children if child.role != ATTRIBUTES]
-        unwrapped = inner if len(old.children) == len(inner) == 1 and old.concept != new.concept else []
-        candidates = (node for node in (old, *unwrapped) if self.is_type(node) and self.is_type(new))
-        return next((node for node in candidates if self.type_json(node) == self.type_json(new)), None)
+        if not self.is_type(new):
+            return None
+        candidates = [old]
+        wraps_one_node = len(old.children) == 1 and old.children[0].role != ATTRIBUTES
+        if wraps_one_node and old.concept != new.concept:
+            candidates.append(old.children[0])
+        for candidate in candidates:
+            if self.is_type(candidate) and self.type_json(candidate) == self.type_json(new):
+                return candidate
+        return None
 
-    def properties(self, old: Node, new: Node) -> None:
+    def merge_properties(self, old: Node, new: Node) -> None:
+        """Give `old` the properties of `new`. MPS's own, such as a root's folder, are left alone."""
         declared = self.language.shapes[new.concept].properties
         for key in [*old.properties, *new.properties]:
             if key not in declared:
@@ -96,7 +115,9 @@ class _Merger:
                     del old.properties[key]
 
     def says_the_same(self, declared: Property, old: Node, new: Node) -> bool:
-        before, after = declared.value(old), declared.value(new)
+        """Whether a property means the same on both nodes."""
+        before = declared.value(old)
+        after = declared.value(new)
         if declared.name not in ("value", "defaultValue") or not (before and after):
             return before == after
         # A literal keeps the author's spelling for as long as it stands for the same value.
@@ -110,7 +131,8 @@ class _Merger:
         except Refused:
             return False
 
-    def children(self, parent: Node, role: str, wanted: list[Node], link: Link | None) -> None:
+    def merge_children(self, parent: Node, role: str, wanted: list[Node], link: Link | None) -> None:
+        """Make the children of `parent` in one role say what `wanted` do, in that order."""
         present = parent.in_role(role)
         if link and link.many:
             partners = self.pair(present, wanted)
@@ -129,17 +151,20 @@ class _Merger:
         position = min((parent.children.index(node) for node in kept), default=len(parent.children))
         for node in results:
             if node not in slots:
-                node.role, node.parent = role, parent
+                node.role = role
+                node.parent = parent
                 parent.children.insert(position, node)
             position = parent.children.index(node) + 1
 
     def pair(self, present: list[Node], wanted: list[Node]) -> dict[Node, Node]:
-        """The old node for each new one: by name, or a tuple's items by meaning, or else in order."""
+        """Choose an old node for each new one: by name, for types by meaning, and for the rest in order."""
         partners = {node: self.twins[node] for node in wanted if node in self.twins}
         free = [node for node in present if node not in self.spoken_for]
         for node in wanted:
-            same = (candidate for candidate in free if self.corresponds(candidate, node))
-            if node not in partners and (partner := next(same, None)):
+            if node in partners:
+                continue
+            matches = (candidate for candidate in free if self.corresponds(candidate, node))
+            if partner := next(matches, None):
                 free.remove(partner)
                 partners[node] = partner
         unpaired = [node for node in wanted if node not in partners]
@@ -152,25 +177,32 @@ class _Merger:
 
     def discard(self, parent: Node, node: Node, used: set[Node]) -> None:
         """Take a node out of its role. One that holds annotations stays behind as a comment."""
-        if node not in used and node not in self.spoken_for:
+        if not self.lives_on(node, used):
             self.drop_survivors(node, used)
             if any(child.role == ATTRIBUTES for inner in node.walk() for child in inner.children):
                 node.comment_out(next(self.fresh))
                 return
         parent.children.remove(node)
 
+    def lives_on(self, node: Node, used: set[Node]) -> bool:
+        """Whether an old node is in the result, or is yet to be moved there."""
+        return node in used or node in self.spoken_for
+
     def drop_survivors(self, node: Node, used: set[Node]) -> None:
         """Take out of a node whatever lives on elsewhere."""
-        node.children = [c for c in node.children if c not in self.spoken_for and c not in used]
+        node.children = [child for child in node.children if not self.lives_on(child, used)]
         for child in node.children:
             if child.role != ATTRIBUTES:
                 self.drop_survivors(child, used)
 
 
 def _twins(old: Node, new: Node) -> dict[Node, Node]:
-    """The old node for each new section and intent. Their names are unique, so a move does not hide one."""
+    """Find the old node for each new section and intent, by its name, even if it has moved."""
     movable = {language().named[name].key for name in ("Section", "Intent")}
-    before = {(n.concept, n.name): n for n in old.walk() if n.concept in movable and not n.commented_out}
-    return {
-        node: before[node.concept, node.name] for node in new.walk() if (node.concept, node.name) in before
-    }
+    candidates = (node for node in old.walk() if node.concept in movable and not node.commented_out)
+    by_name = {(node.concept, node.name): node for node in candidates}
+    twins = {}
+    for node in new.walk():
+        if twin := by_name.get((node.concept, node.name)):
+            twins[node] = twin
+    return twins

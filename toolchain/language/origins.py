@@ -6,11 +6,15 @@ from toolchain.mps.nodes import Node
 
 
 class FromNode(dict[str, Json]):
+    """A JSON object that was made from a node."""
+
     __slots__ = ("node",)
     node: Node
 
 
 class NameFromNode(str):
+    """A name that was read from a node."""
+
     node: Node
 
 
@@ -27,7 +31,7 @@ def name_from_node(node: Node, name: str) -> NameFromNode:
 
 
 def innermost(value: Json, pointer: Pointer) -> Node | None:
-    """The node of the last value on the way that has one."""
+    """Follow a pointer into a value, and give the node of the innermost part on the way that has one."""
     node = getattr(value, "node", None)
     for step in pointer:
         try:
@@ -39,4 +43,5 @@ def innermost(value: Json, pointer: Pointer) -> Node | None:
 
 
 def locate(value: Json, otherwise: Node, pointer: Pointer) -> Place:
+    """The place in the model that a pointer into a value leads to."""
     return (innermost(value, pointer) or otherwise).place

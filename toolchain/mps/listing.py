@@ -48,13 +48,13 @@ def _node_json(node: Node) -> Json:
 
 
 def _by_name(values: dict[str, T], entries: Mapping[str, Attributes]) -> dict[str, T]:
-    if not values:
-        return values
+    """Key a node's features by name. Of several with one name, all but the last become `NAME#ID`."""
     named = {entries[key]["name"]: value for key, value in values.items()}
-    if len(named) < len(values):
-        # Two features of a node can have one name. The last keeps it, and the others get their id too.
-        last = {entries[key]["name"]: key for key in values}
-        named |= {
-            "{name}#{id}".format_map(entries[key]): values[key] for key in values if key not in last.values()
-        }
+    if len(named) == len(values):
+        return named
+    last_keys = {entries[key]["name"]: key for key in values}
+    for key, value in values.items():
+        entry = entries[key]
+        if key != last_keys[entry["name"]]:
+            named[f"{entry['name']}#{entry['id']}"] = value
     return named

@@ -22,6 +22,8 @@ SUFFIXES = (".mpl", ".msd", ".mpst", ".devkit")
 
 @dataclass(frozen=True)
 class Module:
+    """What Planish takes from a descriptor."""
+
     path: Path
     kind: str
     """`language`, `solution`, `generator` or `dev-kit`."""
@@ -33,6 +35,7 @@ class Module:
 
 
 def listed_descriptors(project: Path, findings: Findings) -> list[Path]:
+    """The descriptors that a project lists. Each one that cannot be found is added to `findings`."""
     path = project / PROJECT_FILE
     root = read_elements(files.read(path), path)
     listed = []
@@ -48,6 +51,7 @@ def listed_descriptors(project: Path, findings: Findings) -> list[Path]:
 
 
 def read_module(path: Path) -> Module:
+    """Read a descriptor. The source roots include those of a language's generators."""
     root = read_elements(files.read(path), path)
     if root.tag not in ("language", "solution", "generator", "dev-kit"):
         message = f"`{files.shown(path)}` is not a module descriptor: its root element is `{root.tag}`"
@@ -95,20 +99,25 @@ def print_solution(id: str, name: str, language: Module) -> bytes:
 
 
 def _source_roots(model_root: Element, descriptor: Path) -> list[Path]:
+    """The folders that a `modelRoot` element names, in any of the three forms that MPS has used."""
+
     def expand(element: Element, attribute: str) -> Path:
         return _expand(element, attribute, "${module}", descriptor.parent, descriptor)
 
     if "path" in model_root.attributes:
         return [expand(model_root, "path")]
-    return [
-        expand(source, "path")
-        if "path" in source.attributes
-        else files.normal(expand(model_root, "contentPath") / source.attributes.get("location", "."))
-        for source in model_root.find("sourceRoot")
-    ]
+    folders = []
+    for source in model_root.find("sourceRoot"):
+        if "path" in source.attributes:
+            folders.append(expand(source, "path"))
+        else:
+            location = source.attributes.get("location", ".")
+            folders.append(files.normal(expand(model_root, "contentPath") / location))
+    return folders
 
 
 def _expand(element: Element, attribute: str, macro: str, folder: Path, file: Path) -> Path:
+    """The path in an attribute of an element of `file`, where `macro` stands for `folder`."""
     written = element.attributes.get(attribute, macro).replace("\\", "/")
     # Old descriptors have a macro for each kind of module.
     written = re.sub(r"^\$\{(language|solution|devkit)_descriptor\}", "${module}", written)
@@ -117,4 +126,6 @@ def _expand(element: Element, attribute: str, macro: str, folder: Path, file: Pa
         message = f"the path `{written}` uses `{unknown[0]}`, which only its author's MPS can resolve"
         help = f"write the path relative to `{macro}`"
         raise refusal("mps/unknown-macro", message, files.place(file, element.line), help)
-    return files.normal(folder / (rest.lstrip("/") if rest != written else rest))
+    if written.startswith(macro):
+        rest = rest.lstrip("/")
+    return files.normal(folder / rest)

@@ -22,13 +22,15 @@ GENERATED_FOLDERS = frozenset({"source_gen", "source_gen.caches", "classes_gen",
 
 @dataclass
 class Repository:
+    """The modules and models of a project."""
+
     modules: list[Module] = field(default_factory=list)
     models: dict[str, Model] = field(default_factory=dict)
     """By model id."""
     owners: dict[str, Module] = field(default_factory=dict)
     """The module of each model that has one, by model id."""
     complete: bool = True
-    """False if something could not be read, which may be where a missing target is."""
+    """False if some file could not be read. The target of a dangling reference may be in that file."""
 
     def add(self, model: Model, entry: Path, module: Module | None) -> None:
         """Add the model that was read from `entry`. Raises `Refused` if another one has its id."""
@@ -59,14 +61,16 @@ def load(path: Path, findings: Findings) -> Repository:
 
 
 def _discover(path: Path, repository: Repository, findings: Findings) -> dict[Path, Module | None]:
-    """The entry file of each model, with its module."""
+    """Find the file that stands for each model, with its module. The modules join `repository`."""
     present = list(files.walk(path, GENERATED_FOLDERS))
+    is_project = files.exists(path / modules.PROJECT_FILE)
     descriptors: list[Path] = []
-    if is_project := files.exists(path / modules.PROJECT_FILE):
+    if is_project:
         with findings.collecting():
             descriptors = modules.listed_descriptors(path, findings)
     elif path.is_dir():
-        descriptors = [f for f in present if f.name.endswith(modules.SUFFIXES) and f.name[0] != "."]
+        visible = (file for file in present if not file.name.startswith("."))
+        descriptors = [file for file in visible if file.name.endswith(modules.SUFFIXES)]
     elif path.suffix in modules.SUFFIXES:
         descriptors = [path]
     else:
@@ -75,9 +79,11 @@ def _discover(path: Path, repository: Repository, findings: Findings) -> dict[Pa
     found: dict[Path, Module | None] = {}
     for descriptor in descriptors:
         with findings.collecting():
-            repository.modules.append(module := modules.read_module(descriptor))
+            module = modules.read_module(descriptor)
+            repository.modules.append(module)
             for source_root in module.source_roots:
-                found.update(dict.fromkeys(_entries(files.walk(source_root, GENERATED_FOLDERS)), module))
+                entries = _entries(files.walk(source_root, GENERATED_FOLDERS))
+                found |= dict.fromkeys(entries, module)
     loose = [entry for entry in _entries(present) if entry not in found]
     if loose and found:
         # Through a link, a source root can hold a model under another path.
@@ -85,15 +91,17 @@ def _discover(path: Path, repository: Repository, findings: Findings) -> dict[Pa
         loose = [entry for entry in loose if os.path.realpath(entry) not in held]
     if not is_project:
         return found | dict.fromkeys(loose)
-    for entry in [] if findings.failed else loose:
-        message = f"`{files.shown(entry)}` was not read: it is in no source root of the project's modules"
-        help = "move it into a module's source root, or add its module to the project"
-        findings.warn("mps/stray-model", message, files.place(entry), help)
+    # If a descriptor could not be read, the loose models may well be in its source roots.
+    if not findings.failed:
+        for entry in loose:
+            message = f"`{files.shown(entry)}` was not read: it is in no source root of the project's modules"
+            help = "move it into a module's source root, or add its module to the project"
+            findings.warn("mps/stray-model", message, files.place(entry), help)
     return found
 
 
 def _entries(paths: Iterable[Path]) -> list[Path]:
-    """One file for each model among the paths."""
+    """Pick one file for each model among the paths. For a file-per-root model that is its header, if any."""
     singles = []
     folders: dict[Path, Path] = {}
     for path in paths:
@@ -101,6 +109,7 @@ def _entries(paths: Iterable[Path]) -> list[Path]:
         if name == HEADER:
             folders[path.parent] = path
         elif name.startswith(("._", ".#")):
+            # These are macOS's metadata files and Emacs's lock files.
             continue
         elif name.endswith(ROOT_SUFFIX):
             folders.setdefault(path.parent, path)

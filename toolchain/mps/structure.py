@@ -5,13 +5,13 @@ structure model, which is an ordinary model in MPS's own structure language.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from toolchain.base.diagnostics import clipped, listed
 from toolchain.mps import ids
-from toolchain.mps.nodes import BASE_CONCEPT, NAME, NAMED_CONCEPT, Model, Node, Reference
+from toolchain.mps.nodes import BASE_CONCEPT, CORE, NAME, NAMED_CONCEPT, Model, Node, Reference
 from toolchain.mps.repository import Repository
 
 
@@ -24,6 +24,7 @@ class Enumeration:
     """Names by the text that MPS saved before 2019.2. The empty text stands for absence."""
 
     def decode(self, text: str) -> str | None:
+        """The name of the member that saved text stands for. Raises `ValueError` if there is none."""
         # An old value comes first, because `1` is also a valid id.
         if text in self.old_values:
             return self.old_values[text]
@@ -35,6 +36,7 @@ class Enumeration:
         return name
 
     def encode(self, name: str) -> str:
+        """The text that MPS saves for a member. It is empty for the default, which MPS leaves out."""
         if name == self.default:
             return ""
         return next(f"{id}/{name}" for id, member in self.members.items() if member == name)
@@ -52,7 +54,7 @@ class Property:
         return "property"
 
     def decode(self, text: str) -> str | int | bool | None:
-        """The value of saved text, the empty text for an absent property. Raises `ValueError`."""
+        """Turn saved text into a value, or raise `ValueError`. An absent property has the empty text."""
         if isinstance(self.type, Enumeration):
             return self.type.decode(text)
         if self.type == "boolean":
@@ -60,12 +62,14 @@ class Property:
                 raise ValueError(f"`{clipped(text)}` is neither `true` nor `false`")
             return text == "true"
         if self.type == "integer" and text:
-            if not (re.fullmatch("0|-?[1-9][0-9]{0,9}", text) and -(2**31) <= int(text) < 2**31):
+            is_number = re.fullmatch("0|-?[1-9][0-9]{0,9}", text)
+            if not is_number or int(text) not in range(-(2**31), 2**31):
                 raise ValueError(f"`{clipped(text)}` is not a 32-bit integer")
             return int(text)
         return text or None
 
     def value(self, node: Node) -> str | int | bool | None:
+        """Decode this property of a node."""
         return self.decode(node.properties.get(self.key, ""))
 
 
@@ -105,12 +109,13 @@ class Structure:
     """The concepts of some languages, given as their structure models by language id."""
 
     def __init__(self, languages: Mapping[str, Model]) -> None:
-        self._languages = {model.id: (language, model) for language, model in languages.items()}
+        # Both are keyed by the id of the structure model, which is what a reference names.
+        self._models = {model.id: model for model in languages.values()}
+        self._language_ids = {model.id: language for language, model in languages.items()}
+        name = Property(NAME, "name", "string")
         self.concepts: dict[str, Concept] = {
             BASE_CONCEPT: Concept(BASE_CONCEPT, "BaseConcept", abstract=True),
-            NAMED_CONCEPT: Concept(
-                NAMED_CONCEPT, "INamedConcept", (), (Property(NAME, "name", "string"),), True
-            ),
+            NAMED_CONCEPT: Concept(NAMED_CONCEPT, "INamedConcept", declared=(name,), interface=True),
         }
         for model in languages.values():
             for root in model.roots:
@@ -121,14 +126,12 @@ class Structure:
     @classmethod
     def of(cls, repository: Repository) -> "Structure":
         """The structure of every language module in a project."""
-        owned = ((module, repository.models[id]) for id, module in repository.owners.items())
-        return cls(
-            {
-                m.id: model
-                for m, model in owned
-                if m.kind == "language" and model.name == f"{m.name}.structure"
-            }
-        )
+        languages = {}
+        for model_id, module in repository.owners.items():
+            model = repository.models[model_id]
+            if module.kind == "language" and model.name == f"{module.name}.structure":
+                languages[module.id] = model
+        return cls(languages)
 
     def ancestry(self, key: str) -> list[str]:
         """The concept and all that it extends or implements, nearest first."""
@@ -153,16 +156,18 @@ class Structure:
     def _concept(self, node: Node) -> Concept:
         key = self._key(node)
         interfaces = [*node.in_role(_IMPLEMENTS), *node.in_role(_INTERFACE_EXTENDS)]
-        parents = [
+        references = [
             node.references.get(_EXTENDS),
             *(entry.references.get(_INTERFACE_TARGET) for entry in interfaces),
         ]
+        # A parent's key is None if its language is not here.
+        parents = [self._concept_key(reference) for reference in references if reference]
         # An instance keeps using the original link where another one specializes it.
         links = [link for link in node.in_role(_LINKS) if _SPECIALIZES not in link.references]
         return Concept(
             key,
             node.name or "",
-            parents=tuple(filter(None, map(self._concept_key, parents))),
+            parents=tuple(filter(None, parents)),
             declared=(
                 *(self._property(key, declaration) for declaration in node.in_role(_PROPERTIES)),
                 *(self._link(key, declaration) for declaration in links),
@@ -172,15 +177,18 @@ class Structure:
             rootable=node.properties.get(_ROOTABLE) == "true",
             alias=node.properties.get(_ALIAS),
             description=node.properties.get(_DESCRIPTION),
-            partial=any(parent and not self._concept_key(parent) for parent in parents),
+            partial=None in parents,
         )
 
     def _property(self, owner: str, node: Node) -> Property:
-        key, name = f"{owner}/{_id(node, _PROPERTY_ID)}", node.name or ""
+        key = f"{owner}/{_id(node, _PROPERTY_ID)}"
+        name = node.name or ""
         reference = node.references.get(_DATA_TYPE)
         declaration = self._target(reference)
-        if declaration and declaration.concept in (_ENUM, _OLD_ENUM):
+        if declaration and declaration.concept == _ENUM:
             return Property(key, name, _enumeration(declaration))
+        if declaration and declaration.concept == _OLD_ENUM:
+            return Property(key, name, _old_enumeration(declaration))
         built_in = reference.node if reference and reference.model == _CORE_STRUCTURE else ""
         return Property(key, name, _CORE_TYPES.get(built_in, "string"))
 
@@ -196,56 +204,70 @@ class Structure:
         )
 
     def _key(self, declaration: Node) -> str:
-        return f"{self._languages[declaration.file.model_id][0]}/{_id(declaration, _CONCEPT_ID)}"
+        """The key of the concept that a node declares."""
+        return f"{self._language_ids[declaration.file.model_id]}/{_id(declaration, _CONCEPT_ID)}"
 
     def _concept_key(self, reference: Reference | None) -> str | None:
+        """The key of the concept that a reference leads to, if it is in these languages or in MPS's core."""
         if declaration := self._target(reference):
             return self._key(declaration)
         if reference and reference.model == _CORE_STRUCTURE:
-            return f"{BASE_CONCEPT.partition('/')[0]}/{ids.decode(reference.node)}"
+            return f"{CORE}/{ids.decode(reference.node)}"
         return None
 
     def _target(self, reference: Reference | None) -> Node | None:
-        if reference is None or reference.model not in self._languages:
+        if reference is None or reference.model not in self._models:
             return None
-        return self._languages[reference.model][1].nodes.get(reference.node)
+        return self._models[reference.model].nodes.get(reference.node)
 
 
 def _id(declaration: Node, id_property: str) -> str:
-    """A declaration's id usually equals its node id, but only old files leave the property out."""
+    """The id that a node declares, in decimal. Old files leave the property out, and mean the node's id."""
     return declaration.properties.get(id_property) or str(ids.decode(declaration.id))
 
 
 def _enumeration(node: Node) -> Enumeration:
-    if node.concept == _OLD_ENUM:
-        members = node.in_role(_OLD_MEMBERS)
-        names = [m.properties.get(_EXTERNAL_VALUE) or m.properties.get(_INTERNAL_VALUE, "") for m in members]
-        # Unless it says that it has none, an old enum defaults to its first member.
-        first = names[0] if names and node.properties.get(_OLD_HAS_NO_DEFAULT) != "true" else None
-        default = _chosen(node.references.get(_OLD_DEFAULT), members, names) or first
-        values = (member.properties.get(_INTERNAL_VALUE, "") for member in members)
-        return Enumeration({}, default, dict(zip(values, names, strict=True)))
-    members = node.in_role(_MEMBERS)
-    names = [member.name or "" for member in members]
+    """Read an enum as MPS has declared it since 2019.2."""
     # A migrated enum keeps its old members in an attribute, and each new member points at its old one.
-    old = {below.id: below.properties.get(_INTERNAL_VALUE) for below in node.walk()}
-    old_values = (
-        old.get(m.references[_OLD_MEMBER].node) if _OLD_MEMBER in m.references else None for m in members
-    )
-    return Enumeration(
-        {_spelled(_id(member, _MEMBER_ID)): name for member, name in zip(members, names, strict=True)},
-        _chosen(node.references.get(_DEFAULT), members, names),
-        {value: name for value, name in zip(old_values, names, strict=True) if value},
-    )
+    internal_values = {below.id: below.properties.get(_INTERNAL_VALUE) for below in node.walk()}
+    default = node.references.get(_DEFAULT)
+    default_name = None
+    members = {}
+    old_values = {}
+    for member in node.in_role(_MEMBERS):
+        name = member.name or ""
+        members[_spelled(_id(member, _MEMBER_ID))] = name
+        if default and default.node == member.id:
+            default_name = name
+        old_member = member.references.get(_OLD_MEMBER)
+        if old_member and (old_value := internal_values.get(old_member.node)):
+            old_values[old_value] = name
+    return Enumeration(members, default_name, old_values)
+
+
+def _old_enumeration(node: Node) -> Enumeration:
+    """Read an enum as MPS declared it before 2019.2, when instances saved a member's internal value."""
+    names_by_id = {}
+    old_values = {}
+    for member in node.in_role(_OLD_MEMBERS):
+        value = member.properties.get(_INTERNAL_VALUE, "")
+        name = member.properties.get(_EXTERNAL_VALUE) or value
+        names_by_id[member.id] = name
+        old_values[value] = name
+    chosen = node.references.get(_OLD_DEFAULT)
+    if chosen and names_by_id.get(chosen.node):
+        default = names_by_id[chosen.node]
+    elif names_by_id and node.properties.get(_OLD_HAS_NO_DEFAULT) != "true":
+        # Unless it says that it has none, an old enum defaults to its first member.
+        default = next(iter(names_by_id.values()))
+    else:
+        default = None
+    return Enumeration({}, default, old_values)
 
 
 def _spelled(decimal: str) -> str:
+    """A member's id as an instance spells it."""
     return ids.encode(int(decimal)) if ids.DECIMAL.fullmatch(decimal) else decimal
-
-
-def _chosen(reference: Reference | None, members: Iterable[Node], names: Iterable[str]) -> str | None:
-    by_id = {member.id: name for member, name in zip(members, names, strict=True)}
-    return by_id.get(reference.node) if reference else None
 
 
 # The ids of MPS's structure language, which ships inside MPS.

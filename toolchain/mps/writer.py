@@ -9,28 +9,33 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from toolchain.mps import ids
-from toolchain.mps.markup import DECLARATION, Element, start_tag
-from toolchain.mps.nodes import REGISTRY_TAGS, ModelFile, Node, Registry
+from toolchain.mps.markup import DECLARATION, Attributes, Element, start_tag
+from toolchain.mps.nodes import FEATURE_TAGS, INNER_TAGS, REGISTRY_TAGS, ModelFile, Node, Reference, Registry
 from toolchain.mps.reader import HEADER, ROOT_SUFFIX
 
 
 def print_file(file: ModelFile) -> bytes:
-    lines = [DECLARATION, *file.head.lines()]
-    lines[-1:-1] = [line for root in file.roots for line in _node_lines(root, file, "  ")]
+    """Print a file, with the line ends and the BOM that it was read with."""
+    *head, end_tag = file.head.lines()
+    nodes = [line for root in file.roots for line in _node_lines(root, file, "  ")]
+    lines = [DECLARATION, *head, *nodes, end_tag]
     text = file.newline.join(lines) + file.newline * file.final_newlines
     return text.encode("utf-8-sig" if file.bom else "utf-8")
 
 
 def new_file(path: Path, reference: str) -> ModelFile:
     """An empty `.mps`, `.model` or `.mpsr` file, as its name asks, of the model `r:UUID(name)`."""
+    attributes = {"ref": reference}
     if path.suffix == ROOT_SUFFIX:
-        content, parts = {"content": "root"}, ["imports", "registry"]
-    elif path.suffix:
-        content, parts = {}, ["languages", "imports", "registry"]
+        attributes["content"] = "root"
+        parts = ["imports", "registry"]
+    elif path.name == HEADER:
+        attributes["content"] = "header"
+        parts = ["languages", "imports"]
     else:
-        content, parts = {"content": "header"}, ["languages", "imports"]
+        parts = ["languages", "imports", "registry"]
     persistence = Element("persistence", {"version": "9"})
-    head = Element("model", {"ref": reference, **content}, persistence, *map(Element, parts))
+    head = Element("model", attributes, persistence, *map(Element, parts))
     return ModelFile(path, head, *ids.split_model_reference(reference))
 
 
@@ -48,11 +53,16 @@ def root_file_name(root_name: str, taken: Collection[str]) -> str:
 
     stem = "".join(map(safe, root_name)).strip()
     used = {name.lower() for name in taken}
-    candidates = (f"{stem}{number if number > 1 else ''}{ROOT_SUFFIX}" for number in range(1, len(used) + 2))
-    return next(name for name in candidates if name.lower() not in used)
+    name = stem + ROOT_SUFFIX
+    number = 1
+    while name.lower() in used:
+        number += 1
+        name = f"{stem}{number}{ROOT_SUFFIX}"
+    return name
 
 
 def use_language(file: ModelFile, id: str, name: str, version: int) -> None:
+    """Add a language to those that a model says it uses, unless it is there."""
     for languages in file.head.find("languages"):
         uses = languages.find("use")
         if all(use.attributes.get("id") != id for use in uses):
@@ -61,62 +71,86 @@ def use_language(file: ModelFile, id: str, name: str, version: int) -> None:
 
 
 def refresh(file: ModelFile, known: Registry) -> None:
-    """List exactly what the nodes use. `known` names whatever the file did not list before."""
+    """Rebuild a file's registry to list exactly what its nodes use. New entries are taken from `known`."""
     if file.path.name == HEADER:
         return
-    used: dict[str, set[str]] = {tag: set() for tag in REGISTRY_TAGS}
-    for node in (node for root in file.roots for node in root.walk()):
-        used["concept"].add(node.concept)
-        used["property"].update(node.properties)
-        used["reference"].update(node.references)
-        used["child"].update([node.role] if node.role else [])
-    used["concept"].update(_owner(key) for tag in _FEATURE_TAGS for key in used[tag])
-    used["language"].update(map(_owner, used["concept"]))
-
+    used = _used_keys(file)
     registry: Registry = {tag: {} for tag in REGISTRY_TAGS}
     taken: dict[str, set[str]] = {tag: set() for tag in REGISTRY_TAGS}
 
-    def entries(tag: str, owner: str) -> Iterator[Element]:
-        keys = sorted(key for key in used[tag] if _owner(key) == owner)
-        for key in sorted(keys, key=lambda key: ids.registry_order(key.rpartition("/")[2])):
-            entry = registry[tag][key] = dict(file.registry[tag].get(key) or known[tag][key])
-            if tag != "language":
-                entry["index"] = ids.registry_index(entry["id"], taken[tag])
-                taken[tag].add(entry["index"])
-            children = [child for inner in _INNER.get(tag, ()) for child in entries(inner, key)]
-            yield Element(tag, entry, *children)
+    def entries(owner_tag: str, owner: str) -> Iterator[Element]:
+        """Make the entries below one owner, and give each its index."""
+        for tag in INNER_TAGS[owner_tag]:
+            keys = [key for key in used[tag] if _owner(key) == owner]
+            for key in sorted(keys, key=_registry_order):
+                entry = dict(file.registry[tag].get(key) or known[tag][key])
+                registry[tag][key] = entry
+                if tag != "language":
+                    entry["index"] = ids.registry_index(entry["id"], taken[tag])
+                    taken[tag].add(entry["index"])
+                yield Element(tag, entry, *entries(tag, key))
 
-    languages = list(entries("language", ""))
+    languages = list(entries("registry", ""))
     file.head.children = [element for element in file.head.children if element.tag != "registry"]
     file.head.children.append(Element("registry", {}, *languages))
     file.registry = registry
 
 
-_FEATURE_TAGS = ("property", "reference", "child")
-_INNER = {"language": ("concept",), "concept": _FEATURE_TAGS}
+def _used_keys(file: ModelFile) -> dict[str, set[str]]:
+    """The keys that a file's registry must list, by tag."""
+    used: dict[str, set[str]] = {tag: set() for tag in REGISTRY_TAGS}
+    for root in file.roots:
+        for node in root.walk():
+            used["concept"].add(node.concept)
+            used["property"].update(node.properties)
+            used["reference"].update(node.references)
+            if node.role:
+                used["child"].add(node.role)
+    # A feature is listed under the concept that declares it, and a concept under its language.
+    used["concept"].update(_owner(key) for tag in FEATURE_TAGS for key in used[tag])
+    used["language"].update(map(_owner, used["concept"]))
+    return used
 
 
 def _owner(key: str) -> str:
+    """The key of a feature's concept, or of a concept's language."""
     return key.rpartition("/")[0]
 
 
+def _registry_order(key: str) -> tuple[int, str]:
+    id = key.rpartition("/")[2]
+    return ids.registry_order(id), key
+
+
 def _node_lines(node: Node, file: ModelFile, indent: str) -> list[str]:
-    registry, inner = file.registry, indent + "  "
+    """Print a node and all below it."""
+    registry = file.registry
     attributes = {"concept": registry["concept"][node.concept]["index"], "id": node.id}
     if node.role:
         attributes["role"] = registry["child"][node.role]["index"]
-    leaves = [
-        ("property", {"role": registry["property"][key]["index"], "value": value})
-        for key, value in node.properties.items()
-    ]
-    for key, reference in node.references.items():
-        via, id = reference.via, reference.node
-        target = {"node": id} if via is None else {"to": f"{via}:{id}"}
-        hint = {} if reference.resolve is None else {"resolve": reference.resolve}
-        leaves.append(("ref", {"role": registry["reference"][key]["index"], **target, **hint}))
-    leaves += [("uo", user_object) for user_object in file.user_objects.get(node, ())]
-    body = [inner + start_tag(tag, leaf, empty=True) for tag, leaf in leaves]
+    inner = indent + "  "
+    body = [inner + start_tag(tag, leaf, empty=True) for tag, leaf in _leaves(node, file)]
     for child in node.children:
         body += _node_lines(child, file, inner)
     opening = indent + start_tag("node", attributes, empty=not body)
     return [opening, *body, f"{indent}</node>"] if body else [opening]
+
+
+def _leaves(node: Node, file: ModelFile) -> Iterator[tuple[str, Attributes]]:
+    """The tag and the attributes of each element that comes before a node's children."""
+    for key, value in node.properties.items():
+        yield "property", {"role": file.registry["property"][key]["index"], "value": value}
+    for key, reference in node.references.items():
+        yield "ref", {"role": file.registry["reference"][key]["index"], **_target_attributes(reference)}
+    for user_object in file.user_objects.get(node, ()):
+        yield "uo", user_object
+
+
+def _target_attributes(reference: Reference) -> Attributes:
+    if reference.via is None:
+        attributes = {"node": reference.node}
+    else:
+        attributes = {"to": f"{reference.via}:{reference.node}"}
+    if reference.resolve is not None:
+        attributes["resolve"] = reference.resolve
+    return attributes
