@@ -11,12 +11,13 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from toolchain.base import machine
+from toolchain.base import atomic, locations
 from toolchain.base.diagnostics import Place, refusal
 
 MIB = 1 << 20
 MAX_BYTES = 256 * MIB
 STDIN = Path("-")
+_DAY = 86_400
 
 
 def read(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -24,7 +25,8 @@ def read(path: Path, limit: int = MAX_BYTES) -> bytes:
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb", 0) as stream:
             # Small files, which are nearly all, must not cost a buffer as large as the limit.
-            chunks, size = [], 0
+            chunks = []
+            size = 0
             while size <= limit and (chunk := stream.read(max(size, 1 << 16))):
                 chunks.append(chunk)
                 size += len(chunk)
@@ -41,40 +43,22 @@ def read(path: Path, limit: int = MAX_BYTES) -> bytes:
 def write(path: Path, content: bytes) -> bool:
     """Put `content` at `path`, whole or not at all. False if it was there already."""
     path = real(path)
-    mode = None
-    with suppress(FileNotFoundError, NotADirectoryError):
-        status = path.stat()
-        mode = stat.S_IMODE(status.st_mode)
-        if status.st_size == len(content) and path.read_bytes() == content:
-            return False
-    make_folder(path.parent)
-    draft = aside(path)
     try:
-        with open(draft, "xb") as stream:
-            stream.write(content)
-        if mode is not None:
-            draft.chmod(mode)
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        make_folder(path.parent)
+        atomic.write(str(path), [content])
+        return True
+    if status.st_size == len(content) and path.read_bytes() == content:
+        return False
+    atomic.write(str(path), [content], stat.S_IMODE(status.st_mode), exact_mode=True)
     return True
 
 
 def create(path: Path, content: bytes, mode: int = 0o666) -> None:
     """Make a file that must not exist yet. It is whole, and has its mode, from its first moment."""
     make_folder(path.parent)
-    # With the suffix, whatever keeps `*.key` out of git also covers the draft that a killed run leaves.
-    draft = Path(f"{aside(path)}{path.suffix}")
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            stream.write(content)
-        os.link(draft, path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)
+    atomic.create(str(path), [content], mode)
 
 
 @contextmanager
@@ -84,11 +68,11 @@ def folder_aside(parent: Path) -> Iterator[Path]:
     import time
 
     made = [folder for folder in (parent, *parent.parents) if not folder.exists()]
-    for left in parent.glob(".planish-*.tmp"):
+    for left in parent.glob(atomic.DRAFTS):
         with suppress(OSError):
-            if left.stat().st_mtime < time.time() - 86_400:
+            if left.stat().st_mtime < time.time() - _DAY:
                 shutil.rmtree(left)
-    make_folder(draft := aside(parent / "_"))
+    make_folder(draft := Path(atomic.draft_beside(str(parent / "_"))))
     try:
         yield draft
     finally:
@@ -96,24 +80,6 @@ def folder_aside(parent: Path) -> Iterator[Path]:
         with suppress(OSError):
             for folder in made:
                 folder.rmdir()
-
-
-@contextmanager
-def taking_turns(folder: Path) -> Iterator[None]:
-    """One process at a time, except on Windows. The system drops the lock of one that dies."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        # Some network file systems lock no folders.
-        with suppress(OSError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def make_folder(folder: Path) -> None:
@@ -126,13 +92,8 @@ def make_folder(folder: Path) -> None:
         raise refusal("file/not-a-folder", message, place(blocker)) from None
 
 
-def aside(path: Path) -> Path:
-    """An unused, hidden name beside `path`, from which a rename is atomic."""
-    return path.with_name(f".planish-{os.urandom(6).hex()}.tmp")
-
-
 def exists(path: Path) -> bool:
-    """From Python 3.14, `Path.exists` takes what it may not look at for absent. A gate must not."""
+    """Whether anything is at `path`. Unlike `Path.exists`, it raises where it may not look."""
     return bool(_mode(path))
 
 
@@ -189,13 +150,11 @@ def place(path: Path, line: int | None = None) -> Place:
 
 
 def user_cache() -> Path:
-    return Path(machine.cache_folder())
+    return Path(locations.user_cache())
 
 
 def shipped(name: str) -> Path:
-    """A file of the repository that the wheel carries too, by its path in the repository."""
-    package = Path(__file__).parent.parent
-    return (package / "shipped" if (package / "shipped").is_dir() else package.parent) / name
+    return Path(locations.shipped(name))
 
 
 def _mode(path: Path) -> int:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
-from toolchain.base.machine import cores
+from toolchain.base.parallel import cores
 from toolchain.bundle import contents as limits
 from toolchain.bundle.contents import Contents, open_contents
 from toolchain.bundle.manifest import MANIFEST, Manifest, Resource, identity, read_manifest

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain.base import files
+from toolchain.base import files, locks
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, refusal
 from toolchain.bundle import keys, trust
 from toolchain.bundle.admission import Packed
@@ -27,7 +27,7 @@ def signature_path(bundle: Path) -> Path:
 def sign(packed: Packed, key: keys.PrivateKey, predicate: Json = None) -> tuple[Path, Envelope]:
     """Write the envelope, or add to the one that is there."""
     path = signature_path(packed.contents.location)
-    with files.taking_turns(path.parent):
+    with locks.held(locks.of_file(path)):
         envelope = trust.signed(_envelope_to_join(path, _subject(packed), predicate or {}), key)
         files.write(path, trust.envelope_bytes(envelope))
     return path, envelope

@@ -8,7 +8,7 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from toolchain.base import files, git
+from toolchain.base import files, git, locations
 from toolchain.base.diagnostics import Refused
 from toolchain.formats import jsontext
 from toolchain.gate.compare import Drift, visible
@@ -41,11 +41,11 @@ def record(root: Path, written: Mapping[Path, bytes], removed: Sequence[Path] = 
     ledger = _read(root) | {_key(root, path): _digest(content) for path, content in written.items()}
     for path in removed:
         ledger.pop(_key(root, path), None)
-    files.write(root / ".planish/.gitignore", b"*\n")
+    locations.make_state_folder(root)
     files.write(root / _LEDGER, jsontext.dumps(dict(sorted(ledger.items()))))
 
 
-_LEDGER = ".planish/written.json"
+_LEDGER = f"{locations.STATE}/written.json"
 
 
 def _read(root: Path) -> dict[str, object]:

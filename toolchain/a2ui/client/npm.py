@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from toolchain.base import files
+from toolchain.base import atomic, files
 from toolchain.base.diagnostics import CannotRun, Diagnostic
 
 
@@ -22,7 +22,7 @@ def install(packages: Sequence[str]) -> Path:
     folder = files.user_cache() / "npm" / files.digest(" ".join(packages).encode())[:16]
     if folder.is_dir():
         return folder
-    draft = files.aside(folder)
+    draft = Path(atomic.draft_beside(str(folder)))
     files.write(draft / "package.json", b'{"private": true}\n')
     quiet = ["--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"]
     try:
