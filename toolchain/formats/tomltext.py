@@ -1,4 +1,4 @@
-"""Read a TOML file, and say on which line each of its keys is."""
+"""Read a TOML file, and say on which line each of its values is."""
 
 import re
 import tomllib
@@ -11,12 +11,14 @@ from toolchain.formats.jsontext import MAX_DEPTH, Json, Pointer, nests_too_deep,
 
 
 class Document:
+    """A parsed TOML file, which can say on which line each of its values is."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            # With a last line end, tomllib gives every error a line.
+            # tomllib names no line for an error at the very end of the text, so the text gets a last newline.
             self._text = files.read(path, 16 * files.MIB).decode("utf-8-sig") + "\n"
-            # tomllib's memory grows with the square of a key's parts.
+            # tomllib's memory grows with the square of a dotted key's parts, so a long one is refused first.
             if self._text.count(".") >= MAX_DEPTH and re.search(_LONG_KEY, self._text):
                 raise self._too_deep()
             self.value: dict[str, Json] = tomllib.loads(self._text)
@@ -31,7 +33,7 @@ class Document:
             raise self._too_deep()
 
     def locate(self, pointer: Pointer) -> Place:
-        """The place of a key, or of the nearest one around it that starts a line."""
+        """Find the place of a value, or of the nearest one around it if it is absent."""
         known = pointer
         while known and known not in self._lines:
             known = known[:-1]
@@ -41,7 +43,8 @@ class Document:
         stated = re.search(r"at line (\d+)", fault)
         line = int(stated[1]) if stated else None
         help = None
-        if line and (hidden := re.search(_LOOK_ALIKE, self._text.split("\n")[line - 1] + "\n")):
+        faulty_line = self._text.split("\n")[line - 1] + "\n" if line else ""
+        if hidden := re.search(_LOOK_ALIKE, faulty_line):
             help = f"the line holds U+{ord(hidden[0]):04X}, which only looks like TOML's own"
         elif "\\" in fault or "hex value" in fault:
             help = "in double quotes a backslash starts an escape; write paths with `/`"
@@ -53,30 +56,91 @@ class Document:
 
     @cached_property
     def _lines(self) -> dict[Pointer, int]:
-        lines: dict[Pointer, int] = {}
-        counts: dict[Pointer, int] = {}
+        return _Scanner(self._text).document()
+
+
+class _Scanner:
+    """Note the line of every value, which tomllib does not keep. The text is known to be valid TOML."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._position = 0
+        self._line = 1
+        self._lines: dict[Pointer, int] = {}
+        self._last_index: dict[Pointer, int] = {}
+        """For each array of tables, the index of the table that was begun last."""
+
+    def document(self) -> dict[Pointer, int]:
         table: Pointer = ()
-        for number, line in enumerate(self._text.split("\n"), 1):
-            if not (match := _KEY.match(line)):
-                continue
-            at: Pointer = () if match[1] else table
-            *outer, last = (part.strip("\"'") for part in re.findall(_PART, match[2]))
-            for part in outer:
-                at = (*at, part)
-                at = (*at, counts[at]) if at in counts else at
-                lines.setdefault(at, number)
-            at = (*at, last)
-            lines.setdefault(at, number)
-            if match[1] == "[[":
-                counts[at] = counts.get(at, -1) + 1
-                at = (*at, counts[at])
-                lines[at] = number
-            table = at if match[1] else table
-        return lines
+        self._advance(_GAP)
+        while self._position < len(self._text):
+            if self._take(r"\[\["):
+                table = self._next_table(self._key(()))
+                self._take(r"\]\]")
+            elif self._take(r"\["):
+                table = self._key(())
+                self._take(r"\]")
+            else:
+                self._pair(table)
+            self._advance(_GAP)
+        return self._lines
+
+    def _next_table(self, array: Pointer) -> Pointer:
+        self._last_index[array] = self._last_index.get(array, -1) + 1
+        table = (*array, self._last_index[array])
+        self._lines[table] = self._line
+        return table
+
+    def _pair(self, table: Pointer) -> None:
+        at = self._key(table)
+        self._take("=")
+        self._value(at)
+
+    def _key(self, at: Pointer) -> Pointer:
+        """Read a dotted key. A part that names an array of tables stands for its last table."""
+        for part in re.findall(_PART, self._take(_KEY)):
+            if at in self._last_index:
+                at = (*at, self._last_index[at])
+            (name,) = tomllib.loads(f"{part} = 0")
+            at = (*at, name)
+            self._lines.setdefault(at, self._line)
+        return at
+
+    def _value(self, at: Pointer) -> None:
+        self._advance(_GAP)
+        self._lines[at] = self._line
+        if self._take(r"\["):
+            index = 0
+            while not self._take(r"\]"):
+                self._value((*at, index))
+                index += 1
+        elif self._take(r"\{"):
+            while not self._take(r"\}"):
+                self._pair(at)
+        else:
+            self._take(_SCALAR)
+
+    def _take(self, pattern: str) -> str:
+        """Pass any gap, and then the pattern. Return the text that matched, which is empty if none did."""
+        self._advance(_GAP)
+        return self._advance(pattern)
+
+    def _advance(self, pattern: str) -> str:
+        match = re.compile(pattern).match(self._text, self._position)
+        text = match[0] if match else ""
+        self._position += len(text)
+        self._line += text.count("\n")
+        return text
 
 
 # A lone CR, a space from outside ASCII, a zero-width space or a curly quote.
 _LOOK_ALIKE = r"\r(?!\n)|[^\S\x00-\x7f]|[\u200b\u201c\u201d]"
-_PART = r"""[\w-]+|"[^"]*"|'[^']*'"""
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"' + r"|'[^'\n]*+'"
+_PART = rf"[\w-]+|{_STRING}"
+_KEY = rf"(?:{_PART})(?:[ \t]*\.[ \t]*(?:{_PART}))*"
 _LONG_KEY = rf"(?:\.[ \t]*+(?>{_PART})[ \t]*+){{{MAX_DEPTH}}}"
-_KEY = re.compile(rf"\s*+(\[\[?)?\s*+((?:{_PART})(?:\s*\.\s*(?:{_PART}))*)\s*(?(1)\]|=)")
+# Up to two quotes may end a multi-line string's own text, just before the three that close it.
+_MULTILINE_STRING = r'"{3}(?:[^\\]|\\[\s\S])*?"{3,5}' + r"|'{3}[\s\S]*?'{3,5}"
+_SCALAR = rf"{_MULTILINE_STRING}|{_STRING}|[^,\]}}#\n]+"
+# Whatever stands between tokens: space, commas and comments.
+_GAP = r"(?:[\s,]++|#.*+)*+"
