@@ -28,6 +28,7 @@ class ShapeReader:
         self._errors = 0
 
     def error(self, code: str, message: str, at: Pointer, help: str | None = None) -> None:
+        """Report a mistake. At `MOST_ERRORS` of them, give up."""
         self.broken = True
         self.findings.error(code, message, self.locate(at), help)
         self._errors += 1
@@ -35,10 +36,13 @@ class ShapeReader:
             self.finish()
 
     def finish(self) -> None:
+        """Raise `Refused` with the findings, if anything could not be read."""
         if self.broken:
             raise Refused(*self.findings)
 
     def is_a(self, kind: type, wanted: str, value: Json, at: Pointer) -> bool:
+        """Whether a value is of this kind. If not, report that `wanted` was expected."""
+        # In Python a bool is also an int.
         if isinstance(value, kind) and (kind is bool or not isinstance(value, bool)):
             return True
         self.broken = True
@@ -49,7 +53,7 @@ class ShapeReader:
     def members(
         self, value: Json, at: Pointer, noun: str, required: Sequence[str], optional: Sequence[str] = ()
     ) -> dict[str, Json]:
-        """An object's members, with `BROKEN` for each required key that it lacks."""
+        """Check an object's keys, and give its members, with `BROKEN` for each missing required one."""
         if not isinstance(value, dict):
             self.is_a(dict, f"an object for the {noun}", value, at)
             return dict.fromkeys(required, BROKEN)
@@ -65,24 +69,29 @@ class ShapeReader:
         return members
 
     def items(self, owner: dict[str, Json], key: str, at: Pointer) -> Iterator[tuple[Json, Pointer]]:
+        """Each item of an optional array, with its pointer."""
         if key in owner and self.is_a(list, "an array", owner[key], (*at, key)):
             for index, item in enumerate(owner[key]):
                 yield item, (*at, key, index)
 
     def flag(self, owner: dict[str, Json], key: str, at: Pointer) -> bool:
+        """Read an optional boolean. The result is false if it is absent or wrong."""
         return key in owner and self.is_a(bool, "`true` or `false`", owner[key], (*at, key)) and owner[key]
 
-    def string(self, owner: Json, key: str | int, at: Pointer) -> str:
-        """A string that is not empty. The empty string if it is absent or wrong."""
-        if isinstance(key, str) and key not in owner:
-            return ""
-        if not self.is_a(str, "a string", text := owner[key], (*at, key)):
-            return ""
-        if not text or "\0" in text:
-            self.error(self.WRONG_TYPE, f"expected some text, found {jsontext.describe(text)}", (*at, key))
-            return ""
-        return str(text)
+    def string(self, owner: dict[str, Json], key: str, at: Pointer) -> str:
+        """Read an optional string that is not empty. The result is empty if it is absent or wrong."""
+        return self._string(owner[key], (*at, key)) if key in owner else ""
 
     def strings(self, owner: dict[str, Json], key: str, at: Pointer) -> tuple[str, ...]:
-        found = (self.string(owner[key], where[-1], where[:-1]) for _, where in self.items(owner, key, at))
+        """Read an optional array of strings, leaving out the wrong ones."""
+        found = (self._string(item, where) for item, where in self.items(owner, key, at))
         return tuple(filter(None, found))
+
+    def _string(self, value: Json, at: Pointer) -> str:
+        if not self.is_a(str, "a string", value, at):
+            return ""
+        # Many of these strings are paths, and no system takes a path with a NUL in it.
+        if not value or "\0" in value:
+            self.error(self.WRONG_TYPE, f"expected some text, found {jsontext.describe(value)}", at)
+            return ""
+        return str(value)

@@ -17,33 +17,37 @@ from toolchain.language.conformance import Checker
 from toolchain.language.origins import FromNode, from_node, locate, name_from_node
 from toolchain.mps.nodes import Node
 from toolchain.mps.repository import Repository
-from toolchain.surface.model import ROLES, VERSION
+from toolchain.surface.model import VERSION
 from toolchain.surface.reader import Source, read_surface
 from toolchain.surface.syntax import MAX_TYPE_DEPTH, Syntax
 from toolchain.wit.types import PRIMITIVES
 
 
 def surface_ids(repository: Repository) -> set[str]:
-    return {root.name for root in Checker(repository, Findings()).all_roots()["Surface"] if root.name}
+    """The id of every surface in the models, whether or not it has a mistake."""
+    roots = Checker(repository, Findings()).all_roots()
+    return {root.name for root in roots["Surface"] if root.name}
 
 
 def compile_surfaces(
     repository: Repository, findings: Findings, wanted: Callable[[str], bool] = lambda _: True
 ) -> dict[str, Source]:
-    """Every wanted surface without a mistake, by id. The mistakes of the others join `findings`."""
+    """Compile the wanted surfaces, by id. One with a mistake is left out, and reported in `findings`."""
     compiler = Compiler(repository, findings)
     roots = compiler.all_roots()
     sources: dict[str, Source] = {}
     first_roots: dict[str, Node] = {}
-    for root in (root for root in roots["Surface"] if wanted(root.name or "")):
-        mistakes = len(findings)
+    for root in roots["Surface"]:
+        if not wanted(root.name or ""):
+            continue
+        findings_before = len(findings)
         if root.name and (first := first_roots.setdefault(root.name, root)) is not root:
             message = f"the surface `{root.name}` is already defined at {first.place.file}:{first.line}"
             findings.error("surface/duplicate-id", message, root.place, "rename or delete one of the two")
             sources.pop(root.name, None)
         with findings.collecting():
             source = compiler.surface(root)
-            if len(findings) == mistakes:
+            if len(findings) == findings_before:
                 sources[source.surface.id] = source
     for root in roots["TypeDefinition"]:
         with findings.collecting():
@@ -59,24 +63,34 @@ class Compiler(Checker):
         self.named_types: dict[Node, tuple[Json, set[Path]]] = {}
         """By definition: its JSON, and the files that it was read from."""
         self.expanding: list[Node] = []
+        """The definitions that are being written out, outermost first."""
         self.type_depth = 0
-        # The state of the surface at hand.
         self.files: set[Path] = set()
+        """The files that the current root has been read from."""
         self.field_types: dict[Node, Json] = {}
         self.intent_nodes: list[tuple[Node, list[Json]]] = []
+        """Each intent of the current root, with its section's list of intent names."""
+
+    def start(self, root: Node) -> None:
+        """Forget the previous root, which a refusal may have left half done."""
+        self.expanding = []
+        self.type_depth = 0
+        self.files = {root.file.path}
+        self.field_types = {}
+        self.intent_nodes = []
 
     def surface(self, root: Node) -> Source:
-        self.files, self.field_types, self.intent_nodes = {root.file.path}, {}, []
-        self.expanding, self.type_depth = [], 0
-        raw = from_node(root, {"version": VERSION, "sections": [], **self.features(root)})
+        self.start(root)
+        raw = self.members(root)
+        raw["version"] = VERSION
         raw["id"] = raw.pop("name", None) or self.unnamed(root)
-        raw["sections"] = self.each(self.section, raw["sections"])
+        raw["sections"] = self.each(self.section, raw.get("sections", ()))
         raw["intents"] = self.intents()
         to_node = partial(locate, raw, root)
         return Source(read_surface(raw, to_node), to_node, tuple(sorted(self.files)))
 
     def intents(self) -> dict[str, Json]:
-        """The intents of all the sections so far, whose names join those sections."""
+        """Compile the intents of all the sections, and add each one's name to its section's list."""
         intents: dict[str, Json] = {}
         for node, placed in self.intent_nodes:
             intent = self.intent(node)
@@ -93,13 +107,23 @@ class Compiler(Checker):
         return intents
 
     def check_if_unused(self, definition: Node) -> None:
+        """Report the mistakes of a type definition that no compiled surface uses."""
         if definition not in self.named_types:
-            self.expanding, self.type_depth = [], 0
+            self.start(definition)
             raw = self.named_type(definition, definition)
             Syntax(partial(locate, raw, definition), self.findings).type(raw, ())
 
-    def section(self, node: Node) -> Json:
+    def members(self, node: Node) -> FromNode:
+        """A node's features as a JSON object. Its properties are final, and the caller converts its links."""
         raw = from_node(node, self.features(node))
+        # JSON leaves a key out where MPS has an enumeration's default member, such as the role `plain`.
+        for name, default in self.language.shapes[node.concept].default_members.items():
+            if raw.get(name) == default:
+                raw.pop(name, None)
+        return raw
+
+    def section(self, node: Node) -> Json:
+        raw = self.members(node)
         raw["fields"] = self.each(self.field, raw.get("fields", ()))
         raw["sections"] = self.each(self.section, raw.get("sections", ()))
         # Intents come last, when the types of the fields that they bind are known.
@@ -110,14 +134,11 @@ class Compiler(Checker):
 
     def field(self, node: Node) -> Json:
         raw = self.typed(node)
-        # The language's default role, `plain`, is no role in JSON.
-        if raw.get("role") not in (*ROLES, BROKEN):
-            raw.pop("role", None)
         self.field_types[node] = raw["type"]
         return raw
 
     def intent(self, node: Node) -> FromNode:
-        raw = from_node(node, self.features(node))
+        raw = self.members(node)
         if "when" in raw:
             raw["when"] = self.target(raw["when"], node)
         raw["context"] = self.each(self.parameter, raw.get("context", ()))
@@ -137,6 +158,7 @@ class Compiler(Checker):
         return raw
 
     def literal(self, text: str, node: Node) -> Json:
+        """Parse a constant or a default, which a model holds as JSON text."""
         try:
             return jsontext.Document(text.encode()).value
         except Refused as refused:
@@ -149,6 +171,7 @@ class Compiler(Checker):
             return BROKEN
 
     def target(self, target: Json, user: Node) -> Json:
+        """Write the node that `user` refers to as `SECTION.NAME`."""
         if target is BROKEN:
             return BROKEN
         root, *below = target.lineage()
@@ -158,10 +181,12 @@ class Compiler(Checker):
             help = "choose a field or a subsection of this surface"
             self.findings.error("surface/out-of-scope", f"`{target.name}` is {where}", user.place, help)
             return BROKEN
-        return f"{below[-2].name}.{target.name}" if target.name and below[-2].name else BROKEN
+        section = below[-2]
+        return f"{section.name}.{target.name}" if section.name and target.name else BROKEN
 
     def typed(self, node: Node) -> FromNode:
-        raw = from_node(node, self.features(node))
+        """The members of a node that may have a `type`, with that type compiled."""
+        raw = self.members(node)
         if "type" in raw:
             raw["type"] = self.type(raw["type"])
         return raw
@@ -174,7 +199,8 @@ class Compiler(Checker):
         if kind in PRIMITIVES:
             return kind
         self.type_depth += 1
-        # A use of a named type adds no level to the result, so twice the limit is allowed here.
+        # The reader applies the real limit. This one only bounds the recursion, and is twice
+        # as high because a use of a named type counts as a level here, but not in the JSON.
         if self.type_depth > 2 * MAX_TYPE_DEPTH:
             message = f"the type nests deeper than the limit of {MAX_TYPE_DEPTH}"
             raise refusal("surface/too-large", message, node.place)
@@ -186,6 +212,7 @@ class Compiler(Checker):
         return made
 
     def parts(self, kind: str, features: dict[str, Json]) -> Json:
+        """What a compound type's JSON holds under the key `kind`."""
         match kind:
             case "option" | "list":
                 return self.type(features["item"])
@@ -195,14 +222,17 @@ class Compiler(Checker):
                 return {side: self.type(features[side]) for side in ("ok", "err") if side in features}
             case "enum" | "flags":
                 return self.each(self.case_name, features["cases"])
+            case "record":
+                return self.each(self.typed, features["fields"])
             case _:
-                return self.each(self.typed, features["fields" if kind == "record" else "cases"])
+                return self.each(self.typed, features["cases"])
 
     def case_name(self, node: Node) -> Json:
         name = self.features(node).get("name")
         return name_from_node(node, name) if name else self.unnamed(node)
 
     def named_type(self, definition: Json, user: Node) -> Json:
+        """Write a definition's type out. It is compiled once, and every use gets the same object."""
         if definition is BROKEN:
             return BROKEN
         if definition in self.expanding:
@@ -212,9 +242,11 @@ class Compiler(Checker):
             self.findings.error("model/recursive-type", message, user.place, "WIT has no recursive types")
             return BROKEN
         if definition not in self.named_types:
-            outer_files, self.files = self.files, {definition.file.path}
+            outer_files = self.files
+            self.files = {definition.file.path}
             self.expanding.append(definition)
-            self.named_types[definition] = (self.typed(definition)["type"], self.files)
+            made = self.typed(definition)["type"]
+            self.named_types[definition] = (made, self.files)
             self.expanding.pop()
             self.files = outer_files
         made, used_files = self.named_types[definition]
@@ -222,6 +254,7 @@ class Compiler(Checker):
         return made
 
     def unnamed(self, node: Node) -> Json:
+        """Report that a node has no name."""
         message = f"this `{self.language.shapes[node.concept].name}` has no name"
         self.findings.error("model/incomplete", message, node.place)
         return BROKEN

@@ -9,67 +9,70 @@ from toolchain.language.definition import language
 from toolchain.mps import ids
 from toolchain.mps.markup import NOT_XML
 from toolchain.mps.nodes import ModelFile, Node, Reference
-from toolchain.mps.structure import Enumeration
+from toolchain.mps.structure import Enumeration, Property
+from toolchain.surface.attributes import stated
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface, Target
 from toolchain.wit import types
 from toolchain.wit.types import Type
 
 
 def surface_node(surface: Surface, file: ModelFile, fresh: Iterator[str]) -> Node:
-    """A new root for `file`."""
+    """Build a new root for `file` that compiles to the surface. Its nodes take their ids from `fresh`."""
     return _Builder(surface, file, fresh).root()
 
 
 def fresh_ids(seed: bytes, taken: Container[str]) -> Iterator[str]:
-    """The same for the same seed on every machine, so two branches that make one edit agree on it."""
+    """Generate node ids that are not in `taken`.
+
+    They depend only on the seed, so two branches that make the same edit get the same ids.
+    """
     while True:
         seed = sha256(seed).digest()
-        if (id := ids.encode(int.from_bytes(seed[:8]) >> 1)) not in taken:
+        # An id is a Java long, and the shift keeps it positive.
+        id = ids.encode(int.from_bytes(seed[:8]) >> 1)
+        if id not in taken:
             yield id
 
 
 class _Builder:
     def __init__(self, surface: Surface, file: ModelFile, fresh: Iterator[str]) -> None:
-        self.surface, self.file, self.fresh = surface, file, fresh
+        self.surface = surface
+        self.file = file
+        self.fresh = fresh
         self.members: dict[Target, Node] = {}
-        self.uses: list[tuple[Node, str, Target]] = []
+        self.references: list[tuple[Node, str, Target]] = []
+        """A node, the key of its link, and the target. Each is set once all the nodes exist."""
 
     def root(self) -> Node:
         surface = self.surface
         sections = [self.section(section) for section in surface.sections]
-        root = self.node(
-            "Surface", name=surface.id, title=surface.title, meaning=surface.meaning, sections=sections
-        )
-        for node, key, target in self.uses:
+        root = self.node("Surface", name=surface.id, **stated(surface), sections=sections)
+        for node, key, target in self.references:
             node.references[key] = Reference(self.file.model_id, self.members[target].id, target.name)
         return root
 
     def section(self, section: Section) -> Node:
         fields = [self.field(field) for field in section.fields]
         sections = [self.section(inner) for inner in section.sections]
-        self.members |= {Target(section.name, member.name or ""): member for member in fields + sections}
+        for name, member in zip(section.members, fields + sections, strict=True):
+            self.members[Target(section.name, name)] = member
         return self.node(
             "Section",
             name=section.name,
-            label=section.label,
-            meaning=section.meaning,
-            collection="true" if section.collection else None,
-            empty=section.empty,
+            **stated(section),
             fields=fields,
             sections=sections,
             intents=[self.intent(self.surface.intents[name]) for name in section.intents],
         )
 
     def field(self, field: Field) -> Node:
-        texts = {"name": field.name, "label": field.label, "meaning": field.meaning}
-        return self.node("Field", **texts, role=field.role, empty=field.empty, type=self.type(field.type))
+        return self.node("Field", name=field.name, **stated(field), type=self.type(field.type))
 
     def intent(self, intent: Intent) -> Node:
         return self.node(
             "Intent",
             name=intent.name,
-            label=intent.label,
-            meaning=intent.meaning,
+            **stated(intent),
             call=intent.call,
             when=intent.when,
             context=[self.parameter(parameter) for parameter in intent.context],
@@ -77,14 +80,14 @@ class _Builder:
 
     def parameter(self, parameter: Parameter) -> Node:
         source = parameter.source
-        texts = {"name": parameter.name, "label": parameter.label, "meaning": parameter.meaning}
+        common = {"name": parameter.name, **stated(parameter)}
         if isinstance(source, Constant):
             value = _literal(source)
-            return self.node("ConstantParameter", **texts, value=value, type=self.type(parameter.type))
+            return self.node("ConstantParameter", **common, value=value, type=self.type(parameter.type))
         if isinstance(source, Input):
-            default = source.default and _literal(source.default)
-            return self.node("InputParameter", **texts, defaultValue=default, type=self.type(parameter.type))
-        return self.node("BoundParameter", **texts, field=source)
+            default = _literal(source.default) if source.default else None
+            return self.node("InputParameter", **common, defaultValue=default, type=self.type(parameter.type))
+        return self.node("BoundParameter", **common, field=source)
 
     def type(self, type: Type) -> Node:
         def optional(payload: Type | None) -> Node | None:
@@ -113,20 +116,32 @@ class _Builder:
                 return self.node("ResultType", ok=optional(type.ok), err=optional(type.err))
 
     def node(self, concept: str, /, **features: Json) -> Node:
+        """Make a node. Each feature is a property's value, a target, a child, a list of them, or None."""
         shape = language().named[concept]
         node = Node.new(shape.key, self.file, next(self.fresh))
         for name, value in features.items():
             key = shape.keys[name]
-            if isinstance(value, str):
-                declared = shape.properties[key].type
-                node.properties[key] = declared.encode(value) if isinstance(declared, Enumeration) else value
+            if value is None:
+                continue
+            if key in shape.properties:
+                node.properties[key] = _saved_text(shape.properties[key], value)
             elif isinstance(value, Target):
-                self.uses.append((node, key, value))
-            elif value is not None:
-                for child in value if isinstance(value, list) else [value]:
+                self.references.append((node, key, value))
+            elif isinstance(value, list):
+                for child in value:
                     node.add(key, child)
+            else:
+                node.add(key, value)
         return node
 
 
+def _saved_text(declared: Property, value: Json) -> str:
+    """A property's value as MPS saves it."""
+    if isinstance(declared.type, Enumeration):
+        return declared.type.encode(value)
+    return value if isinstance(value, str) else jsontext.inline(value)
+
+
 def _literal(constant: Constant) -> str:
+    """A constant as JSON text, with an escape for each character that XML cannot hold."""
     return NOT_XML.sub(lambda match: f"\\u{ord(match[0]):04x}", jsontext.inline(constant.value))

@@ -15,7 +15,7 @@ from toolchain.mps import modules, nodes
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import CORE, NAME, NAMED_CONCEPT, REGISTRY_TAGS, Registry
 from toolchain.mps.reader import read_model
-from toolchain.mps.structure import Link, Property, Structure
+from toolchain.mps.structure import Enumeration, Link, Property, Structure
 
 FOLDER = Path("languages/planish.surface")
 DESCRIPTOR = FOLDER / "planish.surface.mpl"
@@ -44,11 +44,15 @@ class Shape:
     key: str
     name: str
     ancestry: frozenset[str]
-    """Empty for a concept that can have no instances."""
+    """The keys of the concepts that an instance is one of. Empty if it can have no instances."""
     properties: dict[str, Property]
+    """By key."""
     links: dict[str, Link]
-    """Both by key. `keys` gives the key of each by name."""
+    """By key."""
     keys: dict[str, str]
+    """The key of each property and link, by its name."""
+    default_members: dict[str, str | None]
+    """The default member of each enumeration property, by the property's name."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ class Language:
     shapes: dict[str, Shape]
     """By key."""
     named: dict[str, Shape]
+    """The same shapes, by name."""
 
     def registry(self) -> Registry:
         """The entries that a file needs in order to use any part of the language."""
@@ -90,18 +95,29 @@ def shipped(path: Path) -> Path:
 
 @cache
 def language() -> Language:
+    """Read the language from the package's own copy of it."""
     module = modules.read_module(shipped(DESCRIPTOR))
     structure = Structure({module.id: read_model(shipped(STRUCTURE), Findings())})
-    shapes = {}
-    for key, concept in structure.concepts.items():
-        if key.startswith(module.id):
-            features = structure.features(key).values()
-            shapes[key] = Shape(
-                key,
-                concept.name,
-                frozenset(() if concept.abstract or concept.interface else structure.ancestry(key)),
-                {feature.key: feature for feature in features if isinstance(feature, Property)},
-                {feature.key: feature for feature in features if isinstance(feature, Link)},
-                {feature.name: feature.key for feature in features},
-            )
-    return Language(module, structure, shapes, {shape.name: shape for shape in shapes.values()})
+    shapes = {key: _shape(structure, key) for key in structure.concepts if key.startswith(module.id)}
+    named = {shape.name: shape for shape in shapes.values()}
+    return Language(module, structure, shapes, named)
+
+
+def _shape(structure: Structure, key: str) -> Shape:
+    concept = structure.concepts[key]
+    features = structure.features(key).values()
+    properties = [feature for feature in features if isinstance(feature, Property)]
+    has_instances = not (concept.abstract or concept.interface)
+    return Shape(
+        key=key,
+        name=concept.name,
+        ancestry=frozenset(structure.ancestry(key) if has_instances else ()),
+        properties={feature.key: feature for feature in properties},
+        links={feature.key: feature for feature in features if isinstance(feature, Link)},
+        keys={feature.name: feature.key for feature in features},
+        default_members={
+            feature.name: feature.type.default
+            for feature in properties
+            if isinstance(feature.type, Enumeration)
+        },
+    )

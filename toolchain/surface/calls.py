@@ -1,5 +1,7 @@
 """An intent's call: whether the plugin exports it, and how to show it."""
 
+from collections.abc import Iterable
+
 from toolchain.base.diagnostics import Diagnostic, Findings, counted
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
@@ -7,11 +9,14 @@ from toolchain.formats.versions import precedence, track
 from toolchain.surface.model import Constant, Input, Intent, Parameter
 from toolchain.surface.reader import Source
 from toolchain.wit.exports import CallName, Function, World
-from toolchain.wit.types import type_json, type_text
+from toolchain.wit.types import Type, type_json, type_text
 
 
 def check_calls(source: Source, world: World, findings: Findings) -> None:
-    """Parameters are matched by position and type. Their names need not agree."""
+    """Report each intent whose call does not match an export of `world`.
+
+    Parameters are matched by position and type. Their names need not agree.
+    """
     surface = source.surface
     for intent in surface.intents.values():
         if fault := _fault(intent, world):
@@ -21,17 +26,19 @@ def check_calls(source: Source, world: World, findings: Findings) -> None:
 
 
 def report_unchecked(source: Source, reason: str, findings: Findings, help: str | None = None) -> None:
+    """Warn that a surface's calls were compared with no exports."""
     if count := len(source.surface.intents):
         message = f"{counted(count, 'call')} of `{source.surface.id}` went unchecked: {reason}"
         findings.warn("call/unchecked", message, source.locate(("intents",)), help)
 
 
 def find_export(call: str, world: World) -> str | None:
-    """What a host would call: the interface's exact version, or else its highest compatible one."""
+    """The export that a host would call: in the exact version, or else in the highest compatible one."""
     if call in world.exports:
         return call
     wanted = CallName.of(call)
     versions = {name.version for name in map(CallName.of, world.exports) if _serves(name, wanted)}
+    # A host that finds the exact version of the interface looks no further for the function.
     if not versions or wanted.version in versions:
         return None
     found = f"{wanted.interface}@{max(versions, key=precedence)}#{wanted.function}"
@@ -39,21 +46,27 @@ def find_export(call: str, world: World) -> str | None:
 
 
 def call_text(intent: Intent) -> str:
-    lines = [f"    {p.name}: {type_text(p.type)} = {source_text(p)}" for p in intent.context]
-    return "\n".join([f"{intent.name} -> {intent.call}", *lines])
+    lines = [f"{intent.name} -> {intent.call}"]
+    for parameter in intent.context:
+        lines.append(f"    {parameter.name}: {type_text(parameter.type)} = {source_text(parameter)}")
+    return "\n".join(lines)
 
 
 def source_text(parameter: Parameter) -> str:
+    """Where a parameter gets its value, in words."""
     source = parameter.source
     if isinstance(source, Constant):
         return f"constant {jsontext.inline(source.value)}"
     if isinstance(source, Input):
-        return "input" + (f", default {jsontext.inline(source.default.value)}" if source.default else "")
+        return f"input, default {jsontext.inline(source.default.value)}" if source.default else "input"
     return f"field {source}"
 
 
 def call_json(intent: Intent) -> Json:
-    params = [{"name": p.name, "type": type_json(p.type), "source": source_text(p)} for p in intent.context]
+    params = [
+        {"name": parameter.name, "type": type_json(parameter.type), "source": source_text(parameter)}
+        for parameter in intent.context
+    ]
     return {"intent": intent.name, "call": intent.call, "params": params}
 
 
@@ -64,8 +77,8 @@ def _fault(intent: Intent, world: World) -> Diagnostic | None:
         return Diagnostic(code, reason, help=_nearest(intent.call, world))
     function = world.exports[export]
     if mismatch := _mismatch(intent, function):
-        taken = _signature(function)
-        passed = _signature(Function(tuple((p.name, p.type) for p in intent.context), None))
+        taken = _signature(function.params)
+        passed = _signature((parameter.name, parameter.type) for parameter in intent.context)
         help = f"the nearest export is `{export}{taken}`"
         return Diagnostic("call/signature-mismatch", mismatch, help=help, expected=taken, observed=passed)
     if export != intent.call:
@@ -76,11 +89,14 @@ def _fault(intent: Intent, world: World) -> Diagnostic | None:
 
 
 def _serves(name: CallName, wanted: CallName) -> bool:
+    """Whether `name` is in the wanted interface, at a compatible version."""
     return name.interface == wanted.interface and track(name.version) == track(wanted.version)
 
 
 def _why_absent(call: str, world: World) -> tuple[str, str]:
-    wanted, interface = CallName.of(call), call.rpartition("#")[0]
+    """The code and the message for a call that is not exported."""
+    wanted = CallName.of(call)
+    interface = call.rpartition("#")[0]
     if any(_serves(name, wanted) for name in map(CallName.of, world.exports)):
         return "call/missing-function", f"`{interface}` exports no function `{wanted.function}`"
     imported = map(CallName.of, world.imports)
@@ -93,12 +109,14 @@ def _nearest(call: str, world: World) -> str:
     from difflib import get_close_matches
 
     for name in get_close_matches(call, world.exports, n=1, cutoff=0):
-        return f"the nearest export is `{name}{_signature(world.exports[name])}`"
+        return f"the nearest export is `{name}{_signature(world.exports[name].params)}`"
     return "the component exports no function at all"
 
 
 def _mismatch(intent: Intent, function: Function) -> str | None:
-    name, passed = intent.call.rpartition("#")[2], [parameter.type for parameter in intent.context]
+    """How the intent's parameters differ from the function's, if they do."""
+    name = CallName.of(intent.call).function
+    passed = [parameter.type for parameter in intent.context]
     taken = [type for _, type in function.params]
     if len(passed) != len(taken):
         return f"it passes {counted(len(passed), 'argument')}, but `{name}` takes {len(taken)}"
@@ -106,12 +124,16 @@ def _mismatch(intent: Intent, function: Function) -> str | None:
         return None
     if sorted(map(repr, passed)) == sorted(map(repr, taken)):
         return f"it passes the arguments of `{name}` in another order"
-    parameter, type = next((p, type) for p, type in zip(intent.context, taken, strict=True) if p.type != type)
-    ours, theirs = type_text(parameter.type), type_text(type)
+    pairs = zip(intent.context, taken, strict=True)
+    parameter, type = next((parameter, type) for parameter, type in pairs if parameter.type != type)
+    ours = type_text(parameter.type)
+    theirs = type_text(type)
+    # `type_text` abbreviates, so two different types can read the same.
     if ours == theirs:
-        ours, theirs = jsontext.inline(type_json(parameter.type)), jsontext.inline(type_json(type))
+        ours = jsontext.inline(type_json(parameter.type))
+        theirs = jsontext.inline(type_json(type))
     return f"`{parameter.name}` is `{ours}`, but `{name}` takes `{theirs}` there"
 
 
-def _signature(function: Function) -> str:
-    return "(" + ", ".join(f"{name}: {type_text(type)}" for name, type in function.params) + ")"
+def _signature(params: Iterable[tuple[str, Type]]) -> str:
+    return "(" + ", ".join(f"{name}: {type_text(type)}" for name, type in params) + ")"

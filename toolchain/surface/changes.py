@@ -1,12 +1,15 @@
 """How a surface changed, and whether a client written for the old one still works.
 
-Data, which the plugin sends, may only narrow. A context, which the client sends, may only widen.
+The plugin sends the data, so an old client is safe only if the data's type allows no new value.
+The client sends an intent's context, so it is safe only if that type still allows every old value.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple, TypeVar
 
 from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
+from toolchain.surface.attributes import attributes_of, stated
 from toolchain.surface.calls import source_text
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface
 from toolchain.wit import types
@@ -26,8 +29,9 @@ from toolchain.wit.types import (
 
 Level = Literal["breaking", "warning", "safe"]
 Direction = Literal["data", "context"]
+_Named = TypeVar("_Named", Section, Parameter)
 
-# What it means for a type to allow more values, and fewer.
+# The level of a change that lets a type hold more values, and of one that lets it hold fewer.
 _WIDER: dict[Direction, Level] = {"data": "breaking", "context": "safe"}
 _NARROWER: dict[Direction, Level] = {"data": "safe", "context": "breaking"}
 
@@ -41,9 +45,8 @@ class Change(NamedTuple):
 
 
 def surface_changes(old: Surface, new: Surface) -> Iterator[Change]:
-    yield from _texts(old, new, new.id, ("title", "meaning"))
-    before, after = ({section.name: section for section in side.sections} for side in (old, new))
-    yield from _members(before, after, f"{new.id}/data")
+    yield from _attributes(old, new, new.id)
+    yield from _members(_by_name(old.sections), _by_name(new.sections), f"{new.id}/data")
     for name in {**old.intents, **new.intents}:
         at = f"{new.id}/intents/{name}"
         if name not in new.intents:
@@ -52,39 +55,44 @@ def surface_changes(old: Surface, new: Surface) -> Iterator[Change]:
             yield Change("diff/intent-added", "safe", at, f"the intent `{name}` was added")
         else:
             yield from _intent(old.intents[name], new.intents[name], at)
-            if (section := new.placements[name][-1].name) != old.placements[name][-1].name:
+            section = new.placements[name][-1].name
+            if section != old.placements[name][-1].name:
                 yield Change("diff/display-changed", "safe", at, f"its button moved to `{section}`")
-    for name in [name for name in new.scopes if name in old.scopes]:
-        yield from _order(old.scopes[name][-1].intents, new.scopes[name][-1].intents, f"{new.id}/intents")
+    for name, scope in new.scopes.items():
+        if name in old.scopes:
+            yield from _order(old.scopes[name][-1].intents, scope[-1].intents, f"{new.id}/intents")
 
 
 def _members(
     old: Mapping[str, Field | Section], new: Mapping[str, Field | Section], around: str
 ) -> Iterator[Change]:
     for name in {**old, **new}:
-        before, after, at = old.get(name), new.get(name), f"{around}/{name}"
-        if after is None:
+        at = f"{around}/{name}"
+        if name not in new:
             yield Change("diff/field-removed", "breaking", at, f"`{name}` was removed")
-        elif before is None:
+        elif name not in old:
             yield Change("diff/field-added", "safe", at, f"`{name}` was added")
-        elif (
-            isinstance(before, Section)
-            and isinstance(after, Section)
-            and before.collection == after.collection
-        ):
-            yield from _texts(before, after, at, ("label", "meaning", "empty"))
-            yield from _members(before.members, after.members, at)
         else:
-            yield from _texts(before, after, at, ("label", "meaning", "empty", "role"))
-            yield from _types(before.type, after.type, at, "data")
+            yield from _member(old[name], new[name], at)
     yield from _order(list(old), list(new), around)
 
 
+def _member(old: Field | Section, new: Field | Section, at: str) -> Iterator[Change]:
+    yield from _attributes(old, new, at)
+    if isinstance(old, Section) and isinstance(new, Section) and old.collection == new.collection:
+        yield from _members(old.members, new.members, at)
+    else:
+        yield from _types(old.type, new.type, at, "data")
+
+
 def _intent(old: Intent, new: Intent, at: str) -> Iterator[Change]:
-    yield from _texts(old, new, at, ("label", "meaning", "when"))
+    yield from _attributes(old, new, at)
+    if old.when != new.when:
+        yield _display_change("when", str(new.when) if new.when else None, at)
     if old.call != new.call:
         yield Change("diff/call-changed", "warning", at, f"it calls `{new.call}` instead of `{old.call}`")
-    before, after = ({parameter.name: parameter for parameter in intent.context} for intent in (old, new))
+    before = _by_name(old.context)
+    after = _by_name(new.context)
     for name, parameter in {**before, **after}.items():
         here = f"{at}/{name}"
         if name in before and name in after:
@@ -100,33 +108,38 @@ def _intent(old: Intent, new: Intent, at: str) -> Iterator[Change]:
 
 
 def _parameter(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:
-    yield from _texts(old, new, at, ("label", "meaning"))
-    before, after = source_text(old), source_text(new)
+    yield from _attributes(old, new, at)
+    before = source_text(old)
+    after = source_text(new)
     message = f"it was {before}, and is now {after}"
-    constants = [isinstance(parameter.source, Constant) for parameter in (old, new)]
-    if all(constants):
-        if old.type != new.type:
-            was, now = type_text(old.type), type_text(new.type)
-            message = f"it was {before} of `{was}`, and is now {after} of `{now}`"
-        if (old.type, before) != (new.type, after):
-            yield Change("diff/constant-changed", "warning", at, message)
-    elif any(constants):
-        yield Change("diff/supply-changed", "breaking", at, message)
-    else:
-        yield from _types(old.type, new.type, at, "context")
-        if before != after and isinstance(old.source, Input) and isinstance(new.source, Input):
-            yield Change("diff/display-changed", "safe", at, message)
-        elif before != after:
-            yield Change("diff/source-changed", "warning", at, message)
+    match old.source, new.source:
+        case Constant(), Constant():
+            if old.type != new.type:
+                was = f"{before} of `{type_text(old.type)}`"
+                now = f"{after} of `{type_text(new.type)}`"
+                yield Change("diff/constant-changed", "warning", at, f"it was {was}, and is now {now}")
+            elif before != after:
+                yield Change("diff/constant-changed", "warning", at, message)
+        case (Constant(), _) | (_, Constant()):
+            yield Change("diff/supply-changed", "breaking", at, message)
+        case Input(), Input():
+            yield from _types(old.type, new.type, at, "context")
+            if before != after:
+                yield Change("diff/display-changed", "safe", at, message)
+        case _:
+            yield from _types(old.type, new.type, at, "context")
+            if before != after:
+                yield Change("diff/source-changed", "warning", at, message)
 
 
 def _types(old: Type, new: Type, at: str, direction: Direction) -> Iterator[Change]:
     if old == new:
         return
-    wider, narrower = _WIDER[direction], _NARROWER[direction]
+    wider = _WIDER[direction]
+    narrower = _NARROWER[direction]
     message = f"`{type_text(old)}` became `{type_text(new)}`"
     match old, new:
-        # An option of an option wraps its values, so gaining or losing that level respells them all.
+        # An option of an option is written `{"some": VALUE}`, so to gain or lose that level is a new type.
         case Option(before), Option(after) if isinstance(before, Option) == isinstance(after, Option):
             yield from _types(before, after, at, direction)
         case _, Option(after) if not isinstance(old, Option) and not isinstance(after, Option):
@@ -144,11 +157,11 @@ def _types(old: Type, new: Type, at: str, direction: Direction) -> Iterator[Chan
             yield from _fields(dict(old.fields), dict(new.fields), at, direction)
         case (Enum(), Enum()) | (Flags(), Flags()) | (Variant(), Variant()) | (Result(), Result()):
             yield from _cases(_cases_of(old), _cases_of(new), at, direction)
-        case Primitive(), Primitive() if _holds(new.name, old.name):
-            # JavaScript is exact only to 2^53, so a client must learn the string spelling.
+        case Primitive(), Primitive() if _includes(new.name, old.name):
+            # Beyond 2^53 a number is written as a string, which an old client has never had to do.
             level: Level = "warning" if wider == "safe" and new.name in ("u64", "s64") else wider
             yield Change("diff/number-widened", level, at, message)
-        case Primitive(), Primitive() if _holds(old.name, new.name):
+        case Primitive(), Primitive() if _includes(old.name, new.name):
             yield Change("diff/number-narrowed", narrower, at, message)
         case _:
             yield Change("diff/type-changed", "breaking", at, message)
@@ -173,7 +186,9 @@ def _cases(
     old: dict[str, Type | None], new: dict[str, Type | None], around: str, direction: Direction
 ) -> Iterator[Change]:
     for name in {**old, **new}:
-        before, after, at = old.get(name), new.get(name), f"{around}/{name}"
+        at = f"{around}/{name}"
+        before = old.get(name)
+        after = new.get(name)
         if name not in old:
             yield Change("diff/case-added", _WIDER[direction], at, f"the case `{name}` was added")
         elif name not in new:
@@ -192,9 +207,11 @@ def _cases_of(type: Type) -> dict[str, Type | None]:
     return dict(type.cases) if isinstance(type, Variant | Result) else {}
 
 
-def _holds(wide: str, narrow: str) -> bool:
+def _includes(wide: str, narrow: str) -> bool:
+    """Whether every value of the number type `narrow` is also one of `wide`."""
     if wide in types.INTEGERS and narrow in types.INTEGERS:
-        inner, outer = types.INTEGERS[narrow], types.INTEGERS[wide]
+        inner = types.INTEGERS[narrow]
+        outer = types.INTEGERS[wide]
         return inner[0] in outer and inner[-1] in outer
     return (wide, narrow) == ("f64", "f32")
 
@@ -205,9 +222,20 @@ def _order(old: Sequence[str], new: Sequence[str], at: str) -> Iterator[Change]:
         yield Change("diff/reordered", "safe", at, "the order changed")
 
 
-def _texts(old: object, new: object, at: str, keys: Sequence[str]) -> Iterator[Change]:
-    for key in keys:
-        before, after = (getattr(side, key, None) for side in (old, new))
-        if before != after:
-            now = jsontext.inline(str(after)) if after else "unset"
-            yield Change("diff/display-changed", "safe", at, f"its `{key}` is now {now}")
+def _attributes(old: object, new: object, at: str) -> Iterator[Change]:
+    """The changes to the plain attributes that only affect display. A field may have become a section."""
+    before = stated(old)
+    after = stated(new)
+    declared = attributes_of(old) + attributes_of(new)
+    for key in dict.fromkeys(key for key, kind, _ in declared if kind.display_only):
+        if before.get(key) != after.get(key):
+            yield _display_change(key, after.get(key), at)
+
+
+def _display_change(key: str, value: Json, at: str) -> Change:
+    now = "unset" if value is None else jsontext.inline(value)
+    return Change("diff/display-changed", "safe", at, f"its `{key}` is now {now}")
+
+
+def _by_name(parts: Iterable[_Named]) -> dict[str, _Named]:
+    return {part.name: part for part in parts}

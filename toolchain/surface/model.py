@@ -1,42 +1,50 @@
-"""A surface as a value. One that came from `read_surface` obeys every rule."""
+"""A surface as a value. One that came from `read_surface` obeys every rule.
+
+An annotated field is a plain attribute, which `attributes` explains. Each stage handles the
+other fields by name, and tests/test_attributes.py fails when a stage misses one.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from toolchain.formats.jsontext import Json
+from toolchain.surface.attributes import Choice, Flag, Text
 from toolchain.wit.types import List, Record, Type
 
 VERSION = 2
 MAX_ID_LENGTH = 200
 ROLES = ("title", "status", "hidden")
 
+_ID = re.compile(r"[a-z][a-z0-9_-]*(\.[a-z][a-z0-9_-]*)*")
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Field:
     name: str
+    label: Annotated[str | None, Text()] = None
+    meaning: Annotated[str | None, Text()] = None
+    role: Annotated[str | None, Choice(ROLES, code="surface/invalid-role")] = None
+    empty: Annotated[str | None, Text()] = None
     type: Type
-    label: str | None = None
-    meaning: str | None = None
-    role: str | None = None
-    empty: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Section:
     name: str
-    label: str | None = None
-    meaning: str | None = None
-    collection: bool = False
-    empty: str | None = None
+    label: Annotated[str | None, Text()] = None
+    meaning: Annotated[str | None, Text()] = None
+    collection: Annotated[bool, Flag(display_only=False)] = False
+    empty: Annotated[str | None, Text()] = None
     fields: tuple[Field, ...] = ()
     sections: tuple["Section", ...] = ()
     intents: tuple[str, ...] = ()
 
     @cached_property
     def members(self) -> Mapping[str, "Field | Section"]:
+        """The fields and then the subsections, by name."""
         members: tuple[Field | Section, ...] = (*self.fields, *self.sections)
         return {member.name: member for member in members}
 
@@ -67,37 +75,37 @@ class Input:
     default: Constant | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Parameter:
     name: str
+    label: Annotated[str | None, Text()] = None
+    meaning: Annotated[str | None, Text()] = None
     type: Type
     source: Constant | Input | Target
-    label: str | None = None
-    meaning: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Intent:
     name: str
-    label: str
-    call: str
-    meaning: str | None = None
+    label: Annotated[str, Text()]
+    meaning: Annotated[str | None, Text()] = None
     when: Target | None = None
     context: tuple[Parameter, ...] = ()
+    call: str
 
 
 # A section, preceded by the sections around it, outermost first.
 Scope = tuple[Section, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Surface:
     id: str
-    title: str
+    title: Annotated[str, Text()]
+    meaning: Annotated[str | None, Text()] = None
     sections: tuple[Section, ...]
     intents: Mapping[str, Intent]
     """Sorted by name."""
-    meaning: str | None = None
 
     @cached_property
     def scopes(self) -> Mapping[str, Scope]:
@@ -118,10 +126,11 @@ class Surface:
 
 
 def is_id(text: str) -> bool:
-    return len(text) <= MAX_ID_LENGTH and bool(re.fullmatch(r"[a-z][a-z0-9_-]*(\.[a-z][a-z0-9_-]*)*", text))
+    return len(text) <= MAX_ID_LENGTH and bool(_ID.fullmatch(text))
 
 
 def scopes_of(sections: tuple[Section, ...], around: Scope = ()) -> Iterator[Scope]:
+    """The scope of every section at any depth, each before those of its subsections."""
     for section in sections:
         yield (*around, section)
         yield from scopes_of(section.sections, (*around, section))

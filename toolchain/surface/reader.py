@@ -5,7 +5,7 @@ The rules live here alone. A model is checked by turning it into JSON first, wit
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.formats.shapes import BROKEN
 from toolchain.formats.versions import STORED_VERSION
 from toolchain.surface import model
+from toolchain.surface.attributes import optional_keys
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Scope, Section, Surface, Target
 from toolchain.surface.syntax import BROKEN_TYPE, Syntax
 from toolchain.wit import types
@@ -46,7 +47,7 @@ def load_surface(path: Path) -> Source:
 
 
 def read_surface(value: Json, locate: Locate = jsontext.by_pointer) -> Surface:
-    """The typed surface. Raises `Refused` with every mistake in it."""
+    """Turn JSON into a typed surface. Raises `Refused` with every mistake in it."""
     reader = _Reader(locate)
     surface = reader.surface(value)
     reader.finish()
@@ -59,8 +60,9 @@ class _Reader(Syntax):
         self.section_names: set[str] = set()
         self.scopes: Mapping[str, Scope] = {}
         self.placed: dict[str, tuple[Section, Pointer]] = {}
-        # Once a section or a name is unreadable, a failed lookup proves nothing.
+        """By an intent's name: the first section that lists it, and where."""
         self.outline_is_whole = True
+        """Every section and field so far has a usable name. If not, a failed lookup is not reported."""
 
     def surface(self, value: Json) -> Surface:
         if isinstance(value, dict) and value.get("version", model.VERSION) != model.VERSION:
@@ -70,24 +72,24 @@ class _Reader(Syntax):
             help = "to check A2UI messages, pass `--client` to `planish validate`"
             raise refusal("surface/wrong-type", "a surface is an object, not an array", self.locate(()), help)
         required = ("version", "id", "title", "sections")
-        raw = self.members(value, (), "surface", required, ("meaning", "intents"))
+        raw = self.members(value, (), "surface", required, (*optional_keys(Surface), "intents"))
         id = raw["id"]
         if self.is_a(str, "a string", id, ("id",)) and not model.is_id(id):
             help = f"join lower-case names by dots, like `board.findings`, up to {model.MAX_ID_LENGTH} long"
             self.error("surface/invalid-id", f"`{clipped(id)}` is not a valid surface id", ("id",), help)
         sections = self.sections(raw, (), set(), 1)
         return Surface(
-            id,
-            self.text(raw, "title", ()) or "",
-            sections,
-            self.intents(raw.get("intents", {}), sections),
-            self.text(raw, "meaning", ()),
+            id=id,
+            **self.plain_attributes(Surface, raw, ()),
+            sections=sections,
+            intents=self.intents(raw.get("intents", {}), sections),
         )
 
     def sections(
         self, owner: dict[str, Json], at: Pointer, siblings: set[str], depth: int
     ) -> tuple[Section, ...]:
-        # The surface's own `intents` is an object, and no part of the outline.
+        """Read the sections of the surface or of a section. `siblings` holds its fields' names."""
+        # A section's `intents` is a list of names, but the surface's is an object.
         lists = _SECTION_LISTS if at else ("fields", "sections")
         self.outline_is_whole &= all(isinstance(owner.get(key, []), list) for key in lists)
         if depth > MAX_SECTION_DEPTH and owner.get("sections"):
@@ -97,53 +99,51 @@ class _Reader(Syntax):
         return tuple(self.section(item, where, siblings, depth) for item, where in items)
 
     def section(self, value: Json, at: Pointer, siblings: set[str], depth: int) -> Section:
-        optional = ("label", "meaning", "collection", "empty", *_SECTION_LISTS)
-        raw = self.members(value, at, "section", ("name",), optional)
-        self.outline_is_whole &= isinstance(raw["name"], str) and raw["name"] not in self.section_names
-        if isinstance(raw["name"], str) and raw["name"] in siblings and raw["name"] not in self.section_names:
-            name = self.name(raw["name"], (*at, "name"), siblings, "a field")
-        else:
-            name = self.name(raw["name"], (*at, "name"), self.section_names, "a section")
-        members: set[str] = set()
+        raw = self.members(value, at, "section", ("name",), (*optional_keys(Section), *_SECTION_LISTS))
+        name = self.section_name(raw["name"], (*at, "name"), siblings)
+        member_names: set[str] = set()
+        fields = tuple(self.field(item, where, member_names) for item, where in self.items(raw, "fields", at))
         listed = self.items(raw, "intents", at)
         placed = [(item, where) for item, where in listed if self.is_a(str, "an intent's name", item, where)]
         section = Section(
-            name,
-            self.text(raw, "label", at),
-            self.text(raw, "meaning", at),
-            self.flag(raw, "collection", at),
-            self.text(raw, "empty", at),
-            tuple(self.field(item, where, members) for item, where in self.items(raw, "fields", at)),
-            self.sections(raw, at, members, depth + 1),
-            tuple(intent for intent, _ in placed),
+            name=name,
+            **self.plain_attributes(Section, raw, at),
+            fields=fields,
+            sections=self.sections(raw, at, member_names, depth + 1),
+            intents=tuple(intent for intent, _ in placed),
         )
         for intent, where in placed:
-            first, first_at = self.placed.setdefault(intent, (section, where))
-            if first_at != where:
-                message = f"the intent `{clipped(intent)}` is already placed in `{first.name}`"
-                help = "an intent belongs to exactly one section"
-                self.error("surface/misplaced-intent", message, where, help)
+            self.place(intent, section, where)
         return section
 
+    def section_name(self, value: Json, at: Pointer, siblings: set[str]) -> str:
+        """Read a section's name, which no other section and no field beside it may have."""
+        is_new = isinstance(value, str) and value not in self.section_names
+        self.outline_is_whole &= is_new
+        if is_new and value in siblings:
+            return self.name(value, at, siblings, "a field")
+        return self.name(value, at, self.section_names, "a section")
+
+    def place(self, intent: str, section: Section, at: Pointer) -> None:
+        """Note that a section lists an intent, which only one may do."""
+        first, first_at = self.placed.setdefault(intent, (section, at))
+        if first_at != at:
+            message = f"the intent `{clipped(intent)}` is already placed in `{first.name}`"
+            self.error("surface/misplaced-intent", message, at, "an intent belongs to exactly one section")
+
     def field(self, value: Json, at: Pointer, siblings: set[str]) -> Field:
-        raw = self.members(value, at, "field", ("name", "type"), ("label", "meaning", "role", "empty"))
+        raw = self.members(value, at, "field", ("name", "type"), optional_keys(Field))
         self.outline_is_whole &= isinstance(raw["name"], str)
-        role = self.text(raw, "role", at)
-        if role and role not in model.ROLES:
-            message = f"`{clipped(role)}` is not a role"
-            self.error("surface/invalid-role", message, (*at, "role"), suggest(role, model.ROLES))
         return Field(
-            self.name(raw["name"], (*at, "name"), siblings, "a field"),
-            self.type(raw["type"], (*at, "type")),
-            self.text(raw, "label", at),
-            self.text(raw, "meaning", at),
-            role,
-            self.text(raw, "empty", at),
+            name=self.name(raw["name"], (*at, "name"), siblings, "a field"),
+            **self.plain_attributes(Field, raw, at),
+            type=self.type(raw["type"], (*at, "type")),
         )
 
     def intents(self, value: Json, sections: tuple[Section, ...]) -> dict[str, Intent]:
         if not self.is_a(dict, "an object of intents by name", value, ("intents",)):
             return {}
+        # Two sections may wrongly share a name, so an intent finds its section by identity.
         scopes = {id(scope[-1]): scope for scope in model.scopes_of(sections)}
         self.scopes = {scope[-1].name: scope for scope in scopes.values()}
         for name, (_, at) in self.placed.items():
@@ -156,55 +156,66 @@ class _Reader(Syntax):
             self.name(name, at, set(), "an intent")
             if not isinstance(name, str):
                 continue
-            if name not in self.placed and self.outline_is_whole:
+            scope: Scope = ()
+            if name in self.placed:
+                section, _ = self.placed[name]
+                scope = scopes[id(section)]
+            elif self.outline_is_whole:
                 help = "add its name to the `intents` of one section"
                 message = f"no section places the intent `{clipped(name)}`"
                 self.error("surface/misplaced-intent", message, at, help)
-            scope = scopes[id(self.placed[name][0])] if name in self.placed else ()
             intents[name] = self.intent(name, value[name], at, scope)
         return intents
 
     def intent(self, name: str, value: Json, at: Pointer, scope: Scope) -> Intent:
-        raw = self.members(value, at, "intent", ("label", "call"), ("meaning", "when", "context"))
+        raw = self.members(
+            value, at, "intent", ("label", "call"), (*optional_keys(Intent), "when", "context")
+        )
         call = raw["call"]
         if self.is_a(str, "a string", call, (*at, "call")) and not CALL.fullmatch(call):
             help = "write NAMESPACE:PACKAGE/INTERFACE[@VERSION]#FUNCTION in WIT's kebab-case"
             message = f"`{clipped(call, 100)}` is not a valid call"
             self.error("surface/invalid-call", message, (*at, "call"), help)
-        names: set[str] = set()
+        parameter_names: set[str] = set()
+        parameters = self.items(raw, "context", at)
         return Intent(
-            name,
-            self.text(raw, "label", at) or "",
-            call,
-            self.text(raw, "meaning", at),
-            self.when(raw["when"], (*at, "when"), scope) if "when" in raw else None,
-            tuple(
-                self.parameter(item, where, scope, names) for item, where in self.items(raw, "context", at)
-            ),
+            name=name,
+            **self.plain_attributes(Intent, raw, at),
+            when=self.when(raw["when"], (*at, "when"), scope) if "when" in raw else None,
+            context=tuple(self.parameter(item, where, scope, parameter_names) for item, where in parameters),
+            call=call,
         )
 
     def when(self, value: Json, at: Pointer, scope: Scope) -> Target | None:
         target = self.target(value, at, scope, subsections=True)
-        type = self.member(target).type if target else BROKEN_TYPE
-        if type not in (types.BOOL, BROKEN_TYPE) and not isinstance(type, types.Option | types.List):
+        type = self.type_of(target) if target else BROKEN_TYPE
+        is_condition = type == types.BOOL or isinstance(type, types.Option | types.List)
+        if not is_condition and type != BROKEN_TYPE:
             message = f"`when` needs a bool, an option or a list, but `{target}` is `{type_text(type)}`"
             self.error("surface/invalid-when", message, at)
         return target
 
     def parameter(self, value: Json, at: Pointer, scope: Scope, names: set[str]) -> Parameter:
-        optional = ("label", "meaning", "value", "field", "input", "default")
+        optional = (*optional_keys(Parameter), "value", "field", "input", "default")
         raw = self.members(value, at, "parameter", ("name", "type"), optional)
         name = self.name(raw["name"], (*at, "name"), names, "a parameter")
         if name in RESERVED_PARAMETERS:
-            message = f"`{name}` is reserved: a parameter named `{name[2:]}` travels under that key"
+            message = (
+                f"`{name}` is reserved: a parameter named `{name.removeprefix('p_')}` travels under that key"
+            )
             self.error("surface/invalid-name", message, (*at, "name"))
         type = self.type(raw["type"], (*at, "type"))
-        source = self.source(raw, at, scope, name, type)
-        return Parameter(name, type, source, self.text(raw, "label", at), self.text(raw, "meaning", at))
+        return Parameter(
+            name=name,
+            **self.plain_attributes(Parameter, raw, at),
+            type=type,
+            source=self.source(raw, at, scope, name, type),
+        )
 
     def source(
         self, raw: dict[str, Json], at: Pointer, scope: Scope, name: str, type: Type
     ) -> Constant | Input | Target:
+        """Read where a parameter gets its value. After a mistake, an input stands in."""
         stated: list[str] = [key for key in ("value", "field") if key in raw]
         if self.flag(raw, "input", at):
             stated.append("input")
@@ -228,7 +239,7 @@ class _Reader(Syntax):
             help = 'remove it, or write `"input": true`'
             self.error("surface/conflicting-source", message, (*at, "default"), help)
         if isinstance(source, Target):
-            bound = self.member(source).type
+            bound = self.type_of(source)
             if type != bound and BROKEN_TYPE not in (type, bound):
                 message = f"`{name}` is `{type_text(type)}`, but its field `{source}` is `{type_text(bound)}`"
                 help = 'give it the field\'s type, or write `"input": true`'
@@ -236,6 +247,7 @@ class _Reader(Syntax):
         return source or Input()
 
     def constant(self, raw: dict[str, Json], key: str, at: Pointer, name: str, type: Type) -> Constant:
+        """Read a parameter's `value` or `default`, as a value of its type."""
         if raw[key] is BROKEN or type is BROKEN_TYPE:
             self.broken = True
             return Constant(None)
@@ -243,30 +255,45 @@ class _Reader(Syntax):
             return Constant(read_value(type, raw[key], lambda inner: self.locate((*at, key, *inner))))
         except Refused as refused:
             self.broken = True
-            about = f"the {'constant' if key == 'value' else key} of `{name}` does not fit its type"
-            self.findings.extend(d._replace(message=f"{about}: {d.message}") for d in refused.diagnostics)
+            noun = "constant" if key == "value" else key
+            for fault in refused.diagnostics:
+                message = f"the {noun} of `{name}` does not fit its type: {fault.message}"
+                self.findings.append(fault._replace(message=message))
             return Constant(None)
 
     def target(self, value: Json, at: Pointer, scope: Scope, *, subsections: bool = False) -> Target | None:
+        """Read a reference to a field, or also to a subsection, that an intent in `scope` can reach."""
         if not self.is_a(str, "`SECTION.FIELD`", value, at) or not scope or not self.outline_is_whole:
             return None
         section, dot, name = value.partition(".")
         target = Target(section, name) if dot else model.nearest(value, scope, subsections=subsections)
         kinds = (Field, Section) if subsections else (Field,)
-        home = self.scopes.get(target.section) if target else None
-        if target is None or home is None or not isinstance(home[-1].members.get(target.name), kinds):
-            members = ((s, m) for s, chain in self.scopes.items() for m in chain[-1].members.values())
-            help = suggest(value, (f"{s}.{m.name}" for s, m in members if isinstance(m, kinds)))
+        if target is None or not isinstance(self.member(target), kinds):
             noun = "field or subsection" if subsections else "field"
+            help = suggest(value, self.target_names(kinds))
             self.error("surface/unknown-field", f"there is no {noun} `{clipped(value)}`", at, help)
             return None
-        if all(home[-1] is not around for around in scope) and any(around.collection for around in home):
+        home = self.scopes[target.section]
+        encloses_intent = any(around is home[-1] for around in scope)
+        is_in_collection = any(around.collection for around in home)
+        if is_in_collection and not encloses_intent:
             message = f"`{target}` is out of scope for an intent in `{scope[-1].name}`"
             help = "an intent reaches its own section, those around it, and those outside every collection"
             self.error("surface/out-of-scope", message, at, help)
             return None
         return target
 
-    def member(self, target: Target) -> Field | Section:
-        members = self.scopes[target.section][-1].members
-        return members.get(target.name) or Field(target.name, BROKEN_TYPE)
+    def target_names(self, kinds: tuple[type, ...]) -> Iterator[str]:
+        """`SECTION.NAME` for each member of these kinds in the whole surface."""
+        for section_name, scope in self.scopes.items():
+            for name, member in scope[-1].members.items():
+                if isinstance(member, kinds):
+                    yield f"{section_name}.{name}"
+
+    def member(self, target: Target) -> Field | Section | None:
+        scope = self.scopes.get(target.section)
+        return scope[-1].members.get(target.name) if scope else None
+
+    def type_of(self, target: Target) -> Type:
+        member = self.member(target)
+        return member.type if member else BROKEN_TYPE

@@ -11,7 +11,10 @@ def sample_data(surface: Surface) -> Json:
 
 
 def sample_value(type: Type, name: str, row: int = 0) -> Json:
-    """A canonical value for something called `name`. In odd rows options are none, so both states show."""
+    """Make up a canonical value for something called `name`.
+
+    An option is none in odd rows, so that a list shows both of its states.
+    """
     match type:
         case Primitive():
             return _primitive(type, name, row)
@@ -33,10 +36,12 @@ def sample_value(type: Type, name: str, row: int = 0) -> Json:
             return list(type.names[: row + 1])
         case Variant() | Result():
             case, payload = type.cases[row % len(type.cases)]
-            return {case: payload and sample_value(payload, name, row)}
+            return {case: sample_value(payload, name, row) if payload else None}
 
 
 def _section(section: Section, rows: int, row: int) -> Json:
+    """A section's data. A collection gets `rows` rows, numbered from `row`, and those within it get one."""
+
     def one(row: int) -> Json:
         fields = {field.name: sample_value(field.type, field.name, row) for field in section.fields}
         inner_rows = 1 if section.collection else rows
@@ -54,10 +59,12 @@ def _primitive(type: Primitive, name: str, row: int) -> Json:
         return row % 2 == 0
     if type.name == "char":
         return "ABC"[row % 3]
-    shapes = {
+    templates = {
         "id": "item-{}",
         "path": "src/file{}.txt",
         "file": "file{}.txt",
         "url": "https://example.com/{}",
     }
-    return shapes.get(name, f"Example {name.replace('-', ' ')} {{}}").format(row + 1)
+    if name in templates:
+        return templates[name].format(row + 1)
+    return f"Example {name.replace('-', ' ')} {row + 1}"

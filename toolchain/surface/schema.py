@@ -8,7 +8,11 @@ from toolchain.wit.values import F32_OVERFLOW
 
 
 def data_schema(surface: Surface) -> Json:
-    """It accepts all valid data. It cannot bound a 64-bit string, or refuse a lone surrogate."""
+    """Build the schema of a surface's data.
+
+    It accepts all valid data. It cannot check the range of a 64-bit number that is written
+    as a string, or refuse a lone surrogate.
+    """
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": f"The data of {surface.id}"}
     return head | _schema(surface.data_type)
 
@@ -56,7 +60,8 @@ def _primitive(name: str) -> dict[str, Json]:
         bounds = {"type": "integer", "minimum": span[0], "maximum": span[-1]}
         if not name.endswith("64"):
             return bounds
-        sign, more_digits = "-?" if span[0] else "", len(str(span[-1])) - 1
+        sign = "-?" if span[0] < 0 else ""
+        more_digits = len(str(span[-1])) - 1
         return bounds | {
             "type": ["integer", "string"],
             "pattern": f"^(0|{sign}[1-9][0-9]{{0,{more_digits}}})$",

@@ -1,14 +1,17 @@
-"""The parts of surface JSON that need no context: names, texts and types.
+"""The parts of surface JSON that need no context: names, plain attributes and types.
 
 A type with a mistake in it becomes `BROKEN_TYPE`, about which no later rule complains.
 """
 
 import re
+from collections.abc import Iterable, Sequence
+from typing import assert_never
 
 from toolchain.base.diagnostics import Findings, clipped, refusal, suggest
 from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.formats.shapes import ShapeReader
 from toolchain.mps.markup import NOT_XML
+from toolchain.surface.attributes import Choice, Flag, Text, attributes
 from toolchain.wit import types
 from toolchain.wit.types import Type
 
@@ -22,15 +25,42 @@ _KINDS = ("option", "list", "tuple", "record", "enum", "flags", "variant", "resu
 
 
 class Syntax(ShapeReader):
-    WRONG_TYPE, UNKNOWN_KEY, MISSING_KEY = "surface/wrong-type", "surface/unknown-key", "surface/missing-key"
+    WRONG_TYPE = "surface/wrong-type"
+    UNKNOWN_KEY = "surface/unknown-key"
+    MISSING_KEY = "surface/missing-key"
 
     def __init__(self, locate: Locate, findings: Findings | None = None) -> None:
         super().__init__(locate, findings)
         self._type_parts = 0
-        self._shared: dict[tuple[int, int], tuple[Type, int]] = {}
+        self._known_types: dict[tuple[int, int], tuple[Type, int]] = {}
+        """By the `id` of a type's JSON and its depth: the type, and how many parts it has."""
+
+    def plain_attributes(self, part: type, raw: dict[str, Json], at: Pointer) -> dict[str, Json]:
+        """The value of each plain attribute of `part` that `raw` states, by key."""
+        values: dict[str, Json] = {}
+        for key, kind, _ in attributes(part):
+            if key not in raw:
+                continue
+            match kind:
+                case Text():
+                    values[key] = self.text(raw, key, at)
+                case Flag():
+                    values[key] = self.flag(raw, key, at)
+                case Choice():
+                    values[key] = self.choice(raw, key, at, kind)
+                case _:
+                    assert_never(kind)
+        return values
+
+    def choice(self, owner: dict[str, Json], key: str, at: Pointer, choice: Choice) -> str | None:
+        name = self.text(owner, key, at)
+        if name and name not in choice.names:
+            message = f"`{clipped(name)}` is not a {key}"
+            self.error(choice.code, message, (*at, key), suggest(name, choice.names))
+        return name
 
     def text(self, owner: dict[str, Json], key: str, at: Pointer) -> str | None:
-        if key not in owner or not self.is_a(str, "a string", owner[key], (*at, key)):
+        if not self.is_a(str, "a string", owner[key], (*at, key)):
             return None
         text: str = owner[key]
         if not text:
@@ -42,7 +72,7 @@ class Syntax(ShapeReader):
         return text
 
     def name(self, value: Json, at: Pointer, taken: set[str], noun: str) -> str:
-        """A name that joins the namespace `taken`. Empty if there is none to read."""
+        """Read a name, and add it to the namespace `taken`. The result is empty if it is no string."""
         if not self.is_a(str, "a name", value, at):
             return ""
         name: str = value
@@ -55,10 +85,12 @@ class Syntax(ShapeReader):
         return name
 
     def type(self, value: Json, at: Pointer) -> Type:
-        """A type, or `BROKEN_TYPE` if any part of it is wrong."""
-        broken_before, self.broken = self.broken, False
+        """Read a type. The result is `BROKEN_TYPE` if any part of it is wrong."""
+        broken_before = self.broken
+        self.broken = False
         type = self._type(value, at, 0)
-        type = BROKEN_TYPE if self.broken else type
+        if self.broken:
+            type = BROKEN_TYPE
         self.broken |= broken_before
         return type
 
@@ -74,55 +106,73 @@ class Syntax(ShapeReader):
         elif self.is_a(dict, "a type", value, at):
             kind = str(next(iter(value), ""))
             if len(value) == 1 and kind in _KINDS:
-                return self._once(kind, value, at, depth + 1)
+                return self._cached_compound(kind, value, at, depth + 1)
             message = "a type object has exactly one key, which names its kind"
-            self.error("surface/invalid-type", message, at, suggest(kind if len(value) == 1 else "", _KINDS))
+            help = suggest(kind if len(value) == 1 else "", _KINDS)
+            self.error("surface/invalid-type", message, at, help)
         return BROKEN_TYPE
 
-    def _once(self, kind: str, value: dict[str, Json], at: Pointer, depth: int) -> Type:
-        """Every use of a named type is the same object, which is read once and counted each time."""
-        if known := self._shared.get((id(value), depth)):
-            self._count_parts(known[1])
-            return known[0]
-        before = self._type_parts
+    def _cached_compound(self, kind: str, value: dict[str, Json], at: Pointer, depth: int) -> Type:
+        """Read a compound type, unless this very object has been read before.
+
+        The compiler gives the same object for every use of a named type. Each use counts towards the limit.
+        """
+        key = (id(value), depth)
+        if key in self._known_types:
+            type, parts = self._known_types[key]
+            self._count_parts(parts)
+            return type
+        parts_before = self._type_parts
         type = self._compound(kind, value, at, depth)
         if not self.broken:
-            self._shared[id(value), depth] = (type, self._type_parts - before)
+            self._known_types[key] = (type, self._type_parts - parts_before)
         return type
 
     def _compound(self, kind: str, value: dict[str, Json], at: Pointer, depth: int) -> Type:
-        def part(owner: dict[str, Json], key: str, at: Pointer) -> Type | None:
-            return self._type(owner[key], (*at, key), depth) if key in owner else None
-
-        if kind in ("option", "list"):
-            item = self._type(value[kind], (*at, kind), depth)
-            return types.Option(item) if kind == "option" else types.List(item)
+        inside = (*at, kind)
+        if kind == "option":
+            return types.Option(self._type(value[kind], inside, depth))
+        if kind == "list":
+            return types.List(self._type(value[kind], inside, depth))
         if kind == "result":
-            sides = self.members(value[kind], (*at, kind), "result", (), ("ok", "err"))
-            return types.Result(part(sides, "ok", (*at, kind)), part(sides, "err", (*at, kind)))
+            sides = self.members(value[kind], inside, "result", (), ("ok", "err"))
+            ok = self._optional_type(sides, "ok", inside, depth)
+            err = self._optional_type(sides, "err", inside, depth)
+            return types.Result(ok, err)
         if value[kind] == []:
             self.error("surface/invalid-type", f"the {kind} type is empty", at, "give it at least one member")
         items = self.items(value, kind, at)
-        taken: set[str] = set()
         if kind == "tuple":
             return types.Tuple(tuple(self._type(item, where, depth) for item, where in items))
-        if kind in ("enum", "flags"):
-            names = tuple(self.name(item, where, taken, "a case") for item, where in items)
-            self._count_parts(len(names))
-            return types.Enum(names) if kind == "enum" else types.Flags(names)
-        noun, required = ("record field", ("name", "type")) if kind == "record" else ("case", ("name",))
-        cases = []
-        for item, where in items:
-            case = self.members(item, where, noun, required, ("type",))
-            name = self.name(case["name"], (*where, "name"), taken, f"a {noun}")
-            cases.append((name, part(case, "type", where)))
+        if kind == "record":
+            fields = self._named_types(items, "record field", ("name", "type"), depth)
+            return types.Record(tuple((name, type or BROKEN_TYPE) for name, type in fields))
         if kind == "variant":
+            cases = self._named_types(items, "case", ("name",), depth)
             self._count_parts(len(cases))
             return types.Variant(tuple(cases))
-        return types.Record(tuple((name, type or BROKEN_TYPE) for name, type in cases))
+        taken: set[str] = set()
+        names = tuple(self.name(item, where, taken, "a case") for item, where in items)
+        self._count_parts(len(names))
+        return types.Enum(names) if kind == "enum" else types.Flags(names)
+
+    def _named_types(
+        self, items: Iterable[tuple[Json, Pointer]], noun: str, required: Sequence[str], depth: int
+    ) -> list[tuple[str, Type | None]]:
+        """Read the fields of a record or the cases of a variant."""
+        taken: set[str] = set()
+        members = []
+        for item, at in items:
+            raw = self.members(item, at, noun, required, ("type",))
+            name = self.name(raw["name"], (*at, "name"), taken, f"a {noun}")
+            members.append((name, self._optional_type(raw, "type", at, depth)))
+        return members
+
+    def _optional_type(self, owner: dict[str, Json], key: str, at: Pointer, depth: int) -> Type | None:
+        return self._type(owner[key], (*at, key), depth) if key in owner else None
 
     def _count_parts(self, count: int) -> None:
-        """Named types can double at each level, so the work is bounded by what they expand to."""
+        """Add to the count of parts, and stop at the limit. Named types can double in size at each level."""
         self._type_parts += count
         if self._type_parts > MAX_TYPE_PARTS:
             message = f"written out, the types here pass the limit of {MAX_TYPE_PARTS:,} parts"

@@ -21,7 +21,10 @@ def validate(
     world: str | None,
     features: Collection[str],
 ) -> Surface:
-    """Faults of the calls join `findings`. Raises `Refused` for those of the surface or its data."""
+    """Read and check the surface at `path`.
+
+    A fault in a call is added to `findings`. One in the surface or its data raises `Refused`.
+    """
     source = load_surface(path)
     with findings.collecting():
         if exports:

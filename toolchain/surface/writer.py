@@ -3,6 +3,7 @@
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.surface import model
+from toolchain.surface.attributes import stated
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Scope, Section, Surface
 from toolchain.wit.types import type_json
 
@@ -14,51 +15,36 @@ def surface_bytes(surface: Surface) -> bytes:
 def surface_json(surface: Surface) -> dict[str, Json]:
     intents = {name: _intent(intent, surface.placements[name]) for name, intent in surface.intents.items()}
     return {
-        **_set(version=model.VERSION, id=surface.id, title=surface.title, meaning=surface.meaning),
+        "version": model.VERSION,
+        "id": surface.id,
+        **stated(surface),
         "sections": [_section(section) for section in surface.sections],
-        **_set(intents=intents),
+        **_unless_empty(intents=intents),
     }
 
 
 def _section(section: Section) -> Json:
-    return _set(
-        name=section.name,
-        label=section.label,
-        meaning=section.meaning,
-        collection=section.collection,
-        empty=section.empty,
+    contents = _unless_empty(
         fields=[_field(field) for field in section.fields],
         sections=[_section(inner) for inner in section.sections],
         intents=list(section.intents),
     )
+    return {"name": section.name, **stated(section), **contents}
 
 
 def _field(field: Field) -> Json:
-    return _set(
-        name=field.name,
-        label=field.label,
-        meaning=field.meaning,
-        role=field.role,
-        empty=field.empty,
-        type=type_json(field.type),
-    )
+    return {"name": field.name, **stated(field), "type": type_json(field.type)}
 
 
 def _intent(intent: Intent, scope: Scope) -> Json:
-    return _set(
-        label=intent.label,
-        meaning=intent.meaning,
-        when=intent.when and str(intent.when),
-        context=[_parameter(parameter, scope) for parameter in intent.context],
-        call=intent.call,
-    )
+    when = str(intent.when) if intent.when else None
+    context = [_parameter(parameter, scope) for parameter in intent.context]
+    return {**stated(intent), **_unless_empty(when=when, context=context), "call": intent.call}
 
 
 def _parameter(parameter: Parameter, scope: Scope) -> Json:
+    written = {"name": parameter.name, **stated(parameter), "type": type_json(parameter.type)}
     source = parameter.source
-    written = _set(
-        name=parameter.name, label=parameter.label, meaning=parameter.meaning, type=type_json(parameter.type)
-    )
     if isinstance(source, Constant):
         written["value"] = source.value
     elif isinstance(source, Input):
@@ -70,5 +56,5 @@ def _parameter(parameter: Parameter, scope: Scope) -> Json:
     return written
 
 
-def _set(**members: Json) -> dict[str, Json]:
+def _unless_empty(**members: Json) -> dict[str, Json]:
     return {key: value for key, value in members.items() if value}
