@@ -12,8 +12,8 @@ import pytest
 
 from tests.driver import REPOSITORY, edit, planish, report, save, snapshot
 from toolchain.base.diagnostics import Findings
-from toolchain.bundle import keys, signing
 from toolchain.bundle.admission import admit
+from toolchain.bundle.signing import keys, signatures
 from toolchain.formats import jsontext
 
 SURFACE = "surfaces/todo.main.surface.json"
@@ -97,5 +97,5 @@ def test_signers_at_the_same_moment_all_count():
     packed, names = admit(Path(ZIP), Findings()), [f"k{number}" for number in range(8)]
     private = [keys.generate(Path(name), "ed25519", None, Findings())[0] for name in names]
     with ThreadPoolExecutor(len(names)) as pool:
-        list(pool.map(lambda path: signing.sign(packed, keys.load_private(path, bytes)), private))
+        list(pool.map(lambda path: signatures.sign(packed, keys.load_private(path, bytes)), private))
     assert len(jsontext.read(Path(f"{ZIP}.sig.json")).value["signatures"]) == len(names)

@@ -37,6 +37,8 @@ __all__ = [
 
 @dataclass(frozen=True)
 class Bundle:
+    """A bundle that passed `check_bundle`."""
+
     id: str
     version: str
     identity: str
@@ -46,11 +48,12 @@ class Bundle:
 
 
 def load_surface(path: str | os.PathLike[str]) -> Surface:
+    """Read and check a surface's JSON file."""
     return reader.load_surface(Path(path)).surface
 
 
 def check_data(surface: Surface, data: Any) -> Any:
-    """The data in its canonical form."""
+    """Check data against the surface's type, and return it in its canonical form."""
     return read_value(surface.data_type, data)
 
 
@@ -58,17 +61,16 @@ def check_bundle(
     path: str | os.PathLike[str], keys: "list[str | os.PathLike[str]] | None" = None, threshold: int = 1
 ) -> Bundle:
     """Admit a packed folder or zip. With `keys`, the trusted public keys' files, verify signatures too."""
-    from contextlib import closing
-
-    from toolchain.bundle import admission, contents, views
+    from toolchain.bundle.admission import admit_components
+    from toolchain.bundle.integrity import open_bundle
 
     warnings = Findings()
-    with closing(contents.open_contents(Path(path))) as opened:
-        packed = admission.admit_contents(opened, warnings)
-        manifest = packed.manifest
-        surfaces = {id: views.view(packed, id).surface for id in manifest.views}
+    views: list[Surface] = []
+    with open_bundle(Path(path)) as packed:
+        admit_components(packed, warnings, on_view=views.append)
     if keys is not None:
-        from toolchain.bundle.signing import verify
+        from toolchain.bundle.signing.signatures import verify
 
         verify(packed, list(map(Path, keys)), threshold)
-    return Bundle(manifest.id, manifest.version, packed.identity, surfaces, tuple(warnings))
+    surfaces = {surface.id: surface for surface in views}
+    return Bundle(packed.manifest.id, packed.manifest.version, packed.identity, surfaces, tuple(warnings))

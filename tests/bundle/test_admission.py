@@ -5,10 +5,14 @@ import struct
 import warnings
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from tests.driver import edit, planish, report, save, snapshot
+from toolchain import api
+from toolchain.bundle import views
+from toolchain.bundle.archive import MAX_DIRECTORY_BYTES
 
 
 def zipped(folder, *more, method=zipfile.ZIP_DEFLATED):
@@ -183,3 +187,20 @@ def test_a_damaged_zip_gives_diagnostics_or_the_same_identity(plain):
                 )
             run = report("bundle", "check", save("fuzz.zip", bytes(damaged)))
             assert run.status == 1 or (run.status, run.json["identity"]) == (0, identity)
+
+
+def test_a_zip_with_a_huge_directory_is_refused_unread():
+    size = MAX_DIRECTORY_BYTES + 1
+    with open("b.zip", "wb") as stream:
+        stream.seek(size)
+        stream.write(struct.pack("<4s4HIIH", b"PK\5\6", 0, 0, 1, 1, size, 0, 0))
+    assert report("bundle", "check", "b.zip").errors == [
+        ("artifact/too-large", "the bundle has more than the limit of 250,000 files")
+    ]
+
+
+def test_a_host_gets_each_view_from_one_reading(demo):
+    assert planish("bundle", "pack").status == 0
+    with mock.patch.object(views, "view", wraps=views.view) as view:
+        bundle = api.check_bundle("dist/example.todo-0.1.0.zip")
+    assert (list(bundle.surfaces), view.call_count) == (["todo.main"], 1)

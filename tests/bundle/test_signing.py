@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.driver import needs, planish, report, save
-from toolchain.bundle import keys, trust
+from toolchain.bundle.signing import keys, trust
 
 ENVELOPE = Path("dist/plain-1.0.0.sig.json")
 

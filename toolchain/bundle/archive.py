@@ -20,13 +20,36 @@ from toolchain.bundle.contents import CHUNK, MAX_FILE_BYTES, MAX_FILES, Contents
 
 MAX_DIRECTORY_BYTES = 32 * files.MIB
 
+# The zip format's own numbers, from PKWARE's APPNOTE.
+_EARLIEST_DATE = (1980, 1, 1, 0, 0, 0)
+_MADE_ON_UNIX = 3
+_MODE_SHIFT = 16
+_FLAG_ENCRYPTED = 0x1
+_FLAG_STREAMED = 0x8
+_FLAG_UTF8 = 0x800
+_LOCAL_MAGIC = b"PK\3\4"
+_LOCAL_HEADER = struct.Struct("<4s2xHH8xIIHH")
+_END_MAGIC = b"PK\5\6"
+_END_RECORD_BYTES = 22
+_SIZE_IS_IN_ZIP64 = 0xFFFFFFFF
+# A streamed member is followed by its sizes, in 32 or 64 bits, with or without a magic number.
+_DESCRIPTOR_BYTES = (12, 16, 20, 24)
+_EXTRA_HEADER = struct.Struct("<HH")
+_UNICODE_PATH_TAG = 0x7075
+# In a Unicode path field, a version and a checksum come before the name.
+_UNICODE_PATH_PREFIX_BYTES = 5
+
 
 def write_zip(contents: Contents, path: Path) -> None:
-    """The same bytes on every machine, so nothing is compressed: zlib's builds differ in their output."""
+    """Write the files as a zip that has the same bytes on every machine.
+
+    Nothing is compressed, because zlib's builds differ in their output.
+    """
     with zipfile.ZipFile(path, "x") as archive:
         for name in sorted(contents.names):
-            info = zipfile.ZipInfo(name, (1980, 1, 1, 0, 0, 0))
-            info.create_system, info.external_attr = 3, 0o100644 << 16
+            info = zipfile.ZipInfo(name, _EARLIEST_DATE)
+            info.create_system = _MADE_ON_UNIX
+            info.external_attr = (stat.S_IFREG | 0o644) << _MODE_SHIFT
             with archive.open(info, "w") as member:
                 for chunk in contents.chunks(name):
                     member.write(chunk)
@@ -37,7 +60,7 @@ class Archive(Contents):
         super().__init__(location)
         self._members: dict[str, tuple[zipfile.ZipInfo, int]] = {}
         self._folders: set[str] = set()
-        self._stream = _Bounded(io.FileIO(location))
+        self._stream = _Bounded(location)
         try:
             self._read_directory()
         except BaseException:
@@ -51,8 +74,10 @@ class Archive(Contents):
         info, _ = self._members[name]
         self._spend(name, info.file_size, limit)
         size = checksum = 0
-        for chunk in self._stored(name) if info.compress_type == zipfile.ZIP_STORED else self._inflated(name):
-            if (size := size + len(chunk)) > info.file_size:
+        is_stored = info.compress_type == zipfile.ZIP_STORED
+        for chunk in self._stored(name) if is_stored else self._inflated(name):
+            size += len(chunk)
+            if size > info.file_size:
                 message = f"`{name}` holds more than the {info.file_size:,} bytes that the zip states"
                 raise too_large(message, self.place(name))
             checksum = zlib.crc32(chunk, checksum)
@@ -67,7 +92,8 @@ class Archive(Contents):
             yield self._at(offset, min(CHUNK, end - offset))
 
     def _inflated(self, name: str) -> Iterator[bytes]:
-        inflater = zlib.decompressobj(-15)
+        # A negative window size tells zlib that the stream has no header.
+        inflater = zlib.decompressobj(-zlib.MAX_WBITS)
         try:
             for block in self._stored(name):
                 while not inflater.unused_data and (chunk := inflater.decompress(block, CHUNK)):
@@ -81,19 +107,19 @@ class Archive(Contents):
             raise self._malformed(f"`{name}` does not end where the zip says")
 
     def _read_directory(self) -> None:
+        """List the members, and require them to fill the file with no gap."""
         try:
             with zipfile.ZipFile(self._stream) as archive:
-                infos, directory, comment = archive.infolist(), archive.start_dir, archive.comment
-        except MemoryError:
-            raise too_many_files(files.place(self.location)) from None
+                infos = archive.infolist()
         except (zipfile.BadZipFile, ValueError, OverflowError, NotImplementedError, struct.error, OSError):
             raise self._malformed("its directory cannot be read") from None
         if len(infos) > MAX_FILES:
             raise too_many_files(files.place(self.location))
-        if self._at(self._stream.seek(0, io.SEEK_END) - len(comment) - 22, 4) != b"PK\5\6":
+        end_record = self._stream.seek(0, io.SEEK_END) - len(archive.comment) - _END_RECORD_BYTES
+        if self._at(end_record, len(_END_MAGIC)) != _END_MAGIC:
             raise self._malformed("something follows its end")
         infos.sort(key=lambda info: info.header_offset)
-        offsets = [*(info.header_offset for info in infos), directory]
+        offsets = [*(info.header_offset for info in infos), archive.start_dir]
         if offsets[0] != 0:
             raise self._malformed("something comes before its first member")
         for info, end in zip(infos, offsets[1:], strict=True):
@@ -104,11 +130,13 @@ class Archive(Contents):
             self.names.update(self._folders - needed)
 
     def _add(self, info: zipfile.ZipInfo, end: int) -> None:
+        """Record one member, whose bytes must stop at the offset `end`."""
         # Without the UTF-8 flag, `zipfile` decodes a name as code page 437, where most programs meant UTF-8.
-        raw_name = info.orig_filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437")
+        raw_name = info.orig_filename.encode("utf-8" if info.flag_bits & _FLAG_UTF8 else "cp437")
         name = raw_name.decode(errors="surrogateescape")
         start = self._data_offset(info, raw_name, end, clipped(name, 200))
-        kind = stat.S_IFMT(info.external_attr >> 16)
+        # The kind is 0 in a zip that was made without Unix modes.
+        kind = stat.S_IFMT(info.external_attr >> _MODE_SHIFT)
         if name in self._members:
             message = f"the zip holds `{clipped(name, 200)}` twice"
             raise refusal("package/duplicate-member", message, files.place(self.location))
@@ -121,26 +149,36 @@ class Archive(Contents):
             self.irregular[name] = "a link" if kind == stat.S_IFLNK else "a device, pipe or folder"
 
     def _data_offset(self, info: zipfile.ZipInfo, raw_name: bytes, end: int, name: str) -> int:
-        if info.flag_bits & 1 or info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        """Compare a member's own header with the directory, and return where its data starts."""
+        is_readable = info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if info.flag_bits & _FLAG_ENCRYPTED or not is_readable:
             raise self._malformed(f"`{name}` is encrypted, or neither stored nor deflated")
-        header = self._at(info.header_offset, _LOCAL.size) if info.header_offset < end else b""
-        if len(header) < _LOCAL.size:
+        header = self._at(info.header_offset, _LOCAL_HEADER.size) if info.header_offset < end else b""
+        if len(header) < _LOCAL_HEADER.size:
             raise self._malformed(f"`{name}` overlaps another member")
-        magic, flags, method, packed, size, name_length, extra_length = _LOCAL.unpack(header)
-        local = self._at(info.header_offset + _LOCAL.size, name_length + extra_length)
-        streamed = flags & 8
-        sizes_agree = packed in (info.compress_size, _ZIP64) and size in (info.file_size, _ZIP64)
-        rest_agrees = magic == b"PK\3\4" and method == info.compress_type and local[:name_length] == raw_name
-        if not (rest_agrees and (streamed or sizes_agree)):
+        magic, flags, method, packed_size, size, name_length, extra_length = _LOCAL_HEADER.unpack(header)
+        name_offset = info.header_offset + _LOCAL_HEADER.size
+        name_and_extra = self._at(name_offset, name_length + extra_length)
+        local_name = name_and_extra[:name_length]
+        local_extra = name_and_extra[name_length:]
+
+        streamed = flags & _FLAG_STREAMED
+        packed_size_agrees = packed_size in (info.compress_size, _SIZE_IS_IN_ZIP64)
+        size_agrees = size in (info.file_size, _SIZE_IS_IN_ZIP64)
+        sizes_agree = streamed or (packed_size_agrees and size_agrees)
+        if not (
+            sizes_agree and magic == _LOCAL_MAGIC and method == info.compress_type and local_name == raw_name
+        ):
             raise self._malformed(f"the two headers of `{name}` disagree")
-        extras = (info.extra, local[name_length:])
-        if any(other != raw_name for extra in extras for other in _unicode_names(extra)):
+        other_names = (*_unicode_names(info.extra), *_unicode_names(local_extra))
+        if any(other != raw_name for other in other_names):
             raise self._malformed(f"`{name}` has a second name")
-        start = info.header_offset + _LOCAL.size + name_length + extra_length
-        # A streamed member is followed by its sizes, in one of four forms.
-        if end - start - info.compress_size not in ((12, 16, 20, 24) if streamed else (0,)):
+
+        start: int = name_offset + name_length + extra_length
+        gap = end - start - info.compress_size
+        if gap not in (_DESCRIPTOR_BYTES if streamed else (0,)):
             raise self._malformed(f"`{name}` is not followed directly by the next member")
-        return int(start)
+        return start
 
     def _at(self, offset: int, size: int) -> bytes:
         with self._lock:
@@ -153,24 +191,25 @@ class Archive(Contents):
         return refusal("package/malformed", message, files.place(self.location), help)
 
 
-_LOCAL = struct.Struct("<4s2xHH8xIIHH")
-_ZIP64 = 0xFFFFFFFF
-
-
 class _Bounded(io.BufferedReader):
-    """`zipfile` reads a directory of whatever size the file claims."""
+    """A zip file that refuses a huge read, because `zipfile` reads a directory of any size in one piece."""
+
+    def __init__(self, location: Path) -> None:
+        super().__init__(io.FileIO(location))
+        self._location = location
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size is not None and size > MAX_DIRECTORY_BYTES:
-            raise MemoryError
+            raise too_many_files(files.place(self._location))
         return super().read(size)
 
 
 def _unicode_names(extra: bytes) -> Iterator[bytes]:
     """The names in Info-ZIP's Unicode path fields, which some programs prefer to the real one."""
     offset = 0
-    while offset + 4 <= len(extra):
-        tag, size = struct.unpack_from("<HH", extra, offset)
-        if tag == 0x7075:
-            yield extra[offset + 9 : offset + 4 + size]
-        offset += 4 + size
+    while offset + _EXTRA_HEADER.size <= len(extra):
+        tag, size = _EXTRA_HEADER.unpack_from(extra, offset)
+        body = offset + _EXTRA_HEADER.size
+        if tag == _UNICODE_PATH_TAG:
+            yield extra[body + _UNICODE_PATH_PREFIX_BYTES : body + size]
+        offset = body + size

@@ -14,13 +14,16 @@ from pathlib import Path
 from toolchain.base import files
 from toolchain.base.diagnostics import Place, Refused, refusal
 
+GIB = 1024 * files.MIB
 MAX_FILES = 250_000
 MAX_FILE_BYTES = 512 * files.MIB
-MAX_TOTAL_BYTES = 16 * 1024 * files.MIB
-CHUNK = 1 << 18
+MAX_TOTAL_BYTES = 16 * GIB
+CHUNK = 256 * 1024
 
 
 class Contents(ABC):
+    """The files of one bundle, by their paths within it."""
+
     def __init__(self, location: Path) -> None:
         self.location = location
         self.names: set[str] = set()
@@ -46,6 +49,7 @@ class Contents(ABC):
         return Place(f"{files.shown(self.location)}/{name}")
 
     def _spend(self, name: str, size: int, limit: int) -> None:
+        """Count a file's size against its own limit and the bundle's."""
         if size > limit:
             message = f"`{name}` is larger than the limit of {limit // files.MIB} MiB"
             raise too_large(message, self.place(name))
@@ -66,7 +70,7 @@ class Folder(Contents):
                     name = folder + _utf8(entry.name)
                     if entry.is_file(follow_symlinks=False):
                         self.names.add(name)
-                    elif is_link(entry):
+                    elif _is_link(entry):
                         self.irregular[name] = "a link"
                     elif entry.is_dir():
                         pending.append(name + "/")
@@ -81,9 +85,12 @@ class Folder(Contents):
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
                 raise refusal("package/not-a-file", f"`{name}` is no longer a regular file", self.place(name))
-            self._spend(name, left := status.st_size, limit)
+            self._spend(name, status.st_size, limit)
+            left = status.st_size
+            # Asking for one byte more than is left shows whether the file grew.
             while chunk := os.read(descriptor, min(CHUNK, left + 1)):
-                if (left := left - len(chunk)) < 0:
+                left -= len(chunk)
+                if left < 0:
                     message = f"`{name}` grew while it was being read"
                     raise refusal("package/changed", message, self.place(name))
                 yield chunk
@@ -91,22 +98,7 @@ class Folder(Contents):
             os.close(descriptor)
 
 
-def open_contents(location: Path) -> Contents:
-    if location.is_dir():
-        return Folder(location)
-    if location == files.STDIN:
-        raise refusal(
-            "file/not-a-file", "a bundle cannot come from standard input", help="name its folder or zip"
-        )
-    if not location.is_file():
-        problem = "is neither a folder nor a zip" if location.exists() else "does not exist"
-        raise refusal("file/missing", f"`{files.shown(location)}` {problem}", files.place(location))
-    from toolchain.bundle.archive import Archive
-
-    return Archive(location)
-
-
-def is_link(entry: os.DirEntry[str]) -> bool:
+def _is_link(entry: os.DirEntry[str]) -> bool:
     """True for a symbolic link, and for a Windows junction."""
     return entry.is_symlink() or (
         os.name == "nt" and bool(getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0))
@@ -122,12 +114,13 @@ def too_many_files(place: Place) -> Refused:
 
 
 def bundle_too_large(place: Place) -> Refused:
-    return too_large(f"the bundle is larger than the limit of {MAX_TOTAL_BYTES >> 30} GiB", place)
+    return too_large(f"the bundle is larger than the limit of {MAX_TOTAL_BYTES // GIB} GiB", place)
 
 
+# Follow no link and wait on no pipe, should a file be swapped for one. Each platform has some of these flags.
 _OPEN = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
 def _utf8(name: str) -> str:
-    """A bundle's names are UTF-8, whatever the locale makes of them."""
+    """Decode a file's name as UTF-8, whatever the locale made of it."""
     return name if name.isascii() else os.fsencode(name).decode(errors="surrogateescape")

@@ -43,24 +43,28 @@ class Verdict(NamedTuple):
 
 
 def paired(*sides: list[BundleContract]) -> list[dict[str, BundleContract]]:
-    """Each side by id. Where a side keeps several versions of an id, the newest of each track counts."""
+    """Key each side's bundles by id, so that they can be compared.
+
+    Where a side keeps several versions of an id, the newest of each track counts.
+    """
     counts = (Counter(bundle.manifest.id for bundle in side) for side in sides)
     repeated = {id for counted in counts for id, count in counted.items() if count > 1}
 
     def key(manifest: Manifest) -> str:
         return f"{manifest.id}@{track(manifest.version)}" if manifest.id in repeated else manifest.id
 
-    return [
-        {key(b.manifest): b for b in sorted(side, key=lambda b: precedence(b.manifest.version))}
-        for side in sides
-    ]
+    def oldest_first(side: list[BundleContract]) -> list[BundleContract]:
+        return sorted(side, key=lambda bundle: precedence(bundle.manifest.version))
+
+    return [{key(bundle.manifest): bundle for bundle in oldest_first(side)} for side in sides]
 
 
 def judge(old: Contract, new: Contract, accepted: Collection[str], findings: Findings) -> list[Verdict]:
-    """Each change. One that breaks with no excuse joins `findings` as an error."""
+    """List each change with its excuse. One that breaks with no excuse joins `findings` as an error."""
     verdicts = []
     for change, owners, place in _changes(old, new):
-        name, excuse = f"{change.code}:{change.subject}", None
+        name = _accept_name(change)
+        excuse = None
         if change.level == "breaking":
             excuse = "accepted" if name in accepted else _all_moved(owners, old, new)
         message = f"{change.subject}: {change.message}"
@@ -70,13 +74,18 @@ def judge(old: Contract, new: Contract, accepted: Collection[str], findings: Fin
             bump = f"move the version of `{owners[0]}` to a new track, or " if owners else ""
             findings.error(change.code, message, place, f"if this is meant, {bump}pass `--accept {name}`")
         verdicts.append(Verdict(change, excuse))
-    for name in set(accepted) - {f"{change.code}:{change.subject}" for change, _ in verdicts}:
+    for name in set(accepted) - {_accept_name(verdict.change) for verdict in verdicts}:
         findings.warn("diff/unused-accept", f"`--accept {name}` matches no change")
     return verdicts
 
 
+def _accept_name(change: Change) -> str:
+    """What `--accept` calls the change."""
+    return f"{change.code}:{change.subject}"
+
+
 def _changes(old: Contract, new: Contract) -> Iterator[tuple[Change, list[str], Place]]:
-    """Each with the ids of the bundles that owned its subject."""
+    """Each change, with the ids of the bundles that owned its subject, and its place."""
     for id in sorted({*old.surfaces, *new.surfaces}):
         owners = [key for key, bundle in old.bundles.items() if id in bundle.manifest.views]
         if id not in new.surfaces:
@@ -86,13 +95,14 @@ def _changes(old: Contract, new: Contract) -> Iterator[tuple[Change, list[str], 
         else:
             for change in surface_changes(old.surfaces[id].surface, new.surfaces[id].surface):
                 yield change, owners, _place(change, new.surfaces[id])
+    lasting_surfaces = old.surfaces.keys() & new.surfaces.keys()
     for id in sorted({*old.bundles, *new.bundles}):
         if id not in new.bundles:
             yield Change("diff/bundle-removed", "breaking", id, "the bundle was removed"), [], Place()
         elif id not in old.bundles:
             yield Change("diff/bundle-added", "safe", id, "the bundle was added"), [], Place()
         else:
-            for change in _bundle(id, old.bundles[id], new.bundles[id], {*old.surfaces} & {*new.surfaces}):
+            for change in _bundle(id, old.bundles[id], new.bundles[id], lasting_surfaces):
                 yield change, [id], new.bundles[id].place
 
 
@@ -111,7 +121,9 @@ def _bundle(
 
 def _resources(id: str, old: BundleContract, new: BundleContract) -> Iterator[Change]:
     for path in sorted({*old.resources, *new.resources}):
-        before, after, at = old.resources.get(path), new.resources.get(path), f"{id}/resources/{path}"
+        before = old.resources.get(path)
+        after = new.resources.get(path)
+        at = f"{id}/resources/{path}"
         if after is None:
             yield Change("diff/resource-removed", "warning", at, "the resource was removed")
         elif before is None:
@@ -195,12 +207,14 @@ def _place(change: Change, source: Source) -> Place:
     fields: tuple[Field, ...] = ()
     sections = source.surface.sections
     for name in steps:
-        field_names, section_names = [f.name for f in fields], [s.name for s in sections]
+        field_names = [each.name for each in fields]
+        section_names = [each.name for each in sections]
         if name in field_names:
             return source.locate((*pointer, "fields", field_names.index(name)))
         if name not in section_names:
             break
         index = section_names.index(name)
         pointer += ["sections", index]
-        fields, sections = sections[index].fields, sections[index].sections
+        fields = sections[index].fields
+        sections = sections[index].sections
     return source.locate(tuple(pointer))

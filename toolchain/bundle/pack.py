@@ -6,7 +6,6 @@ names, and they replace nothing but an earlier pack that is still whole.
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
@@ -15,8 +14,9 @@ from pathlib import Path
 from toolchain.base import files
 from toolchain.base.diagnostics import Diagnostic, Findings, Place, Refused
 from toolchain.bundle import contents as limits
-from toolchain.bundle.admission import Progress, admit, check_integrity
+from toolchain.bundle.admission import admit
 from toolchain.bundle.archive import write_zip
+from toolchain.bundle.integrity import Progress, open_bundle
 from toolchain.bundle.manifest import MANIFEST, Resource, manifest_bytes, view_path
 from toolchain.bundle.recipe import Item, Recipe, gather
 from toolchain.bundle.secrets import without_keys
@@ -39,9 +39,10 @@ class Draft:
     place: Path
 
     def publish(self) -> Release:
+        """Give the folder and the zip their names, in place of an earlier pack."""
         release = self.release
         if os.path.lexists(release.folder):
-            # No moment may show the new folder beside the old zip.
+            # The old zip goes first, so that an interrupted pack never leaves it beside the new folder.
             release.zip.unlink(missing_ok=True)
             release.folder.rename(self.place / "earlier")
         (self.place / "zip").replace(release.zip)
@@ -57,7 +58,8 @@ def draft(
     progress: Progress | None = None,
 ) -> Draft:
     """Pack into `place`, an empty folder within the output folder. `surfaces` has each view's bytes."""
-    manifest, folder = recipe.manifest, place / "folder"
+    manifest = recipe.manifest
+    folder = place / "folder"
     items = gather(recipe)
     target = place.parent / f"{manifest.id}-{manifest.version}"
     zip_target = target.with_name(f"{target.name}.zip")
@@ -67,7 +69,8 @@ def draft(
     if total > limits.MAX_TOTAL_BYTES:
         raise limits.bundle_too_large(files.place(recipe.path))
 
-    resources, done = [], 0
+    resources = []
+    done = 0
     for item in items:
         digest, size = copy(_screened(item), folder, item.path)
         resources.append(Resource(item.path, digest, size, item.kind))
@@ -97,7 +100,8 @@ def copy(chunks: Iterable[bytes], folder: Path, path: str) -> tuple[str, int]:
     target = os.path.join(os.fsencode(folder), path.encode())
     if not os.path.isdir(parent := os.path.dirname(target)):
         os.makedirs(parent)
-    digest, size = sha256(), 0
+    digest = sha256()
+    size = 0
     with open(target, "xb") as stream:
         for chunk in chunks:
             digest.update(chunk)
@@ -106,18 +110,19 @@ def copy(chunks: Iterable[bytes], folder: Path, path: str) -> tuple[str, int]:
 
 
 def _at_source(folder: Path, sources: Mapping[str, Path], diagnostic: Diagnostic) -> Diagnostic:
-    """The draft's folder is gone by the time of the report, so name the file that was copied there."""
+    """Point a diagnostic at the file that was copied into the draft, which is gone when it is reported."""
     file, line, subject = diagnostic.place
     path = (file or "").removeprefix(f"{files.shown(folder)}/")
     name = files.shown(sources[path]) if path in sources else path
     message = diagnostic.message.replace(file, name) if file else diagnostic.message
-    # A line of the manifest is no line of the recipe.
-    return diagnostic._replace(
-        message=message, place=Place(name, None if path == MANIFEST else line, subject)
-    )
+    if path == MANIFEST:
+        # The manifest is reported as `bundle.toml`, whose lines are different ones.
+        line = None
+    return diagnostic._replace(message=message, place=Place(name, line, subject))
 
 
 def _screened(item: Item) -> Iterator[bytes]:
+    """A source file's bytes. Raises `Refused` if it is too large, or holds a private key."""
     with open(item.source, "rb") as stream:
         if os.fstat(stream.fileno()).st_size > limits.MAX_FILE_BYTES:
             most = limits.MAX_FILE_BYTES // files.MIB
@@ -127,15 +132,19 @@ def _screened(item: Item) -> Iterator[bytes]:
 
 
 def _require_replaceable(path: Path, recipe: Recipe, *, folder: bool) -> None:
+    """Raise `Refused` unless `path` is free, or holds an untouched pack of this id and version."""
     if not os.path.lexists(path):
         return
+    ours = False
+    notes: tuple[str, ...] = ()
     try:
-        with closing(limits.open_contents(path)) as contents:
-            earlier = check_integrity(contents).manifest
-        ours = (earlier.id, earlier.version) == (recipe.manifest.id, recipe.manifest.version)
-        notes: tuple[str, ...] = ()
+        with open_bundle(path) as earlier:
+            ours = (
+                earlier.manifest.id == recipe.manifest.id
+                and earlier.manifest.version == recipe.manifest.version
+            )
     except Refused as refused:
-        ours, notes = False, (refused.diagnostics[0].message,)
+        notes = (refused.diagnostics[0].message,)
     if not ours or path.is_symlink() or path.is_dir() != folder:
         message = f"`{files.shown(path)}` exists, and is not an untouched earlier pack of this bundle"
         help = "move or delete it"

@@ -10,6 +10,7 @@ MAX_NAME_BYTES = 255
 
 def path_fault(path: str) -> str | None:
     """What is wrong with a path, if anything."""
+    # Nearly every path is short and plain, and a bundle may have a quarter of a million.
     if len(path) <= MAX_NAME_BYTES and _PLAIN.fullmatch(path) and not _DEVICE.search(path):
         return None
     names = path.split("/")
@@ -40,11 +41,14 @@ def collisions(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
     for path in paths:
         key = _folded(path)
         if other := files.get(key) or folders.get(key):
-            twice = key in files and other == path
+            twice = files.get(key) == path
             yield path, "is listed twice" if twice else f"collides with `{other}`"
             continue
         folder = path.rpartition("/")[0]
-        while folder and folders.get(folder_key := _folded(folder)) != folder:
+        while folder:
+            folder_key = _folded(folder)
+            if folders.get(folder_key) == folder:
+                break  # An earlier path has checked this folder and those above it.
             if other := files.get(folder_key) or folders.get(folder_key):
                 yield path, f"is in the folder `{folder}`, which collides with `{other}`"
                 break
@@ -58,8 +62,10 @@ _PLAIN = re.compile(f"{_NAME}(?:/{_NAME})*")
 _DEVICE = re.compile(
     r"(?:^|/)(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[1-9¹²³]) *(?:[./]|$)", re.IGNORECASE
 )
+# Control codes, and the invisible characters that join letters or change the writing direction.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u200c-\u200f\u2028-\u202e\u2066-\u206f\ufeff]")
 
 
 def _folded(path: str) -> str:
+    """The form that two paths share if a file system that ignores case takes them for one."""
     return path.lower() if path.isascii() else unicodedata.normalize("NFC", path.upper().casefold())

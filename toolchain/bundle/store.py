@@ -5,14 +5,14 @@ absent whenever the process dies. One that exists is verified and never written 
 """
 
 import os
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, refusal
-from toolchain.bundle.admission import Packed, Progress, admit_contents, check_integrity
-from toolchain.bundle.contents import Folder, open_contents
+from toolchain.bundle.admission import admit_components
+from toolchain.bundle.contents import Folder
+from toolchain.bundle.integrity import Packed, Progress, check_integrity, open_bundle
 from toolchain.bundle.pack import copy
 
 
@@ -24,10 +24,11 @@ class Staged:
 
 
 def stage(location: Path, store: Path, findings: Findings, progress: Progress | None = None) -> Staged:
+    """Admit a bundle and copy it into the store. If it is there already, verify that copy."""
     if files.real(store).is_relative_to(files.real(location)):
         raise refusal("package/output-exists", "the store cannot be inside the bundle", files.place(store))
-    with closing(open_contents(location)) as contents:
-        packed = admit_contents(contents, findings, progress)
+    with open_bundle(location, progress) as packed:
+        admit_components(packed, findings)
         target = store / packed.manifest.id / packed.identity.removeprefix("sha256:")
         new = not os.path.lexists(target) and _write(packed, store, target, progress)
     if not new:
@@ -36,7 +37,7 @@ def stage(location: Path, store: Path, findings: Findings, progress: Progress | 
 
 
 def _write(packed: Packed, store: Path, target: Path, progress: Progress | None) -> bool:
-    """False if another run put the revision there first."""
+    """Copy the bundle to `target`. Returns False if another run put it there first."""
     with files.folder_aside(store) as draft:
         for path in packed.digests:
             copy(packed.contents.chunks(path), draft, path)
@@ -54,17 +55,19 @@ def _write(packed: Packed, store: Path, target: Path, progress: Progress | None)
 
 
 def _verify(target: Path, identity: str, progress: Progress | None) -> None:
-    observed, notes = None, ("it is not a folder",)
+    """Raise `Refused` unless `target` is a whole bundle with this identity."""
+    observed = None
+    note = "it is not a folder"
     if target.is_dir() and not target.is_symlink():
         try:
-            observed, notes = check_integrity(Folder(target), progress).identity, ("it is another bundle",)
+            observed = check_integrity(Folder(target), progress).identity
+            note = "it is another bundle"
         except Refused as refused:
-            notes = (min(diagnostic.message for diagnostic in refused.diagnostics),)
+            note = min(diagnostic.message for diagnostic in refused.diagnostics)
     if observed != identity:
         message = f"`{files.shown(target)}` exists, but does not hold the bundle with that identity"
         help = "the store was altered; find out how, then remove that revision"
+        place = files.place(target)
         raise Refused(
-            Diagnostic(
-                "package/identity-conflict", message, files.place(target), help, identity, observed, notes
-            )
+            Diagnostic("package/identity-conflict", message, place, help, identity, observed, (note,))
         )

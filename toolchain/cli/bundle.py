@@ -14,7 +14,7 @@ from toolchain.cli.progress import progress_line
 
 if TYPE_CHECKING:
     from toolchain.base.diagnostics import Findings
-    from toolchain.bundle.admission import Packed
+    from toolchain.bundle.integrity import Packed
 
 PASSPHRASE = "PLANISH_KEY_PASSPHRASE"
 
@@ -28,25 +28,29 @@ def pack(findings: Findings, folders: tuple[Path, ...], out: Path | None) -> Out
 
     with progress_line("packing") as progress:
         releases = pack(folders, out, findings, progress)
-    packed = [{**vars(r), "folder": r.folder.as_posix(), "zip": r.zip.as_posix()} for r in releases]
+    packed = [
+        {**vars(release), "folder": release.folder.as_posix(), "zip": release.zip.as_posix()}
+        for release in releases
+    ]
     only = {"identity": releases[0].identity} if len(releases) == 1 else {}
-    return Outcome({"bundles": packed, **only}, ["{identity}  {zip}".format_map(p) for p in packed])
+    lines = [f"{release.identity}  {release.zip.as_posix()}" for release in releases]
+    return Outcome({"bundles": packed, **only}, lines)
 
 
 @command("id")
 @click.argument("path", type=PATH)
 def identify(findings: Findings, path: Path) -> Outcome:
     """Print the identity of a bundle that passes."""
-    keys = _about(_admit(path, findings))
-    return Outcome(keys, keys["identity"])
+    about = _about(_admit(path, findings))
+    return Outcome(about, about["identity"])
 
 
 @command(gates=True)
 @click.argument("path", type=PATH)
 def check(findings: Findings, path: Path) -> Outcome:
     """Check a packed folder or zip, with no side effects."""
-    keys = _about(_admit(path, findings))
-    return Outcome(keys, "{id} {version} is whole: {identity}".format_map(keys))
+    about = _about(_admit(path, findings))
+    return Outcome(about, "{id} {version} is whole: {identity}".format_map(about))
 
 
 @command()
@@ -58,8 +62,9 @@ def stage(findings: Findings, path: Path, store: Path) -> Outcome:
 
     with progress_line("staging") as progress:
         staged = stage(path, store, findings, progress)
-    keys = {**_about(staged.packed), "path": staged.path.as_posix(), "new": staged.new}
-    return Outcome(keys, f"{'staged' if staged.new else 'already staged, and intact'}: {keys['path']}")
+    about = {**_about(staged.packed), "path": staged.path.as_posix(), "new": staged.new}
+    state = "staged" if staged.new else "already staged, and intact"
+    return Outcome(about, f"{state}: {staged.path.as_posix()}")
 
 
 @command()
@@ -70,13 +75,15 @@ def stage(findings: Findings, path: Path, store: Path) -> Outcome:
 @click.option("--encrypt", is_flag=True, help=f"Ask for a passphrase. One in {PASSPHRASE} is always used.")
 def keygen(findings: Findings, name: Path, algorithm: str, encrypt: bool) -> Outcome:
     """Write a private NAME.key and its public NAME.pub."""
-    from toolchain.bundle import keys
+    from toolchain.bundle.signing import keys
 
     passphrase = _passphrase(confirm=True) if encrypt or os.environ.get(PASSPHRASE) else None
     if encrypt and not passphrase:
         raise click.UsageError(f"`--encrypt` needs a terminal to ask on, or {PASSPHRASE}")
     private, public, id = keys.generate(name, algorithm, passphrase, findings)
-    text = [f"{'kept' if findings else 'wrote'} {private}, which stays secret", f"wrote {public}, {id}"]
+    # `generate` warns only when it keeps a private key that was already there.
+    verb = "kept" if findings else "wrote"
+    text = [f"{verb} {private}, which stays secret", f"wrote {public}, {id}"]
     return Outcome({"private": private.as_posix(), "public": public.as_posix(), "keyid": id}, text)
 
 
@@ -87,12 +94,12 @@ def keygen(findings: Findings, name: Path, algorithm: str, encrypt: bool) -> Out
 def sign(findings: Findings, path: Path, key: Path, receipt: Path | None) -> Outcome:
     """Sign a bundle's identity into PATH.sig.json."""
     from toolchain.base.diagnostics import counted
-    from toolchain.bundle import evidence, keys, signing
+    from toolchain.bundle.signing import evidence, keys, signatures
 
     private = keys.load_private(key, _passphrase)
     packed = _admit(path, findings)
     predicate = evidence.predicate_for(packed, receipt) if receipt else None
-    written, envelope = signing.sign(packed, private, predicate)
+    written, envelope = signatures.sign(packed, private, predicate)
     about = {**_about(packed), "signature": written.as_posix(), "keyid": keys.key_id(private.public_key())}
     holds = f"{written.as_posix()} holds {counted(len(envelope.signatures), 'signature')}"
     return Outcome(about, ["signed {id} {version}: {identity}".format_map(about), holds])
@@ -131,13 +138,13 @@ def verify(
     signature: Path | None,
 ) -> Outcome:
     """Check a bundle and its signatures."""
-    from toolchain.bundle import signing
+    from toolchain.bundle.signing import signatures
 
     if path.suffix in (".pub", ".pem"):
         raise click.UsageError("name the bundle first, and then `--key` with the keys")
     packed = _admit(path, findings)
-    verified = signing.verify(packed, [*keys, *more_keys], threshold, signature)
-    signing.expect(packed, id, version)
+    verified = signatures.verify(packed, [*keys, *more_keys], threshold, signature)
+    signatures.expect(packed, id, version)
     signers = [{"keyid": keyid, "key": file.as_posix()} for keyid, file in verified.signers.items()]
     about = _about(packed)
     lines = ["verified {id} {version}: {identity}".format_map(about)]
@@ -167,6 +174,7 @@ def _about(packed: Packed) -> dict[str, str]:
 
 
 def _passphrase(*, confirm: bool = False) -> bytes | None:
+    """The passphrase from the environment, or else from the terminal if there is one."""
     text = os.environ.get(PASSPHRASE)
     if not text and sys.stderr.isatty():
         text = click.prompt("Passphrase", hide_input=True, confirmation_prompt=confirm, err=True)

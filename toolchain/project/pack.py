@@ -7,7 +7,7 @@ from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, refusal
-from toolchain.bundle.admission import Progress
+from toolchain.bundle.integrity import Progress
 from toolchain.bundle.manifest import WASM_DRIVER
 from toolchain.bundle.pack import Release, draft
 from toolchain.bundle.recipe import RECIPE, Recipe

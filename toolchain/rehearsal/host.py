@@ -5,7 +5,6 @@ everywhere else; this module only says when each applies.
 """
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -25,8 +24,7 @@ from toolchain.base.diagnostics import (
     suggest,
 )
 from toolchain.bundle import views
-from toolchain.bundle.admission import Packed, check_integrity
-from toolchain.bundle.contents import open_contents
+from toolchain.bundle.integrity import Packed, open_bundle
 from toolchain.bundle.manifest import WASM_DRIVER, Component
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
@@ -193,8 +191,8 @@ class Host:
     def _publish(self, location: Path) -> Reply:
         """The serving revision is touched only once the candidate runs."""
         try:
-            with closing(open_contents(location)) as contents:
-                candidate = self._load(check_integrity(contents))
+            with open_bundle(location) as packed:
+                candidate = self._load(packed)
         except WrongAnswer:
             raise
         except Refused as refused:

@@ -1,14 +1,12 @@
 """Gather the two contracts that `planish diff` compares."""
 
-from contextlib import closing
 from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, Refused, refusal
 from toolchain.bundle import views
-from toolchain.bundle.admission import check_integrity
-from toolchain.bundle.contents import open_contents
 from toolchain.bundle.contract import BundleContract, Contract, ResourceContract, paired
+from toolchain.bundle.integrity import open_bundle
 from toolchain.bundle.recipe import Item, Recipe
 from toolchain.project.bundles import read_recipes, recipe_paths
 from toolchain.project.diff.baseline import Baseline, baseline
@@ -34,8 +32,7 @@ def of_path(path: Path) -> Contract:
     if not (path.is_dir() or path.suffix == ".zip"):
         source = load_surface(path)
         return Contract({source.surface.id: source})
-    with closing(open_contents(path)) as contents:
-        packed = check_integrity(contents)
+    with open_bundle(path) as packed:
         manifest = packed.manifest
         surfaces = {id: views.view(packed, id) for id in manifest.views}
         worlds = {c.id: world for c in manifest.components if (world := views.world_of(packed, c))}

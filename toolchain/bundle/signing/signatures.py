@@ -6,9 +6,9 @@ from pathlib import Path
 
 from toolchain.base import files, locks
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, refusal
-from toolchain.bundle import keys, trust
-from toolchain.bundle.admission import Packed
-from toolchain.bundle.trust import Envelope, Subject
+from toolchain.bundle.integrity import Packed
+from toolchain.bundle.signing import keys, trust
+from toolchain.bundle.signing.trust import Envelope, Statement, Subject
 from toolchain.formats.jsontext import Json
 
 
@@ -20,6 +20,7 @@ class Verified:
 
 
 def signature_path(bundle: Path) -> Path:
+    """Where a bundle's envelope is kept: beside it, as NAME.sig.json."""
     named = bundle.resolve() if bundle.name in ("", "..") else bundle
     return named.with_name(f"{named.name}.sig.json")
 
@@ -27,8 +28,9 @@ def signature_path(bundle: Path) -> Path:
 def sign(packed: Packed, key: keys.PrivateKey, predicate: Json = None) -> tuple[Path, Envelope]:
     """Write the envelope, or add to the one that is there."""
     path = signature_path(packed.contents.location)
+    statement = Statement(_subject(packed), predicate or {})
     with locks.held(locks.of_file(path)):
-        envelope = trust.signed(_envelope_to_join(path, _subject(packed), predicate or {}), key)
+        envelope = trust.signed(_envelope_to_join(path, statement), key)
         files.write(path, trust.envelope_bytes(envelope))
     return path, envelope
 
@@ -36,30 +38,40 @@ def sign(packed: Packed, key: keys.PrivateKey, predicate: Json = None) -> tuple[
 def verify(
     packed: Packed, key_files: Sequence[Path], threshold: int = 1, signature: Path | None = None
 ) -> Verified:
-    trusted = {
-        keys.key_id(key): (key, path) for path in reversed(key_files) for key in keys.load_public(path)
-    }
+    """Require that `threshold` of the keys in `key_files` signed this very bundle."""
+    trusted: dict[str, keys.PublicKey] = {}
+    key_file_of: dict[str, Path] = {}
+    # In reverse, so that a key which is in several files is reported with the first.
+    for key_file in reversed(key_files):
+        for key in keys.load_public(key_file):
+            keyid = keys.key_id(key)
+            trusted[keyid] = key
+            key_file_of[keyid] = key_file
     location = packed.contents.location
     path = signature or signature_path(location)
     if path != files.STDIN and not path.exists():
         message = f"the bundle is unsigned: there is no `{files.shown(path)}`"
         help = "run `planish bundle sign`, or name an envelope that is elsewhere with `--signature`"
         raise refusal("signature/missing", message, files.place(location), help)
-    envelope = _load(path)
-    signers = trust.trusted_signers(envelope, {id: key for id, (key, _) in trusted.items()}, threshold)
-    signed, predicate = trust.statement(envelope)
-    if signed != (actual := _subject(packed)):
+    statement, signers = trust.verify(_load(path), trusted, threshold)
+    signed = statement.subject
+    actual = _subject(packed)
+    if signed != actual:
         message = f"the bundle was altered: it is not the `{signed.name}` that was signed"
         place = files.place(location)
         raise Refused(
             Diagnostic("signature/bundle-altered", message, place, None, signed.identity, actual.identity)
         )
-    return Verified({id: trusted[id][1] for id in sorted(signers)}, predicate)
+    return Verified({keyid: key_file_of[keyid] for keyid in sorted(signers)}, statement.predicate)
 
 
 def expect(packed: Packed, id: str | None, version: str | None) -> None:
-    """A signature alone does not stop another bundle, or an older release, from the same signer."""
-    findings, manifest = Findings(), packed.manifest
+    """Require the bundle to have this id and version, where they are given.
+
+    A signature alone does not stop another bundle, or an older release, from the same signer.
+    """
+    findings = Findings()
+    manifest = packed.manifest
     for noun, wanted, found in (("id", id, manifest.id), ("version", version, manifest.version)):
         if wanted not in (None, found):
             message = f"the bundle's {noun} is `{found}`, not `{wanted}`"
@@ -69,23 +81,12 @@ def expect(packed: Packed, id: str | None, version: str | None) -> None:
     findings.refuse_if_failed()
 
 
-def _envelope_to_join(path: Path, subject: Subject, predicate: Json) -> Envelope:
+def _envelope_to_join(path: Path, statement: Statement) -> Envelope:
     if not path.exists():
-        return trust.new_envelope(subject, predicate)
+        return trust.new_envelope(statement)
     envelope = _load(path)
-    earlier, earlier_predicate = trust.statement(envelope)
-    # A signer vouches for the whole statement, so it must be the one that they would have written.
-    if (earlier, earlier_predicate) == (subject, predicate):
-        return envelope
-    if earlier == subject:
-        what = "another receipt"
-        help = "sign with the same `--receipt` as the first signer, or delete the envelope"
-    else:
-        what = "other bytes"
-        help = "if the bundle was packed again on purpose, delete the old envelope"
-    message = f"`{files.shown(path)}` is about {what}, so this signature cannot join it"
-    identities = subject.identity, earlier.identity
-    raise Refused(Diagnostic("signature/stale-envelope", message, envelope.place, help, *identities))
+    trust.require_joinable(envelope, statement)
+    return envelope
 
 
 def _subject(packed: Packed) -> Subject:

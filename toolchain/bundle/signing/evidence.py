@@ -5,13 +5,19 @@ from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, listed
-from toolchain.bundle.admission import Packed
+from toolchain.bundle.integrity import Packed
 from toolchain.formats.jsontext import Json
 from toolchain.tasks import receipts
 
 
 def predicate_for(packed: Packed, folder: Path) -> Json:
-    receipt, findings, place = receipts.read_receipt(folder), Findings(), files.place(folder)
+    """The part of a statement that names the receipt in `folder`.
+
+    Raises `Refused` unless its run passed on this machine, and read or wrote the bundle's bytes.
+    """
+    receipt = receipts.read_receipt(folder)
+    findings = Findings()
+    place = files.place(folder)
     receipts.require_passed(receipt, findings)
     tasks = receipt.record["tasks"]
     if remote := [task["name"] for task in tasks if task["remote"]]:

@@ -32,8 +32,9 @@ def generate(
     name: Path, algorithm: str, passphrase: bytes | None, findings: Findings
 ) -> tuple[Path, Path, str]:
     """Write NAME.key and NAME.pub, and overwrite neither. Returns them and the key's id."""
-    private, public = Path(f"{name}.key"), Path(f"{name}.pub")
-    key = None if os.path.lexists(public) else _left_alone(private, algorithm, passphrase)
+    private = Path(f"{name}.key")
+    public = Path(f"{name}.pub")
+    key = None if os.path.lexists(public) else _from_interrupted_keygen(private, algorithm, passphrase)
     if key:
         message = f"`{files.shown(private)}` already existed, so only its public half was written"
         findings.warn("key/exists", message, files.place(private), "for a new key, choose another name")
@@ -42,14 +43,14 @@ def generate(
             message = f"`{files.shown(path)}` already exists, and a key is never overwritten"
             raise refusal("key/exists", message, files.place(path), "choose another name")
         key = _new_key(algorithm)
-        lock = BestAvailableEncryption(passphrase) if passphrase else NoEncryption()
-        files.create(private, key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, lock), 0o600)
+        encryption = BestAvailableEncryption(passphrase) if passphrase else NoEncryption()
+        files.create(private, key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, encryption), 0o600)
     files.create(public, key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo))
     return private, public, key_id(key.public_key())
 
 
 def load_private(path: Path, passphrase: Callable[[], bytes | None]) -> PrivateKey:
-    """`passphrase` is asked only if the key is encrypted."""
+    """Read a private key. `passphrase` is called only if the key is encrypted."""
     pem = files.read(path, files.MIB)
     if b"PUBLIC KEY-----" in pem and b"PRIVATE KEY-----" not in pem:
         raise _invalid(path, "is a public key", "sign with the private key, NAME.key")
@@ -73,12 +74,15 @@ def load_private(path: Path, passphrase: Callable[[], bytes | None]) -> PrivateK
 
 
 def load_public(path: Path) -> list[PublicKey]:
-    """Every key in the file, so a team's keys can share one."""
+    """Read every public key in the file, so that a team's keys can share one."""
     pem = files.read(path, files.MIB)
     if b"PRIVATE KEY-----" in pem:
         raise _invalid(path, "is a private key", "verify with the public key, NAME.pub")
     found = []
-    for block in pem.split(b"-----BEGIN ")[1:] or [b""]:
+    _, *blocks = pem.split(b"-----BEGIN ")
+    if not blocks:
+        raise _invalid(path, "is not a PEM public key")
+    for block in blocks:
         try:
             key = serialization.load_pem_public_key(b"-----BEGIN " + block)
         except (ValueError, UnsupportedAlgorithm):
@@ -91,8 +95,9 @@ def load_public(path: Path) -> list[PublicKey]:
 
 def key_id(key: PublicKey) -> str:
     """OpenSSH's fingerprint, the one kind of id that cosign accepts in all its modes."""
-    blob = base64.b64decode(key.public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).split()[1])
-    return "SHA256:" + base64.b64encode(sha256(blob).digest()).decode().rstrip("=")
+    _algorithm, encoded = key.public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).split()
+    digest = sha256(base64.b64decode(encoded)).digest()
+    return "SHA256:" + base64.b64encode(digest).decode().rstrip("=")
 
 
 def sign(key: PrivateKey, message: bytes) -> bytes:
@@ -118,15 +123,16 @@ def _new_key(algorithm: str) -> PrivateKey:
     return ec.generate_private_key(ec.SECP256R1())
 
 
-def _left_alone(path: Path, algorithm: str, passphrase: bytes | None) -> PrivateKey | None:
-    """The private key that this same command would have left if it was cut short."""
+def _from_interrupted_keygen(path: Path, algorithm: str, passphrase: bytes | None) -> PrivateKey | None:
+    """The private key at `path`, if this same command could have written it before it was cut short."""
     try:
         key = serialization.load_pem_private_key(files.read(path, files.MIB), passphrase)
     except (Refused, ValueError, TypeError, UnsupportedAlgorithm):
         return None
     if not isinstance(key, PrivateKey) or not _is_supported(key.public_key()):
         return None
-    return key if isinstance(key, ed25519.Ed25519PrivateKey) == (algorithm == "ed25519") else None
+    its_algorithm = "ed25519" if isinstance(key, ed25519.Ed25519PrivateKey) else "p256"
+    return key if its_algorithm == algorithm else None
 
 
 def _is_supported(key: PublicKey) -> bool:
