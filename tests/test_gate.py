@@ -232,6 +232,6 @@ def test_a_check_that_is_split_over_processes_reports_the_same():
     save("planish.toml", "")
     whole = report("check")
     assert len(whole.codes) > 20
-    code = "import toolchain.project.check as c, toolchain.base.machine as p, toolchain.cli as m"
+    code = "import toolchain.project.check as c, toolchain.base.parallel as p, toolchain.cli as m"
     code += "; c.SURFACES_FOR_A_PROCESS = 1; p.cores = lambda: 3; m.main(['check', '--format', 'json'])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == whole.stdout

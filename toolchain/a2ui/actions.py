@@ -23,13 +23,17 @@ class Call:
 
 
 def act(surface: Surface, action: Json, locate: Locate = jsontext.by_pointer) -> Call:
-    """Takes the message or its inner object. Raises `Refused` with every fault."""
+    """Check an action against the surface, and return the call that it stands for.
+
+    `action` is the message or its inner object. Raises `Refused` with every fault.
+    """
     at: Pointer = ()
     if isinstance(action, dict) and "action" in action:
         if action.get("version", "v0.9") not in ("v0.9", "v0.9.1"):
             message = f"`version` is {jsontext.describe(action['version'])}, and Planish reads A2UI v0.9"
             raise refusal("action/malformed", message, locate(("version",)))
-        action, at = action["action"], ("action",)
+        action = action["action"]
+        at = ("action",)
     intent = _intent(surface, action, at, locate)
     context = action.get("context", {})
     if not isinstance(context, dict):
@@ -53,12 +57,15 @@ def act(surface: Surface, action: Json, locate: Locate = jsontext.by_pointer) ->
 
 
 def context_key(name: str) -> str:
-    """A key named `path` or `call` breaks the button in the client, so those two travel renamed."""
+    """Name the key under which a parameter travels in an action's context.
+
+    A key named `path` or `call` breaks the button in the client, so those two get a prefix.
+    """
     return f"p_{name}" if name in ("path", "call") else name
 
 
 def bound_form(type: Type, value: Json) -> Json:
-    """A bound value as the data model carries it, and so as the client sends it back."""
+    """Put a bound value in the form that the data model carries, and so that the client sends back."""
     item = type.item if isinstance(type, Option) else type
     if value is not None and isinstance(item, Primitive) and item.name in ("u64", "s64"):
         return str(value)
@@ -73,13 +80,15 @@ def _is_nested(value: Json) -> bool:
 
 
 def _intent(surface: Surface, action: Json, at: Pointer, locate: Locate) -> Intent:
+    """Find the intent that the action names, after checking that it is meant for this surface."""
     if not isinstance(action, dict):
         message = f"an action is an object, not {jsontext.describe(action)}"
         raise refusal("action/malformed", message, locate(at))
     for key in ("name", "surfaceId"):
         if not isinstance(action.get(key), str):
             raise refusal("action/malformed", f"the action needs a string `{key}`", locate((*at, key)))
-    name, sent_id = clipped(action["name"]), clipped(action["surfaceId"])
+    name = clipped(action["name"])
+    sent_id = clipped(action["surfaceId"])
     if action["surfaceId"] != surface.id:
         message = f"`{name}` was sent for the surface `{sent_id}`, not for `{surface.id}`"
         place = locate((*at, "surfaceId"))
@@ -92,11 +101,13 @@ def _intent(surface: Surface, action: Json, at: Pointer, locate: Locate) -> Inte
 
 
 def _check_keys(intent: Intent, context: dict[str, Json], locate: Locate, findings: Findings) -> None:
+    """Report each key that the context lacks, and each that it must not have."""
     wanted = {context_key(p.name): p for p in intent.context if not isinstance(p.source, Constant)}
     constants = {context_key(p.name): p for p in intent.context if isinstance(p.source, Constant)}
     for key, parameter in wanted.items():
         if key not in context:
-            type, message = type_text(parameter.type), f"{_about(intent, parameter)} is missing"
+            type = type_text(parameter.type)
+            message = f"{_about(intent, parameter)} is missing"
             help = f"send it under the key `{key}`" if key != parameter.name else None
             findings.append(Diagnostic("action/missing-key", message, locate((key,)), help, expected=type))
     for key in context:
@@ -109,13 +120,15 @@ def _check_keys(intent: Intent, context: dict[str, Json], locate: Locate, findin
 
 
 def _argument(intent: Intent, parameter: Parameter, sent: Json, locate: Locate) -> Json:
+    """Read a sent value as a canonical one, or else as the form that its control or binding sends."""
     try:
         return read_value(parameter.type, sent)
     except Refused:
         pass
     key = context_key(parameter.name)
+    value = _from_client_form(parameter, sent)
     try:
-        return read_value(parameter.type, _unwired(parameter, sent), lambda inner: locate((key, *inner)))
+        return read_value(parameter.type, value, lambda inner: locate((key, *inner)))
     except Refused as refused:
         about = _about(intent, parameter)
         raise Refused(*(d._replace(message=f"{about}: {d.message}") for d in refused.diagnostics)) from None
@@ -125,11 +138,13 @@ def _about(intent: Intent, parameter: Parameter) -> str:
     return f"`{intent.name}`: the parameter `{parameter.name}` (`{type_text(parameter.type)}`)"
 
 
-def _unwired(parameter: Parameter, sent: Json) -> Json:
+def _from_client_form(parameter: Parameter, sent: Json) -> Json:
+    """Turn what a binding or a control sends into the value that it stands for."""
     if not isinstance(parameter.source, Input):
         value = from_json_text(sent)
         return value if _is_nested(value) else sent
-    widget, default = widget_for(parameter.type), parameter.source.default
+    widget = widget_for(parameter.type)
+    default = parameter.source.default
     # An untouched control stands for its default, even one that it cannot show, such as an empty line.
     if default and _same(sent, widget.draft(default)):
         return default.value
@@ -137,7 +152,7 @@ def _unwired(parameter: Parameter, sent: Json) -> Json:
 
 
 def _same(one: Json, other: Json) -> bool:
-    """Equal as JSON, where `true` is not `1`."""
+    """Compare as JSON does, where `true` is not `1`."""
     if isinstance(one, dict) and isinstance(other, dict):
         return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
     return type(one) is type(other) and bool(one == other)

@@ -14,7 +14,10 @@ EMPTY = "(empty)"
 
 
 def display(type: Type, value: Json, empty: str | None = None) -> str:
-    """`empty` is the author's text for nothing: for none if the type has that, else for empty."""
+    """Write a value as text.
+
+    `empty` is the author's text for an option that is none, or else for an empty string or list.
+    """
     if isinstance(type, Option):
         return (empty or NONE) if value is None else _some(type, value, nested=False)
     if value in ("", []):
@@ -23,16 +26,18 @@ def display(type: Type, value: Json, empty: str | None = None) -> str:
 
 
 def readable(text: str) -> str:
-    """The text with each control character as its visible symbol. Tabs and line ends stay."""
+    """Replace each control character with its visible symbol. Tabs and line ends stay."""
     return text if text.isprintable() else text.translate(_SYMBOLS)
 
 
 def humanized(name: str) -> str:
-    """A label for something that has only a name."""
+    """Make a label for something that has only a name."""
     return name[0].upper() + name[1:].replace("-", " ").replace("_", " ")
 
 
-_SYMBOLS = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"} | {0x7F: 0x2421}
+# Unicode has a picture of each control character, in the same order. That of DEL comes after them.
+_PICTURES = 0x2400
+_SYMBOLS = {code: _PICTURES + code for code in range(32) if chr(code) not in "\t\n\r"} | {0x7F: ord("␡")}
 _SEPARATOR = re.compile(r"[,()[\]\n]")
 
 
@@ -56,26 +61,32 @@ def _text(type: Type, value: Json, *, nested: bool) -> str:
                 return f"{name} {inner(item, payload)}"
             return f"{name}: {_text(item, payload, nested=nested)}"
         case Flags():
-            parts, brackets = value, "[]"
+            parts = value
         case List():
-            parts, brackets = [inner(type.item, part) for part in value], "[]"
+            parts = [inner(type.item, part) for part in value]
         case Tuple():
-            parts, brackets = [inner(*pair) for pair in zip(type.items, value, strict=True)], "()"
+            parts = [inner(*pair) for pair in zip(type.items, value, strict=True)]
         case Record():
-            parts, brackets = [f"{name}: {inner(item, value[name])}" for name, item in type.fields], "()"
+            parts = [f"{name}: {inner(item, value[name])}" for name, item in type.fields]
     if not parts:
         return EMPTY
-    return brackets[0] + ", ".join(parts) + brackets[1] if nested else ", ".join(parts)
+    joined = ", ".join(parts)
+    if not nested:
+        return joined
+    return f"[{joined}]" if isinstance(type, Flags | List) else f"({joined})"
 
 
 def _some(type: Option, value: Json, *, nested: bool) -> str:
+    """Write an option that is not none."""
     if not isinstance(type.item, Option):
         return _text(type.item, value, nested=nested)
     text = _text(type.item, value["some"], nested=nested)
-    # The value alone tells it from none, unless it is itself a none.
-    innermost, item = value["some"], type.item
+    # An option that holds an inner none would read the same as none, so it gets the words "set to".
+    innermost = value["some"]
+    item = type.item
     while innermost is not None and isinstance(item.item, Option):
-        innermost, item = innermost["some"], item.item
+        innermost = innermost["some"]
+        item = item.item
     return f"set to {text}" if innermost is None else text
 
 

@@ -37,18 +37,20 @@ class Slot:
 
 class Widget(ABC):
     @abstractmethod
-    def controls(self, slot: Slot) -> Iterator[Json]: ...
+    def controls(self, slot: Slot) -> Iterator[Json]:
+        """Make the components, bound to the slot's path."""
 
     @abstractmethod
     def draft(self, given: Constant | None) -> Json:
-        """What the controls hold when they show a value, or when they are blank."""
+        """Make what the controls hold when they show `given`, or when they are blank."""
 
     @abstractmethod
     def value(self, sent: Json) -> Json:
-        """The value that a draft stands for. Anything else comes back as it is, to be refused by type."""
+        """Turn a draft into its value. Anything else comes back as it is, for the type check to refuse."""
 
 
 def widget_for(type: Type, depth: int = 0) -> Widget:
+    """Choose the widget for a type. What no form can hold is typed in as JSON."""
     match type:
         case Primitive("bool"):
             return _CheckBox()
@@ -77,8 +79,11 @@ def widget_for(type: Type, depth: int = 0) -> Widget:
 
 
 def from_json_text(sent: Json) -> Json:
+    """Parse a string that holds JSON. Anything else comes back as it is."""
+    if not isinstance(sent, str):
+        return sent
     try:
-        return jsontext.Document(sent.encode(errors="surrogatepass")).value if isinstance(sent, str) else sent
+        return jsontext.Document(sent.encode(errors="surrogatepass")).value
     except Refused:
         return sent
 
@@ -104,6 +109,7 @@ def _check(call: str, slot: Slot, message: str, **arguments: Json) -> Json:
 
 
 def _typed(type: Primitive, text: str) -> Json:
+    """Read typed text as a number, if the type is one and the text spells one."""
     if type.name in types.INTEGERS and re.fullmatch(_WHOLE, text, re.ASCII):
         return int(text)
     if type.name in types.FLOATS and re.fullmatch(_REAL, text, re.ASCII):
@@ -115,8 +121,23 @@ def _spelled(value: Json) -> str:
     return jsontext.number_text(value) if isinstance(value, float) else str(value)
 
 
+def _number_check(type: Primitive, slot: Slot, required: bool) -> Json:
+    """Make the check that a text field holds a number of this type."""
+    if span := types.INTEGERS.get(type.name):
+        least, most = span[0], span[-1]
+        message = f"A whole number from {least} to {most}"
+        pattern = f"-?(?:{_up_to(most)})|{least}" if least else _up_to(most)
+    else:
+        message = "A number"
+        pattern = _REAL
+    return _check("regex", slot, message, pattern=f"^(?:{pattern})$" if required else f"^(?:{pattern})?$")
+
+
 def _up_to(most: int) -> str:
-    """A pattern for 0 to `most`. The client limits its length, so for 64 bits it only counts digits."""
+    """Make a pattern for the numbers from 0 to `most`.
+
+    The client limits a pattern's length, so for 64 bits the pattern only counts digits.
+    """
     digits = str(most)
     if len(digits) > 10:
         return rf"\d{{1,{len(digits)}}}"
@@ -141,7 +162,7 @@ class _CheckBox(Widget):
 
 @dataclass
 class _Text(Widget):
-    """A number gets `shortText` too, because the `number` variant loses keystrokes."""
+    """A text field. A number gets `shortText` too, because the `number` variant loses keystrokes."""
 
     type: Primitive
     optional: bool
@@ -153,11 +174,7 @@ class _Text(Widget):
             # Older clients count an emoji as two.
             checks = [_check("length", slot, "One character", min=int(required), max=2)]
         elif self.type != types.STRING:
-            pattern, message = _REAL, "A number"
-            if span := types.INTEGERS.get(self.type.name):
-                pattern, message = _up_to(span[-1]), f"A whole number from {span[0]} to {span[-1]}"
-                pattern = f"-?(?:{pattern})|{span[0]}" if span[0] else pattern
-            checks = [_check("regex", slot, message, pattern=f"^(?:{pattern}){'' if required else '?'}$")]
+            checks = [_number_check(self.type, slot, required)]
         yield _control("TextField", slot, *checks, variant="shortText")
 
     def draft(self, given: Constant | None) -> Json:
@@ -248,6 +265,7 @@ class _Optional(Widget):
 
     item: Widget
     wrapped: bool
+    """True if the item is an option too, so that its value is written as `{"some": ...}`."""
 
     def controls(self, slot: Slot) -> Iterator[Json]:
         yield _control("CheckBox", slot.inner("_some", f"{slot.label}: set"))

@@ -20,13 +20,17 @@ CONTROLS_IN_A_ROW = 2
 
 
 def components(surface: Surface, literal: Callable[[str], str], *, headings: bool) -> list[Json]:
-    """In reading order. Without `headings` all Text is body: some hosts show a heading's Markdown."""
+    """Make the surface's components, in reading order.
+
+    Without `headings` all Text is body text, because some hosts show a heading's Markdown as it is.
+    """
     layout = _Layout(surface, literal, headings)
     layout.root()
     return _in_reading_order({component["id"]: component for component in layout.made})
 
 
 def input_slot(intent: Intent, parameter: Parameter, base: str = "") -> Slot:
+    """Give an input its id, its path in the data model and its label."""
     label = parameter.label or humanized(parameter.name)
     return Slot(f"input.{intent.name}.{parameter.name}", f"{base}{view.PARAMETER}{parameter.name}", label)
 
@@ -35,7 +39,9 @@ class _Layout:
     """Each method adds components and returns their ids. `base` is the data path that they bind under."""
 
     def __init__(self, surface: Surface, literal: Callable[[str], str], headings: bool) -> None:
-        self.surface, self.literal, self.headings = surface, literal, headings
+        self.surface = surface
+        self.literal = literal
+        self.headings = headings
         self.made: list[Json] = []
 
     def root(self) -> None:
@@ -60,19 +66,19 @@ class _Layout:
             yield from content
 
     def content(self, section: Section, id: str, base: str) -> Iterator[str]:
-        header = [
-            self.value(section, field, base, weight=1)
-            if field.role == "title"
-            else self.status(section, field, base)
-            for role in ("title", "status")
-            for field in section.fields
-            if field.role == role
-        ]
+        titles = [field for field in section.fields if field.role == "title"]
+        statuses = [field for field in section.fields if field.role == "status"]
+        header = [self.value(section, field, base, weight=1) for field in titles]
+        header += [self.status(section, field, base) for field in statuses]
         if header:
             yield self.add(f"{id}.header", "Row", children=header, align="center")
         yield from (self.field(section, field, base) for field in section.fields if field.role is None)
         for inner in section.sections:
             yield from self.section(inner, base)
+        yield from self.intents(section, base)
+
+    def intents(self, section: Section, base: str) -> Iterator[str]:
+        """Add a section's intents. Each form stands alone, and neighbouring buttons share a Row."""
         intents = (self.surface.intents[name] for name in section.intents)
         for is_form, group in groupby(intents, key=lambda intent: any(map(_is_input, intent.context))):
             run = [self.intent(intent, section, base) for intent in group]
@@ -105,22 +111,26 @@ class _Layout:
         return self.add(id, "Column", children=[items, note], **more)
 
     def intent(self, intent: Intent, section: Section, around: str) -> str:
-        id, path = f"intent.{intent.name}", f"{around}{view.INTENT}{intent.name}"
+        id = f"intent.{intent.name}"
+        path = f"{around}{view.INTENT}{intent.name}"
         base = "" if intent.when else f"{path}/"
         controls = [
             control
             for parameter in filter(_is_input, intent.context)
             for control in widget_for(parameter.type).controls(input_slot(intent, parameter, base))
         ]
-        whole = self.button(intent, section, base, [check for c in controls for check in c.get("checks", ())])
+        checks = [check for control in controls for check in control.get("checks", ())]
+        whole = self.button(intent, section, base, checks)
+        control_ids = [control["id"] for control in controls]
         if len(controls) > CONTROLS_IN_A_ROW:
             self.made += controls
             send = self.add(f"{id}.send", "Row", children=[whole])
-            whole = self.add(f"{id}.form", "Column", children=[*(c["id"] for c in controls), send])
+            whole = self.add(f"{id}.form", "Column", children=[*control_ids, send])
         elif controls:
             # A CheckBox keeps its own width, and so stays beside the control that it switches on.
-            self.made += [c if c["component"] == "CheckBox" else {**c, "weight": 1} for c in controls]
-            whole = self.add(f"{id}.form", "Row", children=[*(c["id"] for c in controls), whole], align="end")
+            for control in controls:
+                self.made.append(control if control["component"] == "CheckBox" else {**control, "weight": 1})
+            whole = self.add(f"{id}.form", "Row", children=[*control_ids, whole], align="end")
         if not intent.when:
             return whole
         # A Column takes the whole width, which would push a lone button away from its neighbours.
@@ -133,10 +143,11 @@ class _Layout:
             for parameter in intent.context
             if not isinstance(parameter.source, Constant)
         }
-        spoken = {
-            **({"label": {"path": base + view.SPOKEN}} if view.row_title(section) else {}),
-            **({"description": intent.meaning} if intent.meaning else {}),
-        }
+        spoken: dict[str, Json] = {}
+        if view.row_title(section):
+            spoken["label"] = {"path": base + view.SPOKEN}
+        if intent.meaning:
+            spoken["description"] = intent.meaning
         return self.add(
             id,
             "Button",
@@ -147,7 +158,7 @@ class _Layout:
         )
 
     def label(self, id: str, text: str, variant: str | None = None, **more: Json) -> str:
-        """The author's own text. It keeps its variant only if no renderer can find markup in it."""
+        """Add the author's own text. It keeps its variant only if no renderer can find markup in it."""
         if variant and self.headings and markdown.is_inert(text):
             return self.add(id, "Text", text=text, variant=variant, **more)
         return self.add(id, "Text", text=self.literal(text), **more)
@@ -168,9 +179,11 @@ def _is_input(parameter: Parameter) -> bool:
 
 
 def _in_reading_order(by_id: dict[str, Json]) -> list[Json]:
-    ordered, pending = [], ["root"]
+    ordered = []
+    pending = ["root"]
     while pending:
-        ordered.append(component := by_id[pending.pop()])
+        component = by_id[pending.pop()]
+        ordered.append(component)
         if children := component.get("children"):
             pending += [children["componentId"]] if isinstance(children, dict) else reversed(children)
         elif "child" in component:

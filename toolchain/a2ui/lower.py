@@ -23,15 +23,16 @@ class Lowering:
 def lower(
     surface: Surface, data: Json, lowering: Lowering | None = None, locate: Locate = jsontext.by_pointer
 ) -> list[Json]:
-    """Raises `Refused` if the data does not have the surface's type."""
+    """Make the messages that draw the data. Raises `Refused` if it does not have the surface's type."""
     return Screen(surface, lowering or Lowering()).messages(data, locate)
 
 
 class Screen:
-    """A surface's components, made once for any number of data. The messages of all share them."""
+    """Lowers any number of data for one surface. The components are made once, and shared."""
 
     def __init__(self, surface: Surface, lowering: Lowering) -> None:
-        self.surface, self._lowering = surface, lowering
+        self.surface = surface
+        self._lowering = lowering
         literal = str if lowering.plain else markdown.escape
         self._components = layout.components(surface, literal, headings=not lowering.plain)
         self._view = view.View(surface, literal)

@@ -18,23 +18,29 @@ from toolchain.wit.types import List, Option, Type
 MAX_ROWS = 10_000
 
 # Every key has a prefix, so that none is `path`, `constructor` or a number.
-SHOW, LINES, SECTION, ROWS, NOTE, INTENT, PARAMETER = "show_", "lines_", "in_", "rows_", "note_", "do_", "p_"
+SHOW = "show_"
+LINES = "lines_"
+SECTION = "in_"
+ROWS = "rows_"
+NOTE = "note_"
+INTENT = "do_"
+PARAMETER = "p_"
 SPOKEN = "spoken"
 
 
 def listed_item(type: Type) -> Type | None:
-    """The type of the items of a field that is shown one item to a line."""
+    """Return the item type of a field that is shown one item to a line, or None for any other field."""
     type = type.item if isinstance(type, Option) else type
     return type.item if isinstance(type, List) else None
 
 
 def row_title(section: Section) -> Field | None:
-    """The field that tells one row's buttons from another's, for a screen reader."""
+    """Find the field that tells one row's buttons from another's, for a screen reader."""
     return next((field for field in section.fields if field.role == "title" and section.collection), None)
 
 
 class View:
-    """`literal` keeps text from being read as markup."""
+    """Makes the data models of one surface. `literal` keeps text from being read as markup."""
 
     def __init__(self, surface: Surface, literal: Callable[[str], str]) -> None:
         self.surface = surface
@@ -45,15 +51,16 @@ class View:
             for parameter in intent.context
             if isinstance(parameter.source, Input)
         }
-        # By section: the row at hand. Sections outside every collection can be reached from anywhere.
+        # The row at hand of each section, by its name. Bound parameters and conditions read from it.
         self.rows: dict[str, Json] = {}
 
     def model(self, data: Json) -> Json:
-        """The data model for canonical data."""
+        """Make the data model for canonical data."""
         self.enter_shared(self.surface.sections, data)
         return self.members(self.surface.sections, data)
 
     def enter_shared(self, sections: tuple[Section, ...], data: Json) -> None:
+        """Note the row of each section that is outside every collection, since any intent can reach it."""
         for section in sections:
             if not section.collection:
                 self.rows[section.name] = data[section.name]
@@ -91,12 +98,14 @@ class View:
         return model
 
     def note(self, count: int, empty: str) -> list[str]:
+        """Make the line under a list that is empty or was cut short. Any other list gets none."""
         if count > MAX_ROWS:
             return [f"… and {count - MAX_ROWS:,} more"]
         return [] if count else [self.literal(readable(empty))]
 
     def intent(self, intent: Intent, section: Section, row: Json) -> Json:
-        if intent.when and not self.holds(intent.when):
+        """Make what one button sends. With a condition that is a list, which is empty to hide the button."""
+        if intent.when and not self.is_met(intent.when):
             return []
         model = {}
         for parameter in intent.context:
@@ -110,6 +119,6 @@ class View:
             model[SPOKEN] = f"{intent.label}: {display(title.type, row[title.name], title.empty)}"
         return [model] if intent.when else model
 
-    def holds(self, condition: Target) -> bool:
+    def is_met(self, condition: Target) -> bool:
         value = self.rows[condition.section][condition.name]
         return value is not None if isinstance(self.surface.member(condition).type, Option) else bool(value)

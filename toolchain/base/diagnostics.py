@@ -21,6 +21,8 @@ NOWHERE = Place()
 
 
 class Diagnostic(NamedTuple):
+    """One finding. Its `code` is permanent, and is explained in `cli/codes.toml`."""
+
     code: str
     message: str
     place: Place = NOWHERE
@@ -95,19 +97,22 @@ class Findings(list[Diagnostic]):
 
 
 def refusal(code: str, message: str, place: Place = NOWHERE, help: str | None = None) -> Refused:
+    """Make a `Refused` that carries one error."""
     return Refused(Diagnostic(code, message, place, help))
 
 
 def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Sort by place and drop repeats, so that the same input always gives the same report."""
-    return sorted(
-        set(diagnostics),
-        key=lambda d: (d.place.file or "", d.place.line or 0, d.place.subject or "", d.code, d.message),
-    )
+
+    def position(diagnostic: Diagnostic) -> tuple[str, int, str, str, str]:
+        file, line, subject = diagnostic.place
+        return file or "", line or 0, subject or "", diagnostic.code, diagnostic.message
+
+    return sorted(set(diagnostics), key=position)
 
 
 def suggest(word: str, known: Iterable[str]) -> str | None:
-    """A help line that offers the nearest known word, or else lists a few."""
+    """Make a help line that offers the nearest known word, or else lists a few."""
     from difflib import get_close_matches
 
     choices = list(known)
@@ -117,6 +122,7 @@ def suggest(word: str, known: Iterable[str]) -> str | None:
 
 
 def listed(names: Iterable[str], most: int = 8) -> str:
+    """Quote the first `most` names, and count the rest."""
     quoted = [f"`{name}`" for name in names]
     rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest

@@ -7,12 +7,14 @@ from typing import NoReturn
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
+    """Run one command line, by default this process's own, and exit with its status."""
     words = sys.argv[1:] if arguments is None else arguments
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
-            # This also takes the closed descriptor's number, which a file of ours would get next.
+            # The stream was closed. Opening the null device also takes its descriptor's number, which
+            # the next file that Planish opens would otherwise get.
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-    # A command builds large trees and ends. Collecting every 700 objects would double its time.
+    # A command builds large trees and ends. Collecting garbage as often as usual would double its time.
     gc.set_threshold(1_000_000)
     if words[:1] == ["run"] and not any(word.startswith("-") for word in words):
         # With no option to parse, importing click would be half the time of a run with nothing to do.

@@ -16,7 +16,11 @@ PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
 def command(
     name: str | None = None, *, gates: bool = False, formats: tuple[str, ...] = (), **settings: Any
 ) -> Callable[[Callable[..., Outcome]], click.Command]:
-    """Make a command of a function that takes the run's `Findings` and then its options."""
+    """Make a command of a function that takes the run's `Findings` and then its options.
+
+    Every command reports as text or JSON. One that `gates` also reports for GitHub and in SARIF, and
+    any other also in its own `formats`. The `settings` go to `click.command`.
+    """
 
     def decorate(function: Callable[..., Outcome]) -> click.Command:
         def callback(format: str, **options: object) -> None:

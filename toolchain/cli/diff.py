@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from toolchain.base.diagnostics import Findings
 from toolchain.cli.command import Outcome, command
 
 if TYPE_CHECKING:
-    from toolchain.base.diagnostics import Findings
     from toolchain.bundle.contract import Verdict
     from toolchain.surface.changes import Level
 
@@ -30,16 +30,19 @@ def diff(findings: Findings, old: str, new: str | None, accept: tuple[str, ...])
     if any(":" not in name for name in accept):
         raise click.BadParameter("write CODE:SUBJECT, as the report does", param_hint="--accept")
     if new is None:
-        contracts = since(find_project(), old, findings)
+        before, after = since(find_project(), old, findings)
     else:
-        contracts = of_path(Path(old)), of_path(Path(new))
-        if bool(contracts[0].bundles) != bool(contracts[1].bundles):
+        before = of_path(Path(old))
+        after = of_path(Path(new))
+        if bool(before.bundles) != bool(after.bundles):
             raise click.UsageError("compare two surface files, or two bundles")
-    return _listed(judge(*contracts, accept, findings))
+    return _listed(judge(before, after, accept, findings))
 
 
 def _listed(verdicts: list[Verdict]) -> Outcome:
-    changes, lines = [], []
+    """Describe the changes, as JSON and as lines of text."""
+    changes = []
+    lines = []
     for change, excuse in verdicts:
         line = f"{change.level:9}{change.code}:{change.subject}: {change.message}"
         lines.append(f"{line} ({excuse})" if excuse else line)

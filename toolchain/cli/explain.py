@@ -1,15 +1,9 @@
 """`planish explain`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
+from toolchain.base.diagnostics import Findings, refusal, suggest
 from toolchain.cli.command import Outcome, command
-
-if TYPE_CHECKING:
-    from toolchain.base.diagnostics import Findings
 
 
 @command()
@@ -18,7 +12,6 @@ def explain(findings: Findings, code: str) -> Outcome:
     """Say what a diagnostic's code means, and the way out."""
     from textwrap import wrap
 
-    from toolchain.base.diagnostics import refusal, suggest
     from toolchain.cli.codes import explanations
 
     known = explanations()

@@ -1,16 +1,11 @@
 """The commands that take files, and need no project."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from toolchain.base.diagnostics import Findings, counted
 from toolchain.cli.command import PATH, Outcome, command
-
-if TYPE_CHECKING:
-    from toolchain.base.diagnostics import Findings
 
 
 @command(gates=True)
@@ -64,10 +59,12 @@ def lower(
     from toolchain.project.settings import nearest_project
     from toolchain.surface.reader import load_surface
 
-    settings = project.lowering if (project := nearest_project()) else Lowering()
+    project = nearest_project()
+    settings = project.lowering if project else Lowering()
     plain = settings.plain if plain_text is None else plain_text
     lowering = Lowering(catalog_id or settings.catalog_id, plain)
-    source, document = load_surface(surface), jsontext.read(data)
+    source = load_surface(surface)
+    document = jsontext.read(data)
     messages = lower(source.surface, document.value, lowering, document.locate)
     return Outcome({"messages": messages}, lambda: jsontext.dumps(messages))
 
@@ -81,7 +78,8 @@ def act(findings: Findings, surface: Path, action: Path) -> Outcome:
     from toolchain.formats import jsontext
     from toolchain.surface.reader import load_surface
 
-    source, document = load_surface(surface), jsontext.read(action)
+    source = load_surface(surface)
+    document = jsontext.read(action)
     keys = vars(act(source.surface, document.value, document.locate))
     return Outcome(keys, lambda: jsontext.dumps(keys))
 
@@ -122,6 +120,7 @@ def schema(findings: Findings, subject: str) -> Outcome:
 
 
 def _require_wit(path: Path | None, world: str | None, features: tuple[str, ...]) -> None:
+    """Refuse `--world` and `--feature` unless the path may be WIT text."""
     if world or features:
         from toolchain.wit.sources import is_component
 
@@ -131,10 +130,10 @@ def _require_wit(path: Path | None, world: str | None, features: tuple[str, ...]
 
 def _validate_messages(findings: Findings, path: Path) -> Outcome:
     from toolchain.a2ui import client
-    from toolchain.base.diagnostics import counted
 
     (played,) = client.play([client.load_messages(path)], Path())
     findings.extend(played.diagnostics)
-    drawn, sent = counted(len(played.texts), "text"), counted(len(played.actions), "action")
+    drawn = counted(len(played.texts), "text")
+    sent = counted(len(played.actions), "action")
     text = f"the real client drew {drawn} and sent {sent}"
     return Outcome({"actions": played.actions}, "" if findings.failed else text)

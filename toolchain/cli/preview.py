@@ -1,16 +1,11 @@
 """The command that writes the gallery."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from toolchain.base.diagnostics import Findings, counted
 from toolchain.cli.command import PATH, Outcome, command
-
-if TYPE_CHECKING:
-    from toolchain.base.diagnostics import Findings
 
 
 @command()
@@ -19,7 +14,6 @@ if TYPE_CHECKING:
 @click.option("--against", metavar="REF", help="Only what changed since a git ref, old beside new.")
 def preview(findings: Findings, paths: tuple[Path, ...], out: Path | None, against: str | None) -> Outcome:
     """Draw the project, or any A2UI files, in one HTML file."""
-    from toolchain.base.diagnostics import counted
     from toolchain.preview.gallery import write_gallery
 
     if out == Path("-"):

@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from toolchain.base.diagnostics import Findings, Refused, counted
 from toolchain.cli.command import PATH, Outcome, command
 
 if TYPE_CHECKING:
-    from toolchain.base.diagnostics import Findings
     from toolchain.project.build import Built
 
 
 def _surface_ids(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
-    """Completes an id in the shell."""
-    from toolchain.base.diagnostics import Findings, Refused
+    """List the surface ids that begin with `start`, for completion in the shell."""
     from toolchain.project.settings import find_project
     from toolchain.project.sources import Sources
 
@@ -54,7 +53,9 @@ def build(
     from toolchain.project.settings import find_project
 
     def once(findings: Findings) -> Outcome:
-        return Outcome(*_built(build(find_project(), ids, findings, force=force)))
+        built = build(find_project(), ids, findings, force=force)
+        keys, lines = _built(built)
+        return Outcome(keys, lines)
 
     if (watch and force) or (preview and not watch):
         raise click.UsageError("`--preview` needs `--watch`, and `--force` is for a single build")
@@ -70,7 +71,6 @@ def build(
 @click.option("--client", is_flag=True, help="Also play every golden in the real A2UI client, in Node.")
 def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
     """Regenerate everything and compare it byte for byte."""
-    from toolchain.base.diagnostics import counted
     from toolchain.project.check import check
     from toolchain.project.settings import FOLDERS, find_project
 
@@ -109,11 +109,14 @@ def adopt(findings: Findings, paths: tuple[Path, ...], model: str | None, force:
 
 
 def _built(built: Built, also_written: list[Path] | None = None) -> tuple[dict[str, list[str]], list[str]]:
+    """Describe a build, as JSON keys and as lines of text."""
     groups = {
         "written": [*(also_written or ()), *built.written],
         "removed": built.removed,
         "unchanged": built.unchanged,
     }
     keys = {name: [path.as_posix() for path in paths] for name, paths in groups.items()}
-    lines = [*(f"wrote {path}" for path in keys["written"]), *(f"removed {path}" for path in keys["removed"])]
-    return keys, [*lines, ", ".join(f"{len(paths)} {name}" for name, paths in keys.items())]
+    lines = [f"wrote {path}" for path in keys["written"]]
+    lines += [f"removed {path}" for path in keys["removed"]]
+    lines.append(", ".join(f"{len(paths)} {name}" for name, paths in keys.items()))
+    return keys, lines

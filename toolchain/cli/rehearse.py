@@ -1,16 +1,11 @@
 """`rehearse`: run real components through scenario files."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, counted
 from toolchain.cli.command import PATH, Outcome, command
-
-if TYPE_CHECKING:
-    from toolchain.base.diagnostics import Findings
 
 
 @command(gates=True)
@@ -19,10 +14,9 @@ def rehearse(findings: Findings, paths: tuple[Path, ...]) -> Outcome:
     """Run a bundle's real component through scenarios."""
     from importlib.util import find_spec
 
-    from toolchain.base.diagnostics import CannotRun, Diagnostic, counted
-
     if not find_spec("wasmtime"):
-        message, help = "`rehearse` needs wasmtime", "run `pip install 'planish[rehearsal]'`"
+        message = "`rehearse` needs wasmtime"
+        help = "run `pip install 'planish[rehearsal]'`"
         raise CannotRun(Diagnostic("rehearsal/no-wasmtime", message, help=help))
     from toolchain.rehearsal.stage import rehearse
 

@@ -13,6 +13,7 @@ from toolchain.project.settings import find_project
 
 
 def keep_building(build: Callable[[Findings], Outcome], preview: Path | None, format: str) -> NoReturn:
+    """Build, redraw the preview if the build passed, wait for a change, and begin again."""
     project = find_project()
     touched: list[Path] = []
     can_preview = True
@@ -32,6 +33,7 @@ def keep_building(build: Callable[[Findings], Outcome], preview: Path | None, fo
         return Outcome({})
 
     while True:
+        # While the settings are broken, the folders that they last named are watched.
         with suppress(Refused, OSError):
             project = find_project()
         before = watch.stamps(project)

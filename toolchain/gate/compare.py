@@ -23,23 +23,26 @@ class Artifact:
 
 @dataclass(frozen=True)
 class Drift:
+    """A path at which the disk does not hold what is generated."""
+
     path: Path
     expected: Artifact | None
     found: bytes | None
 
     @property
     def kind(self) -> Literal["changed", "missing", "orphaned"]:
-        return "orphaned" if self.expected is None else "missing" if self.found is None else "changed"
+        if self.expected is None:
+            return "orphaned"
+        return "missing" if self.found is None else "changed"
 
 
 def drifts(expected: Mapping[Path, Artifact], found: Mapping[Path, bytes]) -> list[Drift]:
+    """List the files that are changed, missing or orphaned, in the order of their paths."""
     differing = [path for path, artifact in expected.items() if artifact.content != found.get(path)]
-    return [
-        Drift(path, expected.get(path), found.get(path))
-        for path in sorted([*differing, *found.keys() - expected.keys()])
-    ]
+    orphaned = found.keys() - expected.keys()
+    return [Drift(path, expected.get(path), found.get(path)) for path in sorted([*differing, *orphaned])]
 
 
 def visible(content: bytes) -> bytes:
-    """The content without what an editor or a checkout changes unasked."""
+    """Strip what an editor or a checkout changes unasked: a BOM, CRLF line ends and final newlines."""
     return content.removeprefix(BOM).replace(b"\r\n", b"\n").rstrip(b"\n")

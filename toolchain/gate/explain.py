@@ -15,14 +15,16 @@ MOST_HISTORIES = 10
 
 
 def report(drifted: Sequence[Drift], root: Path, repairs: Mapping[Path, str]) -> list[Diagnostic]:
-    """One diagnostic for each drift. `repairs` gives each path's help line."""
+    """Make one diagnostic for each drift. `repairs` gives each path's help line."""
     changed = [drift for drift in drifted if drift.kind == "changed"]
     sources = {source for drift in changed if drift.expected for source in drift.expected.sources}
     committed = git.stored(root, sources | {drift.path for drift in changed})
     edited = {path for path in sources if visible(committed.get(path, b"")) != visible(files.read(path))}
     diagnostics = []
     for number, drift in enumerate(drifted):
-        name, place, repair = files.shown(drift.path), files.place(drift.path), repairs[drift.path]
+        name = files.shown(drift.path)
+        place = files.place(drift.path)
+        repair = repairs[drift.path]
         if drift.expected is None:
             message = f"`{name}` is orphaned: nothing generates it"
             diagnostics.append(Diagnostic("gate/orphaned", message, place, repair))
@@ -46,15 +48,16 @@ class _History:
 
 
 def _changed(path: Path, artifact: Artifact, found: bytes, history: _History, repair: str) -> Diagnostic:
+    """Explain a file that is there, but differs from what is generated."""
     name = files.shown(path)
     invisible = _invisible_differences(artifact.content, found)
     notes = [_line_end_advice(history.root)] if _CRLF in invisible else []
-    ours, theirs = (visible(side).decode(errors="replace").split("\n") for side in (artifact.content, found))
     if visible(artifact.content) == visible(found):
         message = f"`{name}` differs only in what an editor hides: {'; '.join(invisible)}"
         return Diagnostic("gate/changed", message, files.place(path, 1), repair, notes=tuple(notes))
-    pairs = enumerate(zip(ours, theirs, strict=False))
-    first = next((index for index, (a, b) in pairs if a != b), min(len(ours), len(theirs)) - 1)
+    ours = _lines(artifact.content)
+    theirs = _lines(found)
+    first = _first_difference(ours, theirs)
     origin = _origin(artifact, ours, theirs, first)
     notes += [*invisible, *_origin_note(origin), *_who_moved(path, artifact, found, history)]
     source = artifact.source_kind
@@ -71,14 +74,27 @@ def _changed(path: Path, artifact: Artifact, found: bytes, history: _History, re
     )
 
 
+def _lines(content: bytes) -> list[str]:
+    return visible(content).decode(errors="replace").split("\n")
+
+
+def _first_difference(ours: list[str], theirs: list[str]) -> int:
+    """Find the index of the first line that differs, or of the last common one if one side only goes on."""
+    common = min(len(ours), len(theirs))
+    return next((index for index in range(common) if ours[index] != theirs[index]), common - 1)
+
+
 _CRLF = "it has CRLF line ends, where LF is generated"
 
 
 def _invisible_differences(expected: bytes, found: bytes) -> list[str]:
+    """Name each difference that an editor would not show."""
+
     def final_newlines(content: bytes) -> int:
         return content[len(content.rstrip(b"\r\n")) :].count(b"\n")
 
-    has_bom, wants_bom = found.startswith(BOM), expected.startswith(BOM)
+    has_bom = found.startswith(BOM)
+    wants_bom = expected.startswith(BOM)
     extra_crlf = found.count(b"\r\n") - expected.count(b"\r\n")
     extra_newlines = final_newlines(found) - final_newlines(expected)
     facts = {
@@ -102,7 +118,7 @@ def _line_end_advice(root: Path) -> str:
 
 
 def _origin(artifact: Artifact, ours: list[str], theirs: list[str], first: int) -> Place | None:
-    """The source of the value on the first line that differs. `first` counts from 0, and `line` from 1."""
+    """Find the source of the value on the first line that differs. `first` is that line's index."""
     if artifact.locate is None:
         return None
     # An added or removed item first shows as a comma on the line before it.
@@ -128,6 +144,7 @@ def _origin_note(origin: Place | None) -> tuple[str, ...]:
 
 
 def _who_moved(path: Path, artifact: Artifact, found: bytes, history: _History) -> tuple[str, ...]:
+    """Make a note that says whether the file, its source or both changed, if git can tell."""
     source = artifact.source_kind
     if history.committed is None or not artifact.sources:
         return ()
@@ -154,6 +171,7 @@ def _short_diff(found: list[str], expected: list[str], first: int) -> str:
 
     # A window keeps difflib, which is quadratic, quick on a large file.
     window = slice(max(0, first - 1), first + 200)
+    # The first three lines are difflib's own headings.
     lines = list(unified_diff(found[window], expected[window], n=1, lineterm=""))[3:]
     shown = ["..." if line.startswith("@@") else clipped(line, 160) for line in lines[:DIFF_LINES]]
     if len(lines) > DIFF_LINES:

@@ -15,15 +15,15 @@ from toolchain.gate.compare import Drift, visible
 
 
 def irreplaceable(root: Path, drifts: Sequence[Drift]) -> set[Path]:
-    """The paths whose content neither we nor git could bring back."""
-    ledger = _read(root)
-    doubtful = {
-        drift.path: visible(drift.found)
-        for drift in drifts
-        if drift.found is not None
-        and (drift.expected is None or visible(drift.expected.content) != visible(drift.found))
-        and ledger.get(_key(root, drift.path)) != _digest(drift.found)
-    }
+    """Find the drifted paths whose content neither Planish nor git could bring back."""
+    ledger = Ledger(root)
+    doubtful = {}
+    for drift in drifts:
+        if drift.found is None or ledger.was_written(drift.path, drift.found):
+            continue
+        if drift.expected is None or visible(drift.expected.content) != visible(drift.found):
+            doubtful[drift.path] = visible(drift.found)
+    # The empty revision is git's index.
     for revision in ("HEAD", ""):
         for path, content in git.stored(root, doubtful, revision).items():
             if visible(content) == doubtful[path]:
@@ -31,13 +31,21 @@ def irreplaceable(root: Path, drifts: Sequence[Drift]) -> set[Path]:
     return set(doubtful)
 
 
-def was_written(root: Path, path: Path, content: bytes) -> bool | None:
-    """Whether this is what we last wrote there. None if we have no record."""
-    digest = _read(root).get(_key(root, path))
-    return None if digest is None else digest == _digest(content)
+class Ledger:
+    """The ledger as it is now, read once for any number of questions."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._digests = _read(root)
+
+    def was_written(self, path: Path, content: bytes) -> bool | None:
+        """Say whether this content is what Planish last wrote at the path. None if there is no record."""
+        digest = self._digests.get(_key(self._root, path))
+        return None if digest is None else digest == _digest(content)
 
 
 def record(root: Path, written: Mapping[Path, bytes], removed: Sequence[Path] = ()) -> None:
+    """Note what was written at each path, and forget the removed paths."""
     ledger = _read(root) | {_key(root, path): _digest(content) for path, content in written.items()}
     for path in removed:
         ledger.pop(_key(root, path), None)

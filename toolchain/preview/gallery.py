@@ -16,6 +16,7 @@ from toolchain.project.diff.baseline import baseline
 from toolchain.project.generate import generate
 from toolchain.project.goldens import STARTER_CASE, Goldens
 from toolchain.project.settings import GOLDEN_SUFFIX, Project, find_project, nearest_project
+from toolchain.project.sources import Sources
 
 
 class Written(NamedTuple):
@@ -31,29 +32,32 @@ def write_gallery(
     out = out or (project.root / ".planish" if project else Path()) / "preview.html"
     _refuse_to_overwrite(out)
     if project and not paths:
-        title, entries = project.root.resolve().name, project_entries(project, findings)
+        title = project.root.resolve().name
+        entries = project_entries(project, findings)
         if against and not findings.failed:
             title += f" since {against}"
             entries = _changed(entries, _goldens_at(project, against, findings))
     else:
         plain = bool(project and project.lowering.plain)
-        title, entries = "A2UI files", file_entries(paths, findings, plain=plain)
+        title = "A2UI files"
+        entries = file_entries(paths, findings, plain=plain)
     findings.refuse_if_failed()
     files.write(out, page_bytes(title, entries, load_renderer()))
     return Written(out, entries)
 
 
 def project_entries(project: Project, findings: Findings) -> list[Entry]:
-    """Every case, lowered afresh, so that the gallery never shows a stale golden."""
-    generated = generate(project, (), findings)
+    """Lower every case afresh, so that the gallery never shows a stale golden."""
+    generated = generate(Sources(project, findings), (), findings)
     by_surface: dict[str, dict[str, list[Json]]] = {id: {} for id in generated.sources}
     for case in generated.cases:
         by_surface[case.surface_id][case.name] = case.messages
     entries = []
     for id, source in generated.sources.items():
         cases = by_surface[id]
-        # The typical case is the one to meet first. A surface with no case still has a contract.
-        for name in sorted(cases, key=lambda name: (name != STARTER_CASE, name)) or [""]:
+        # The typical case comes first. A surface with no case gets one entry, which shows its contract.
+        names = sorted(cases, key=lambda name: (name != STARTER_CASE, name))
+        for name in names or [""]:
             entries.append(Entry(id, name, cases.get(name, []), source.surface, plain=project.lowering.plain))
     return entries
 
@@ -67,6 +71,7 @@ def file_entries(paths: Sequence[Path], findings: Findings, *, plain: bool) -> l
 
 
 def _goldens_at(project: Project, ref: str, findings: Findings) -> dict[tuple[str, str], Json]:
+    """Read the goldens at the merge base with `ref`, by surface id and case name."""
     with baseline(project, ref, findings) as (old, history):
         if old is None or old.goldens is None:
             return {}
@@ -79,6 +84,7 @@ def _goldens_at(project: Project, ref: str, findings: Findings) -> dict[tuple[st
 
 
 def _changed(entries: list[Entry], old: dict[tuple[str, str], Json]) -> list[Entry]:
+    """Keep the entries that were added or changed, add the removed ones, and give each its old messages."""
     new = {(entry.group, entry.case): entry for entry in entries if entry.messages}
     removed = {key: Entry(*key, []) for key in old if key not in new}
     paired = (replace(entry, before=old.get(key, [])) for key, entry in (new | removed).items())
@@ -87,7 +93,7 @@ def _changed(entries: list[Entry], old: dict[tuple[str, str], Json]) -> list[Ent
 
 
 def _messages(path: Path) -> list[Json]:
-    """Faulty messages are drawn as far as they go, but a file with nothing to draw is refused."""
+    """Read a file of messages. Faulty ones are kept, but a file with nothing to draw is refused."""
     messages = load_messages(path).messages
     if isinstance(messages, list) and any(isinstance(m, dict) and "createSurface" in m for m in messages):
         return messages
@@ -97,6 +103,7 @@ def _messages(path: Path) -> list[Json]:
 
 
 def _refuse_to_overwrite(out: Path) -> None:
+    """Raise `Refused` if something other than an earlier gallery is at `out`."""
     if not out.exists():
         return
     if out.is_file():

@@ -38,6 +38,7 @@ class Entry:
 
 
 def page_bytes(title: str, entries: Sequence[Entry], renderer: Renderer) -> bytes:
+    """Make the gallery's one HTML file."""
     data = {
         "title": title,
         "entries": [_entry(entry) for entry in entries],

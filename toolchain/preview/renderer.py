@@ -23,7 +23,9 @@ class Renderer:
 
 
 def load_renderer() -> Renderer:
-    entry, bundler = (files.read(ASSETS / name) for name in ("entry.js", "bundle.cjs"))
+    """Read the renderer from the user's cache, bundling it first if it is not there."""
+    entry = files.read(ASSETS / "entry.js")
+    bundler = files.read(ASSETS / "bundle.cjs")
     key = files.digest(b"\0".join([" ".join(PACKAGES).encode(), entry, bundler]))
     path = files.user_cache() / "renderer" / f"{key[:16]}.json"
     if not path.is_file():

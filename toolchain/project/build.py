@@ -13,6 +13,7 @@ from toolchain.base.diagnostics import Findings, Refused
 from toolchain.gate import compare, ledger
 from toolchain.project.generate import generate
 from toolchain.project.settings import GOLDEN_SUFFIX, Project
+from toolchain.project.sources import Sources
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,12 @@ class Built:
 
 
 def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bool = False) -> Built:
-    """Raises `Refused` if nothing may be written. Mistakes in cases join `findings`."""
+    """Bring the generated files of the named surfaces, or of all, up to date.
+
+    Raises `Refused` if nothing may be written. Mistakes in cases join `findings`.
+    """
     found = Findings()
-    generated = generate(project, ids, found)
+    generated = generate(Sources(project, found), ids, found)
     if generated.sources_failed:
         raise Refused(*found)
     drifts = compare.drifts(generated.expected, generated.found)
@@ -40,13 +44,15 @@ def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bo
         files.write(path, content)
     for path in removed:
         path.unlink()
-    # A surface file that is its own source is never ours to remove, even after the project takes up models.
+    # A surface file that is its own source stays out of the ledger. If the project later takes up
+    # models, the file then counts as a hand edit, and is not removed as an orphan.
     sources = [path for path in contents if not project.models and not _is_golden(path)]
     ledger.record(project.root, contents, [*removed, *sources])
     return Built(sorted(written), removed, sorted(contents.keys() - written))
 
 
 def refuse_hand_edits(project: Project, drifts: Sequence[compare.Drift]) -> None:
+    """Raise `Refused` if repairing the drifts would lose a hand edit."""
     findings = Findings()
     for path in hand_edited(project, drifts):
         message = f"`{files.shown(path)}` holds content that exists nowhere else, so nothing was written"
@@ -55,11 +61,14 @@ def refuse_hand_edits(project: Project, drifts: Sequence[compare.Drift]) -> None
 
 
 def hand_edited(project: Project, drifts: Sequence[compare.Drift]) -> set[Path]:
+    """Find the drifted files whose content exists nowhere else."""
     # Without models a surface file is its own source, and making it canonical loses nothing.
-    return ledger.irreplaceable(project.root, [d for d in drifts if project.models or _is_golden(d.path)])
+    at_risk = [drift for drift in drifts if project.models or _is_golden(drift.path)]
+    return ledger.irreplaceable(project.root, at_risk)
 
 
 def ways_out(project: Project, path: Path) -> str:
+    """Word the help for a file that holds a hand edit."""
     import shlex
 
     if _is_golden(path):

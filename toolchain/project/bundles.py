@@ -13,20 +13,25 @@ from toolchain.wit.sources import load_world
 
 
 def recipe_paths(project: Project) -> list[Path]:
-    """At any depth, but not within another bundle."""
+    """Find the project's bundle.toml files, at any depth but not within another bundle."""
     if not (project.bundles and files.is_folder(project.bundles)):
         return []
-    found, pending = [], [project.bundles]
+    found = []
+    pending = [project.bundles]
     for folder in pending:
         if is_bundle := files.exists(folder / RECIPE):
             found.append(folder / RECIPE)
         if not is_bundle or folder == project.bundles:
-            inner = (path for path in folder.iterdir() if path.name[0] != "." and files.is_folder(path))
+            inner = (
+                path for path in folder.iterdir() if not path.name.startswith(".") and files.is_folder(path)
+            )
+            # A link could lead in a circle, so one is followed only if it leads straight to a bundle.
             pending += (path for path in inner if not path.is_symlink() or files.exists(path / RECIPE))
     return sorted(found)
 
 
 def read_recipes(paths: Sequence[Path], findings: Findings) -> list[Recipe]:
+    """Read the recipes, and report any two that have the same id and version."""
     recipes: dict[tuple[str, str], Recipe] = {}
     for path in paths:
         with findings.collecting():
@@ -41,9 +46,14 @@ def read_recipes(paths: Sequence[Path], findings: Findings) -> list[Recipe]:
 def check_bundles(
     project: Project, sources: Mapping[str, Source], every_id: Collection[str] | None, findings: Findings
 ) -> None:
-    """Check each bundle.toml and the calls of `sources`. With `every_id`, all views and WIT too."""
+    """Check each bundle.toml, and the calls of `sources` against the WIT of their components.
+
+    `every_id` holds the id of every surface in the project. If it is given, each view must be one of
+    them, and every component's WIT is read, even if none of `sources` is its view.
+    """
     unread = Findings()
-    if project.bundles and project.bundles != project.root / "bundles" and not project.bundles.is_dir():
+    is_default = project.bundles == project.root / "bundles"
+    if project.bundles and not is_default and not project.bundles.is_dir():
         message = f"`bundles` names `{files.shown(project.bundles)}`, which is not a folder"
         unread.error("settings/invalid", message, project.locate(("bundles",)))
     recipes = read_recipes(recipe_paths(project), unread)
@@ -61,6 +71,7 @@ def check_bundles(
 def check_recipe(
     recipe: Recipe, sources: Mapping[str, Source], every_id: Collection[str] | None, findings: Findings
 ) -> None:
+    """Check one recipe, as `check_bundles` describes."""
     for index, component in enumerate(recipe.manifest.components):
         for id in component.views:
             if every_id is not None and id not in every_id:

@@ -1,18 +1,22 @@
 """The gate over a project. It regenerates everything and writes nothing."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from toolchain.base import files, machine
+from toolchain.base import files, parallel
 from toolchain.base.diagnostics import Diagnostic, Findings
 from toolchain.formats import jsontext
 from toolchain.gate import compare, explain
-from toolchain.project.generate import Choice, Generated, artifacts
+from toolchain.project.generate import Generated, artifacts
 from toolchain.project.settings import Project
 from toolchain.project.sources import Sources
 
-# Below this many surfaces for each, another process costs more than it saves.
+# With fewer surfaces than this to check, another process costs more than it saves.
 SURFACES_FOR_A_PROCESS = 40
+
+# Stands in a batch for all that belongs to no surface, such as an orphaned file or a root with no name.
+_THE_REST = ""
 
 
 class Checked(NamedTuple):
@@ -23,16 +27,10 @@ class Checked(NamedTuple):
 
 
 def check(project: Project, ids: Sequence[str], findings: Findings, *, client: bool = False) -> Checked:
+    """Check the surfaces that `ids` names, or the whole project. A large one is split over the cores."""
     sources = Sources(project, findings)
-
-    def one_share(index: int, count: int) -> tuple[Checked, list[Diagnostic]]:
-        found = Findings(findings)
-        generated = judge(sources, Choice(tuple(ids), index, count), found)
-        pressed = _play(project, generated, found) if client and generated.cases else 0
-        goldens = [files.shown(case.golden_path) for case in generated.cases]
-        return Checked(list(generated.sources), goldens, pressed), found[len(findings) :]
-
-    results = machine.shares(one_share, len(sources.ids) // SURFACES_FOR_A_PROCESS)
+    check_batch = partial(_check_batch, sources, ids, findings, client)
+    results = parallel.mapped(check_batch, [_THE_REST, *sorted(sources.ids)], SURFACES_FOR_A_PROCESS)
     findings.extend(diagnostic for _, found in results for diagnostic in found)
     return Checked(
         sorted(id for checked, _ in results for id in checked.surfaces),
@@ -41,27 +39,52 @@ def check(project: Project, ids: Sequence[str], findings: Findings, *, client: b
     )
 
 
-def judge(sources: Sources, choice: Choice, findings: Findings) -> Generated:
-    """The gate itself, over the chosen surfaces. What fails it joins `findings`."""
-    project, generated = sources.project, artifacts(sources, choice, findings)
+def judge(project: Project, generated: Generated, findings: Findings) -> None:
+    """Report each generated file that is not on disk as it was generated, and each orphan."""
     for path in generated.starters:
         message = f"the surface `{path.parent.name}` has no case, so nothing shows that it can be drawn"
         help = "run `planish build`, which writes a first one"
         findings.error("golden/no-case", message, files.place(path), help)
-    # That a starter's golden is missing too would be an echo.
-    starters = generated.starters
-    unwritten = {case.golden_path for case in generated.cases if starters and case.data_path in starters}
-    if drifts := [d for d in compare.drifts(generated.expected, generated.found) if d.path not in unwritten]:
+    drifts = compare.drifts(generated.expected, generated.found)
+    if generated.starters:
+        # `golden/no-case` already explains why the golden of such a case is missing.
+        unwritten = {case.golden_path for case in generated.cases if case.data_path in generated.starters}
+        drifts = [drift for drift in drifts if drift.path not in unwritten]
+    if drifts:
         findings.extend(_report(project, drifts))
+
+
+def _check_batch(
+    sources: Sources, asked: Sequence[str], earlier: Findings, client: bool, batch: Sequence[str]
+) -> tuple[Checked, list[Diagnostic]]:
+    """Check the surfaces of one batch. Return what was checked, and the findings that are new."""
+    project = sources.project
+    members = set(batch)
+
+    def in_batch(id: str) -> bool:
+        return (id if id in sources.ids else _THE_REST) in members
+
+    def wanted(id: str) -> bool:
+        return in_batch(id) and (not asked or id in asked)
+
+    findings = Findings(earlier)
+    # A mistake in any model counts, also in one that was not asked for.
+    surfaces = sources.read(findings, in_batch)
+    sources.check_named(asked, findings)
+    generated = artifacts(project, surfaces, wanted, findings)
+    judge(project, generated, findings)
     if project.bundles:
         from toolchain.project.bundles import check_bundles
 
-        whole = not (choice.ids or choice.share or generated.sources_failed)
-        check_bundles(project, generated.sources, sources.ids if whole else None, findings)
-    return generated
+        also_the_rest = _THE_REST in members and not asked and not generated.sources_failed
+        check_bundles(project, generated.sources, sources.ids if also_the_rest else None, findings)
+    pressed = _play(project, generated, findings) if client and generated.cases else 0
+    goldens = [files.shown(case.golden_path) for case in generated.cases]
+    return Checked(list(generated.sources), goldens, pressed), findings[len(earlier) :]
 
 
 def _play(project: Project, generated: Generated, findings: Findings) -> int:
+    """Play every case in the real client, and return how many buttons were pressed."""
     from toolchain.a2ui.client import Payload, proof
 
     screens = []
@@ -73,6 +96,7 @@ def _play(project: Project, generated: Generated, findings: Findings) -> int:
 
 
 def _report(project: Project, drifts: Sequence[compare.Drift]) -> list[Diagnostic]:
+    """Explain each drift, with the command that repairs it."""
     from toolchain.project.build import hand_edited, ways_out
 
     repairs = {drift.path: "run `planish build`" for drift in drifts}

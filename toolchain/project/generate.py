@@ -4,12 +4,9 @@
 Nothing is cached, and nothing is written.
 """
 
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
-from zlib import crc32
 
 from toolchain.a2ui.lower import Screen
 from toolchain.base import files
@@ -37,68 +34,66 @@ class Generated:
     """What is on disk at the expected paths, and at orphaned ones."""
 
 
-class Choice(NamedTuple):
-    """Which surfaces and files to judge: those named or all, and of these one process's share."""
-
-    ids: tuple[str, ...] = ()
-    share: int = 0
-    shares: int = 1
-
-    def in_share(self, id: str) -> bool:
-        return self.shares == 1 or crc32(os.fsencode(id)) % self.shares == self.share
-
-    def wants(self, id: str) -> bool:
-        return self.in_share(id) and (not self.ids or id in self.ids)
-
-
-def generate(project: Project, ids: Sequence[str], findings: Findings) -> Generated:
-    """The artifacts of the surfaces named by `ids`, or of all."""
-    return artifacts(Sources(project, findings), Choice(tuple(ids)), findings)
-
-
-def artifacts(sources: Sources, choice: Choice, findings: Findings) -> Generated:
-    project = sources.project
+def generate(sources: Sources, ids: Sequence[str], findings: Findings) -> Generated:
+    """Generate the files of the surfaces that `ids` names, or of all if it is empty."""
     # A mistake in any model counts, also in one that was not asked for.
-    read = sources.read(findings, choice.in_share)
-    if not findings.failed:
-        sources.check_named(choice.ids, findings)
-    generated = Generated({id: source for id, source in read.items() if choice.wants(id)}, findings.failed)
+    surfaces = sources.read(findings)
+    sources.check_named(ids, findings)
+    return artifacts(sources.project, surfaces, lambda id: not ids or id in ids, findings)
+
+
+def artifacts(
+    project: Project, surfaces: Mapping[str, Source], wanted: Callable[[str], bool], findings: Findings
+) -> Generated:
+    """Generate the files of the wanted surfaces, and read what is on disk under any wanted id.
+
+    `findings` holds the mistakes that were met in reading `surfaces`.
+    """
+    chosen = {id: source for id, source in surfaces.items() if wanted(id)}
+    generated = Generated(chosen, sources_failed=findings.failed)
     _add_surfaces(project, generated, findings)
-    present = _surface_files(project, choice)
+    present = _surface_files(project, wanted)
     if project.goldens:
-        folder = Goldens(project.goldens, choice.wants)
+        folder = Goldens(project.goldens, wanted)
         present += _add_goldens(folder, project, generated, findings)
         if not generated.sources_failed:
             folder.report_unused(generated.sources, findings)
     # After a mistake, a file may only look orphaned because its source could not be read.
-    for path in {*generated.expected, *(() if generated.sources_failed else present)}:
-        try:
-            generated.found[path] = _on_disk(path, generated.expected.get(path))
-        except Refused as refused:
-            if path.exists():
-                findings.extend(refused.diagnostics)
-                generated.expected.pop(path, None)
+    if generated.sources_failed:
+        present = []
+    for path in {*generated.expected, *present}:
+        _add_found(path, generated, findings)
     return generated
 
 
-def _surface_files(project: Project, choice: Choice) -> list[Path]:
-    """Those on disk that stand where a chosen surface's would."""
+def _surface_files(project: Project, wanted: Callable[[str], bool]) -> list[Path]:
+    """List the files on disk that stand where the surface of a wanted id would."""
     moved = {path: id for id, path in project.surface_files.items()}
-    ids = {
-        path: moved.get(path) or path.name.removesuffix(SURFACE_SUFFIX) for path in project.surface_paths()
-    }
-    return [path for path, id in ids.items() if choice.wants(id)]
+    return [
+        path
+        for path in project.surface_paths()
+        if wanted(moved.get(path) or path.name.removesuffix(SURFACE_SUFFIX))
+    ]
 
 
-def _on_disk(path: Path, expected: Artifact | None) -> bytes:
-    """Equal bytes are kept once, which halves the memory of a large check."""
-    content = files.read(path)
-    return expected.content if expected and expected.content == content else content
+def _add_found(path: Path, generated: Generated, findings: Findings) -> None:
+    """Note what is on disk at the path. What is there but cannot be read is reported, and not compared."""
+    try:
+        content = files.read(path)
+    except Refused as refused:
+        if path.exists():
+            findings.extend(refused.diagnostics)
+            generated.expected.pop(path, None)
+        return
+    # Keeping equal bytes once halves the memory of a large check.
+    expected = generated.expected.get(path)
+    generated.found[path] = expected.content if expected and expected.content == content else content
 
 
 def _add_surfaces(project: Project, generated: Generated, findings: Findings) -> None:
     for id, source in generated.sources.items():
-        path, content = project.surface_path(id), surface_bytes(source.surface)
+        path = project.surface_path(id)
+        content = surface_bytes(source.surface)
         if path in generated.expected:
             message = f"two surfaces would be written to `{files.shown(path)}`"
             findings.error("settings/invalid", message, project.locate(("surface-files",)))
@@ -114,7 +109,7 @@ def _add_surfaces(project: Project, generated: Generated, findings: Findings) ->
 
 
 def _add_goldens(folder: Goldens, project: Project, generated: Generated, findings: Findings) -> list[Path]:
-    """Returns the goldens on disk that are to be judged."""
+    """Add the golden of each case. Return the goldens on disk, less those whose case has a mistake."""
     unknown = set()
     for source in generated.sources.values():
         screen = Screen(source.surface, project.lowering)
@@ -128,6 +123,7 @@ def _add_goldens(folder: Goldens, project: Project, generated: Generated, findin
                 unknown.add(path)
             else:
                 generated.cases.append(case)
-                content, made_from = jsontext.dumps(case.messages), (*source.files, case.data_path)
+                content = jsontext.dumps(case.messages)
+                made_from = (*source.files, case.data_path)
                 generated.expected[path] = Artifact(content, made_from, source_kind="case")
     return [path for path in folder.present if path not in unknown]

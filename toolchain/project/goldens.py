@@ -33,21 +33,18 @@ class Goldens:
     def __init__(self, folder: Path, wanted: Callable[[str], bool] = lambda _: True) -> None:
         self.folder = folder
         self.data: dict[Path, list[Path]] = {}
-        """By the folder that they are in."""
+        """The data files of cases, by the folder that they are in."""
         self.present: list[Path] = []
+        """The goldens."""
         self.strays: list[Path] = []
+        """JSON files that are named as neither."""
         names = os.listdir(folder) if files.is_folder(folder) else []
-        for top in (folder / name for name in sorted(names) if name[0] != "." and wanted(name)):
-            for path in files.walk(top) if files.is_folder(top) else [top]:
-                if is_named(path, DATA_SUFFIX):
-                    self.data.setdefault(path.parent, []).append(path)
-                elif is_named(path, GOLDEN_SUFFIX):
-                    self.present.append(path)
-                elif path is not top and is_named(Path(path.name.lower()), ".json"):
-                    self.strays.append(path)
+        for name in sorted(names):
+            if not name.startswith(".") and wanted(name):
+                self._sort_files(folder / name)
 
     def cases(self, screen: Screen, findings: Findings) -> dict[Path, Case | None]:
-        """By the golden's path. A case with a mistake in its data is None."""
+        """Lower each case of a surface, by its golden's path. A case with a mistake in its data is None."""
         folder = self.folder / screen.surface.id
         cases: dict[Path, Case | None] = {}
         for path in self.data.get(folder, ()):
@@ -63,15 +60,17 @@ class Goldens:
         return cases
 
     def starter(self, screen: Screen) -> tuple[Case, bytes]:
-        """A first case for a surface that has none, and the bytes of its data."""
+        """Make a first case for a surface that has none. Return it, and the bytes of its data."""
         from toolchain.surface.samples import sample_data
 
-        id, data = screen.surface.id, sample_data(screen.surface)
+        id = screen.surface.id
+        data = sample_data(screen.surface)
         data_path = self.folder / id / (STARTER_CASE + DATA_SUFFIX)
         golden_path = data_path.with_name(STARTER_CASE + GOLDEN_SUFFIX)
         return Case(id, STARTER_CASE, data_path, golden_path, screen.messages(data)), jsontext.dumps(data)
 
     def report_unused(self, ids: Collection[str], findings: Findings) -> None:
+        """Warn of each JSON file that is no case of a surface in `ids`."""
         for path in self.strays:
             message = f"`{files.shown(path)}` is not a case, so nothing checks it"
             findings.warn("golden/unused-case", message, files.place(path), f"name it `CASE{DATA_SUFFIX}`")
@@ -80,3 +79,13 @@ class Goldens:
                 message = f"`{files.shown(folder)}` holds cases, but it is the folder of no surface"
                 help = f"move them to `{files.shown(self.folder)}/ID`, or delete them"
                 findings.warn("golden/unused-case", message, files.place(paths[0]), help)
+
+    def _sort_files(self, top: Path) -> None:
+        """Sort the files under one entry of the goldens folder into `data`, `present` and `strays`."""
+        for path in files.walk(top) if files.is_folder(top) else [top]:
+            if is_named(path, DATA_SUFFIX):
+                self.data.setdefault(path.parent, []).append(path)
+            elif is_named(path, GOLDEN_SUFFIX):
+                self.present.append(path)
+            elif path is not top and is_named(Path(path.name.lower()), ".json"):
+                self.strays.append(path)

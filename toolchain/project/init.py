@@ -1,6 +1,7 @@
 """Start a working project. Nothing that exists is overwritten.
 
-The settings come last, so half a project is no project, and the same command finishes it.
+The settings file is written last. So an interrupted run leaves nothing that counts as a project,
+and the same command can finish it.
 """
 
 import os
@@ -19,18 +20,17 @@ KEPT_IF_PRESENT = (".gitattributes", ".gitignore")
 
 
 def init(folder: Path, findings: Findings, *, mps: bool = True) -> list[Path]:
-    """The files that were written."""
+    """Write the starter project into the folder, and return the files that were written."""
     starter = _project_files(files.real(folder).name, mps)
     contents = {folder / path: content for path, content in starter.items()}
     settings = folder / SETTINGS_FILES[0]
     for path in list(contents):
+        # The path itself if something is there, or else the nearest thing above it that exists.
         blocker = next(place for place in (path, *path.parents) if os.path.lexists(place))
         if blocker == path and path.name in KEPT_IF_PRESENT:
             lacking = _lines(contents.pop(path)) - _lines(files.read(path))
             if lacking and path.parent == folder:
-                help = "add " + ", ".join(f"`{line}`" for line in sorted(lacking))
-                message = f"`{files.shown(path)}` was left as it is"
-                findings.warn("init/kept", message, files.place(path), help)
+                _report_kept(path, lacking, findings)
         elif path != settings and path.is_file() and files.read(path) == contents[path]:
             del contents[path]
         elif blocker == path or not blocker.is_dir():
@@ -42,8 +42,13 @@ def init(folder: Path, findings: Findings, *, mps: bool = True) -> list[Path]:
     return [path for path in contents if ".planish" not in path.relative_to(folder).parts]
 
 
+def _report_kept(path: Path, lacking: set[str], findings: Findings) -> None:
+    help = "add " + ", ".join(f"`{line}`" for line in sorted(lacking))
+    findings.warn("init/kept", f"`{files.shown(path)}` was left as it is", files.place(path), help)
+
+
 def _project_files(name: str, mps: bool) -> dict[Path, bytes]:
-    """Build the starter aside with the ordinary commands, so that it is what they would make."""
+    """Build the starter in a temporary folder, with the ordinary commands, and return its files."""
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / (name or "plugin")
         for path in files.walk(STARTER, {"__pycache__"}):
@@ -61,8 +66,11 @@ def _project_files(name: str, mps: bool) -> dict[Path, bytes]:
 
 
 def _without_models(content: bytes) -> bytes:
+    """Change a starter file for `--no-mps`: switch off the `models` setting, and drop that task input."""
     return content.replace(b'# models = "models"', b"\nmodels = false").replace(b'"models", ', b"")
 
 
 def _lines(content: bytes) -> set[str]:
-    return {line.strip() for line in content.decode(errors="replace").splitlines() if line and line[0] != "#"}
+    """Return the lines of a file of git's that are not comments."""
+    lines = content.decode(errors="replace").splitlines()
+    return {line.strip() for line in lines if line and not line.startswith("#")}

@@ -13,7 +13,7 @@ from toolchain.bundle.pack import Release, draft
 from toolchain.bundle.recipe import RECIPE, Recipe
 from toolchain.project.bundles import check_recipe, read_recipes, recipe_paths
 from toolchain.project.check import judge
-from toolchain.project.generate import Choice
+from toolchain.project.generate import generate
 from toolchain.project.settings import Project, find_project, nearest_project
 from toolchain.project.sources import Sources
 
@@ -23,12 +23,7 @@ def pack(
 ) -> list[Release]:
     """Pack the named bundles, or all of the project's. If one fails, none appears."""
     project = (nearest_project(folders[0]) or nearest_project()) if folders else find_project()
-    paths = [folder if folder.name == RECIPE else folder / RECIPE for folder in map(files.normal, folders)]
-    if project and not folders and not (paths := recipe_paths(project)):
-        message = (
-            f"the project has no `{RECIPE}`" if project.bundles else "the project sets `bundles = false`"
-        )
-        raise refusal("project/no-bundles", message, files.place(project.settings_file))
+    paths = _all_recipes(project) if project and not folders else [_recipe_in(folder) for folder in folders]
     recipes = read_recipes(list(dict.fromkeys(paths)), findings)
     findings.refuse_if_failed()
     surfaces = _gated_surfaces(recipes, project, findings)
@@ -43,20 +38,44 @@ def pack(
         return [made.publish() for made in drafts]
 
 
+def _all_recipes(project: Project) -> list[Path]:
+    if paths := recipe_paths(project):
+        return paths
+    message = f"the project has no `{RECIPE}`" if project.bundles else "the project sets `bundles = false`"
+    raise refusal("project/no-bundles", message, files.place(project.settings_file))
+
+
+def _recipe_in(folder: Path) -> Path:
+    """Find the recipe in a bundle's folder. The recipe's own path is taken too."""
+    path = files.normal(folder)
+    return path if path.name == RECIPE else path / RECIPE
+
+
 def _gated_surfaces(
     recipes: Sequence[Recipe], project: Project | None, findings: Findings
 ) -> dict[str, bytes]:
-    """The bytes of every view, which must pass the gate."""
+    """Put the views of the recipes through the gate, and return the bytes of each by its id."""
     if not (views := [view for recipe in recipes for view in recipe.manifest.views]):
         return {}
     project = project or find_project()
     surfaces_alone = replace(project, goldens=None, bundles=None)
-    generated = judge(Sources(surfaces_alone, findings), Choice(tuple(views)), findings)
+    generated = generate(Sources(surfaces_alone, findings), views, findings)
+    judge(surfaces_alone, generated, findings)
     findings.refuse_if_failed()
-    # Nothing but `wit` can vouch for the calls of a driver whose entry we cannot read.
     for recipe in recipes:
-        with_wit = (c for c in recipe.manifest.components if c.id in recipe.interfaces)
-        manifest = replace(recipe.manifest, components=tuple(c for c in with_wit if c.driver != WASM_DRIVER))
-        check_recipe(replace(recipe, manifest=manifest), generated.sources, None, findings)
+        check_recipe(_checkable_only_by_wit(recipe), generated.sources, None, findings)
     findings.refuse_if_failed()
     return {id: generated.expected[project.surface_path(id)].content for id in views}
+
+
+def _checkable_only_by_wit(recipe: Recipe) -> Recipe:
+    """Keep only the components that have a `wit` and are not WebAssembly.
+
+    `draft` checks a WebAssembly component's calls against its real exports. No other entry can be read.
+    """
+    components = tuple(
+        component
+        for component in recipe.manifest.components
+        if component.id in recipe.interfaces and component.driver != WASM_DRIVER
+    )
+    return replace(recipe, manifest=replace(recipe.manifest, components=components))

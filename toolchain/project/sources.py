@@ -1,6 +1,6 @@
 """Where a project's surfaces come from: models of the surface language, an exporter, or JSON files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from toolchain.base import files
@@ -12,12 +12,12 @@ from toolchain.surface.reader import Source, load_surface
 
 
 class Sources:
-    """Loads the files at once, and compiles models on request, so that processes can share that work."""
+    """A project's surfaces. Files are loaded at once, and a model's roots are compiled when asked for."""
 
     def __init__(
         self, project: Project, findings: Findings, models: repository.Repository | None = None
     ) -> None:
-        """`models` stands in for those on disk."""
+        """Load the sources. If `models` is given, it stands in for the models on disk."""
         self.project = project
         self.models = models or repository.Repository()
         self._ready: dict[str, Source] | None = None
@@ -39,14 +39,18 @@ class Sources:
         return surface_ids(self.models) if self._ready is None else set(self._ready)
 
     def read(self, findings: Findings, wanted: Callable[[str], bool] = lambda _: True) -> dict[str, Source]:
-        """The wanted surfaces that have no mistake, by id."""
+        """Return the wanted surfaces that have no mistake, by id."""
         if self._ready is None:
             return compile_surfaces(self.models, findings, wanted)
         return {id: source for id, source in self._ready.items() if wanted(id)}
 
-    def check_named(self, asked: tuple[str, ...], findings: Findings) -> None:
-        """There must be some surface, and one for each id that was asked for or that a setting moves."""
-        project, ids = self.project, self.ids
+    def check_named(self, asked: Sequence[str], findings: Findings) -> None:
+        """Report a project with no surface, and each unknown id in `asked` or in `surface-files`."""
+        # After a mistake, a surface may only look absent because its source could not be read.
+        if findings.failed:
+            return
+        project = self.project
+        ids = self.ids
         for id in {*asked, *project.surface_files} - ids:
             if not project.surface_path(id).exists():
                 place = project.locate(("surface-files", id)) if id in project.surface_files else NOWHERE
@@ -73,6 +77,7 @@ def _from_json(project: Project, findings: Findings) -> dict[str, Source]:
 
 
 def _why_none(project: Project) -> tuple[str, str]:
+    """Word the message and the help for a project that has no surface."""
     if project.exporter:
         return "the exporter returned no surface", "check the `models` setting"
     if project.models:

@@ -18,10 +18,13 @@ Stamps = dict[Path, tuple[int, int, int]]
 
 
 def stamps(project: Project) -> Stamps:
+    """Stamp every file that a build reads or writes, so that a later change to one shows."""
     paths = [project.settings_file, *project.surface_files.values()]
     if project.exporter:
         paths += project.exporter[0].parent.glob("*.py")
-    folders = (project.models, project.surfaces, project.goldens, project.models and project.models / ".mps")
+    folders = [project.models, project.surfaces, project.goldens]
+    if project.models:
+        folders.append(project.models / ".mps")
     found = {}
     # Any file or folder can vanish while an editor saves.
     for folder in filter(None, folders):
@@ -35,12 +38,17 @@ def stamps(project: Project) -> Stamps:
 
 
 def wait_for_change(project: Project, before: Stamps, ours: Collection[Path]) -> None:
-    """`before` predates the last build, so a save during it is not missed. `ours` is what it wrote."""
+    """Return once the files differ from `before`, and have stayed the same for one poll.
+
+    `before` was taken before the last build, so a save during that build is not missed.
+    `ours` holds the paths that the build itself wrote, which are no change.
+    """
     latest = stamps(project)
     before = {path: stamp for path, stamp in before.items() if path not in ours}
     before |= {path: stamp for path, stamp in latest.items() if path in ours}
     while True:
         time.sleep(POLL_SECONDS)
-        earlier, latest = latest, stamps(project)
-        if latest == earlier != before:
+        earlier = latest
+        latest = stamps(project)
+        if latest != before and latest == earlier:
             return

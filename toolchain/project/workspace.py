@@ -7,6 +7,7 @@ file is replaced.
 import re
 import uuid
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from toolchain.base import files
@@ -17,7 +18,7 @@ from toolchain.language.decompiler import fresh_ids, surface_node
 from toolchain.language.merge import merge
 from toolchain.mps import modules, reader, repository, writer
 from toolchain.mps.modules import Module
-from toolchain.mps.nodes import Model, ModelFile
+from toolchain.mps.nodes import Model, ModelFile, Node
 from toolchain.mps.repository import Repository
 from toolchain.surface.model import Surface
 from toolchain.surface.writer import surface_bytes
@@ -54,7 +55,7 @@ class Workspace:
     def edit_surface(self, surface: Surface) -> Model:
         """Make the smallest change to the root that holds an earlier form of this surface."""
         compiler = Compiler(self.repository, Findings())
-        root = next(root for root in compiler.all_roots()["Surface"] if root.name == surface.id)
+        root = self._surface_roots[surface.id]
         model = self.repository.models[root.file.model_id]
         fresh = _fresh_ids(surface, model)
         merge(root, surface_node(surface, root.file, fresh), compiler.type, fresh)
@@ -68,7 +69,7 @@ class Workspace:
         self._edited[file.path] = file
 
     def contents(self) -> dict[Path, bytes]:
-        """The bytes of every new or edited file."""
+        """Print every new or edited file."""
         for path in self._edited:
             if path.exists() and b"<!--" in files.read(path):
                 message = f"`{files.shown(path)}` holds an XML comment, which rewriting the file would lose"
@@ -77,15 +78,21 @@ class Workspace:
         return self._new_files | {path: writer.print_file(file) for path, file in self._edited.items()}
 
     def reread(self, contents: dict[Path, bytes]) -> Repository:
-        """The repository as it will be read once `contents` is written."""
+        """Read the repository as it will be once `contents` is written."""
         models = dict(self.repository.models)
         for id in {file.model_id for file in self._edited.values()}:
             parts = [reader.read_file(file.path, contents.get(file.path)) for file in models[id].files]
             models[id] = Model(parts)
         return Repository(models=models)
 
+    @cached_property
+    def _surface_roots(self) -> dict[str | None, Node]:
+        """The root of each surface that there was at the first edit, by its id."""
+        roots = Compiler(self.repository, Findings()).all_roots()["Surface"]
+        return {root.name: root for root in roots}
+
     def _start_project(self, name: str) -> None:
-        """If the folder holds no project, or only the part of this one that a killed run wrote."""
+        """Plan a new MPS project, if the folder holds none, or only the part that a killed run wrote."""
         descriptor = Path("solutions", name, f"{name}.msd")
         source_root = self.folder / descriptor.with_name("models")
         solution = Module(self.folder / descriptor, "solution", _id(name), name, 0, (source_root,))
@@ -100,7 +107,7 @@ class Workspace:
                 self.repository.modules.append(solution)
 
     def _model(self, name: str) -> Model:
-        """The model of that name, in any solution, or else a new one."""
+        """Find the model of that name in any solution, or else make it."""
         solutions = [m for m in self.repository.modules if m.kind == "solution" and m.source_roots]
         names = [name, *(f"{solution.name}.{name}" for solution in solutions)]
         for candidate in names:
@@ -128,6 +135,7 @@ class Workspace:
         return model
 
     def _solution_for(self, model_name: str, solutions: list[Module]) -> Module | None:
+        """Choose the solution for a new model: the one that its name starts with, or the only likely one."""
         if not self.repository.modules:
             return None
         language = definition.language().module.id
@@ -149,7 +157,7 @@ class Workspace:
 
 
 def _project_files(solution: Module, descriptor: Path) -> dict[Path, bytes]:
-    """A new MPS project, in the order of writing."""
+    """Make the files of a new MPS project, in the order in which they must be written."""
     listed_modules = [definition.DESCRIPTOR.as_posix(), descriptor.as_posix()]
     return {
         descriptor: modules.print_solution(solution.id, solution.name, definition.language().module),
@@ -165,10 +173,11 @@ def _fresh_ids(surface: Surface, model: Model) -> Iterator[str]:
 
 
 def _identifier(text: str) -> str:
+    """Turn any text into a name that MPS accepts for a module or a model."""
     name = re.sub("[^a-z0-9]+", "_", text.lower()).strip("_")[:60]
     return name if name[:1].isalpha() else f"plugin{name}"
 
 
 def _id(name: str) -> str:
-    """Ids follow from names, so two branches that add the same model agree on it."""
+    """Derive an id from a name, so that two branches that add the same model give it the same id."""
     return str(uuid.uuid5(uuid.UUID(definition.language().module.id), name))

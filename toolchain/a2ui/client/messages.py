@@ -13,16 +13,18 @@ from toolchain.formats.jsontext import Document, Json, Locate, Pointer
 
 @dataclass(frozen=True)
 class Payload:
-    """`fill` gives, by the id of an input, what is entered in each instance of it before any press."""
+    """The messages to play."""
 
     messages: Json
     locate: Locate = jsontext.by_pointer
     fill: Mapping[str, Json] = field(default_factory=dict)
+    """By the id of an input: what is entered in each instance of it before any button is pressed."""
 
 
 def load_messages(path: Path) -> Payload:
     """Read a JSON array, JSON Lines, one message, or the protocol's `{"messages": [...]}` wrapper."""
-    content, file = files.read(path), files.shown(path)
+    content = files.read(path)
+    file = files.shown(path)
     if lines := _json_lines(content):
         documents = [_line(text, file, number) for number, text in lines]
 
@@ -40,7 +42,7 @@ def load_messages(path: Path) -> Payload:
 
 
 def _json_lines(content: bytes) -> list[tuple[int, str]]:
-    """The numbered lines that are not blank, if there are several and the first is a whole object."""
+    """Number the lines that are not blank, if there are several and the first is a whole object."""
     try:
         text = content.decode(json.detect_encoding(content))
         # Not `splitlines`: a JSON string may hold U+2028 as it is.
@@ -52,6 +54,7 @@ def _json_lines(content: bytes) -> list[tuple[int, str]]:
 
 
 def _line(text: str, file: str, number: int) -> Document:
+    """Parse one line of JSON Lines, and place any fault on that line of the file."""
     try:
         return Document(text.encode(), file)
     except Refused as refused:

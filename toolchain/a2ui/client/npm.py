@@ -10,7 +10,7 @@ from toolchain.base.diagnostics import CannotRun, Diagnostic
 
 
 def program(name: str) -> str:
-    """The path of `node` or `npm`."""
+    """Find `node` or `npm` on PATH."""
     if path := shutil.which(name):
         return path
     message = f"the A2UI client runs in Node, and `{name}` is not on PATH"
@@ -18,7 +18,7 @@ def program(name: str) -> str:
 
 
 def install(packages: Sequence[str]) -> Path:
-    """A folder whose `node_modules` holds the packages, each given as `NAME@VERSION`."""
+    """Install the packages, each given as `NAME@VERSION`. Return the folder that holds `node_modules`."""
     folder = files.user_cache() / "npm" / files.digest(" ".join(packages).encode())[:16]
     if folder.is_dir():
         return folder

@@ -20,7 +20,7 @@ from toolchain.surface.samples import sample_value
 def prove(
     screens: Sequence[tuple[Surface, Payload]], root: Path, lowering: Lowering, findings: Findings
 ) -> int:
-    """The number of actions that were sent."""
+    """Fill every input, press every button and check each action. Return how many were sent."""
     payloads = [replace(payload, fill=fill(surface)) for surface, payload in screens]
     results = play(payloads, root, catalog_id=lowering.catalog_id, markdown=not lowering.plain)
     for (surface, payload), played in zip(screens, results, strict=True):
@@ -35,13 +35,13 @@ def prove(
 
 
 def filled_value(parameter: Parameter) -> Json:
-    """What `fill` enters for an input: its default, or else a sample."""
+    """Choose what `fill` enters for an input: its default, or else a sample."""
     default = parameter.source.default if isinstance(parameter.source, Input) else None
     return default.value if default else sample_value(parameter.type, parameter.name)
 
 
 def fill(surface: Surface) -> dict[str, Json]:
-    """What to enter into each control, by its component's id."""
+    """Work out what to enter into each control, by its component's id."""
     entries = {}
     for intent in surface.intents.values():
         for parameter in intent.context:
@@ -57,5 +57,5 @@ def fill(surface: Surface) -> dict[str, Json]:
 
 
 def _whole(payload: Payload, _: Pointer) -> Place:
-    """An action is in no file, so a fault in it is placed at the messages that produced it."""
+    """Place a fault in an action at the messages that produced it, because the action is in no file."""
     return payload.locate(())

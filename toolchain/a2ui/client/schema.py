@@ -29,6 +29,8 @@ class Protocol:
             hint = "install `@a2ui/web_core` 0.9.2 or later"
             raise CannotRun(Diagnostic("client/unusable", message, help=hint)) from None
         self.catalog_id: str = catalog["catalogId"]
+        # The official `oneOf` tries every component, and reports why each does not fit. So a message's
+        # own schema lets any component pass, and `_component` tries only the one that is named.
         catalog["$defs"] |= {
             "anyComponent": True,
             "oneComponent": tagged("component", {n: f"#/components/{n}" for n in catalog["components"]}),
@@ -40,7 +42,8 @@ class Protocol:
 
     def violations(self, message: Json) -> Iterator[Violation]:
         """Say what is wrong with a message that a server sends."""
-        kind = next((kind for kind in KINDS if isinstance(message, dict) and kind in message), None)
+        keys = message if isinstance(message, dict) else ()
+        kind = next((kind for kind in KINDS if kind in keys), None)
         if kind is None:
             expected = f"expected a v0.9 message, with one of the keys {listed(KINDS)}"
             yield Violation((), f"{expected}, found {describe(message)}")

@@ -15,8 +15,10 @@ from toolchain.base.diagnostics import Findings, clipped, suggest
 from toolchain.formats.jsontext import Json, Pointer
 
 OUTDATED_CATALOG = BASE + "basic_catalog.json"
+# A suggestion compares an id with every other, so only the first findings get one.
+MOST_SUGGESTIONS = 20
 
-# After one of these the client would only repeat the fault, never finish, or be left unsound.
+# A payload with one of these faults is not played: the client would repeat the fault, hang or be corrupted.
 UNPLAYABLE = frozenset(
     {
         "client/cycle",
@@ -29,6 +31,7 @@ UNPLAYABLE = frozenset(
 
 
 def review(payload: Payload, own_catalog: str, host_catalog: str | None) -> Findings:
+    """Find the faults in a payload. `own_catalog` is the client's, and `host_catalog` the host's if known."""
     stream = _Stream(payload, {BASIC_CATALOG, own_catalog}, host_catalog)
     for index, message in enumerate(payload.messages):
         kind = next(kind for kind in KINDS if kind in message)
@@ -50,9 +53,13 @@ class _Surface:
 
 
 class _Stream:
+    """Follows the surfaces through the messages, and gathers the findings."""
+
     def __init__(self, payload: Payload, known: Collection[str], host_catalog: str | None) -> None:
         self.findings = Findings()
-        self._payload, self._known, self._host_catalog = payload, known, host_catalog
+        self._payload = payload
+        self._known = known
+        self._host_catalog = host_catalog
         self._live: dict[str, _Surface] = {}
 
     def take(self, kind: str, body: Json, at: Pointer) -> None:
@@ -105,7 +112,8 @@ class _Stream:
     def _components(self, surface: _Surface, components: Json, at: Pointer) -> None:
         seen = set()
         for index, component in enumerate(components):
-            name, here = component["id"], (*at, index)
+            name = component["id"]
+            here = (*at, index)
             if name in seen:
                 message = f"two components of one message have the id `{name}`"
                 self._error("client/duplicate-id", message, (*here, "id"))
@@ -133,12 +141,14 @@ class _Stream:
             return
 
     def _graph(self, surface: _Surface) -> None:
+        """Report a missing root, each reference to no component, and each cycle."""
         components = surface.components
         if "root" not in components:
             message = f"the surface `{surface.name}` has no component with the id `root`, so it stays blank"
             self._error("client/no-root", message, surface.at)
         done: set[str] = set()
         for start in components:
+            # The components from `start` to the one at hand, each with its children that are still to visit.
             trail = {} if start in done else {start: _children(components[start])}
             while trail:
                 parent = next(reversed(trail))
@@ -147,7 +157,7 @@ class _Stream:
                     done.add(trail.popitem()[0])
                 elif child not in components:
                     message = f"`{parent}` refers to `{child}`, which is no component of `{surface.name}`"
-                    hint = suggest(child, components) if len(self.findings) < 20 else None
+                    hint = suggest(child, components) if len(self.findings) < MOST_SUGGESTIONS else None
                     self._error("client/dangling-id", message, at, hint)
                 elif child in trail:
                     self._error("client/cycle", f"`{child}` contains itself, by way of `{parent}`", at)
@@ -162,6 +172,7 @@ class _Stream:
 
 
 def _children(component: _Component) -> Iterator[tuple[str, Pointer]]:
+    """Yield each id that a component refers to, with where the reference is."""
     value, at = component
     for key in ("child", "trigger", "content"):
         if key in value:
@@ -176,7 +187,7 @@ def _children(component: _Component) -> Iterator[tuple[str, Pointer]]:
 
 
 def _paths(value: Json, at: Pointer) -> Iterator[tuple[str, Pointer]]:
-    """Every string under a key named `path`."""
+    """Yield every string under a key named `path`."""
     pending = [(value, at)]
     while pending:
         value, at = pending.pop()

@@ -22,7 +22,10 @@ class Baseline(NamedTuple):
 
 @contextmanager
 def baseline(project: Project, ref: str, findings: Findings) -> Iterator[Baseline]:
-    """Only the settings are on disk at first. `history.export` brings whatever else is needed."""
+    """Open the earlier project in a temporary folder.
+
+    Only its settings are on disk at first. `history.export` brings whatever else is needed.
+    """
     with tempfile.TemporaryDirectory(prefix="planish-") as folder:
         history = Snapshot(project.root, ref, Path(folder).resolve())
         commit = history.commit[:12]
@@ -32,7 +35,8 @@ def baseline(project: Project, ref: str, findings: Findings) -> Iterator[Baselin
                 findings.warn("diff/no-baseline", f"there was no project at {commit}, so all of it is new")
             yield Baseline(old, history)
         except Refused as refused:
-            if not any(folder in (d.place.file or "") for d in refused.diagnostics):
+            is_about_history = any(folder in (fault.place.file or "") for fault in refused.diagnostics)
+            if not is_about_history:
                 raise
             faults = (f"{d.place.file}: {d.message}" for d in refused.diagnostics[:5])
             notes = tuple(fault.replace(f"{folder}/", "") for fault in faults)
@@ -41,7 +45,7 @@ def baseline(project: Project, ref: str, findings: Findings) -> Iterator[Baselin
 
 
 def _find(history: Snapshot) -> Project | None:
-    """At the same place, or else at the one place from which a project has since gone."""
+    """Find the earlier project in the same folder, or else in the one folder that has since lost one."""
     settings = [path for path in history.paths if path.name in SETTINGS_FILES]
     history.export(*settings)
     if project := project_in(history.here):

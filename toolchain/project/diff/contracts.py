@@ -17,7 +17,10 @@ from toolchain.wit.sources import load_world
 
 
 def since(project: Project, ref: str, findings: Findings) -> tuple[Contract, Contract]:
-    """The new side comes from the sources, so a change shows even before it is built."""
+    """Gather the project's contract at the merge base with `ref`, and its contract now.
+
+    The new side comes from the sources, so a change shows even before it is built.
+    """
     with baseline(project, ref, findings) as base:
         old_surfaces, old_bundles = _committed(base)
     surfaces = Sources(project, findings).read(findings)
@@ -28,7 +31,7 @@ def since(project: Project, ref: str, findings: Findings) -> tuple[Contract, Con
 
 
 def of_path(path: Path) -> Contract:
-    """A surface file, or a packed bundle."""
+    """Gather the contract of a surface file, or of a packed bundle."""
     if not (path.is_dir() or path.suffix == ".zip"):
         source = load_surface(path)
         return Contract({source.surface.id: source})
@@ -37,12 +40,15 @@ def of_path(path: Path) -> Contract:
         surfaces = {id: views.view(packed, id) for id in manifest.views}
         worlds = {c.id: world for c in manifest.components if (world := views.world_of(packed, c))}
     resources = {
-        r.path: ResourceContract(r.kind, r.sha256) for r in manifest.resources if r.kind != "surface"
+        resource.path: ResourceContract(resource.kind, resource.sha256)
+        for resource in manifest.resources
+        if resource.kind != "surface"
     }
     return Contract(surfaces, {manifest.id: BundleContract(manifest, resources, worlds, files.place(path))})
 
 
 def _committed(base: Baseline) -> tuple[dict[str, Source], list[BundleContract]]:
+    """Read the surfaces and the bundles of the earlier project."""
     project, history = base
     if project is None:
         return {}, []
@@ -70,7 +76,10 @@ def _committed(base: Baseline) -> tuple[dict[str, Source], list[BundleContract]]
 
 
 def _declared(recipe: Recipe) -> BundleContract:
-    """A file that is built, and so is not in git, is known by its path alone."""
+    """Gather the contract that a recipe declares.
+
+    A file that is built, and so is not in git, has no digest and is known by its path alone.
+    """
     resources = {
         path: ResourceContract(item.kind, _digest(source))
         for item in recipe.items
@@ -81,7 +90,7 @@ def _declared(recipe: Recipe) -> BundleContract:
 
 
 def _sources(item: Item) -> dict[str, Path]:
-    """The item's files, by their paths in the bundle."""
+    """List the item's files, by their paths in the bundle."""
     if not item.is_folder:
         return {item.path: item.source}
     return {item.path + path.relative_to(item.source).as_posix(): path for path in files.walk(item.source)}

@@ -13,7 +13,9 @@ from toolchain.base.diagnostics import CannotRun, Diagnostic
 
 MOST_LINKS = 4
 
-_LINK, _SUBMODULE = "120000", "160000"
+# The modes that `git ls-tree` gives these entries.
+_LINK = "120000"
+_SUBMODULE = "160000"
 _FETCH_MORE = "in CI, fetch the whole history: a shallow clone often lacks the merge base"
 
 
@@ -21,7 +23,9 @@ class Snapshot:
     """The repository at the merge base of HEAD and a ref, to be written into `top` piece by piece."""
 
     def __init__(self, folder: Path, ref: str, top: Path) -> None:
-        self._folder, self._ref, self._top = folder, ref, top
+        self._folder = folder
+        self._ref = ref
+        self._top = top
         prefix = git.ask(folder, "rev-parse", "--show-prefix")
         if prefix is None:
             raise _unreadable(ref, "git is not installed, or this is no repository")
@@ -43,7 +47,10 @@ class Snapshot:
             files.write(path, blob)
 
     def require_inside(self, *places: Path) -> None:
-        """What history cannot show must not pass for something that did not exist."""
+        """Raise `CannotRun` for a place in a submodule or outside the repository.
+
+        History cannot show such a place, and it must not pass for one that did not exist.
+        """
         elsewhere = [link for link, target in self._links.items() if target is None]
         for place in places:
             if not place.is_relative_to(self._top) or any(map(place.is_relative_to, elsewhere)):
@@ -53,9 +60,11 @@ class Snapshot:
                 raise _unreadable(self._ref, reason, help)
 
     def in_working_tree(self, path: Path) -> Path:
+        """Say where a path of the snapshot is in the working tree."""
         return self._folder / git.relative(path, self.here)
 
     def _list_files(self) -> None:
+        """Fill `paths` and `_links` from the commit's tree."""
         listing = git.ask(self._folder, "ls-tree", "-r", "-z", "--full-tree", self.commit)
         if listing is None:
             raise _unreadable(self._ref, "its files cannot be listed")
@@ -78,12 +87,13 @@ class Snapshot:
             self._links[link] = target if written and target.is_relative_to(self._top) else None
 
     def _under(self, places: Sequence[Path], followed: tuple[Path, ...]) -> dict[Path, str]:
-        """The object behind each file at or under the places, also by way of links not yet followed."""
+        """Find the object behind each file at or under the places, following links not in `followed`."""
         prefixes = tuple(f"{place}{os.sep}" for place in places)
         found = {path: id for path, id in self.paths.items() if f"{path}{os.sep}".startswith(prefixes)}
         for link, target in self._links.items():
             if target is None or link in followed or len(followed) >= MOST_LINKS:
                 continue
+            # A link matters if a place lies beyond it, or if it lies under a place and makes no circle.
             beyond = [target / place.relative_to(link) for place in places if place.is_relative_to(link)]
             if f"{link}{os.sep}".startswith(prefixes) and not link.is_relative_to(target):
                 beyond = [target]
