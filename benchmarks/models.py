@@ -38,7 +38,8 @@ def _loading(what: str, entry: Path, paths: list[Path], rounds: int) -> Comparis
         findings = Findings()
         loaded = repository.load(entry, findings)
         findings.refuse_if_failed()
-        sizes = [len(node.properties) for model in loaded.models.values() for node in model.nodes.values()]
+        roots = [root for model in loaded.models.values() for root in model.roots]
+        sizes = [len(node.properties) for root in roots for node in root.walk()]
         return len(sizes), sum(sizes), loaded
 
     def theirs() -> tuple[int, int, object]:
