@@ -200,6 +200,7 @@ def _new_track(old: BundleContract, new: BundleContract | None) -> str | None:
 
 def _place(change: Change, source: Source) -> Place:
     """Where the new surface holds the change's subject, or else the nearest thing around it."""
+    # A subject is SURFACE/PART/STEP..., and the empty name stands in for a part or step that it lacks.
     _, part, *steps = (*change.subject.split("/"), "")
     if part == "intents":
         return source.locate(("intents", steps[0]))

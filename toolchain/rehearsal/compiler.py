@@ -29,10 +29,9 @@ class Compiler:
         self._loaded: dict[str, Component] = {}
 
     def load(self, binary: bytes) -> Component:
-        """Raises `WasmtimeError` if the binary is not valid."""
-        key = files.digest(
-            f"{files.digest(binary)} {version('wasmtime')} {platform.machine()} {SETTINGS}".encode()
-        )
+        """Compile a component, or take it from the cache. Raises `WasmtimeError` if it is not valid."""
+        target = f"{version('wasmtime')} {platform.machine()} {SETTINGS}"
+        key = files.digest(f"{files.digest(binary)} {target}".encode())
         if key not in self._loaded:
             self._loaded[key] = self._cached_or_compiled(key, binary)
         return self._loaded[key]

@@ -34,7 +34,7 @@ from toolchain.rehearsal.sandbox import Limits, Sandbox, Trap, cause_of
 from toolchain.rehearsal.values import from_guest, is_plain, to_guest
 from toolchain.surface.calls import check_calls, find_export
 from toolchain.surface.model import Surface
-from toolchain.wit.exports import World
+from toolchain.wit.exports import CallName, World
 from toolchain.wit.types import STRING, Result, Tuple
 from toolchain.wit.values import read_value
 
@@ -57,7 +57,7 @@ class Guest:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """It belongs to the revision that made it. With `faults` it is unavailable."""
+    """A view of one revision of the bundle. With `faults` it is unavailable."""
 
     id: str
     surface: Surface | None = None
@@ -67,6 +67,8 @@ class View:
 
 @dataclass
 class Revision:
+    """One installed version of the bundle, with its running components."""
+
     id: str
     permissions: set[str] = field(default_factory=set)
     guests: list[Guest] = field(default_factory=list)
@@ -85,79 +87,90 @@ class Host:
         render: str | None = None,
         canned: Mapping[str, Canned] | None = None,
     ) -> None:
-        self._compiler, self._limits, self._render = compiler, limits or Limits(), render or RENDER
+        self._compiler = compiler
+        self._limits = limits or Limits()
+        self._render = render or RENDER
         self._imports = Imports(canned or {})
         self._serving: Revision | None = None
         self._has_run = False
 
     def take_effects(self) -> Effects:
         """What the guests have done since this was last asked."""
-        effects, self._imports.effects = self._imports.effects, Effects()
+        effects = self._imports.effects
+        self._imports.effects = Effects()
         return effects
 
     def unused_answers(self) -> list[Diagnostic]:
-        """None can be called unused before a component has run."""
+        """Report the canned answers that no component imports. There are none until a component has run."""
         return list(self._imports.unused_answers()) if self._has_run else []
 
     def install(self, location: Path) -> Reply:
         if self._serving:
-            return _no("invalid", "host/wrong-request", f"`{self._serving.id}` is installed already")
+            return _wrong_request(f"`{self._serving.id}` is installed already")
         return self._publish(location)
 
     def replace(self, location: Path) -> Reply:
-        return self._publish(location) if self._serving else _NOTHING
+        return self._publish(location) if self._serving else _NOT_INSTALLED
 
     def unpublish(self, id: str) -> Reply:
         if not self._serving:
-            return _NOTHING
+            return _NOT_INSTALLED
         if id != self._serving.id:
-            return _no("invalid", "host/wrong-request", f"`{self._serving.id}` is installed, not `{id}`")
+            return _wrong_request(f"`{self._serving.id}` is installed, not `{id}`")
         self.close()
         return Reply()
 
     def revoke(self, permission: str) -> Reply:
-        """It stays revoked for every later revision."""
+        """Take a permission from this revision and every later one."""
         if not self._serving:
-            return _NOTHING
+            return _NOT_INSTALLED
         if permission not in (held := self._serving.permissions):
             message = f"the bundle has no permission `{permission}`"
-            return _no("invalid", "host/wrong-request", message, suggest(permission, sorted(held)))
+            return _wrong_request(message, suggest(permission, sorted(held)))
         self._imports.revoked.add(permission)
         return Reply()
 
     def open(self, id: str) -> tuple[Reply, View]:
         if not self._serving:
-            return _NOTHING, View(id)
+            return _NOT_INSTALLED, View(id)
         if not (view := self._serving.views.get(id)):
             message = f"the bundle has no view `{id}`"
-            return _no("invalid", "host/wrong-request", message, suggest(id, self._serving.views)), View(id)
-        return self._closed(view) or Reply(), view
+            return _wrong_request(message, suggest(id, self._serving.views)), View(id)
+        return self._why_closed(view) or Reply(), view
 
     def render(self, view: View) -> Reply:
-        if closed := self._closed(view):
+        """Ask the guest for a view's data, and lower it to A2UI messages."""
+        if closed := self._why_closed(view):
             return closed
         assert view.guest
         assert view.surface
         world = view.guest.world
         if not (export := find_export(self._render, world)):
             message = f"the component does not export `{self._render}`"
-            return _no("unavailable", "host/no-render", message, "name another in `render-export`")
-        params, result = [type for _, type in world.exports[export].params], world.exports[export].result
+            return _declined("unavailable", "host/no-render", message, "name another in `render-export`")
+        function = world.exports[export]
+        params = [type for _, type in function.params]
         if params not in ([], [STRING]):
-            return _no("unavailable", "host/no-render", f"`{export}` must take a view's id, or nothing")
+            return _declined("unavailable", "host/no-render", f"`{export}` must take a view's id, or nothing")
         reply = self._invoke(view.guest, export, [view.id] * len(params))
         if reply.outcome != "ok":
             return reply
-        result, data = (result.ok, reply.value["ok"]) if isinstance(result, Result) else (result, reply.value)
+        data_type = function.result
+        data = reply.value
+        if isinstance(data_type, Result):
+            data_type = data_type.ok
+            data = data["ok"]
         try:
-            data = jsontext.Document(data.encode()).value if result == STRING else data
+            if data_type == STRING:
+                data = jsontext.Document(data.encode()).value
             data = read_value(view.surface.data_type, data)
         except Refused as refused:
             return Reply("bad-data", refused.diagnostics)
         return Reply(value=data, messages=lower(view.surface, data))
 
     def act(self, view: View, action: Json) -> Reply:
-        if closed := self._closed(view):
+        """Check an A2UI action, and make the call that it stands for."""
+        if closed := self._why_closed(view):
             return closed
         assert view.guest
         assert view.surface
@@ -168,20 +181,21 @@ class Host:
         return self._invoke(view.guest, find_export(call.call, view.guest.world) or call.call, call.args)
 
     def call(self, name: str, arguments: list[Json]) -> Reply:
-        """`name` is a whole call, or a function's own name if only one export has it."""
+        """Call an export directly. `name` is a whole call, or a function's name if only one export has it."""
         if not self._serving:
-            return _NOTHING
+            return _NOT_INSTALLED
         guests = self._serving.guests
         exports = [(guest, export) for guest in guests for export in guest.world.exports]
         found = [(guest, export) for guest in guests if (export := find_export(name, guest.world))]
-        found = found or [(guest, export) for guest, export in exports if export.rpartition("#")[2] == name]
+        if not found:
+            found = [(guest, export) for guest, export in exports if CallName.of(export).function == name]
         if len(found) == 1:
             return self._invoke(*found[0], arguments)
         if found:
             message = f"`{name}` could be any of {listed(export for _, export in found)}"
-            return _no("invalid", "host/wrong-request", message)
-        known = (export if "#" in name else export.rpartition("#")[2] for _, export in exports)
-        return _no("invalid", "host/wrong-request", f"nothing exports `{name}`", suggest(name, known))
+            return _wrong_request(message)
+        known = (export if "#" in name else CallName.of(export).function for _, export in exports)
+        return _wrong_request(f"nothing exports `{name}`", suggest(name, known))
 
     def close(self) -> None:
         if self._serving:
@@ -189,7 +203,7 @@ class Host:
         self._serving = None
 
     def _publish(self, location: Path) -> Reply:
-        """The serving revision is touched only once the candidate runs."""
+        """Load a bundle and serve it. The serving revision is closed only once the new one runs."""
         try:
             with open_bundle(location) as packed:
                 candidate = self._load(packed)
@@ -211,7 +225,8 @@ class Host:
                 if guest := self._start(packed, component):
                     revision.guests.append(guest)
                 for id in component.views:
-                    source, faults = views.view(packed, id), Findings()
+                    source = views.view(packed, id)
+                    faults = Findings()
                     if guest:
                         check_calls(source, guest.world, faults)
                     else:
@@ -237,27 +252,33 @@ class Host:
         sandbox.start()
         return Guest(world, sandbox)
 
-    def _closed(self, view: View) -> Reply | None:
+    def _why_closed(self, view: View) -> Reply | None:
+        """The reply for a view that cannot be used, or None if it can."""
         if not self._serving or self._serving.views.get(view.id) is not view:
-            return _no("gone", "host/gone", f"the revision that `{view.id}` was opened in no longer serves")
+            message = f"the revision that `{view.id}` was opened in no longer serves"
+            return _declined("gone", "host/gone", message)
         return Reply("unavailable", view.faults) if view.faults else None
 
     def _invoke(self, guest: Guest, export: str, arguments: list[Json]) -> Reply:
-        function, effects = guest.world.exports[export], self._imports.effects
-        params, result = Tuple(tuple(type for _, type in function.params)), function.result
+        """Check the arguments, call the guest, and say how the call ended."""
+        function = guest.world.exports[export]
+        effects = self._imports.effects
+        params = Tuple(tuple(type for _, type in function.params))
+        result = function.result
         if not (is_plain(params) and is_plain(result)):
-            return _no("invalid", "host/wrong-request", f"`{export}` uses a type that JSON has no value for")
+            return _wrong_request(f"`{export}` uses a type that JSON has no value for")
         if len(arguments) != len(params.items):
             message = f"`{export}` takes {counted(len(params.items), 'argument')}, not {len(arguments)}"
-            return _no("invalid", "host/wrong-request", message)
+            return _wrong_request(message)
         try:
             lowered = list(to_guest(params, arguments))
         except Refused as refused:
             return Reply("invalid", refused.diagnostics)
-        effects.calls, effects.denied = effects.calls + 1, None
+        effects.calls += 1
+        effects.denied = None
         try:
             returned = guest.sandbox.call(export, lowered)
-            reply = Reply(value=result and from_guest(result, returned))
+            reply = Reply(value=from_guest(result, returned) if result else None)
         except Refused as refused:
             reply = Reply("trap" if isinstance(refused, Trap) else "bad-data", refused.diagnostics)
         if effects.denied:
@@ -268,8 +289,12 @@ class Host:
         return reply
 
 
-def _no(outcome: str, code: str, message: str, help: str | None = None) -> Reply:
+def _declined(outcome: str, code: str, message: str, help: str | None = None) -> Reply:
     return Reply(outcome, [Diagnostic(code, message, help=help)])
 
 
-_NOTHING = _no("gone", "host/gone", "no bundle is installed")
+def _wrong_request(message: str, help: str | None = None) -> Reply:
+    return _declined("invalid", "host/wrong-request", message, help)
+
+
+_NOT_INSTALLED = _declined("gone", "host/gone", "no bundle is installed")

@@ -28,6 +28,8 @@ MAX_LINE = 4096
 
 @dataclass(frozen=True)
 class Canned:
+    """The answer that a scenario gives for an import."""
+
     returns: Json
     permission: str | None
     locate: Locate
@@ -64,9 +66,10 @@ class Imports:
                 yield Diagnostic("scenario/unused-answer", message, canned.locate(("name",)), help)
 
     def provide(self, component: Component, name: str, type: wasm.FuncType) -> Answer | None:
+        """The function that answers a component's import, or None if the host has none."""
         self._asked.add(name)
         if name in self._canned:
-            return self._can(component, name, type)
+            return self._canned_answer(component, name, type)
         own: dict[str, tuple[Callable[[Component, str], object], Result | None]] = {
             VIEW_CHANGED: (self._view_changed, None),
             LOG: (self._log, Result(None, None)),
@@ -74,7 +77,8 @@ class Imports:
         for ours, (function, result) in own.items():
             if _on_track(name) == _on_track(ours):
                 params = [type_of(item) for _, item in type.params]
-                if (params, type.result and type_of(type.result)) != ([STRING], result):
+                their_result = type_of(type.result) if type.result else None
+                if params != [STRING] or their_result != result:
                     message = f"the component imports `{name}` with other types than `host.wit` gives it"
                     raise Refused(Diagnostic("guest/unusable", message))
                 return partial(function, component)
@@ -91,8 +95,9 @@ class Imports:
         _record(self.effects.log, clipped(message, MAX_LINE))
         return wasm.Variant("ok")
 
-    def _can(self, component: Component, name: str, type: wasm.FuncType) -> Answer:
-        canned, result = self._canned[name], type_of(type.result) if type.result else None
+    def _canned_answer(self, component: Component, name: str, type: wasm.FuncType) -> Answer:
+        canned = self._canned[name]
+        result = type_of(type.result) if type.result else None
 
         def locate(inner: Pointer) -> Place:
             return canned.locate(("returns", *inner))
@@ -102,7 +107,7 @@ class Imports:
             message = f"`{name}` returns {returns}, so no answer can be written"
             raise WrongAnswer(Diagnostic("scenario/invalid", message, locate(())))
         try:
-            value = result and to_guest(result, canned.returns, locate)
+            value = to_guest(result, canned.returns, locate) if result else None
         except Refused as refused:
             raise WrongAnswer(*refused.diagnostics) from None
 
@@ -114,6 +119,7 @@ class Imports:
         return answer
 
     def _permits(self, component: Component, permission: str, name: str) -> bool:
+        """Whether the component holds the permission now. A denial is recorded in `effects`."""
         if permission in component.permissions and permission not in self.revoked:
             return True
         why = "was revoked" if permission in component.permissions else "the component does not declare"

@@ -22,6 +22,7 @@ from toolchain.rehearsal.tagging import tagged_cases
 MOST_MEMORIES = 8
 MOST_TABLE_ELEMENTS = 1_000_000
 KEPT_ERROR_BYTES = 4096
+SHOWN_ERROR_LINES = 12
 
 # Takes an import's arguments and gives its result, as wasmtime's values.
 Answer = Callable[..., Any]
@@ -45,19 +46,23 @@ class Stop(wasmtime.WasmtimeError):
 
 
 class Sandbox:
-    """After a trap, the next call meets a new instance."""
+    """Runs a component within limits. After a trap, the next call starts a new instance."""
 
     def __init__(
         self, engine: wasmtime.Engine, component: wasm.Component, provide: Provide, limits: Limits
     ) -> None:
-        self._engine, self._component, self._limits = engine, component, limits
+        self._engine = engine
+        self._component = component
+        self._limits = limits
         self._linker = _link(engine, component, provide)
         self._running: tuple[wasmtime.Store, wasm.Instance] | None = None
         self._errors = bytearray()
 
     def start(self) -> tuple[wasmtime.Store, wasm.Instance]:
         if not self._running:
-            store, wasi, errors = wasmtime.Store(self._engine), wasmtime.WasiConfig(), self._errors
+            store = wasmtime.Store(self._engine)
+            wasi = wasmtime.WasiConfig()
+            errors = self._errors
 
             def keep_end(written: bytes) -> None:
                 errors[:] = (errors + written)[-KEPT_ERROR_BYTES:]
@@ -86,6 +91,7 @@ class Sandbox:
 
     @contextmanager
     def _bounded(self, store: wasmtime.Store, about: str) -> Iterator[None]:
+        """Run guest code under the time limit, and turn its failure into a `Trap`."""
         self._errors.clear()
         store.set_epoch_deadline(1)
         timer = threading.Timer(self._limits.seconds, self._engine.increment_epoch)
@@ -100,7 +106,8 @@ class Sandbox:
             self._running = None
             store.close()
             lines = self._errors.decode(errors="replace").splitlines()
-            notes = tuple(f"the guest wrote: {clipped(line, 200)}" for line in lines[-12:] if line.strip())
+            last_lines = filter(str.strip, lines[-SHOWN_ERROR_LINES:])
+            notes = tuple(f"the guest wrote: {clipped(line, 200)}" for line in last_lines)
             raise Trap(Diagnostic("guest/trap", f"{about}: {cause}", notes=notes)) from None
         finally:
             timer.cancel()
@@ -117,17 +124,19 @@ def cause_of(error: Exception) -> str:
 
 
 _WASI = re.compile(r"wasi:((cli|io|random|filesystem)/[a-z-]+|clocks/wall-clock)@0\.2\.\d+")
-_CLOCK = re.compile(r"wasi:clocks/monotonic-clock@0\.2\.\d+#(now|resolution)")
+_CLOCK = re.compile(r"wasi:clocks/monotonic-clock@0\.2\.\d+#(?P<function>now|resolution)")
+_CLOCK_RESOLUTION_NS = 1
 
 
 def _link(engine: wasmtime.Engine, component: wasm.Component, provide: Provide) -> wasm.Linker:
+    """Define every import of the component: by wasmtime's WASI, by `provide`, or as one that traps."""
     linker = wasm.Linker(engine)
     linker.allow_shadowing = True
     linker.add_wasip2()
     resources: list[wasm.ResourceType] = []
 
     def define(scope: wasm.LinkerInstance | None, owner: str, name: str, item: object) -> None:
-        """With no scope, the item is wasmtime's own, and only its resources are noted."""
+        """Define one import in `scope`. With no scope, wasmtime provides it, so only note its resources."""
         if isinstance(item, wasm.ComponentInstanceType):
             inner = scope.add_instance(name) if scope and not _WASI.fullmatch(name) else None
             try:
@@ -137,7 +146,7 @@ def _link(engine: wasmtime.Engine, component: wasm.Component, provide: Provide) 
                 if inner:
                     inner.close()
         elif isinstance(item, wasm.ResourceType) and item not in resources:
-            # One that an earlier import declared is that same resource, and must not be defined again.
+            # Several imports may name one resource, and wasmtime must be given it only once.
             resources.append(item)
             if scope:
                 scope.add_resource(name, wasm.ResourceType.host(len(resources)), lambda *_: None)
@@ -152,9 +161,11 @@ def _link(engine: wasmtime.Engine, component: wasm.Component, provide: Provide) 
 
 
 def _fallback(name: str) -> Answer:
+    """The answer to an import that the host does not provide: the clock, or else a trap."""
+
     def trap(*_: object) -> None:
         raise Stop(f"it called the import `{name}`, which the host does not provide")
 
     if clock := _CLOCK.fullmatch(name):
-        return time.monotonic_ns if clock[1] == "now" else lambda: 1
+        return time.monotonic_ns if clock["function"] == "now" else lambda: _CLOCK_RESOLUTION_NS
     return trap

@@ -25,6 +25,7 @@ from toolchain.rehearsal.scenario import Scenario, Step, read_scenario
 from toolchain.wit.values import MAX_SAFE_INTEGER, read_value
 
 SUFFIX = ".scenario.toml"
+MOST_REASONS = 10
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,14 @@ class Rehearsed:
 
 
 def rehearse(paths: Sequence[Path], findings: Findings) -> Rehearsed:
-    """With no paths, every scenario beside a `bundle.toml` of the project."""
+    """Play these scenarios or, with no paths, every one beside a `bundle.toml` of the project."""
     steps: dict[Path, int | None] = dict.fromkeys(paths or _scenario_paths(find_project()))
     with tempfile.TemporaryDirectory(prefix="planish-") as scratch:
         stage = _Stage(Path(scratch), findings)
         for path in steps:
             with findings.collecting():
-                stage.play(scenario := read_scenario(path))
+                scenario = read_scenario(path)
+                stage.play(scenario)
                 steps[path] = len(scenario.steps)
     return Rehearsed(steps, stage.compiler.compiled)
 
@@ -51,14 +53,16 @@ def _scenario_paths(project: Project) -> list[Path]:
     folders.update(filter(Path.is_dir, project.bundles.glob("[!.]*")) if project.bundles else ())
     if paths := sorted(path for folder in folders for path in folder.iterdir() if is_named(path, SUFFIX)):
         return paths
-    message, help = "the project has no scenario", f"write `bundles/NAME/CASE{SUFFIX}`, or name a file"
+    message = "the project has no scenario"
+    help = f"write `bundles/NAME/CASE{SUFFIX}`, or name a file"
     raise refusal("project/no-scenarios", message, files.place(project.settings_file), help)
 
 
 class _Stage:
     def __init__(self, scratch: Path, findings: Findings) -> None:
         self.compiler = Compiler()
-        self._scratch, self._findings = scratch, findings
+        self._scratch = scratch
+        self._findings = findings
         self._packed: dict[Path, Path] = {}
 
     def play(self, scenario: Scenario) -> None:
@@ -95,7 +99,11 @@ class _Stage:
         return host.unpublish(step.subject)
 
     def _bundle(self, scenario: Scenario, step: Step) -> Path:
-        """A bundle that is absent or cannot be packed never meets the host, so it is not `refused`."""
+        """The packed bundle that a step names. A bundle's source is packed first, once.
+
+        One that is absent or cannot be packed raises `Refused`, and so fails the scenario whatever it
+        expects.
+        """
         path = files.beside(scenario.path, step.subject)
         if not path.exists():
             place = scenario.locate((*step.at, step.verb))
@@ -103,13 +111,15 @@ class _Stage:
         if not (path / RECIPE).exists() or (path / MANIFEST).exists():
             return path
         if (source := path.resolve()) not in self._packed:
-            found, out = Findings(), self._scratch / str(len(self._packed))
+            found = Findings()
+            out = self._scratch / str(len(self._packed))
             (release,) = pack([path], out, found, None)
             self._findings.extend(found)
             self._packed[source] = release.folder
         return self._packed[source]
 
     def _keep(self, scenario: Scenario, step: Step, view: View, data: Json) -> None:
+        """Save a view's data as a golden's case, or compare it with the case that is there."""
         assert view.surface
         place = scenario.locate((*step.at, "keep"))
         project = nearest_project(scenario.path.parent) or find_project()
@@ -130,12 +140,10 @@ class _Stage:
 
 
 def _surprises(scenario: Scenario, step: Step, reply: Reply, effects: Effects) -> Iterator[Diagnostic]:
-    reasons = [
-        f"{d.code}: {d.message}" + (f" (at {d.place.subject})" if d.place.subject else "")
-        for d in reply.reasons
-    ]
-    notes = (*reasons[:10], *(note for d in reply.reasons for note in d.notes))
-    help = next((d.help for d in reply.reasons if d.help), None)
+    """Each way in which the reply and its effects differ from what the step expects."""
+    reasons = list(map(_reason_text, reply.reasons))
+    notes = (*reasons[:MOST_REASONS], *(note for reason in reply.reasons for note in reason.notes))
+    help = next((reason.help for reason in reply.reasons if reason.help), None)
 
     def surprise(at: Pointer, what: str, expected: str, observed: str) -> Diagnostic:
         message = f"{step.verb} `{step.subject}`: unexpected {what}"
@@ -156,8 +164,16 @@ def _surprises(scenario: Scenario, step: Step, reply: Reply, effects: Effects) -
             yield surprise((key, *at), f"`{key}`", expected, observed)
 
 
+def _reason_text(reason: Diagnostic) -> str:
+    where = f" (at {reason.place.subject})" if reason.place.subject else ""
+    return f"{reason.code}: {reason.message}{where}"
+
+
 def _differences(expected: Json, observed: Json, at: Pointer = ()) -> Iterator[tuple[Pointer, str, str]]:
-    """A key that `expected` leaves out is not compared. An array is compared whole."""
+    """Each place where two values differ, with both as text.
+
+    A key that `expected` leaves out is not compared. An array is compared whole.
+    """
     if isinstance(expected, dict) and isinstance(observed, dict) and expected.keys() <= observed.keys():
         for key, item in expected.items():
             yield from _differences(item, observed[key], (*at, key))
@@ -173,6 +189,7 @@ def _same(expected: Json, observed: Json) -> bool:
         return observed is None or observed == {}
     if type(expected) is int and abs(expected) > MAX_SAFE_INTEGER and isinstance(observed, str):
         return str(expected) == observed
+    # In Python, `True == 1`.
     return isinstance(expected, bool) == isinstance(observed, bool) and bool(expected == observed)
 
 

@@ -15,17 +15,17 @@ from toolchain.wit.values import read_value
 
 
 def to_guest(type: Type, value: Json, locate: Locate = jsontext.by_pointer) -> Any:
-    """Raises `Refused` if the value does not have the type. Pass the result within `tagged_cases`."""
+    """Check a value and convert it for wasmtime. Pass the result to a guest within `tagged_cases`."""
     return _lower(type, read_value(type, value, locate))
 
 
 def from_guest(type: Type, value: Any) -> Json:
-    """Raises `Refused` for a float that JSON cannot hold."""
+    """Convert a guest's value to canonical JSON. Raises `Refused` for a float that JSON cannot hold."""
     return read_value(type, _lift(type, value))
 
 
 def is_plain(type: Type | None) -> bool:
-    """False if it holds a handle, a stream or anything else that JSON has no value for."""
+    """Whether JSON has values for the type. It has none for a handle or a stream, for example."""
     match type:
         case types.Option() | types.List():
             return is_plain(type.item)
@@ -39,6 +39,8 @@ def is_plain(type: Type | None) -> bool:
 
 
 def type_of(theirs: wasm.ValType) -> Type:
+    """Convert one of wasmtime's types to ours."""
+
     def optional(item: wasm.ValType | None) -> Type | None:
         return None if item is None else type_of(item)
 
@@ -87,7 +89,7 @@ def _lower(type: Type, value: Json) -> Any:
         case types.Variant() | types.Result():
             ((name, payload),) = value.items()
             case = dict(type.cases)[name]
-            return wasm.Variant(name, case and _lower(case, payload))
+            return wasm.Variant(name, _lower(case, payload) if case else None)
     return value
 
 
@@ -108,5 +110,5 @@ def _lift(type: Type, value: Any) -> Json:
             return list(value)
         case types.Variant() | types.Result():
             case = dict(type.cases)[value.tag]
-            return {value.tag: case and _lift(case, value.payload)}
+            return {value.tag: _lift(case, value.payload) if case else None}
     return value

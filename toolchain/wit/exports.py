@@ -7,6 +7,8 @@ from typing import NamedTuple
 from toolchain.formats.jsontext import Json
 from toolchain.wit.types import Type, type_json
 
+_CHARACTERS_PER_PART = 32
+
 
 @dataclass(frozen=True)
 class Function:
@@ -45,5 +47,8 @@ def exports_json(world: World) -> Json:
 
 
 def name_parts(name: str) -> int:
-    """Long names weigh more, so that a limit on parts also bounds the size of what is printed."""
-    return 1 + len(name) // 32
+    """How much a name counts towards a limit on parts.
+
+    A long name counts more, so that the limit also bounds the size of what is printed.
+    """
+    return 1 + len(name) // _CHARACTERS_PER_PART

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Collection
 from pathlib import Path
 from typing import cast
@@ -10,13 +11,17 @@ from toolchain.base import files
 from toolchain.wit.exports import World
 
 _BINARY_SUFFIXES = (".wasm", ".wat")
+_SNIFFED_BYTES = 64
+# How the other things that `inspect` reads begin: XML, JSON, and a binary MPS model.
+_OTHER_STARTS = (b"<", b"{", b"\x91")
 
 
 def holds_exports(path: Path) -> bool:
+    """Whether the path is WIT text, a folder of it, or a component."""
     if path.is_dir():
         return any(path.glob("*.wit"))
     if path == files.STDIN:
-        return not _head(path).lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"{", b"\x91"))
+        return not _head(path).lstrip(BOM_UTF8 + b" \t\r\n").startswith(_OTHER_STARTS)
     return path.suffix.lower() == ".wit" or is_component(path)
 
 
@@ -27,7 +32,10 @@ def is_component(path: Path) -> bool:
 def load_world(
     path: Path, world: str | None = None, features: Collection[str] = (), *, merge: bool = True
 ) -> World:
-    """With no `world` named, several are merged or, if `merge` is off, refused."""
+    """Read the exports of a component, or of a world in WIT text.
+
+    With no `world` named, several are merged or, if `merge` is off, refused.
+    """
     if is_component(path):
         from toolchain.wit.component import read_component
 
@@ -39,8 +47,8 @@ def load_world(
 
 def _head(path: Path) -> bytes:
     if path == files.STDIN:
-        return cast(io.BufferedReader, sys.stdin.buffer).peek(64)
+        return cast(io.BufferedReader, sys.stdin.buffer).peek(_SNIFFED_BYTES)
     if not path.is_file():
         return b""
     with open(path, "rb") as stream:
-        return stream.read(64)
+        return stream.read(_SNIFFED_BYTES)

@@ -4,8 +4,9 @@ Types compare by structure: the name under which one was declared does not count
 the names and order of fields and cases do.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from toolchain.formats.jsontext import Json
 
@@ -14,6 +15,7 @@ INTEGERS = {
     **{f"s{bits}": range(-(2 ** (bits - 1)), 2 ** (bits - 1)) for bits in (8, 16, 32, 64)},
 }
 FLOATS = ("f32", "f64")
+_MOST_SHOWN_MEMBERS = 8
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ class Result:
 Type = Primitive | Option | List | Tuple | Record | Enum | Flags | Variant | Result
 
 PRIMITIVES = {name: Primitive(name) for name in ("bool", "string", "char", *INTEGERS, *FLOATS)}
-BOOL, STRING = PRIMITIVES["bool"], PRIMITIVES["string"]
+BOOL = PRIMITIVES["bool"]
+STRING = PRIMITIVES["string"]
 
 
 def assemble(kind: str, items: Sequence[Type | None], names: tuple[str, ...], length: int | None) -> Type:
@@ -97,6 +100,7 @@ def assemble(kind: str, items: Sequence[Type | None], names: tuple[str, ...], le
         case "tuple":
             return Tuple(present)
         case "result":
+            # `result` and `result<T>` have fewer than two items.
             ok, err, *_ = (*items, None, None)
             return Result(ok, err)
         case "record":
@@ -111,6 +115,7 @@ def assemble(kind: str, items: Sequence[Type | None], names: tuple[str, ...], le
 
 
 def type_json(type: Type) -> Json:
+    """The type as surface JSON writes it."""
     match type:
         case Special("own" | "borrow"):
             return {type.name: type.detail}
@@ -146,8 +151,11 @@ def type_text(type: Type, depth: int = 3) -> str:
     def inner(item: Type) -> str:
         return type_text(item, depth - 1) if depth > 0 or item in PRIMITIVES.values() else "..."
 
-    def joined(parts: list[str]) -> str:
-        return ", ".join(parts if len(parts) <= 8 else [*parts[:7], "..."])
+    def joined(parts: Iterable[str]) -> str:
+        shown = list(islice(parts, _MOST_SHOWN_MEMBERS + 1))
+        if len(shown) > _MOST_SHOWN_MEMBERS:
+            shown[_MOST_SHOWN_MEMBERS - 1 :] = ["..."]
+        return ", ".join(shown)
 
     match type:
         case Special() if type.items or type.detail:
@@ -160,21 +168,22 @@ def type_text(type: Type, depth: int = 3) -> str:
         case List():
             return f"list<{inner(type.item)}>"
         case Tuple():
-            return f"tuple<{joined([inner(item) for item in type.items[:9]])}>"
+            return f"tuple<{joined(map(inner, type.items))}>"
         case Record():
-            return f"record {{ {joined([f'{name}: {inner(item)}' for name, item in type.fields[:9]])} }}"
+            fields = (f"{name}: {inner(item)}" for name, item in type.fields)
+            return f"record {{ {joined(fields)} }}"
         case Enum():
-            return f"enum {{ {joined(list(type.names))} }}"
+            return f"enum {{ {joined(type.names)} }}"
         case Flags():
-            return f"flags {{ {joined(list(type.names))} }}"
+            return f"flags {{ {joined(type.names)} }}"
         case Variant():
-            cases = [f"{name}({inner(payload)})" if payload else name for name, payload in type.cases[:9]]
+            cases = (f"{name}({inner(payload)})" if payload else name for name, payload in type.cases)
             return f"variant {{ {joined(cases)} }}"
         case Result():
             ok = inner(type.ok) if type.ok else "_"
-            return (
-                f"result<{ok}, {inner(type.err)}>" if type.err else f"result<{ok}>" if type.ok else "result"
-            )
+            if type.err:
+                return f"result<{ok}, {inner(type.err)}>"
+            return f"result<{ok}>" if type.ok else "result"
 
 
 def _member_json(name: str, type: Type | None) -> Json:

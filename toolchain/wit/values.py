@@ -16,12 +16,14 @@ from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
 
 MAX_SAFE_INTEGER = 2**53 - 1
+# From here upwards, a number rounds to infinity as an `f32`.
 F32_OVERFLOW = 2.0**128 - 2.0**103
+F32_MOST_DIGITS = 9
 MOST_FAULTS = 100
 
 
 def read_value(type: Type, value: Json, locate: Locate = jsontext.by_pointer) -> Json:
-    """The canonical value. Raises `Refused` with each fault, up to `MOST_FAULTS`."""
+    """Check a value and return its canonical form. Raises `Refused` with up to `MOST_FAULTS` faults."""
     reader = _Reader(locate)
     canonical = reader.read(type, value, ())
     if reader.faults:
@@ -33,7 +35,7 @@ def shortest_f32(number: float) -> float:
     """The shortest decimal that reads back as the `f32` nearest to `number`. Raises `OverflowError`."""
     single = struct.pack("<f", abs(number))
     exact: float = struct.unpack("<f", single)[0]
-    for places in range(9):
+    for places in range(F32_MOST_DIGITS):
         mantissa, exponent = f"{exact:.{places}e}".replace(".", "").split("e")
         # Just above a power of two the gaps are wider, so the next decimal up may fit too.
         for digits in (int(mantissa), int(mantissa) + 1):
@@ -113,7 +115,9 @@ class _Reader:
         try:
             number = float(value)
             if math.isfinite(number):
-                return (shortest_f32(number) if type.name == "f32" else number) or 0.0
+                rounded = shortest_f32(number) if type.name == "f32" else number
+                # Negative zero is spelled as zero.
+                return rounded or 0.0
         except OverflowError:
             pass
         return self.out_of_range(type, value, at)

@@ -17,12 +17,16 @@ from toolchain.wit.exports import Function, World, name_parts
 from toolchain.wit.types import Special, Type, assemble
 
 MAX_PARTS = 1_000_000
+_WASM_MAGIC = b"\0asm"
+_CORE_MODULE_HEADER = _WASM_MAGIC + b"\1\0\0\0"
+_SNIFFED_BYTES = 4096
 
 
 def read_component(content: bytes, file: str) -> World:
+    """Read the functions that a component binary exports and imports. `file` names it in a refusal."""
     if not content.startswith(HEADER):
         raise _not_a_component(content, file)
-    scope = Scope(None, None, 0)
+    scope = Scope(outer=None, given=None, depth=0)
     scope.read_sections(Cursor(memoryview(content), file))
     listing = _Listing(file)
     # Imports come first, as they give a resource the name under which it was declared.
@@ -43,6 +47,7 @@ class _Listing:
     def functions(
         self, instance: Instance, owner: str = "", depth: int = 0
     ) -> Iterator[tuple[str, Signature]]:
+        """Each function within an instance, by its call. Notes the name of each resource on the way."""
         if depth > MAX_DEPTH:
             raise too_complex(self._file, f"instances nest more than {MAX_DEPTH} levels deep")
         for name, (sort, item) in instance.items():
@@ -61,8 +66,9 @@ class _Listing:
 
     def _type(self, shape: Shape) -> Type:
         if shape in self._types:
-            self._count(self._types[shape][1])
-            return self._types[shape][0]
+            known, parts = self._types[shape]
+            self._count(parts)
+            return known
         before = self._parts
         self._count(1 + sum(map(name_parts, shape.names)))
         if shape.resource:
@@ -82,22 +88,24 @@ class _Listing:
 
 
 def _not_a_component(content: bytes, file: str) -> Refused:
+    """Say what the file is instead."""
     place = Place(file)
     if len(content) < len(HEADER) and HEADER.startswith(content):
         message = "the file ends within its header" if content else "the file is empty"
         return refusal("component/truncated", message, place, "build or copy it again")
-    if content.startswith(b"\0asm\1\0\0\0"):
+    if content.startswith(_CORE_MODULE_HEADER):
         target = "a component target such as `wasm32-wasip2`"
         help = f"build for {target}, or wrap it with `wasm-tools component new`"
         return refusal("component/core-module", "this is a core module, not a component", place, help)
-    if content.startswith(b"\0asm"):
-        message = f"the binary format's version is `{content[4:8].hex(' ')}`; only `0d 00 01 00` is supported"
+    if content.startswith(_WASM_MAGIC):
+        version = content[len(_WASM_MAGIC) : len(HEADER)].hex(" ")
+        message = f"the binary format's version is `{version}`; only `0d 00 01 00` is supported"
         return refusal("component/unsupported", message, place)
     if content.startswith(b"version https://git-lfs"):
         message = "this is a Git LFS pointer, not the component that it stands for"
         return refusal("component/lfs-pointer", message, place, "run `git lfs pull`")
     # Without its NULs and byte order mark, UTF-16 text starts as UTF-8 text does.
-    start = content[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    start = content[:_SNIFFED_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
     if re.match(rb"\s*(;;|\(;|\(\s*(component|module)\b)", start):
         message = "this is WebAssembly text, not a binary"
         return refusal("component/text-format", message, place, "compile it, as with `wasm-tools parse`")

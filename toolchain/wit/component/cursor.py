@@ -4,8 +4,9 @@ Invariant: a cursor never reads past its end and copies nothing but names. All t
 over one file share one budget, so reading a part twice costs twice.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import TypeVar
 
 from toolchain.base.diagnostics import Place, Refused, refusal
@@ -14,7 +15,13 @@ HEADER = b"\0asm\x0d\0\1\0"
 MAX_STEPS = 1_000_000
 MAX_DEPTH = 100
 
+# In LEB128, each byte holds seven bits of the number, and its top bit says that more follow.
+_MORE = 0x80
+_SIGN = 0x40
+_NAME_BYTES_PER_STEP = 16
+
 T = TypeVar("T")
+E = TypeVar("E", bound=IntEnum)
 
 
 @dataclass
@@ -54,35 +61,51 @@ class Cursor:
         self.at += size
         return self.at - size
 
+    def spend(self, steps: int) -> None:
+        """Count work that reads no bytes."""
+        self.skip(0, steps)
+
     def number(self, bits: int = 32, signed: bool = False) -> int:
         """A number in LEB128."""
         value = 0
         for shift in range(0, bits, 7):
             byte = self.byte()
-            value |= (byte & 0x7F) << shift
-            if byte < 0x80:
-                return value - (0x80 << shift) if signed and byte & 0x40 else value
+            value |= (byte & ~_MORE) << shift
+            if not byte & _MORE:
+                is_negative = signed and byte & _SIGN
+                return value - (_MORE << shift) if is_negative else value
         raise self.malformed("a number is too long")
 
     def name(self) -> str:
         size = self.number()
-        start = self.skip(size, steps=1 + size // 16)
+        start = self.skip(size, steps=1 + size // _NAME_BYTES_PER_STEP)
         try:
             return str(self.content[start : self.at], "utf-8")
         except UnicodeDecodeError:
             raise self.malformed("a name is not UTF-8") from None
 
     def each(self, read: Callable[[], T]) -> list[T]:
+        """Read a count, and then that many items."""
         return [read() for _ in range(self.number())]
 
     def optional(self, read: Callable[[], T]) -> T | None:
-        return read() if self.choice("optional marker", 0, 1) else None
+        """Read a marker, and then the item if the marker says that there is one."""
+        return read() if self.choice("optional marker", (0, 1)) else None
 
-    def choice(self, what: str, *known: int) -> int:
+    def choice(self, what: str, known: Container[int]) -> int:
+        """Read a byte, which must be one of `known`. `what` names it in the refusal."""
         byte = self.byte()
         if byte not in known:
             raise self.unsupported(what, byte)
         return byte
+
+    def member(self, what: str, codes: type[E]) -> E:
+        """Read a byte, which must be a member of the enum `codes`."""
+        byte = self.byte()
+        try:
+            return codes(byte)
+        except ValueError:
+            raise self.unsupported(what, byte) from None
 
     def section(self) -> "Cursor":
         """A cursor over the sized body that comes next, which this one steps over."""

@@ -10,6 +10,17 @@ from typing import Literal
 from toolchain.base.diagnostics import clipped
 from toolchain.wit.component.cursor import HEADER, MAX_DEPTH, Cursor, too_complex
 from toolchain.wit.component.definitions import Definitions, Resource, Shape, Signature
+from toolchain.wit.component.opcodes import (
+    CORE_MODULE_SORT,
+    AliasForm,
+    Declaration,
+    InstanceForm,
+    NameAttribute,
+    NameForm,
+    Section,
+    TypeBound,
+    TypeCode,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +36,15 @@ Item = Shape | Signature | Resource | Template | Instance | None
 """None stands for a core item or a value, which cannot bear on a function's type."""
 
 _SORTS = ("core item", "function", "value", "type", "component", "instance")
-_NESTED_COMPONENT = 4
-# Custom sections, core modules, core instances, core types, the start function and values.
-_SKIPPED_SECTIONS = (0, 1, 2, 3, 9, 12)
+# The sorts that an import or export may have, by their places in `_SORTS`. A value is not supported.
+_EXTERN_SORTS = [code for code, sort in enumerate(_SORTS) if sort != "value"]
+# A scope takes about as much memory as this many entries.
+_STEPS_PER_SCOPE = 10
 
 
 class Scope:
+    """The items that one component or type has defined so far, by sort and index."""
+
     def __init__(self, outer: "Scope | None", given: Instance | None, depth: int) -> None:
         """`given` holds the arguments of a component, or the instance that a type describes."""
         self.imports: Instance = {}
@@ -44,42 +58,43 @@ class Scope:
         start = cursor.skip(len(HEADER))
         if cursor.content[start : cursor.at] != HEADER:
             raise cursor.malformed("a nested component has the wrong header")
+        # The other sections cannot bear on a function's type, and are stepped over.
         entries = {
-            5: self._instance,
-            6: self._alias,
-            7: self._type,
-            8: self._canon,
-            10: self._import,
-            11: self._export,
+            Section.INSTANCE: self._instance,
+            Section.ALIAS: self._alias,
+            Section.TYPE: self._type,
+            Section.CANON: self._canon,
+            Section.IMPORT: self._import,
+            Section.EXPORT: self._export,
         }
         while not cursor.done:
-            id = cursor.choice("section", _NESTED_COMPONENT, *entries, *_SKIPPED_SECTIONS)
+            section = cursor.member("section", Section)
             body = cursor.section()
-            if id == _NESTED_COMPONENT:
+            if section == Section.COMPONENT:
                 self._tables["component"].append(Template("component", body, self))
-            elif id in entries:
+            elif section in entries:
                 for _ in range(body.number()):
-                    entries[id](body)
+                    entries[section](body)
                 if not body.done:
                     raise body.malformed("a section goes on after its last entry")
 
     def _read_declarations(self, cursor: Cursor) -> None:
         for _ in range(cursor.number()):
-            match cursor.choice("declaration", 0, 1, 2, 3, 4):
-                case 0:
+            match cursor.member("declaration", Declaration):
+                case Declaration.CORE_TYPE:
                     self._definitions(cursor).skip_core_type()
-                case 1:
+                case Declaration.TYPE:
                     self._type(cursor)
-                case 2:
+                case Declaration.ALIAS:
                     self._alias(cursor)
-                case 3:
+                case Declaration.IMPORT:
                     self._declare(cursor, self.imports)
-                case 4:
+                case Declaration.EXPORT:
                     self._declare(cursor, self.exports)
 
     def _instance(self, cursor: Cursor) -> None:
         instance: Instance = {}
-        if cursor.choice("instance form", 0, 1) == 0:
+        if cursor.member("instance form", InstanceForm) == InstanceForm.INSTANTIATE:
             component = self._at(cursor, "component", cursor.number())
             assert isinstance(component, Template)
             arguments = dict(cursor.each(lambda: (cursor.name(), self._reference(cursor))))
@@ -92,35 +107,35 @@ class Scope:
     def _alias(self, cursor: Cursor) -> None:
         sort = _sort(cursor)
         item: Item = None
-        match cursor.choice("alias form", 0, 1, 2):
-            case 0:
+        match cursor.member("alias form", AliasForm):
+            case AliasForm.EXPORT:
                 instance = self._at(cursor, "instance", cursor.number())
                 assert isinstance(instance, dict)
                 name = cursor.name()
                 found, item = instance.get(name, (None, None))
                 if found != sort:
                     raise cursor.malformed(f"an instance exports no {sort} `{clipped(name)}`")
-            case 1:
+            case AliasForm.CORE_EXPORT:
                 cursor.number()
                 cursor.name()
                 if sort != "core item":
                     raise cursor.malformed(f"a core instance can export no {sort}")
-            case 2:
+            case AliasForm.OUTER:
                 scope = self
                 for _ in range(cursor.number()):
                     if scope._outer is None:
                         raise cursor.malformed("an alias reaches outside the outermost component")
-                    # Each step outwards costs one of the budget.
-                    cursor.skip(0)
+                    cursor.spend(1)
                     scope = scope._outer
                 item = scope._at(cursor, sort, cursor.number())
         self._tables[sort].append(item)
 
     def _type(self, cursor: Cursor) -> None:
         code = cursor.byte()
-        if code in (0x41, 0x42):
-            template = Template("component type" if code == 0x41 else "instance type", cursor.copy(), self)
-            # Declarations have no size, so the only way past them is through them.
+        if code in (TypeCode.COMPONENT, TypeCode.INSTANCE):
+            is_component = code == TypeCode.COMPONENT
+            template = Template("component type" if is_component else "instance type", cursor.copy(), self)
+            # Declarations do not state their size, so they must be read to find where they end.
             self._inner(cursor, self, None)._read_declarations(cursor)
             self._tables["type"].append(template)
         else:
@@ -152,14 +167,14 @@ class Scope:
 
     def _extern(self, cursor: Cursor, actual: Item) -> tuple[str, Item]:
         """The item that an extern type describes, with the resources of `actual` if that is known."""
-        sort = _SORTS[cursor.choice("extern type", 0, 1, 3, 4, 5)]
+        sort = _SORTS[cursor.choice("extern type", _EXTERN_SORTS)]
         if sort == "core item":
-            cursor.choice("core sort", 0x11)
+            cursor.choice("core sort", (CORE_MODULE_SORT,))
             cursor.number()
             return sort, None
         if sort == "function":
             return sort, self._definitions(cursor).signature()
-        if sort == "type" and cursor.choice("type bound", 0, 1):
+        if sort == "type" and cursor.member("type bound", TypeBound) == TypeBound.RESOURCE:
             return sort, actual if isinstance(actual, Resource) else Resource()
         type = self._at(cursor, "type", cursor.number())
         if sort == "type":
@@ -171,6 +186,7 @@ class Scope:
         return sort, self._expand(type, actual if isinstance(actual, dict) else None)
 
     def _expand(self, template: Template, given: Instance | None) -> Instance:
+        """Read a template again with these arguments, and return its exports."""
         cursor = template.start.copy()
         scope = self._inner(cursor, template.outer, given)
         if template.kind == "component":
@@ -182,8 +198,7 @@ class Scope:
     def _inner(self, cursor: Cursor, outer: "Scope", given: Instance | None) -> "Scope":
         if self._depth == MAX_DEPTH:
             raise too_complex(cursor.file, f"definitions nest more than {MAX_DEPTH} levels deep")
-        # A scope takes as much memory as several entries do.
-        cursor.skip(0, steps=10)
+        cursor.spend(_STEPS_PER_SCOPE)
         return Scope(outer, given, self._depth + 1)
 
     def _definitions(self, cursor: Cursor) -> Definitions:
@@ -202,21 +217,21 @@ class Scope:
 
 
 def _sort(cursor: Cursor) -> str:
-    code = cursor.choice("sort", *range(len(_SORTS)))
-    if code == 0:
-        cursor.byte()
-    return _SORTS[code]
+    sort = _SORTS[cursor.choice("sort", range(len(_SORTS)))]
+    if sort == "core item":
+        cursor.byte()  # Which kind of core item.
+    return sort
 
 
 def _extern_name(cursor: Cursor) -> str:
-    """A name, with its version made whole if the binary keeps the end of that apart."""
-    form = cursor.choice("name form", 0, 1, 2)
+    """Read an import's or export's name, and rejoin the end of its version if that is stored apart."""
+    form = cursor.member("name form", NameForm)
     name = cursor.name()
-    if form < 2:
+    if form != NameForm.WITH_ATTRIBUTES:
         return name
-    attributes = dict(cursor.each(lambda: (cursor.choice("name attribute", 0, 1, 2), cursor.name())))
+    attributes = dict(cursor.each(lambda: (cursor.member("name attribute", NameAttribute), cursor.name())))
     # On a plain label, the suffix belongs to the interface that the label implements.
-    return name + attributes.get(1, "") if "@" in name else name
+    return name + attributes.get(NameAttribute.VERSION_SUFFIX, "") if "@" in name else name
 
 
 def _add(cursor: Cursor, instance: Instance, name: str, entry: tuple[str, Item]) -> None:

@@ -41,6 +41,7 @@ def read_wit(
 
 
 def _choose(world: str, roots: list[Resolved], packages: list[Resolved], path: Path) -> Members:
+    """Find the world that the user named, with or without its package and version."""
     every = {members.scope.id: members for package in packages for members in package.worlds.values()}
     if exact := every.get(world) or roots[0].worlds.get(world):
         return exact
@@ -64,6 +65,7 @@ def _choose(world: str, roots: list[Resolved], packages: list[Resolved], path: P
 
 
 def _flatten(worlds: list[Members]) -> World:
+    """List the functions of these worlds by their calls."""
     budget = Budget(MAX_PARTS, "written out in full, the functions have more than the limit of {} parts")
     exports: dict[str, Function] = {}
     for member in _each_once(worlds, "export"):

@@ -6,8 +6,12 @@ from itertools import islice
 from toolchain.base.diagnostics import Refused, suggest
 from toolchain.wit.text.tokens import Token
 
+_MOST_COMPARED_NAMES = 1_000
+_LONGEST_COMPARED_NAME = 200
+
 
 def distinct(names: Iterable[Token], where: str) -> None:
+    """Raise `Refused` if two of the names are the same, ignoring case."""
     seen: dict[str, Token] = {}
     for name in names:
         if first := seen.get(name.text.lower()):
@@ -28,16 +32,18 @@ def unknown(name: Token, kind: str, where: str, known: Iterable[str]) -> Refused
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
     # Comparing spellings is slow, so a huge package gets its suggestion from its first names only.
-    return suggest(word, (name for name in islice(known, 1_000) if len(name) <= 200))
+    first_names = islice(known, _MOST_COMPARED_NAMES)
+    return suggest(word, (name for name in first_names if len(name) <= _LONGEST_COMPARED_NAME))
 
 
 def needs_first(names: Iterable[str], needs: Callable[[str], Iterable[Token]], kind: str) -> Iterator[str]:
-    """Each name after those that it needs. The stack is our own, so a chain may be of any length."""
+    """Yield each name after those that it needs. It does not recurse, so a chain may be of any length."""
     done: set[str] = set()
     for root in names:
         if root in done:
             continue
-        stack, open_names = [(root, iter(needs(root)))], {root}
+        stack = [(root, iter(needs(root)))]
+        open_names = {root}
         while stack:
             name, pending = stack[-1]
             need = next(pending, None)

@@ -27,6 +27,7 @@ from toolchain.wit.types import FLOATS, PRIMITIVES
 _T = TypeVar("_T")
 _DEFINITIONS = ("type", "record", "variant", "enum", "flags", "resource")
 _ATTRIBUTES = {"since": "version", "unstable": "feature", "deprecated": "version", "external-id": None}
+_MAX_LIST_LENGTH = 2**32 - 1
 _WORDS = {"name": "a name", "number": "a number", "text": "a string", "end": "the end of the file"}
 
 
@@ -45,7 +46,9 @@ class _Parser:
         if self.take("package"):
             name = self.package_name()
             if self.peek() == "{":
-                name, self.at = None, 0
+                # That was a nested package, so the file has no name of its own. Start again.
+                name = None
+                self.at = 0
             else:
                 self.expect(";")
         nested: list[Section] = []
@@ -94,6 +97,7 @@ class _Parser:
         return self.expect("number")
 
     def gate(self) -> Gate:
+        """Read the attributes before an item, such as `@since(version = 1.0.0)`."""
         found: dict[str, Token] = {}
         while self.take("@"):
             name = self.name()
@@ -108,9 +112,11 @@ class _Parser:
                 self.expect("=")
             value = self.version() if key == "version" else self.expect("name" if key else "text")
             self.expect(")")
-            if found.setdefault(name.text, value) is not value:
+            if name.text in found:
                 raise name.refusal("wit/gate", f"`@{name.text}` is given twice")
-        since, feature = found.get("since"), found.get("unstable")
+            found[name.text] = value
+        since = found.get("since")
+        feature = found.get("unstable")
         if since and feature:
             raise feature.refusal("wit/gate", "an item cannot be both `@since` and `@unstable`")
         if "deprecated" in found and not (since or feature):
@@ -158,9 +164,9 @@ class _Parser:
             label = self.name()
             self.expect(":")
             if self.peek() in ("func", "async"):
-                return Extern(gate, side, label, True, self.function(gate, label, "func"))
+                return Extern(gate, side, label, labelled=True, target=self.function(gate, label, "func"))
             if self.take("interface"):
-                return Extern(gate, side, label, True, self.block(gate, "interface", label))
+                return Extern(gate, side, label, labelled=True, target=self.block(gate, "interface", label))
         source = self.reference()
         self.expect(";")
         return Extern(gate, side, label or source.name, label is not None, source)
@@ -175,7 +181,8 @@ class _Parser:
         return name, self.name()
 
     def definition(self, gate: Gate) -> Definition:
-        head, name = self.expect(*_DEFINITIONS), self.name()
+        head = self.expect(*_DEFINITIONS)
+        name = self.name()
         if head.kind == "type":
             self.expect("=")
             shape = self.shape()
@@ -193,7 +200,8 @@ class _Parser:
     def member(self, kind: str) -> tuple[Token, Shape | None]:
         if kind == "record":
             return self.field()
-        name, payload = self.name(), None
+        name = self.name()
+        payload = None
         if kind == "variant" and self.take("("):
             payload = self.shape()
             self.expect(")")
@@ -250,6 +258,7 @@ class _Parser:
         return shape
 
     def arguments(self, head: Token, depth: int) -> Shape:
+        """Read what stands between the `<` and `>` of a type."""
         if head.kind in ("own", "borrow"):
             return Shape(head, (Shape(self.name()),))
         if head.kind == "result" and self.take("_"):
@@ -267,12 +276,13 @@ class _Parser:
             return Shape(head, (first, self.shape(depth)))
         if head.kind == "list" and self.take(","):
             digits = self.tokens[self.at].text
-            if not (digits.isdigit() and 0 < int(digits) < 2**32):
-                raise self.unexpected(f"a length from 1 to {2**32 - 1:,}")
+            if not (digits.isdigit() and 0 < int(digits) <= _MAX_LIST_LENGTH):
+                raise self.unexpected(f"a length from 1 to {_MAX_LIST_LENGTH:,}")
             return Shape(head, (first,), length=int(self.expect("number").text))
         return Shape(head, (first,))
 
     def listing(self, start: str, end: str, read: Callable[[], _T]) -> list[_T]:
+        """Read items between two marks. Commas part them, and one may follow the last."""
         self.expect(start)
         items = []
         while not self.take(end):
@@ -288,6 +298,7 @@ class _Parser:
         return self.tokens[min(self.at + ahead, len(self.tokens) - 1)].kind
 
     def take(self, kind: str) -> bool:
+        """Step over the next token if it is of this kind, and say whether it was."""
         if self.tokens[self.at].kind != kind:
             return False
         self.at += 1

@@ -14,29 +14,24 @@ from toolchain.wit.text.tokens import Token
 from toolchain.wit.text.worlds import Member, Members
 
 _Aliases = dict[str, Reference]
-_A = {"interface": "an interface", "world": "a world"}
+_WITH_ARTICLE = {"interface": "an interface", "world": "a world"}
 
 
 class Resolved:
-    """One package's interfaces and worlds by name. `worlds` holds those that are on, as written."""
+    """One package's interfaces and worlds by name. `worlds` leaves out those whose feature is off."""
 
     def __init__(self, package: Package, gates: Gates, others: dict[str, "Resolved"], budget: Budget) -> None:
         self.name = package.name
         self.scopes: dict[str, Scope] = {}
         self.worlds: dict[str, Members] = {}
-        self._gates, self._others, self._budget = gates, others, budget
+        self._gates = gates
+        self._others = others
+        self._budget = budget
         self._title = f"the package `{self.name}`"
         blocks = [block for section in package.sections for block in section.blocks]
         distinct((block.name for block in blocks), self._title)
         self._blocks = {block.name.text: block for block in blocks}
-        aliases: dict[str, _Aliases] = {}
-        for section in package.sections:
-            names = [*(name for name, _ in section.aliases), *(block.name for block in section.blocks)]
-            distinct(sorted(names, key=lambda name: name.place.line or 0), "this file")
-            for _, source in section.aliases:
-                self._owner(source)._block(source.name, "interface" if source.package else None)
-            visible = {name.text: source for name, source in section.aliases}
-            aliases |= {block.name.text: visible for block in section.blocks}
+        aliases = self._aliases_by_block(package)
 
         def needs(name: str) -> Iterator[Token]:
             for written, kind in _references(self._blocks[name]):
@@ -45,17 +40,32 @@ class Resolved:
                     yield source.name
 
         for name in needs_first(self._blocks, needs, "interface or world"):
-            scope = self.scopes[name] = self._scope(self._blocks[name], aliases[name])
+            scope = self._scope(self._blocks[name], aliases[name])
+            self.scopes[name] = scope
             if scope.block.kind == "world":
                 members = self._members(scope, aliases[name])
                 if scope.on:
                     self.worlds[name] = members
+        # The worlds were resolved in the order of their needs. Put them back in the order of the text.
         self.worlds = {name: self.worlds[name] for name in self._blocks if name in self.worlds}
+
+    def _aliases_by_block(self, package: Package) -> dict[str, _Aliases]:
+        """Check each file's own `use` lines, and give each block those of its file."""
+        aliases: dict[str, _Aliases] = {}
+        for section in package.sections:
+            names = [*(name for name, _ in section.aliases), *(block.name for block in section.blocks)]
+            distinct(sorted(names, key=lambda name: name.place.line or 0), "this file")
+            for _, source in section.aliases:
+                self._owner(source)._block(source.name, "interface" if source.package else None)
+            visible = {name.text: source for name, source in section.aliases}
+            aliases |= {block.name.text: visible for block in section.blocks}
+        return aliases
 
     def _scope(self, block: Block, aliases: _Aliases) -> Scope:
         return Scope(block, self._gates, partial(self._find, aliases, "interface"))
 
     def _members(self, scope: Scope, aliases: _Aliases) -> Members:
+        """Gather what a world imports and exports."""
         members = Members(scope, self._budget)
         written: dict[str, list[Token]] = {"import": [], "export": []}
         for item in scope.block.items:
@@ -68,7 +78,8 @@ class Resolved:
                 if target := self._target(item, scope, aliases):
                     members.add(item.side, Member(name, scope, target))
             elif not isinstance(item, Include | Func):
-                for name in [alias for _, alias in item.names] if isinstance(item, Use) else [item.name]:
+                type_names = [alias for _, alias in item.names] if isinstance(item, Use) else [item.name]
+                for name in type_names:
                     written["import"].append(name)
                     if name.text in scope.types:
                         members.add("import", Member(name, scope, item))
@@ -76,13 +87,14 @@ class Resolved:
             distinct(names, f"the {side}s of {scope.title}")
         for item in scope.block.items:
             if isinstance(item, Include) and self._gates.on(item.gate) and scope.on:
-                self._find(aliases, "world", item.source, True)
+                self._find(aliases, "world", item.source, on=True)
                 source = _unaliased(aliases, item.source)
                 members.include(item, self._owner(source).worlds[source.name.text])
         members.import_what_is_used()
         return members
 
     def _target(self, extern: Extern, world: Scope, aliases: _Aliases) -> Signature | Scope | None:
+        """Resolve what an import or export names. Gives None if its feature is off."""
         if isinstance(extern.target, Func):
             return world.signature(extern.target)
         on = self._gates.on(extern.gate) and world.on
@@ -93,9 +105,11 @@ class Resolved:
         return scope if on else None
 
     def _find(self, aliases: _Aliases, kind: str, written: Reference, on: bool) -> Scope | None:
+        """Look up an interface or a world. `on` says whether the item that names it is switched on."""
         source = _unaliased(aliases, written)
         if source.package and not on:
-            return None  # An item that is off may name what this copy of the other package lacks.
+            # An item whose feature is off may name something that this copy of the package lacks.
+            return None
         owner = self._owner(source)
         block = owner._block(source.name, kind)
         scope = owner.scopes[source.name.text]
@@ -107,16 +121,18 @@ class Resolved:
         return self._others[str(source.package)] if source.package else self
 
     def _block(self, name: Token, kind: str | None) -> Block:
+        """The block with this name, which must be of `kind` if that is given."""
         if not (block := self._blocks.get(name.text)):
             known = (other for other, each in self._blocks.items() if kind in (None, each.kind))
             raise unknown(name, kind or "interface", self._title, known)
-        if kind not in (None, block.kind):
-            raise name.refusal("wit/wrong-kind", f"`{name.text}` is {_A[block.kind]}, not {_A[kind or '']}")
+        if kind and kind != block.kind:
+            message = f"`{name.text}` is {_WITH_ARTICLE[block.kind]}, not {_WITH_ARTICLE[kind]}"
+            raise name.refusal("wit/wrong-kind", message)
         return block
 
 
 def resolve(packages: list[Package], features: Collection[str]) -> dict[str, Resolved]:
-    """The packages by `NS:NAME[@VERSION]`."""
+    """Resolve every package, and key them by `NS:NAME[@VERSION]`."""
     declared: dict[str, Package] = {}
     for package in packages:
         if (first := declared.setdefault(str(package.name), package)) is not package:

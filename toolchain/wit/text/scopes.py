@@ -19,6 +19,8 @@ from toolchain.wit.types import Special, Type
 
 
 class Measured(NamedTuple):
+    """A type, with the size and depth that it would have if written out."""
+
     type: Type
     parts: int = 1
     depth: int = 1
@@ -39,6 +41,7 @@ class Gates(NamedTuple):
     features: Collection[str]
 
     def on(self, gate: Gate) -> bool:
+        """Whether an item with this gate is switched on. Raises `Refused` for an impossible `@since`."""
         if since := gate.since:
             if not self.package.version:
                 raise since.refusal("wit/gate", f"`@since` needs a version on the package `{self.package}`")
@@ -59,10 +62,14 @@ def member_name(kind: str, resource: str, name: str) -> str:
 
 
 class Scope:
-    """The names in a block. `find` gives the interface for a `use`, and is told whether that is on."""
+    """The types and functions of one interface or world.
+
+    `find` looks up the interface that a `use` names, and is told whether that `use` is switched on.
+    """
 
     def __init__(self, block: Block, gates: Gates, find: Callable[[Reference, bool], "Scope | None"]) -> None:
-        self.block, self.gates = block, gates
+        self.block = block
+        self.gates = gates
         self.id = gates.package.item(block.name.text)
         self.title = f"the {block.kind} `{block.name.text}`"
         self.on = gates.on(block.gate)
@@ -78,7 +85,7 @@ class Scope:
         self._define({name.text: item for name, item in declared if isinstance(item, Definition)})
 
     def signature(self, function: Func, resource: Token | None = None) -> Signature | None:
-        """None if the function's feature is off."""
+        """Check a function and build its type. Gives None if its feature is off."""
         shapes = [(name.text, shape) for name, shape in function.params]
         returned = function.result
         if resource and function.kind == "method":
@@ -121,7 +128,8 @@ class Scope:
             if not self._keeps(definition.name, definition.gate):
                 continue
             if definition.shape.head.kind == "resource":
-                owned, borrowed = Special("own", detail=name), Special("borrow", detail=name)
+                owned = Special("own", detail=name)
+                borrowed = Special("borrow", detail=name)
                 self.types[name] = Measured(owned, name_parts(name), borrowed=borrowed)
             else:
                 self.types[name] = self._build(definition.shape)
@@ -140,6 +148,7 @@ class Scope:
                 self.functions[member_name(function.kind, resource.name.text, function.name.text)] = signature
 
     def _keeps(self, name: Token, gate: Gate) -> bool:
+        """Whether an item is switched on. One that is cannot be in a block that is off."""
         on = self.gates.on(gate)
         if on and not self.on:
             raise switched_off(name._replace(text=self.block.name.text), self.block.gate)
@@ -160,7 +169,7 @@ class Scope:
         if name.text not in self.declared:
             known = [other for other, item in self.declared.items() if not isinstance(item, Func)]
             if name.text in ("float32", "float64"):
-                known = [f"f{name.text[-2:]}"]
+                known = [name.text.replace("float", "f")]
             raise unknown(name, "type", self.title, known or types.PRIMITIVES)
 
     def _named(self, name: Token) -> Measured:
@@ -199,6 +208,7 @@ def _declared(block: Block) -> Iterator[tuple[Token, Func | Definition | Use]]:
 
 
 def _constructed(constructor: Func, resource: Token) -> Shape:
+    """The type that a resource's constructor returns."""
     result = constructor.result
     if result is None:
         return Shape(resource._replace(place=constructor.name.place))

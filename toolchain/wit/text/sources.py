@@ -13,7 +13,8 @@ from toolchain.wit.text.tokens import tokenize
 def read_packages(path: Path) -> tuple[list[Package], list[Package]]:
     """The main package followed by those nested in its files, and then the packages of `deps/`."""
     reader = _Reader()
-    own, dependencies = reader.packages(path), []
+    own = reader.packages(path)
+    dependencies = []
     if _is_folder(path) and (path / "deps").is_dir():
         for entry in _entries(path / "deps"):
             if entry.is_dir() or (entry.suffix in (".wit", ".wasm", ".wat") and entry.is_file()):

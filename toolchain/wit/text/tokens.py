@@ -1,6 +1,7 @@
 """Cut the bytes of a WIT file into tokens, each of which knows its file and line."""
 
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from typing import NamedTuple
 
 from toolchain.base.diagnostics import Place, Refused, clipped, refusal
@@ -26,7 +27,8 @@ _TOKEN = re.compile(
     | (?P<text>"(?:[^"\\\n]|\\[tnr"'\\]|\\[0-9a-fA-F]{2}|\\u\{[0-9a-fA-F_]+\})*+")""",
     re.VERBOSE,
 )
-# A word of digits fits both cases. The group is atomic, or each such word would double a failure's cost.
+# A word of digits matches both the lower-case and the upper-case branch. The group is atomic,
+# because trying both for each such word would take exponential time on a bad name.
 _WORD = r"(?>[a-z0-9]++(?![A-Z])|[A-Z0-9]++)"
 _NAME = re.compile(rf"(?![0-9]){_WORD}(?:-{_WORD})*")
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
@@ -51,11 +53,15 @@ class Token(NamedTuple):
 def tokenize(content: bytes, file: str, budget: Budget) -> list[Token]:
     text = _decode(content, file)
     tokens = []
-    at, line, place = 0, 1, Place(file, 1)
+    at = 0
+    line = 1
+    place = Place(file, 1)
     while at < len(text):
         if not (match := _TOKEN.match(text, at)):
             raise refusal("wit/syntax", _stray(text[at]), place)
-        kind, word, end = match.lastgroup or "", match[0], match.end()
+        kind = match.lastgroup or ""
+        word = match[0]
+        end = match.end()
         if kind in ("blank", "comment"):
             if kind == "comment":
                 end = _comment_end(text, at, place, budget)
@@ -81,11 +87,11 @@ def _token(kind: str, word: str, place: Place) -> Token:
 
 
 def _decode(content: bytes, file: str) -> str:
-    content = content.removeprefix(b"\xef\xbb\xbf")
+    content = content.removeprefix(BOM_UTF8)
     try:
         text = content.decode()
     except UnicodeDecodeError as error:
-        found = "UTF-16, not UTF-8" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "not UTF-8 text"
+        found = "UTF-16, not UTF-8" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "not UTF-8 text"
         place = Place(file, content.count(b"\n", 0, error.start) + 1)
         raise refusal("wit/encoding", f"the file is {found}", place, "save it as UTF-8") from None
     if "\n" not in text:

@@ -22,7 +22,9 @@ class Member(NamedTuple):
     renamed: Renamed = ()
 
     def calls(self) -> Iterator[tuple[str, Signature]]:
-        name, target = self.name.text, self.target
+        """Each function that the member gives its world, by its call."""
+        name = self.name.text
+        target = self.target
         if isinstance(target, Signature):
             yield name, target
         elif isinstance(target, Scope):
@@ -38,7 +40,8 @@ class Members:
     """The two sides of one world. `budget` bounds the copying that chains of worlds cause."""
 
     def __init__(self, scope: Scope, budget: Budget) -> None:
-        self.scope, self.budget = scope, budget
+        self.scope = scope
+        self.budget = budget
         self.sides: dict[str, dict[str, Member]] = {"import": {}, "export": {}}
 
     def add(self, side: str, member: Member) -> None:
@@ -50,8 +53,10 @@ class Members:
             raise duplicate(member.name, first.name, f"the {side}s of {self.scope.title}")
 
     def include(self, include: Include, other: "Members") -> None:
+        """Add the members of another world, renamed as the `with` says."""
         distinct((old for old, _ in include.names), "this `with`")
-        plain = {m.name.text: m for side in ("export", "import") for m in other.sides[side].values()}
+        offered = [*other.sides["export"].values(), *other.sides["import"].values()]
+        plain = {member.name.text: member for member in offered}
         renamed: list[tuple[int, str]] = []
         for old, new in include.names:
             if not (member := plain.get(old.text)):
@@ -68,6 +73,7 @@ class Members:
                 self.add(side, Member(name, member.owner, member.target, (*member.renamed, *renamed)))
 
     def import_what_is_used(self) -> None:
+        """Import each interface that a member uses and the world does not list."""
         exported = self.sides["export"]
         for scope in self._with_uses([*self.scope.uses.values(), *self._used_by("import")], set()):
             self._import(scope)
@@ -91,6 +97,7 @@ class Members:
                 yield from member.target.uses.values()
 
     def _with_uses(self, scopes: Iterable[Scope], seen: set[str]) -> Iterator[Scope]:
+        """These interfaces and all that they use in turn, less those in `seen`."""
         pending = list(scopes)
         while pending:
             if (scope := pending.pop()).id not in seen:
@@ -101,4 +108,5 @@ class Members:
 
 
 def _is_full(name: str) -> bool:
+    """Whether a name has its package, as in `wasi:io/poll`."""
     return ":" in name
