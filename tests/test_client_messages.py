@@ -41,6 +41,22 @@ def test_a_broken_line_is_named():
     assert [(d.code, d.place.line) for d in refused.value.diagnostics] == [("json/malformed", 3)]
 
 
+@pytest.mark.parametrize(
+    ("format", "valid", "invalid"),
+    [
+        ("date", "2024-02-29", "2023-02-29"),
+        ("time", "23:59:59.5+01:00", "23:59:59"),
+        ("date-time", "2024-02-29T12:00:00Z", "2023-02-29T12:00:00Z"),
+        ("uri", "https://example.com/a%20b?c#d", "https://example.com/a b"),
+    ],
+)
+def test_each_format_of_the_protocol_is_checked(format, valid, invalid):
+    schemas = Schemas({"urn:test": {"format": format}})
+    assert schemas.violations("urn:test", valid) == []
+    (violation,) = schemas.violations("urn:test", invalid)
+    assert violation.message == f"the string \"{invalid}\" is not a '{format}'"
+
+
 def test_a_schema_that_is_not_at_hand_is_not_read():
     with pytest.raises(Unresolvable):
         Schemas({}).violations(save("other.json", {}).resolve().as_uri(), 1)

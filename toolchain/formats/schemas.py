@@ -3,12 +3,11 @@
 Invariant: no schema is fetched. A reference leads to one of the given documents, or it fails.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
+from jsonschema import Draft202012Validator, ValidationError, validators
 from referencing import Registry
 from referencing.jsonschema import DRAFT202012
 
@@ -33,9 +32,11 @@ class Schemas:
         )
 
     def violations(self, reference: str, value: Json) -> list[Violation]:
+        """Check a value against the schema at the URI `reference`."""
         validator = _Validator({"$ref": reference}, registry=self._registry, format_checker=_FORMATS)
         try:
-            return list(dict.fromkeys(map(_violation, _causes(validator.iter_errors(value)))))
+            causes = _causes(validator.iter_errors(value))
+            return list(dict.fromkeys(map(_violation, causes)))
         except RecursionError:
             return [Violation((), "the value nests too deeply to be checked")]
 
@@ -51,6 +52,7 @@ def tagged(key: str, references: Mapping[str, str]) -> Json:
 
 
 def _tagged(validator: Any, choice: Any, value: Json, _: Json) -> Iterator[ValidationError]:
+    """Apply the keyword that `tagged` writes."""
     key, references = choice
     if isinstance(value, dict) and isinstance(value.get(key), str) and value[key] in references:
         yield from validator.descend(value, {"$ref": references[value[key]]})
@@ -61,26 +63,30 @@ def _without(document: Json, key: str) -> Json:
 
 
 def _causes(errors: Iterable[ValidationError]) -> Iterator[ValidationError]:
-    """The errors without their echoes, and for a union those of the branch that was meant."""
+    """The errors worth reporting. For a union, they are those of the branch that the value is nearest to."""
     found = list(errors)
     # A failed subschema makes all its properties count as unevaluated.
-    for error in [e for e in found if e.validator != "unevaluatedProperties"] or found:
+    direct = [error for error in found if error.validator != "unevaluatedProperties"]
+    for error in direct or found:
         branches = defaultdict(list)
         for inner in error.context or ():
             branches[inner.relative_schema_path[0]].append(inner)
         near = [branch for branch in branches.values() if not _fails(branch, "type")]
         if near:
-            yield from _causes(min(near, key=lambda branch: (_fails(branch, "required"), len(branch))))
+            nearest = min(near, key=lambda branch: (_fails(branch, "required"), len(branch)))
+            yield from _causes(nearest)
         else:
             yield error
 
 
 def _fails(branch: list[ValidationError], keyword: str) -> bool:
+    """Whether the value itself, and not something within it, fails this keyword of the branch."""
     return any(error.validator == keyword and not error.relative_path for error in branch)
 
 
 def _violation(error: ValidationError) -> Violation:
-    pointer, found = tuple(error.absolute_path), describe(error.instance)
+    pointer = tuple(error.absolute_path)
+    found = describe(error.instance)
     expected: Json = error.validator_value
     match error.validator:
         case "type":
@@ -97,21 +103,6 @@ def _violation(error: ValidationError) -> Violation:
     return Violation(pointer, clipped(text[0].lower() + text[1:], 200))
 
 
-def _formats() -> FormatChecker:
-    """jsonschema skips these formats unless further packages happen to be installed."""
-    date = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
-    time = r"([01]\d|2[0-3]):[0-5]\d:([0-5]\d|60)(\.\d+)?(Z|[+-]\d\d:\d\d)"
-    uri = r"[a-z][a-z\d+.-]*:([\w.~:/?#\[\]@!$&'()*+,;=-]|%[\da-f]{2})*"
-    checker = FormatChecker(["date"])
-    for name, source in {"time": time, "date-time": f"{date}T{time}", "uri": uri}.items():
-        pattern = re.compile(source, re.ASCII | re.IGNORECASE)
-
-        def fits(value: object, pattern: re.Pattern[str] = pattern) -> bool:
-            return not isinstance(value, str) or bool(pattern.fullmatch(value))
-
-        checker.checks(name)(fits)
-    return checker
-
-
-_FORMATS = _formats()
+# These checks of `format` need the packages rfc3339-validator and rfc3986-validator.
+_FORMATS = Draft202012Validator.FORMAT_CHECKER
 _Validator = validators.extend(Draft202012Validator, {"tagged": _tagged})  # type: ignore[no-untyped-call]
