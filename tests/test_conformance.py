@@ -47,14 +47,28 @@ def test_surfaces(case):
         assert surface_bytes(read_surface(case["surface"])) == jsontext.dumps(case["canonical"])
 
 
+# These break a rule that relates one part of a surface to another, which JSON Schema cannot express.
+REFUSED_BY_THE_READER_ALONE = {
+    "repeated field",
+    "subsection named like a field",
+    "section name used at another level",
+    "repeated parameter",
+    "unplaced intent",
+    "intent placed twice",
+    "placed intent is absent",
+    "null for a string",
+    "default out of range",
+    "default on a bound parameter",
+    "nearest field has another type",
+    "unknown field",
+    "a subsection is no field",
+    "field of an inner collection",
+    "when on a string",
+}
+
+
 @pytest.mark.parametrize("case", cases("surfaces"))
 def test_the_schema_agrees_on_all_that_a_schema_can_say(case):
     schema = json.loads((REPOSITORY / "schemas/surface.schema.json").read_bytes())
     valid = jsonschema.Draft202012Validator(schema).is_valid(case["surface"])
-    kind = case.get("code", "").partition("/")[2]
-    if not kind:
-        assert valid
-    elif kind.startswith(("invalid-", "unsupported-")) or kind.endswith("-key"):
-        assert valid == (kind == "invalid-when")
-    else:
-        assert not valid or kind != "wrong-type" or case["code"].startswith("value/")
+    assert valid == ("code" not in case or case["name"] in REFUSED_BY_THE_READER_ALONE)

@@ -1,6 +1,5 @@
 """`plugin.json`, and the identity that covers it and every resource."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from toolchain.base.diagnostics import Findings, clipped, refusal, suggest
 from toolchain.bundle.paths import collisions, path_fault
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate, Pointer
-from toolchain.formats.shapes import ShapeReader
+from toolchain.formats.shapes import ShapeReader, is_json_scalar
 from toolchain.formats.versions import is_stored_version
 from toolchain.surface.model import is_id
 
@@ -22,6 +21,7 @@ AUTHORS_KINDS = ("asset", "data", "wasm", "shader")
 KINDS = (*AUTHORS_KINDS, "surface")
 WASM_DRIVER = "wasm-component"
 MAX_METADATA_DEPTH = 32
+MAX_VERSION_LENGTH = 40
 
 
 class Resource(NamedTuple):
@@ -65,25 +65,21 @@ def identity(digests: Mapping[str, str]) -> str:
 
 
 def manifest_bytes(manifest: Manifest) -> bytes:
-    def metadata(value: Json) -> dict[str, Json]:
-        return {"metadata": value} if value else {}
-
-    components = [
-        {"id": c.id, "driver": c.driver, "entry": c.entry, "views": c.views, "permissions": c.permissions}
-        | metadata(c.metadata)
-        for c in manifest.components
-    ]
-    return jsontext.dumps(
-        {"format": FORMAT, "id": manifest.id, "version": manifest.version}
-        | metadata(manifest.metadata)
-        | {"components": components, "resources": [r._asdict() for r in sorted(manifest.resources)]}
-    )
+    written = {
+        "format": FORMAT,
+        "id": manifest.id,
+        "version": manifest.version,
+        **_metadata_json(manifest.metadata),
+        "components": [_component_json(component) for component in manifest.components],
+        "resources": [resource._asdict() for resource in sorted(manifest.resources)],
+    }
+    return jsontext.dumps(written)
 
 
 def read_manifest(value: Json, locate: Locate, findings: Findings) -> tuple[Manifest, set[str]]:
-    """The manifest, and the paths that it may not use, whose faults join `findings`.
+    """Read a manifest. Raises `Refused` if the value does not have a manifest's shape.
 
-    Raises `Refused` if it does not have a manifest's shape.
+    A resource path that is not allowed is reported in `findings`, and returned in the set.
     """
     if isinstance(value, dict) and value.get("format", FORMAT) != FORMAT:
         message = f"`format` is {jsontext.describe(value['format'])}, and this Planish reads format {FORMAT}"
@@ -95,41 +91,64 @@ def read_manifest(value: Json, locate: Locate, findings: Findings) -> tuple[Mani
     resources = tuple(reader.resource(item, at) for item, at in reader.items(raw, "resources", ()))
     manifest = replace(reader.head(raw, "components"), resources=resources)
     reader.finish()
-    places: dict[str, Pointer] = {r.path: ("resources", index, "path") for index, r in enumerate(resources)}
+    indexes = {resource.path: index for index, resource in enumerate(resources)}
     faults = path_faults([resource.path for resource in resources])
     for path, fault in faults.items():
         message = f"the path `{clipped(path, 200)}` {fault}"
-        findings.error("manifest/resource-path-invalid", message, locate(places[path]))
+        findings.error(
+            "manifest/resource-path-invalid", message, locate(("resources", indexes[path], "path"))
+        )
     return manifest, set(faults)
 
 
 def path_faults(paths: list[str]) -> dict[str, str]:
+    """What is wrong with each path that a bundle cannot hold, alone or beside the others."""
     faults = {path: fault for path in paths if (fault := path_fault(path))}
     return faults | dict(collisions([MANIFEST, *(path for path in paths if path not in faults)]))
 
 
-class ManifestReader(ShapeReader):
-    """Also reads the parts that `bundle.toml` shares with the manifest."""
+def _component_json(component: Component) -> Json:
+    return {
+        "id": component.id,
+        "driver": component.driver,
+        "entry": component.entry,
+        "views": component.views,
+        "permissions": component.permissions,
+        **_metadata_json(component.metadata),
+    }
 
-    WRONG_TYPE, UNKNOWN_KEY, MISSING_KEY = "manifest/invalid", "manifest/unknown-key", "manifest/missing-key"
+
+def _metadata_json(metadata: Json) -> dict[str, Json]:
+    return {"metadata": metadata} if metadata else {}
+
+
+class ManifestReader(ShapeReader):
+    """Reads `plugin.json`, and the parts that `bundle.toml` shares with it."""
+
+    WRONG_TYPE = "manifest/invalid"
+    UNKNOWN_KEY = "manifest/unknown-key"
+    MISSING_KEY = "manifest/missing-key"
+
+    def __init__(self, locate: Locate) -> None:
+        super().__init__(locate)
+        self.component_ids: set[str] = set()
+        self.views: set[str] = set()
 
     def head(self, raw: dict[str, Json], key: str, more_keys: tuple[str, ...] = ()) -> Manifest:
-        """All but the resources. The components are under `key`, and may also have `more_keys`."""
-        id, version = self.string(raw, "id", ()), self.string(raw, "version", ())
+        """Read all but the resources. The components are under `key`, and may also have `more_keys`."""
+        id = self.string(raw, "id", ())
+        version = self.string(raw, "version", ())
         if id and not (is_id(id) and path_fault(id) is None):
             help = "write lower-case names joined by dots, such as `example.agents`"
             self.error("manifest/invalid", f"`{clipped(id)}` is not a valid bundle id", ("id",), help)
-        if version and not (len(version) <= 40 and is_stored_version(version)):
-            help = "write one such as `0.1.0` or `1.0.0-rc.1`, up to 40 long"
+        if version and not (len(version) <= MAX_VERSION_LENGTH and is_stored_version(version)):
+            help = f"write one such as `0.1.0` or `1.0.0-rc.1`, up to {MAX_VERSION_LENGTH} long"
             message = f"`{clipped(version)}` is not a SemVer version"
             self.error("manifest/invalid", message, ("version",), help)
-        taken: set[tuple[str, str]] = set()
-        components = [self.component(item, at, more_keys, taken) for item, at in self.items(raw, key, ())]
+        components = [self.component(item, at, more_keys) for item, at in self.items(raw, key, ())]
         return Manifest(id, version, self.metadata(raw, ()), tuple(components))
 
-    def component(
-        self, value: Json, at: Pointer, more_keys: tuple[str, ...], taken: set[tuple[str, str]]
-    ) -> Component:
+    def component(self, value: Json, at: Pointer, more_keys: tuple[str, ...]) -> Component:
         optional = ("views", "permissions", "metadata", *more_keys)
         raw = self.members(value, at, "component", ("id", "driver", "entry"), optional)
         component = Component(
@@ -140,17 +159,20 @@ class ManifestReader(ShapeReader):
             self.strings(raw, "permissions", at),
             self.metadata(raw, at),
         )
-        names = [("component", "id", component.id), *(("view", "views", view) for view in component.views)]
-        for noun, key, name in names:
-            if name and (noun, name) in taken:
-                self.error("manifest/invalid", f"the {noun} `{clipped(name)}` is listed twice", (*at, key))
-            elif noun == "view" and not is_id(name):
-                self.error("manifest/invalid", f"`{clipped(name)}` is not a valid surface id", (*at, key))
-            taken.add((noun, name))
+        if component.id and component.id in self.component_ids:
+            message = f"the component `{clipped(component.id)}` is listed twice"
+            self.error("manifest/invalid", message, (*at, "id"))
+        self.component_ids.add(component.id)
+        for view in component.views:
+            if view in self.views:
+                self.error("manifest/invalid", f"the view `{clipped(view)}` is listed twice", (*at, "views"))
+            elif not is_id(view):
+                self.error("manifest/invalid", f"`{clipped(view)}` is not a valid surface id", (*at, "views"))
+            self.views.add(view)
         return component
 
     def resource(self, value: Json, at: Pointer) -> Resource:
-        # There may be a quarter of a million, so a sound one takes the short way past each check.
+        # A manifest may list 250,000 resources, so `members` and `kind` run only for one that is wrong.
         if not (isinstance(value, dict) and value.keys() == _RESOURCE_KEYS):
             value = self.members(value, at, "resource", Resource._fields)
         resource = Resource(value["path"], value["sha256"], value["size"], value["kind"])
@@ -165,23 +187,29 @@ class ManifestReader(ShapeReader):
         return resource
 
     def kind(self, raw: dict[str, Json], at: Pointer, kinds: tuple[str, ...]) -> str:
-        if (kind := self.string(raw, "kind", at)) and kind not in kinds:
+        """Read a resource's kind, which is `asset` unless another is stated."""
+        kind = self.string(raw, "kind", at)
+        if kind and kind not in kinds:
             message = f"`{clipped(kind)}` is not a kind here"
             self.error("manifest/invalid", message, (*at, "kind"), suggest(kind, kinds))
         return kind or "asset"
 
     def metadata(self, owner: dict[str, Json], at: Pointer) -> Json:
         if "metadata" in owner and self.is_a(dict, "a table", owner["metadata"], (*at, "metadata")):
-            self._plain(owner["metadata"], (*at, "metadata"))
+            self._require_json(owner["metadata"], (*at, "metadata"))
         return owner.get("metadata")
 
-    def _plain(self, value: Json, at: Pointer) -> None:
+    def _require_json(self, value: Json, at: Pointer) -> None:
+        """Report whatever in the metadata could not be written as JSON."""
         if len(at) > MAX_METADATA_DEPTH:
             self.error("manifest/invalid", f"the metadata nests deeper than {MAX_METADATA_DEPTH} levels", at)
-        elif isinstance(value, dict | list):
-            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-                self._plain(item, (*at, key))
-        elif not (isinstance(value, str | int | None) or (isinstance(value, float) and math.isfinite(value))):
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                self._require_json(item, (*at, key))
+        elif isinstance(value, list):
+            for index, item in enumerate(value):
+                self._require_json(item, (*at, index))
+        elif not is_json_scalar(value):
             self.error("manifest/invalid", f"JSON has no way to write `{value}`", at, "put it in quotes")
 
 

@@ -29,6 +29,7 @@ class Item(NamedTuple):
     kind: str
     at: Pointer
     may_be_link: bool = False
+    """The author named the source with `from`, and so may have meant a link."""
 
     @property
     def is_folder(self) -> bool:
@@ -56,7 +57,7 @@ class Recipe:
 
 
 def read_recipe(path: Path) -> Recipe:
-    """Reads nothing but the file, so it works before anything is built."""
+    """Read and check a `bundle.toml`. No other file is opened, so this works before anything is built."""
     document = tomltext.Document(path)
     reader = ManifestReader(document.locate)
     optional = ("metadata", "component", "resource")
@@ -90,19 +91,21 @@ def gather(recipe: Recipe) -> list[Item]:
     for item in singles:
         if fault := _source_fault(item, recipe.path.parent):
             findings.error(*fault, recipe.locate(item.at))
-    gathered, listed = list(singles), {item.path for item in singles}
-    # An inner folder may be listed apart, to give it another kind.
+    gathered = list(singles)
+    listed = {item.path for item in singles}
+    # An inner folder may be listed apart, to give it another kind, so the deepest folders come first.
     folders = [item for item in recipe.items if item.is_folder]
     for item in sorted(folders, key=lambda item: -len(item.path)):
         if fault := _source_fault(item, recipe.path.parent):
             findings.error(*fault, recipe.locate(item.at))
-        else:
-            found = list(_in_folder(item, listed, findings))
-            listed.update(inner.path for inner in found)
-            gathered += found
-            if not (found or findings.failed or any(map(item.covers, listed))):
-                message = f"the folder `{files.shown(item.source)}` holds no files"
-                findings.error("package/resource-missing", message, recipe.locate(item.at))
+            continue
+        found = list(_in_folder(item, listed, findings))
+        listed.update(inner.path for inner in found)
+        gathered += found
+        is_empty = not found and not any(map(item.covers, listed))
+        if is_empty and not findings.failed:
+            message = f"the folder `{files.shown(item.source)}` holds no files"
+            findings.error("package/resource-missing", message, recipe.locate(item.at))
     if len(gathered) > MAX_FILES:
         raise too_many_files(files.place(recipe.path))
     _check_paths(recipe, gathered, findings)
@@ -112,15 +115,19 @@ def gather(recipe: Recipe) -> list[Item]:
 
 def _item(reader: ManifestReader, value: Json, at: Pointer, file: Path) -> Item:
     raw = reader.members(value, at, "resource", ("path",), ("from", "kind"))
-    path, source = reader.string(raw, "path", at), reader.string(raw, "from", at)
+    path = reader.string(raw, "path", at)
+    source = reader.string(raw, "from", at)
     kind = reader.kind(raw, at, AUTHORS_KINDS)
     return Item(path, files.beside(file, source or path), kind, at, may_be_link=bool(source))
 
 
 def _interface(reader: ManifestReader, component: Json, at: Pointer, file: Path) -> Interface | None:
-    wit, world = reader.string(component, "wit", at), reader.string(component, "world", at)
+    """Read which WIT a component implements, if it says so."""
+    wit = reader.string(component, "wit", at)
+    world = reader.string(component, "world", at)
+    features = reader.strings(component, "features", at)
     if wit:
-        return Interface(files.beside(file, wit), world or None, reader.strings(component, "features", at))
+        return Interface(files.beside(file, wit), world or None, features)
     if world:
         reader.error("manifest/missing-key", "the component has a `world` but no `wit`", at)
     return None
@@ -135,7 +142,7 @@ def _check_paths(recipe: Recipe, items: list[Item], findings: Findings) -> None:
 
 
 def _source_fault(item: Item, home: Path) -> tuple[str, str] | None:
-    """A code and a message."""
+    """The code and the message for a source that cannot be packed, or None if it can."""
     name = files.shown(item.source)
     without_links = f"{os.path.realpath(home)}{os.sep}{Path(item.path)}"
     if not item.may_be_link and os.path.realpath(item.source) != without_links:
@@ -151,6 +158,7 @@ def _source_fault(item: Item, home: Path) -> tuple[str, str] | None:
 
 
 def _in_folder(item: Item, listed: set[str], findings: Findings) -> Iterator[Item]:
+    """The files below a folder item, less those whose paths are already `listed`."""
     contents = Folder(item.source)
     for name in sorted({*contents.names, *contents.irregular}):
         # A Mac may list a name decomposed, where every other checkout has it composed.

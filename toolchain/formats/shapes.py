@@ -3,6 +3,7 @@
 What could not be read becomes `BROKEN`, about which no later rule complains.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
@@ -12,6 +13,13 @@ from toolchain.formats.jsontext import Json, Locate, Pointer
 
 BROKEN: Json = object()
 MOST_ERRORS = 100
+
+
+def is_json_scalar(value: object) -> bool:
+    """Whether JSON can write this single value. TOML also has dates, times, `inf` and `nan`."""
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, str | int | None)
 
 
 class ShapeReader:

@@ -5,20 +5,21 @@ from where it was asked for.
 """
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
-from operator import getitem
 from pathlib import Path
 
 from toolchain.a2ui.lower import Lowering
 from toolchain.base import files
-from toolchain.base.diagnostics import refusal
+from toolchain.base.diagnostics import clipped, refusal
 from toolchain.formats import tomltext
 from toolchain.formats.jsontext import Json, Locate
 from toolchain.formats.shapes import ShapeReader
 
-SURFACE_SUFFIX, DATA_SUFFIX, GOLDEN_SUFFIX = ".surface.json", ".data.json", ".a2ui.json"
+SURFACE_SUFFIX = ".surface.json"
+DATA_SUFFIX = ".data.json"
+GOLDEN_SUFFIX = ".a2ui.json"
 FOLDERS = ("models", "surfaces", "goldens", "bundles")
 KEYS = (*FOLDERS, "surface-files", "catalog-id", "plain-text", "exporter")
 SETTINGS_FILES = ("planish.toml", "pyproject.toml")
@@ -50,11 +51,12 @@ class Project:
 
 
 def is_named(path: Path, suffix: str) -> bool:
-    """Editors and file managers leave hidden twins of a file, which do not count."""
+    """Whether a file has this suffix and is not hidden, as the copies that editors leave behind are."""
     return path.name.endswith(suffix) and not path.name.startswith(".")
 
 
 def find_project(start: Path = Path()) -> Project:
+    """The nearest project. Raises `Refused` if there is none."""
     if project := nearest_project(start):
         return project
     wanted = "`planish.toml`, or `pyproject.toml` with `[tool.planish]`"
@@ -63,6 +65,7 @@ def find_project(start: Path = Path()) -> Project:
 
 
 def nearest_project(start: Path = Path()) -> Project | None:
+    """The project in `start`, or else in the nearest folder above it."""
     # Going up by `..` keeps the project's paths relative.
     folder = files.normal(start)
     for _ in range(len(start.resolve().parents) + 1):
@@ -73,76 +76,91 @@ def nearest_project(start: Path = Path()) -> Project | None:
 
 
 def project_in(root: Path) -> Project | None:
+    """The project whose settings are in this very folder, if there is one."""
     own, shared = (root / name for name in SETTINGS_FILES)
     if own.is_file():
-        return _project(tomltext.Document(own), ())
+        document = tomltext.Document(own)
+        return _project(own, document.value, document.locate)
     # Another project's broken pyproject.toml is not ours to report.
     if shared.is_file() and b"planish" in files.read(shared):
         document = tomltext.Document(shared)
-        if isinstance(tools := document.value.get("tool"), dict) and "planish" in tools:
-            return _project(document, ("tool", "planish"))
+        tools = document.value.get("tool")
+        if isinstance(tools, dict) and "planish" in tools:
+            return _project(shared, tools["planish"], lambda at: document.locate(("tool", "planish", *at)))
     return None
 
 
 class _Reader(ShapeReader):
-    WRONG_TYPE, UNKNOWN_KEY, MISSING_KEY = "settings/invalid", "settings/unknown-key", "settings/invalid"
+    WRONG_TYPE = "settings/invalid"
+    UNKNOWN_KEY = "settings/unknown-key"
+    MISSING_KEY = "settings/invalid"
 
 
-def _project(document: tomltext.Document, table: tuple[str, ...]) -> Project:
-    path = document.path
-    reader = _Reader(lambda pointer: document.locate((*table, *pointer)))
-    raw = reader.members(reduce(getitem, table, document.value), (), "settings", (), KEYS)
+def _project(path: Path, table: Json, locate: Locate) -> Project:
+    reader = _Reader(locate)
+    raw = reader.members(table, (), "settings", (), KEYS)
 
-    def folder(key: str) -> Path | None:
-        if isinstance(raw.get(key), bool):
-            return path.parent / key if raw[key] else None
+    def folder(key: str) -> Path:
         return files.beside(path, reader.string(raw, key, ()) or key)
 
-    surface_files, exporter = _surface_files(reader, raw, path), _exporter(reader, raw, path)
-    surfaces = files.beside(path, reader.string(raw, "surfaces", ()) or "surfaces")
-    models, goldens, bundles = folder("models"), folder("goldens"), folder("bundles")
+    def optional_folder(key: str) -> Path | None:
+        if isinstance(raw.get(key), bool):
+            return path.parent / key if raw[key] else None
+        return folder(key)
+
     catalog_id = reader.string(raw, "catalog-id", ()) or Lowering.catalog_id
-    lowering = Lowering(catalog_id, reader.flag(raw, "plain-text", ()))
-    reader.finish()
-    return Project(
-        path.parent,
-        path,
-        reader.locate,
-        surfaces,
-        models,
-        goldens,
-        bundles,
-        surface_files,
-        lowering,
-        exporter,
+    project = Project(
+        root=path.parent,
+        settings_file=path,
+        locate=locate,
+        surfaces=folder("surfaces"),
+        models=optional_folder("models"),
+        goldens=optional_folder("goldens"),
+        bundles=optional_folder("bundles"),
+        surface_files=_surface_files(reader, raw, path),
+        lowering=Lowering(catalog_id, reader.flag(raw, "plain-text", ())),
+        exporter=_exporter(reader, raw, path),
     )
+    reader.finish()
+    return project
 
 
 def _surface_files(reader: _Reader, raw: dict[str, Json], settings: Path) -> dict[str, Path]:
-    table, at = raw.get("surface-files", {}), ("surface-files",)
+    at = ("surface-files",)
+    table = raw.get("surface-files", {})
     if not reader.is_a(dict, "a table of paths by id", table, at):
         return {}
-    written = _dotted(table)
-    paths = {id: files.beside(settings, reader.string(written, id, at)) for id in written}
-    for id, path in paths.items():
-        if path.suffix != ".json" or path.name.endswith((DATA_SUFFIX, GOLDEN_SUFFIX)):
+    by_id = _dotted(table)
+    paths = {}
+    for id in by_id:
+        written = reader.string(by_id, id, at)
+        if not written:
+            continue
+        if not re.search(r"[^/\\]\.json\Z", written) or written.endswith((DATA_SUFFIX, GOLDEN_SUFFIX)):
             message = "a surface's file must end in `.json`, and be no case or golden"
             reader.error("settings/invalid", message, (*at, id))
+        paths[id] = files.beside(settings, written)
     if len(set(paths.values())) < len(paths):
         reader.error("settings/invalid", "two surfaces are moved to the same path", at)
     return paths
 
 
 def _exporter(reader: _Reader, raw: dict[str, Json], settings: Path) -> tuple[Path, str] | None:
-    file, _, function = reader.string(raw, "exporter", ()).rpartition(":")
-    if function and not (file and function.isidentifier() and raw.get("models") is not False):
+    written = reader.string(raw, "exporter", ())
+    if not written:
+        return None
+    file, _, function = written.rpartition(":")
+    if not file or not function or raw.get("models") is False:
         message = "`exporter` is written `file.py:function`, and needs `models`"
         reader.error("settings/invalid", message, ("exporter",))
-    return (files.beside(settings, file), function) if file else None
+    elif not function.isidentifier():
+        message = f"`{clipped(function)}` cannot be the name of a Python function"
+        reader.error("settings/invalid", message, ("exporter",))
+    return files.beside(settings, file), function
 
 
 def _dotted(table: dict[str, Json]) -> dict[str, Json]:
-    """TOML reads an unquoted `sessions.main` as a table within a table."""
+    """Flatten inner tables into dotted keys, because TOML reads an unquoted `sessions.main` as one."""
     flat: dict[str, Json] = {}
     for key, value in table.items():
         if isinstance(value, dict):
