@@ -2,11 +2,11 @@
 
 import copy
 
-# One value of each JSON type, and the numbers on both sides of each limit.
-VALUES = [None, True, False, "", "x", [], [1], ["x"], {}, {"x": 1}, {"x": "y"}]
-VALUES += [-1, 0, 0.0005, 0.001, 1, 1.0, 1.5, 2, 3600, 3601, 4096, 4097, 1_000_000, 1_000_001]
-CHARACTERS = "aA0_-.:/\\#@+* \n\0\x1b\x85é\u200e\uffff"
+VALUES = [None, True, False, 1, "", "x", [], [1], ["x"], {}, {"x": 1}, {"x": "y"}]
+# These numbers and lengths lie on both sides of each limit.
+NUMBERS = [-1, 0, 0.0005, 0.001, 1.0, 1.5, 2, 3600, 3601, 4096, 4097, 1_000_000, 1_000_001]
 LENGTHS = [40, 41, 100, 101, 200, 201]
+CHARACTERS = "aA0_-.:/\\#@+* \n\0\x1b\x85é\u200e\uffff"
 
 
 def mutants(rng, documents, extras=()):
@@ -41,8 +41,10 @@ def _near(rng, value, members, extras):
         yield from (value.ljust(length, value[-1]) for length in LENGTHS)
         yield from (value[:end] for end in range(1, min(len(value), 20)))
         for character in CHARACTERS:
-            for index in (0, rng.randrange(len(value)), len(value)):
+            for index in {0, rng.randrange(len(value)), len(value)}:
                 yield value[:index] + character + value[index:]
+    elif type(value) is int:
+        yield from NUMBERS
     elif isinstance(value, list):
         for index, item in enumerate(value):
             yield [*value, item]

@@ -137,6 +137,8 @@ def toml(value):
 
 
 def toml_file(name, document):
+    # Some file systems flush a file that is overwritten, which is slow.
+    Path(name).unlink(missing_ok=True)
     return save(name, "\n".join(f"{toml(key)} = {toml(value)}" for key, value in document.items()))
 
 

@@ -41,15 +41,14 @@ class Syntax(ShapeReader):
         for key, kind, _ in attributes(part):
             if key not in raw:
                 continue
-            match kind:
-                case Text():
-                    values[key] = self.text(raw, key, at)
-                case Flag():
-                    values[key] = self.flag(raw, key, at)
-                case Choice():
-                    values[key] = self.choice(raw, key, at, kind)
-                case _:
-                    assert_never(kind)
+            if isinstance(kind, Text):
+                values[key] = self.text(raw, key, at)
+            elif isinstance(kind, Flag):
+                values[key] = self.flag(raw, key, at)
+            elif isinstance(kind, Choice):
+                values[key] = self.choice(raw, key, at, kind)
+            else:
+                assert_never(kind)
         return values
 
     def choice(self, owner: dict[str, Json], key: str, at: Pointer, choice: Choice) -> str | None:
