@@ -14,7 +14,7 @@ from typing import NamedTuple
 import jsonschema
 import pytest
 
-from tests.driver import REPOSITORY, planish, save
+from tests.driver import REPOSITORY, edit, planish, save
 from toolchain.formats import jsontext
 from toolchain.language.definition import language
 from toolchain.surface import model
@@ -183,6 +183,18 @@ def test_a_model_keeps_each_one_through_an_edit_in_either_direction(first):
         assert planish("build").status == 0
         for id, document in documents.items():
             assert jsontext.read(Path(f"surfaces/{id}.surface.json")).value == document
+
+
+def test_a_choice_saved_with_its_default_member_is_unset():
+    save("planish.toml", "goldens = false\nbundles = false")
+    assert planish("adopt", save("in.json", changed("Field.role"))).status == 0
+    shape = language().named["Field"]
+    roles = shape.properties[shape.keys["role"]].type
+    ids = {name: id for id, name in roles.members.items()}
+    (saved,) = (path for path in Path("models/solutions").rglob("*.mps*") if "/status" in path.read_text())
+    edit(saved, f"{ids['status']}/status", f"{ids['plain']}/plain")
+    assert planish("build").status == 0
+    assert jsontext.read(Path("surfaces/s.surface.json")).value == BASE
 
 
 @pytest.mark.parametrize("noun", ["surface", "section", "field", "intent", "parameter"])
