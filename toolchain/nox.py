@@ -7,71 +7,99 @@ engine starts nox again, and there the same call registers the session as it was
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar, overload
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, overload
 
 import nox
 
 from toolchain.base.diagnostics import suggest
-from toolchain.tasks import declarations
-from toolchain.tasks.declarations import InvalidDeclaration
-from toolchain.tasks.task import COMMAND, GROUP, SESSION, Control, Task
+from toolchain.tasks.graph.options import InvalidDeclaration, filled_in, read_one, read_options, strings
+from toolchain.tasks.graph.task import Control, Task, TaskKind
+from toolchain.tasks.noxfile import declarations, private_nox
 
-__all__ = ["command", "control", "task"]
+__all__ = ["CommandOptions", "SessionOptions", "command", "control", "task"]
 
 Body = TypeVar("Body", bound=Callable[..., Any])
 Text = str | os.PathLike[str]
+Texts = Text | Iterable[Text]
+Pythons = str | bool | Iterable[str] | None
 
-_LISTS = ("inputs", "corpora", "outputs", "env", "passenv", "tools", "scratch")
-_OPTIONS = (*_LISTS, "committed", "timeout", "isolation", "cache")
-_NOX_OPTIONS = ("requires", "tags", "default", "allow_parallel")
-_VENV_OPTIONS = ("name", "python", "py", "reuse_venv", "venv_backend", "venv_params", "download_python")
+
+class _GraphOptions(TypedDict, total=False):
+    """Those that nox itself acts on."""
+
+    requires: str | Iterable[str]
+    tags: str | Iterable[str]
+    default: bool
+    allow_parallel: bool | None
+
+
+class _TaskOptions(_GraphOptions, total=False):
+    inputs: Texts
+    corpora: Texts
+    outputs: Texts
+    committed: bool
+    env: str | Iterable[str]
+    passenv: str | Iterable[str]
+    tools: Texts
+    scratch: Texts
+    timeout: float | None
+    isolation: Literal["observe", "tree"] | None
+    cache: bool
+
+
+class _VenvOptions(TypedDict, total=False):
+    reuse_venv: bool | None
+    venv_backend: str | None
+    venv_params: Sequence[str]
+    download_python: Literal["auto", "never", "always"] | None
+
+
+class CommandOptions(_TaskOptions, total=False):
+    cwd: Text
+    description: str
+
+
+class SessionOptions(_TaskOptions, _VenvOptions, total=False):
+    name: str | None
+    python: Pythons
+    py: Pythons
 
 
 @overload
 def task(body: Body, /) -> Body: ...
 @overload
-def task(**options: Any) -> Callable[[Body], Body]: ...
-def task(body: Any = None, /, **options: Any) -> Any:
-    """Like `nox.session`, and cached. It takes nox's options and those of `command`, but for `cwd`."""
+def task(**options: Unpack[SessionOptions]) -> Callable[[Body], Body]: ...
+def task(body: Any = None, /, **options: Unpack[SessionOptions]) -> Any:
+    """Declare a nox session whose passes are cached."""
     line = sys._getframe(1).f_lineno
 
     def register(body: Any) -> Any:
         if not callable(body):
             raise InvalidDeclaration('`task` decorates a function; to name it, write `@task(name="...")`')
         name = options.get("name") or body.__name__
-        declared = _declare(name, SESSION, options, _VENV_OPTIONS, line)
-        pythons = options.get("python", options.get("py"))
-        names, sessions = [], []
+        declared = _declare(name, TaskKind.SESSION, options, SessionOptions, line)
+        pythons: Any = options.get("python", options.get("py"))
         # With no venv nox would ignore the Pythons, so each gets a session of its own name.
+        sessions = {}
         for python in pythons if isinstance(pythons, list | tuple | set) else [pythons]:
-            names.append(f"{name}-{python}" if isinstance(python, str) else name)
-            shared = _for_python(options, python)
-            if declarations.real_bodies:
-                venv = {key: options[key] for key in _VENV_OPTIONS[3:] if key in options}
-                sessions.append(nox.session(name=names[-1], python=python, **venv, **shared)(body))
-            else:
-                paths: Any = {key: _filled(getattr(declared, key), python) for key in _LISTS}
-                sessions.append(_register(names[-1], declared._replace(**paths), shared, body))
-        if names != [name]:
-            _register(name, Task(name, GROUP, line=line), {"requires": names, "default": False}, None)
-        return _Decorated(body, sessions)
+            own_name = f"{name}-{python}" if isinstance(python, str) else name
+            sessions[own_name] = _register_session(declared._replace(name=own_name), python, options, body)
+        if list(sessions) != [name]:
+            _register(Task(name, TaskKind.GROUP, line=line), {"requires": list(sessions), "default": False})
+        return _Decorated(body, list(sessions.values()))
 
     return register if body is None else register(body)
 
 
-def command(name: str, argv: Sequence[Text], **options: Any) -> None:
-    """A task that runs one program.
-
-    Options: `inputs`, `corpora`, `outputs`, `committed`, `requires`, `env`, `passenv`, `tools`,
-    `scratch`, `cwd`, `timeout`, `isolation`, `cache`, and nox's `tags` and `default`.
-    """
+def command(name: str, argv: Sequence[Text], **options: Unpack[CommandOptions]) -> None:
+    """Declare a task that runs one program."""
     if isinstance(argv, str):
         raise InvalidDeclaration(f'`{name}`: the command must be a list, such as `["sh", "-c", "..."]`')
-    declared = _declare(name, COMMAND, options, ("cwd", "description"), sys._getframe(1).f_lineno)
-    words, (cwd,) = _texts(name, "argv", argv), _texts(name, "cwd", options.get("cwd", "."))
+    declared = _declare(name, TaskKind.COMMAND, options, CommandOptions, sys._getframe(1).f_lineno)
+    words = read_one(name, "argv", strings, argv)
     description = options.get("description") or " ".join(words)
-    _register(name, declared._replace(argv=words, cwd=cwd), _for_python(options, None), None, description)
+    _register(declared._replace(argv=words), _graph_options(name, options), description=description)
 
 
 def control(
@@ -84,20 +112,18 @@ def control(
     append: str | None = None,
     delete: bool = False,
 ) -> None:
-    """A fault that `planish controls` plants in a copy. `task` must then fail, and say `expect`."""
+    """Declare a fault that `planish controls` plants in a copy. `task` must then fail, and say `expect`."""
     if (replace is not None) + (append is not None) + bool(delete) != 1:
-        raise InvalidDeclaration(
-            f"the control `{name}` needs exactly one of `replace`, `append` and `delete`"
-        )
-    if not expect or (replace is not None and len(_texts(name, "replace", replace)) != 2):
+        message = f"the control `{name}` needs exactly one of `replace`, `append` and `delete`"
+        raise InvalidDeclaration(message)
+    if not expect or (replace is not None and len(read_one(name, "replace", strings, replace)) != 2):
         raise InvalidDeclaration(f"the control `{name}` needs some text to `expect`, and `replace` is a pair")
     if any(other.name == name for other in declarations.controls):
         raise InvalidDeclaration(f"there is already a control named `{name}`")
-    _texts(name, "control", [name, task, file, expect, append or ""])
+    read_one(name, "control", strings, [name, task, file, expect, append or ""])
     line = sys._getframe(1).f_lineno
-    declarations.controls.append(
-        Control(name, task, os.fspath(file), expect, replace, append, bool(delete), line)
-    )
+    declared = Control(name, task, os.fspath(file), expect, replace, append, bool(delete), line)
+    declarations.controls.append(declared)
 
 
 class _Decorated:
@@ -116,67 +142,46 @@ class _Decorated:
             setattr(session, name, value)
 
 
-def _declare(name: str, kind: str, options: dict[str, Any], more: Sequence[str], line: int) -> Task:
+def _declare(name: str, kind: TaskKind, options: Mapping[str, object], allowed: type, line: int) -> Task:
     if not (isinstance(name, str) and name.strip() and name.isprintable()):
         raise InvalidDeclaration(f"{name!r} cannot be the name of a task")
-    known = (*_OPTIONS, *_NOX_OPTIONS, *more)
     for key in options:
-        if key not in known:
-            raise InvalidDeclaration(f"`{name}`: `{key}` is not an option; {suggest(key, known)}")
-    timeout = options.get("timeout")
-    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e8):
-        raise InvalidDeclaration(f"`{name}`: `timeout` must be a positive number of seconds")
-    lists: Any = {key: _texts(name, key, options.get(key, ())) for key in _LISTS}
-    committed, cache = bool(options.get("committed")), bool(options.get("cache", True))
-    return Task(
-        name,
-        kind,
-        **lists,
-        committed=committed,
-        timeout=timeout or 0,
-        isolation=options.get("isolation"),
-        cache=cache,
-        line=line,
-    )
+        if key not in allowed.__annotations__:
+            hint = suggest(key, allowed.__annotations__)
+            raise InvalidDeclaration(f"`{name}`: `{key}` is not an option; {hint}")
+    return Task(name, kind, line=line, **read_options(name, options))
 
 
-def _texts(name: str, key: str, value: Any) -> tuple[str, ...]:
-    single = isinstance(value, str | os.PathLike) or not isinstance(value, Iterable)
-    items = [value] if single else list(value)
-    if isinstance(value, dict) or not all(isinstance(item, str | os.PathLike) for item in items):
-        wanted = "names" if "env" in key else "strings"
-        raise InvalidDeclaration(f"`{name}`: `{key}` must be a list of {wanted}")
-    texts = tuple(str(os.fspath(item)) for item in items)
-    if isinstance(value, set | frozenset):
-        texts = tuple(sorted(texts))
-    if key not in ("inputs", "outputs", "scratch", "cwd"):
-        return texts
-    # A path made from `__file__` is absolute, and must still mean the same in another checkout.
-    here = os.getcwd() + os.sep
-
-    def relative(text: str) -> str:
-        sign, path = ("!", text[1:]) if text.startswith("!") else ("", text)
-        return sign + (path[len(here) :] or ".") if (path + os.sep).startswith(here) else text
-
-    return tuple(map(relative, texts))
+def _among(options: Mapping[str, Any], kind: type) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if key in kind.__annotations__}
 
 
-def _filled(texts: tuple[str, ...], python: object) -> tuple[str, ...]:
-    return tuple(text.replace("{python}", python) for text in texts) if isinstance(python, str) else texts
+def _graph_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    lists = {key: read_one(name, key, strings, options.get(key) or ()) for key in ("requires", "tags")}
+    return _among(options, _GraphOptions) | lists
 
 
-def _for_python(options: dict[str, Any], python: object) -> dict[str, Any]:
-    lists = {key: _texts("a task", key, options.get(key) or ()) for key in ("requires", "tags")}
-    given = {key: options[key] for key in _NOX_OPTIONS if key in options}
-    return given | {"requires": _filled(lists["requires"], python), "tags": lists["tags"]}
+def _register_session(declared: Task, python: Any, options: Mapping[str, Any], body: Any) -> Any:
+    in_graph = _graph_options(declared.name, options)
+    if isinstance(python, str):
+        declared = filled_in(declared, {"python": python})
+        in_graph["requires"] = [name.replace("{python}", python) for name in in_graph["requires"]]
+    if declarations.real_bodies:
+        return nox.session(name=declared.name, python=python, **_among(options, _VenvOptions), **in_graph)(
+            body
+        )
+    return _register(declared, in_graph, body)
 
 
 def _register(
-    name: str, declared: Task, options: dict[str, Any], body: Any, description: str | None = None
+    declared: Task, options: dict[str, Any], body: Any = None, description: str | None = None
 ) -> Any:
+    """Register the session that stands for a task, and asks the engine when nox runs it."""
+
     def cached(session: nox.Session, **_: Any) -> None:
-        _refuse_skipped_requirements(session)
-        if declared.kind != GROUP:
+        for name in private_nox.skipped_requirements(session):
+            session.error(f"it requires {name}, which was skipped, and a skip is not a pass")
+        if declared.kind is not TaskKind.GROUP:
             _ask_engine(session)
 
     if body:
@@ -184,23 +189,12 @@ def _register(
     else:
         cached.__doc__ = description
     setattr(cached, declarations.TASK_ATTRIBUTE, declared)
-    return nox.session(name=name, venv_backend="none", **options)(cached)
-
-
-def _refuse_skipped_requirements(session: nox.Session) -> None:
-    """nox counts a skipped requirement as met."""
-    if session._runner.global_config.no_dependencies:
-        return
-    for required in session._runner.get_direct_dependencies():
-        if required.result is not None and required.result.status.name == "SKIPPED":
-            session.error(
-                f"it requires {required.friendly_name}, which was skipped, and a skip is not a pass"
-            )
+    return nox.session(name=declared.name, venv_backend="none", **options)(cached)
 
 
 def _ask_engine(session: nox.Session) -> None:
     from toolchain.cli.running import run_for_nox
 
-    config = session._runner.global_config
-    if not run_for_nox(config.noxfile, session.name, session.posargs, config.sessions):
+    noxfile, named = private_nox.invocation(session)
+    if not run_for_nox(noxfile, session.name, session.posargs, named):
         session.error("the task did not pass")

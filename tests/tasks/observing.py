@@ -9,7 +9,9 @@ import pytest
 
 from tests.driver import planish
 from tests.tasks.driver import only
-from toolchain.tasks.processes import Launch, Processes, Unobservable
+from toolchain.tasks.execute.processes.launch import Launch
+from toolchain.tasks.execute.processes.pool import Processes
+from toolchain.tasks.observe.trace import Unobservable
 
 PYTHON = os.path.realpath(sys.executable)
 

@@ -8,7 +8,8 @@ import pytest
 
 from tests.driver import needs, planish
 from tests.tasks.driver import execute, only, started, until
-from toolchain.tasks.processes import Processes
+from toolchain.tasks.execute.processes import pool
+from toolchain.tasks.execute.processes.posix import PosixRunner
 
 
 def is_gone(pid_file):
@@ -66,7 +67,7 @@ class TestProcessGroups:
     @pytest.fixture(autouse=True)
     def _in_groups(self, monkeypatch):
         monkeypatch.setenv("PLANISH_ISOLATION", "tree")
-        monkeypatch.setattr(Processes, "_in_worker", Processes._in_group)
+        monkeypatch.setattr(pool, "new_runner", PosixRunner)
 
     def test_a_pass_is_stored_and_leaves_nothing(self, pid_file):
         script = f"echo said; {leaving(pid_file, '')}; touch out"

@@ -9,7 +9,7 @@ import pytest
 
 from tests.driver import planish, report, save
 from tests.tasks.driver import execute, nox, noxfile, only, run, shell, statuses
-from toolchain.tasks import patterns
+from toolchain.tasks.graph import patterns
 
 PYTHON = "{}.{}".format(*sys.version_info)
 

@@ -25,7 +25,7 @@ def test_a_run_with_nothing_to_do_loads_neither_nox_nor_the_noxfile():
     again = spawn("run", env=env)
     imported = {line.rpartition("|")[2].strip() for line in again.stderr.splitlines()}
     assert (again.status, loads()) == (0, 1)
-    assert "toolchain.tasks.engine" in imported
+    assert "toolchain.tasks.execute.engine" in imported
     assert "nox" not in imported
 
 

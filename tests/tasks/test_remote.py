@@ -1,5 +1,6 @@
 """The remote cache, against nginx as the manual sets it up, and against servers that misbehave."""
 
+import json
 import os
 import re
 import socket
@@ -16,8 +17,8 @@ import pytest
 from tests.driver import REPOSITORY, needs, save, snapshot
 from tests.tasks.driver import noxfile, only, run, shell
 from tests.tasks.observing import execute
-from toolchain.tasks import remote
-from toolchain.tasks.store import Entry
+from toolchain.tasks.cache import remote
+from toolchain.tasks.cache.entry import sealed
 
 FETCHED = ("cached", ["from the remote cache", "restored out/a"])
 DIGEST = sha256(b"one").hexdigest()
@@ -103,7 +104,7 @@ def test_damage_costs_a_warning_and_a_writer_mends_it(machine, filled, damaged, 
         {"outputs": {"out/a": "0" * 64}},
         {"outputs": {}},
         {"outputs": []},
-        {"facts": {"file:in": 1}},
+        {"facts": [["file", "in", False, [], 1]]},
         {"log": "../../in"},
         {"log": None},
     ],
@@ -111,8 +112,11 @@ def test_damage_costs_a_warning_and_a_writer_mends_it(machine, filled, damaged, 
 def test_an_entry_can_write_only_declared_files(machine, filled, change):
     url, files = filled
     (key,) = (path[4:] for path in files if path.startswith("/ac/"))
-    entry = Entry.decode(key, files[f"/ac/{key}"])
-    files[f"/ac/{key}"] = entry._replace(results=[entry.results[0]._replace(**change)]).encode(key)
+    _, parts, own, machine_facts = files[f"/ac/{key}"].splitlines()
+    result = dict(zip(["facts", "outputs", "log", "remote"], json.loads(own), strict=True)) | change
+    files[f"/ac/{key}"] = sealed(
+        key, b"\n".join([parts, json.dumps([*result.values()]).encode(), machine_facts])
+    )
     done = machine(url)
     assert (only(done)[0], done.codes) == ("ran", ["cache/remote-failed"])
     assert sorted(os.listdir("..")) == ["cache", "checkout"]
@@ -126,9 +130,13 @@ def test_the_token_goes_to_the_one_origin(machine):
         reply(request, 307, Location=other + request.path)
 
     with serving(elsewhere.append) as other, serving(redirect) as url:
-        done = machine(url, token="secret", write=True)
-    assert (outcome(done), tokens, elsewhere) == (("ran", ["GET gave HTTP 307"]), ["Bearer secret"], [])
-    assert not any(b"secret" in content for content in snapshot("..").values())
+        done = machine(url, token="made-up-token", write=True)
+    assert (outcome(done), tokens, elsewhere) == (
+        ("ran", ["GET gave HTTP 307"]),
+        ["Bearer made-up-token"],
+        [],
+    )
+    assert not any(b"made-up-token" in content for content in snapshot("..").values())
 
 
 @pytest.mark.parametrize("start", [None, b"HTTP/1.1 200 OK\r\nX: ", b"HTTP/1.1 200 OK\r\n\r\n"])

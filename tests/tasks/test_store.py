@@ -13,7 +13,7 @@ import pytest
 
 from tests.driver import report, save, snapshot, spawn
 from tests.tasks.driver import execute, only, started, until
-from toolchain.tasks.store import write_verified
+from toolchain.base import atomic
 
 MAKE = ("echo said; cp in out", "--input=in", "--output=out")
 
@@ -117,5 +117,5 @@ def test_a_failed_write_names_its_file():
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with pytest.raises(OSError, match="No space left on device: 'out/a'"):
-        write_verified("out/a", full(), None)
+        atomic.write("out/a", full())
     assert os.listdir("out") == []

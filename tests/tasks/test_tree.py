@@ -9,7 +9,7 @@ import pytest
 
 from tests.driver import commit, needs, save
 from tests.tasks.driver import execute, only
-from toolchain.tasks import outputs
+from toolchain.tasks.state import placing
 
 
 @pytest.fixture(autouse=True)
@@ -98,13 +98,13 @@ def test_declared_tools_enter_the_key():
 
 
 def test_an_input_that_changes_before_it_is_copied_fails_the_task(monkeypatch):
-    place = outputs.place
+    place = placing.place
 
     def edit_first(*arguments):
         save("input", "new")
         place(*arguments)
 
     save("input", "old")
-    monkeypatch.setattr(outputs, "place", edit_first)
+    monkeypatch.setattr(placing, "place", edit_first)
     done = execute("cat input", "--input=input")
     assert (done.status, done.codes) == (1, ["task/input-changed"])

@@ -21,21 +21,18 @@ if TYPE_CHECKING:
 def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, receipt: Path | None) -> Outcome:
     """Plant each control's fault in a copy, and require its task to fail."""
     from toolchain.base.diagnostics import counted
-    from toolchain.base.machine import cores
+    from toolchain.base.parallel import cores
     from toolchain.cli.render import printable, write
     from toolchain.cli.transcript import ending_on_signals
-    from toolchain.tasks import runs
-    from toolchain.tasks.controls import Trial, run_controls
+    from toolchain.tasks.evidence.controls import Trial, run_controls
+    from toolchain.tasks.noxfile.loading import open_noxfile
 
     def report(trial: Trial) -> None:
         if click.get_current_context().params["format"] in ("text", "github"):
-            write(
-                printable(
-                    f"{'caught' if trial.caught else 'MISSED'}    {trial.control.name}: {trial.log_path}"
-                )
-            )
+            word = "caught" if trial.caught else "MISSED"
+            write(printable(f"{word}    {trial.control.name}: {trial.log_path}"))
 
-    opened = runs.open_noxfile()
+    opened = open_noxfile()
     recorder = reporting(receipt).recorder(opened)
     with ending_on_signals():
         outcomes, trials = run_controls(opened, names, jobs or cores(), findings, report)
@@ -54,21 +51,23 @@ def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, recei
 def receipt(findings: Findings, folder: Path) -> Outcome:
     """Say whether a receipt is intact, and vouches for this tree."""
     from toolchain.base.diagnostics import Refused
-    from toolchain.tasks import receipts
+    from toolchain.tasks.evidence import vouching
+    from toolchain.tasks.evidence.receipt import read_receipt
 
     try:
-        found = receipts.read_receipt(folder)
+        found = read_receipt(folder)
     except Refused as refused:
         findings.extend(refused.diagnostics)
         return Outcome({"intact": False, "vouches": False})
-    receipts.require_passed(found, findings)
-    receipts.compare(found, receipts.present_root(found), findings)
+    vouching.require_passed(found, findings)
+    vouching.compare(found, vouching.present_root(found), findings)
     record = found.record
     tasks = [
-        {key: task[key] for key in ("name", "status", "isolation", "remote")} for task in record["tasks"]
+        {"name": task.name, "status": task.status, "isolation": task.isolation, "remote": task.remote}
+        for task in record.tasks
     ]
     keys = {"intact": True, "vouches": not findings.failed, "digest": found.digest, "tasks": tasks}
-    keys |= {key: record[key] for key in ("commit", "dirty")}
+    keys |= {"commit": record.commit, "dirty": record.dirty}
     lines = [
         f"intact: {describe_receipt(keys)}",
         *("{status:9} {name} ({isolation})".format_map(task) for task in tasks),
@@ -79,6 +78,5 @@ def receipt(findings: Findings, folder: Path) -> Outcome:
 
 def describe_receipt(about: dict[str, Any]) -> str:
     origin = f"commit {about.get('commit')}" if about.get("commit") else "no commit"
-    return f"{about.get('digest')}, made at {origin}" + (
-        " with uncommitted changes" if about.get("dirty") else ""
-    )
+    changes = " with uncommitted changes" if about.get("dirty") else ""
+    return f"{about.get('digest')}, made at {origin}{changes}"

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from toolchain.base.diagnostics import Findings
 from toolchain.cli.outcome import INTERRUPTED, PASSED, Outcome, run_command
 from toolchain.cli.transcript import Transcript, ending_on_signals
-from toolchain.tasks import runs
+from toolchain.tasks.execute.run import Opened, Options, run
+from toolchain.tasks.graph import selection
+from toolchain.tasks.noxfile.loading import open_noxfile
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from toolchain.tasks.recording import Recorder
+    from toolchain.tasks.evidence.recording import Recorder
 
 
 class Reporting(NamedTuple):
@@ -22,31 +24,29 @@ class Reporting(NamedTuple):
     alone: bool = False
     """A lone command's output may be piped on, so nothing of ours joins it."""
 
-    def recorder(self, opened: runs.Opened) -> "Recorder | None":
+    def recorder(self, opened: Opened) -> "Recorder | None":
         if self.receipt is None:
             return None
-        from toolchain.tasks.recording import Recorder
+        from toolchain.tasks.evidence.recording import Recorder
 
         return Recorder(self.receipt, opened, self.command)
 
 
 def run_plainly(names: Sequence[str]) -> int:
-    return run_command(lambda findings: run_named(findings, names, runs.Options(), Reporting()), "text")
+    return run_command(lambda findings: run_named(findings, names, Options(), Reporting()), "text")
 
 
 def run_for_nox(noxfile: str, name: str, arguments: Sequence[str], named: Sequence[str] | None) -> bool:
     """Run one task, whose requirements nox has seen to. True if it passed."""
 
     def one(findings: Findings) -> Outcome:
-        opened = runs.open_noxfile(noxfile)
+        opened = open_noxfile(noxfile)
         selected = opened.plan.select([name], findings)
         findings.refuse_if_failed()
-        plan = opened.plan.with_arguments(
-            arguments, opened.plan.select(named, Findings()) if named else selected
-        )
-        return run_tasks(
-            findings, opened._replace(plan=plan), selected, runs.Options(1), Reporting()
-        )._replace(text="")
+        takers = opened.plan.select(named, Findings()) if named else selected
+        plan = opened.plan.with_arguments(arguments, takers)
+        outcome = run_tasks(findings, opened._replace(plan=plan), selected, Options(jobs=1), Reporting())
+        return outcome._replace(text="")
 
     if (status := run_command(one, "text")) == INTERRUPTED:
         raise KeyboardInterrupt
@@ -56,27 +56,27 @@ def run_for_nox(noxfile: str, name: str, arguments: Sequence[str], named: Sequen
 def run_named(
     findings: Findings,
     names: Sequence[str],
-    options: runs.Options,
+    options: Options,
     reporting: Reporting,
     tags: Sequence[str] = (),
     shard: tuple[int, int] | None = None,
     arguments: Sequence[str] = (),
 ) -> Outcome:
-    opened = runs.open_noxfile()
-    asked = runs.requested(opened.plan, names, tags, options, findings)
-    asked = runs.shard(asked, *shard) if shard else asked
+    opened = open_noxfile()
+    asked = selection.requested(opened.plan, names, tags, findings, check=options.check)
+    asked = selection.shard(asked, *shard) if shard else asked
     plan = opened.plan.with_arguments(arguments, asked)
     return run_tasks(findings, opened._replace(plan=plan), plan.closure(asked), options, reporting)
 
 
 def run_tasks(
-    findings: Findings, opened: runs.Opened, names: Sequence[str], options: runs.Options, reporting: Reporting
+    findings: Findings, opened: Opened, names: Sequence[str], options: Options, reporting: Reporting
 ) -> Outcome:
     recorder = reporting.recorder(opened)
     logs = sys.stderr if reporting.format in ("json", "sarif") else sys.stdout
     transcript = Transcript(sys.stderr if reporting.alone else logs, logs, dry_run=options.dry_run)
     with ending_on_signals():
-        outcomes = runs.run(opened, names, options, findings, transcript.add)
+        outcomes = run(opened, names, options, findings, transcript.add)
     if recorder:
         recorder.write(not findings.failed, outcomes)
     return Outcome(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolchain.cli.command import PATH, Outcome, command
+from toolchain.tasks.graph.options import OPTIONS
 
 if TYPE_CHECKING:
     from toolchain.base.diagnostics import Findings
@@ -53,6 +55,21 @@ def _engine_options(function: Any) -> Any:
     return function
 
 
+def _task_options(function: Any) -> Any:
+    """Add a flag for each option of a task that has one."""
+    single_values = {"SECONDS": click.FLOAT, "[observe|tree]": click.Choice(["observe", "tree"])}
+    for name, (_, flag, metavar, help) in reversed(OPTIONS.items()):
+        if metavar is None:
+            form: dict[str, Any] = {"is_flag": True}
+        elif metavar in single_values:
+            form = {"metavar": metavar, "type": single_values[metavar]}
+        else:
+            form = {"metavar": metavar, "multiple": True}
+        if flag:
+            function = click.option(flag, name, help=help, **form)(function)
+    return function
+
+
 @command(gates=True, cls=_WithArguments)
 @click.argument("names", metavar="[TASK]... [-- ARGUMENT...]", nargs=-1)
 @JOBS
@@ -70,49 +87,33 @@ def run(
 ) -> Outcome:
     """Run the noxfile's tasks, or replay those whose inputs are unchanged."""
     from toolchain.cli.running import run_named
-    from toolchain.tasks.runs import Options
+    from toolchain.tasks.execute.run import Options
 
     return run_named(findings, names, Options(**flags), reporting(receipt), tags, shard, arguments)
 
 
 @command("exec", gates=True, context_settings={"allow_interspersed_args": False})
-@click.option("--input", "inputs", multiple=True, metavar="GLOB", help="Files of this project that it reads.")
-@click.option(
-    "--corpus", "corpora", multiple=True, metavar="GLOB", help="Files of another project that it reads."
-)
-@click.option("--output", "outputs", multiple=True, metavar="GLOB", help="Files that it writes.")
-@click.option("--committed", is_flag=True, help="The outputs are in git.")
-@click.option("--env", multiple=True, metavar="NAME", help="A variable that enters the key.")
-@click.option(
-    "--passenv", multiple=True, metavar="NAME", help="A variable that is handed on outside the key."
-)
-@click.option(
-    "--tool", "tools", multiple=True, metavar="DIR", help="Another place that holds installed tools."
-)
-@click.option("--scratch", multiple=True, metavar="DIR", help="A folder of incremental state.")
-@click.option(
-    "--timeout", type=click.FloatRange(0, 1e8), default=0, metavar="SECONDS", help="End it after this long."
-)
-@click.option("--isolation", type=click.Choice(["observe", "tree"]))
+@_task_options
 @_engine_options
 @click.argument("argv", metavar="-- CMD...", nargs=-1, required=True)
 def exec(
-    findings: Findings, dry_run: bool, force: bool, check: bool, receipt: Path | None, **fields: Any
+    findings: Findings,
+    argv: tuple[str, ...],
+    dry_run: bool,
+    force: bool,
+    check: bool,
+    receipt: Path | None,
+    **written: Any,
 ) -> Outcome:
     """Run one command as a cached task, with no noxfile."""
-    import os
-
     from toolchain.cli.running import run_tasks
-    from toolchain.tasks import runs
-    from toolchain.tasks.checkout import digest_text
-    from toolchain.tasks.task import Task
+    from toolchain.tasks.execute.run import Options
+    from toolchain.tasks.noxfile.loading import open_command
 
-    # The name is what ties a command to its own earlier runs, among all that share a folder.
-    words = "\0".join(fields["argv"]).replace(os.getcwd(), "")
-    task = Task(f"{os.path.basename(fields['argv'][0])}#{digest_text(words)[:6]}", **fields)
-    task = task._replace(committed=task.committed or (check and bool(task.outputs)))
-    opened, options = runs.open_command(task, findings), runs.Options(1, force, dry_run, check)
-    return run_tasks(findings, opened, [task.name], options, reporting(receipt)._replace(alone=True))
+    written["committed"] |= check and bool(written["outputs"])
+    opened = open_command(argv, written, findings)
+    options = Options(jobs=1, force=force, dry_run=dry_run, check=check)
+    return run_tasks(findings, opened, [*opened.plan.tasks], options, reporting(receipt)._replace(alone=True))
 
 
 @command(formats=("mermaid",))
@@ -120,17 +121,15 @@ def exec(
 @click.option("--mermaid", is_flag=True, help="The same as --format mermaid.")
 def graph(findings: Findings, names: Sequence[str], mermaid: bool) -> Outcome:
     """Print the task graph, with its corpora marked."""
-    from toolchain.tasks import graph, runs
+    from toolchain.tasks.graph import drawing
+    from toolchain.tasks.noxfile.loading import open_noxfile
 
-    plan = runs.open_noxfile().plan
+    plan = open_noxfile().plan
     tasks = [plan.tasks[name] for name in plan.closure(plan.select(names, findings) if names else plan.tasks)]
     findings.refuse_if_failed()
-    draw = (
-        graph.graph_mermaid
-        if mermaid or click.get_current_context().params["format"] == "mermaid"
-        else graph.graph_text
-    )
-    return Outcome({"tasks": graph.graph_json(tasks)}, list(draw(tasks)))
+    as_mermaid = mermaid or click.get_current_context().params["format"] == "mermaid"
+    draw = drawing.graph_mermaid if as_mermaid else drawing.graph_text
+    return Outcome({"tasks": drawing.graph_json(tasks)}, list(draw(tasks)))
 
 
 def _quantity(units: dict[str, int], example: str) -> Any:
@@ -160,12 +159,14 @@ _SECONDS = {"": 86_400, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 def prune(findings: Findings, max_size: float | None, max_age: float | None) -> Outcome:
     """Drop the results that were used longest ago. With no option: 5G and 30d."""
     from toolchain.base.diagnostics import counted
-    from toolchain.tasks.prune import prune
-    from toolchain.tasks.store import Store, default_folder
+    from toolchain.tasks.cache.prune import prune
+    from toolchain.tasks.cache.store import Store
+    from toolchain.tasks.state.checkout import cache_folder
 
     if max_size is None and max_age is None:
-        max_size, max_age = 5 * _BYTES["g"], 30 * _SECONDS["d"]
-    pruned = prune(Store(default_folder()), max_size, max_age)
+        max_size = 5 * _BYTES["g"]
+        max_age = 30 * _SECONDS["d"]
+    pruned = prune(Store(cache_folder(os.environ)), max_size, max_age)
     text = f"removed {counted(pruned.removed, 'result')} and freed {pruned.freed / 2**20:,.1f} MiB"
     return Outcome(pruned._asdict(), f"{text}; kept {pruned.kept:,} in {pruned.size / 2**20:,.1f} MiB")
 

@@ -7,17 +7,20 @@ from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from toolchain.cli.render import encodable, printable, styled
-from toolchain.tasks.outcome import CACHED, FAILED, NOT_RUN, RAN, Outcome
-from toolchain.tasks.task import TREE
+from toolchain.tasks.execute.outcome import Outcome, Status
+from toolchain.tasks.graph.task import Isolation
 
 SHOWN_REASONS = 5
-_COLORS = {RAN: "green", CACHED: "cyan", FAILED: "red", NOT_RUN: "yellow"}
+_COLORS = {Status.RAN: "green", Status.CACHED: "cyan", Status.FAILED: "red", Status.NOT_RUN: "yellow"}
 
 
 class Transcript:
     def __init__(self, lines: TextIO, logs: TextIO, *, dry_run: bool) -> None:
-        self._lines, self._logs = lines, logs
-        words = {status: "would run" if dry_run and status == NOT_RUN else status for status in _COLORS}
+        self._lines = lines
+        self._logs = logs
+        words = {
+            status: "would run" if dry_run and status == Status.NOT_RUN else status for status in _COLORS
+        }
         self._words = words
         self._labels = {status: styled(f"{word:9}", _COLORS[status], lines) for status, word in words.items()}
         self._counts: Counter[str] = Counter()
@@ -26,8 +29,8 @@ class Transcript:
         self._counts[outcome.status] += 1
         line = outcome.name
         about = [f"{outcome.seconds:.1f}s"] if outcome.seconds else []
-        if outcome.isolation == TREE:
-            about.append(TREE)
+        if outcome.isolation is Isolation.TREE:
+            about.append(Isolation.TREE)
         if about:
             line += f" ({', '.join(about)})"
         if outcome.reasons:
@@ -36,7 +39,7 @@ class Transcript:
         # A reader that has gone away must not end the tasks half way.
         with suppress(BrokenPipeError):
             self._lines.write(f"{self._labels[outcome.status]} {encodable(printable(line), self._lines)}\n")
-            if outcome.log or outcome.status != CACHED:
+            if outcome.log or outcome.status != Status.CACHED:
                 self._lines.flush()
             if outcome.log:
                 unfinished = self._logs is self._lines and not outcome.log.endswith(b"\n")

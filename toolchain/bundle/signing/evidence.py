@@ -7,7 +7,8 @@ from toolchain.base import files
 from toolchain.base.diagnostics import Findings, listed
 from toolchain.bundle.integrity import Packed
 from toolchain.formats.jsontext import Json
-from toolchain.tasks import receipts
+from toolchain.tasks.evidence.receipt import read_receipt
+from toolchain.tasks.evidence.vouching import require_passed
 
 
 def predicate_for(packed: Packed, folder: Path) -> Json:
@@ -15,12 +16,12 @@ def predicate_for(packed: Packed, folder: Path) -> Json:
 
     Raises `Refused` unless its run passed on this machine, and read or wrote the bundle's bytes.
     """
-    receipt = receipts.read_receipt(folder)
+    receipt = read_receipt(folder)
     findings = Findings()
     place = files.place(folder)
-    receipts.require_passed(receipt, findings)
-    tasks = receipt.record["tasks"]
-    if remote := [task["name"] for task in tasks if task["remote"]]:
+    require_passed(receipt, findings)
+    tasks = receipt.record.tasks
+    if remote := [task.name for task in tasks if task.remote]:
         names = listed(remote)
         message = f"the receipt rests on the remote cache for {names}, which this machine did not run"
         findings.error("receipt/remote", message, place, "run again with `--force`")
@@ -36,5 +37,5 @@ def predicate_for(packed: Packed, folder: Path) -> Json:
         help = "make the receipt with a task whose output or input is the bundle"
         findings.error("receipt/not-covering", message, place, help)
     findings.refuse_if_failed()
-    about = {key: receipt.record[key] for key in ("commit", "dirty")}
-    return {"receipt": {"digest": receipt.digest, **about, "tasks": [task["name"] for task in tasks]}}
+    about = {"commit": receipt.record.commit, "dirty": receipt.record.dirty}
+    return {"receipt": {"digest": receipt.digest, **about, "tasks": [task.name for task in tasks]}}

@@ -1,0 +1,1 @@
+"""Keys, facts and the store of passes."""

@@ -1,0 +1,202 @@
+"""What a task declares, as the parts of its key, and how that differs from an earlier time."""
+
+import os
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
+
+from toolchain.base.diagnostics import Findings
+from toolchain.tasks import known_tools
+from toolchain.tasks.cache.key import Part, Parts, Topic, key_of
+from toolchain.tasks.cache.store import Store
+from toolchain.tasks.graph import patterns
+from toolchain.tasks.graph.patterns import Pattern, Selection
+from toolchain.tasks.graph.task import Isolation, Plan, Task, TaskKind
+from toolchain.tasks.known_tools import Role
+from toolchain.tasks.state.checkout import Checkout
+from toolchain.tasks.state.disk import Group, read_listing
+from toolchain.tasks.state.states import Kind, State, States, describe_change, digest_text
+
+UNKEYED = {
+    "aliases": "they only select the task",
+    "tags": "they only select the task",
+    "line": "it only places a diagnostic",
+}
+"""The fields of a task that do not enter its key, each with the reason."""
+
+# These two have parts of their own, so that a reason can name them.
+_definition = attrgetter(*(field for field in Task._fields if field not in {*UNKEYED, "argv", "isolation"}))
+
+
+class Matched(NamedTuple):
+    """One pattern of a task, with what it matches."""
+
+    pattern: Pattern
+    excluded: tuple[Pattern, ...]
+    group: Group
+
+
+class Fingerprint(NamedTuple):
+    key: str
+    parts: Parts
+    matched: dict[Part, Matched]
+    """For each part that is of files."""
+
+    def files(self) -> States:
+        groups = (matched.group for matched in self.matched.values())
+        return {name: state for group in groups for name, state in group.states().items()}
+
+
+class Difference(NamedTuple):
+    name: str
+    """Of a file, or the label of a part."""
+    old: State | None
+    new: State | None
+
+    def describe(self) -> str:
+        return describe_change(self.name, self.old, self.new)
+
+
+class Fingerprinter:
+    def __init__(self, plan: Plan, checkout: Checkout) -> None:
+        self._plan = plan
+        self._checkout = checkout
+        declared = (plan.envdir, *(text for task in plan.tasks.values() for text in task.scratch))
+        # CI often keeps its caches in the checkout, where a broad input would match them.
+        inside = f"{checkout.root}/"
+        stored = [part.removeprefix(inside) for part in checkout.cache_parts if part.startswith(inside)]
+        self.scratch = (*patterns.select(declared).included, *(Pattern(name, "") for name in stored))
+        """The folders that are never an input of any task."""
+
+    def fingerprint(self, task: Task, isolation: Isolation, *, fresh: bool = False) -> Fingerprint:
+        """Raises `Refused` if something that the task declares is not there."""
+        matched = self.match(task, isolation, fresh=fresh)
+        is_session = task.kind is TaskKind.SESSION
+        parts = {
+            **self._common_parts,
+            _ISOLATION: isolation.value,
+            _ARGUMENTS if is_session else _COMMAND: self._digest("\0".join(task.argv)),
+            _DEFINITION: self._digest(str(_definition(task))),
+        }
+        if task.env:
+            parts |= self._variables(task.env)
+        if is_session:
+            parts |= self._session_parts(task)
+        if isolation is Isolation.TREE:
+            from toolchain.tasks.cache.programs import program_parts
+
+            parts |= program_parts(task, self._plan, self._checkout)
+        for part, found in matched.items():
+            parts[part] = found.group.digest
+        return Fingerprint(key_of(parts), parts, matched)
+
+    def match(
+        self, task: Task, isolation: Isolation, *, fresh: bool = False, overlaid: Selection | None = None
+    ) -> dict[Part, Matched]:
+        """Find the files of each pattern. `overlaid` ones come from elsewhere, and need not be on disk."""
+        findings = Findings()
+        find = self._checkout.disk.scan if fresh else self._checkout.disk.group
+        never_inputs = (*patterns.select(task.outputs).included, *self.scratch)
+        matched = {}
+        for topic, globs in self._globs(task, isolation):
+            selection = patterns.select(globs)
+            unwanted = selection.excluded
+            if topic is Topic.INPUT or topic is Topic.CORPUS:
+                unwanted += never_inputs
+            for glob, pattern in zip(patterns.wanted(globs), selection.included, strict=True):
+                excluded = tuple([other for other in unwanted if other.touches(pattern.base)])
+                group = find(pattern, excluded)
+                matched[Part(topic, self._checkout.portable(glob))] = Matched(pattern, excluded, group)
+                if group.size or topic is Topic.REQUIRED:
+                    continue
+                if not (overlaid and any(other.touches(pattern.base) for other in overlaid.included)):
+                    self._report_missing(task, topic, glob, findings)
+        findings.refuse_if_failed()
+        return matched
+
+    def _globs(self, task: Task, isolation: Isolation) -> Iterator[tuple[Topic, tuple[str, ...]]]:
+        yield Topic.INPUT, task.inputs
+        yield Topic.CORPUS, task.corpora
+        if task.kind is TaskKind.SESSION:
+            yield Topic.NOXFILE, self._plan.reads
+        required = [self._plan.tasks[name] for name in task.requires]
+        # Observation sees which indirect outputs are used. A copy must hold them all.
+        if isolation is Isolation.TREE or any(other.kind is TaskKind.GROUP for other in required):
+            required = self._plan.requirements(task)
+        for other in required:
+            yield Topic.REQUIRED, other.outputs
+
+    def _report_missing(self, task: Task, topic: Topic, glob: str, findings: Findings) -> None:
+        is_corpus = topic is Topic.CORPUS
+        base = patterns.parse(glob).base
+        exists = os.path.lexists(self._checkout.disk.path(base))
+        message = f"`{task.name}`: {topic} `{glob}` {'matches no file' if exists else 'does not exist'}"
+        help = "check out the project that owns it" if is_corpus and not exists else None
+        if patterns.select(task.outputs).matches(base):
+            help = "its own outputs are never inputs; a task that edits files in place lists only `inputs`"
+        code = "task/missing-corpus" if is_corpus else "task/missing-input"
+        findings.error(code, message, self._plan.place(task.line), help)
+
+    @cached_property
+    def _common_parts(self) -> Parts:
+        return {
+            Part(Topic.PLANISH): self._checkout.planish_digest,
+            Part(Topic.PLATFORM): _platform(),
+            **self._variables(known_tools.KEYED_VARIABLES),
+        }
+
+    def _session_parts(self, task: Task) -> Parts:
+        """A session runs the noxfile again, and so depends on the variables that loading it reads."""
+        unkeyed = self._checkout.variables((*task.passenv, *known_tools.known(Role.USER)))
+        keyed = tuple(name for name in self._plan.variables if name not in unkeyed)
+        return {Part(Topic.PYTHON): self._digest(f"{sys.executable} {sys.version}"), **self._variables(keyed)}
+
+    def _variables(self, names: tuple[str, ...]) -> Parts:
+        values = sorted(self._checkout.variables(names).items())
+        return {Part(Topic.VARIABLE, name): self._digest(value) for name, value in values}
+
+    def _digest(self, text: str) -> str:
+        return digest_text(self._checkout.portable(text))
+
+
+def differences(old: Parts, new: Fingerprint, store: Store) -> list[Difference]:
+    """Each file or other thing that differs between an earlier key and this one."""
+    found: list[Difference] = []
+    for part in sorted(old.keys() | new.parts.keys()):
+        before = old.get(part)
+        after = new.parts.get(part)
+        if before == after:
+            continue
+        if not part.is_of_files:
+            found.append(Difference(part.label, _as_state(before), _as_state(after)))
+        elif not (before and after):
+            # A pattern came or went, which the noxfile of a required task can bring about too.
+            found.append(Difference(_DEFINITION.label, _as_state("old"), _as_state("new")))
+        elif (listing := store.blob(before)) is None:
+            found.append(Difference(f"a file of {part.label}", _as_state(before), _as_state(after)))
+        else:
+            found += file_differences(read_listing(listing), new.matched[part].group.states())
+    return list({difference.name: difference for difference in found}.values())
+
+
+def file_differences(old: States, new: States) -> list[Difference]:
+    names = sorted(old.keys() | new.keys())
+    return [
+        Difference(name, old.get(name), new.get(name)) for name in names if old.get(name) != new.get(name)
+    ]
+
+
+_ISOLATION = Part(Topic.ISOLATION)
+_COMMAND = Part(Topic.COMMAND)
+_ARGUMENTS = Part(Topic.ARGUMENTS)
+_DEFINITION = Part(Topic.DEFINITION)
+
+
+def _platform() -> str:
+    return f"{sys.platform} {os.uname().machine if hasattr(os, 'uname') else ''}"
+
+
+def _as_state(digest: str | None) -> State | None:
+    return State(Kind.VALUE, digest) if digest else None

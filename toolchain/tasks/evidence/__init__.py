@@ -1,0 +1,1 @@
+"""What shows that a green run means something: receipts and controls."""

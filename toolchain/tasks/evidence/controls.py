@@ -1,0 +1,142 @@
+"""Negative controls: plant a fault in a copy, and require that a task notices it.
+
+The task must pass without the fault and fail with it, saying the expected text. Both
+runs are aside, with scratch of their own, so no fault can reach the user's files.
+"""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from toolchain.base import files, locations, paths
+from toolchain.base.diagnostics import Diagnostic, Findings, refusal, suggest
+from toolchain.tasks.copy.tree import Tree
+from toolchain.tasks.execute import schedule
+from toolchain.tasks.execute.checking import Checker, Tamper
+from toolchain.tasks.execute.outcome import Outcome, Status
+from toolchain.tasks.execute.run import Opened
+from toolchain.tasks.graph.task import Control, Task
+from toolchain.tasks.state.states import digest_text
+
+
+class Trial(NamedTuple):
+    control: Control
+    caught: bool
+    log: bytes
+    log_path: str
+
+
+def run_controls(
+    opened: Opened, names: Sequence[str], jobs: int, findings: Findings, report: Callable[[Trial], None]
+) -> tuple[list[Outcome], list[Trial]]:
+    """Returns the outcomes without any fault, and then each trial."""
+    plan = opened.plan
+    controls = _chosen(opened, names, findings)
+    targets = {control.name: plan.select([control.task], findings) for control in controls}
+    findings.refuse_if_failed()
+    clean = _run_aside(opened, [task for tasks in targets.values() for task in tasks], jobs, None)
+    trials = []
+    for control in controls:
+        log, fault = _try(opened, control, targets[control.name], clean, jobs)
+        locations.make_state_folder(plan.root)
+        path = plan.shown(f"{locations.STATE}/controls/{_file_name(control.name)}.log")
+        files.write(Path(path), log)
+        if fault:
+            message = f"control `{control.name}`: {fault.message}"
+            findings.error(fault.code, message, plan.place(control.line), f"see {path}")
+        trials.append(Trial(control, fault is None, log, path))
+        report(trials[-1])
+    return clean, trials
+
+
+def _file_name(name: str) -> str:
+    safe = re.sub(r"[^\w.-]", "_", name)[:80]
+    return name if safe == name else f"{safe}-{digest_text(name)[:6]}"
+
+
+def _chosen(opened: Opened, names: Sequence[str], findings: Findings) -> list[Control]:
+    plan = opened.plan
+    if not plan.controls:
+        help = "add one with `control(...)`"
+        raise refusal("control/none", "the noxfile declares no control", plan.place(), help)
+    known = {control.name: control for control in plan.controls}
+    for name in sorted(set(names) - known.keys()):
+        findings.error("control/none", f"there is no control `{name}`", plan.place(), suggest(name, known))
+    return [control for name, control in known.items() if not names or name in names]
+
+
+def _try(
+    opened: Opened, control: Control, tasks: list[str], clean: Sequence[Outcome], jobs: int
+) -> tuple[bytes, Diagnostic | None]:
+    """The log to keep, and why the control failed, if it did."""
+    needed = opened.plan.closure(tasks)
+    if broken := [outcome for outcome in clean if outcome.name in needed and outcome.status is Status.FAILED]:
+        message = f"`{broken[0].name}` fails even without the fault"
+        return _output(broken), Diagnostic("control/no-baseline", message)
+    attempts: list[bool] = []
+
+    def tamper(_: Task, tree: Tree) -> None:
+        if (planted := _plant(control, tree, opened.plan.root)) is not None:
+            attempts.append(planted)
+
+    outcomes = _run_aside(opened, tasks, jobs, tamper)
+    failures = [outcome for outcome in outcomes if outcome.status is Status.FAILED]
+    if not any(attempts):
+        why = "would not change" if attempts else f"is not among the files that `{control.task}` declares"
+        message = f"the fault cannot be planted: `{control.file}` {why}"
+        return _output(outcomes), Diagnostic("control/not-planted", message)
+    if not failures:
+        message = f"`{control.task}` passed with the fault in `{control.file}`"
+        return _output(outcomes), Diagnostic("control/survived", message)
+    if not any(_says(outcome, control.expect) for outcome in failures):
+        message = f"`{control.task}` failed, but did not say `{control.expect}`"
+        return _output(failures), Diagnostic("control/wrong-failure", message)
+    return _output(failures), None
+
+
+def _plant(control: Control, tree: Tree, root: str) -> bool | None:
+    """None if the copy has no such file of its own, and False if the fault would not change it."""
+    path = Path(tree.path(os.path.relpath(os.path.join(root, control.file.replace("\\", "/")), root)))
+    # A tool folder is linked into the copy, and writing through that link would reach the original.
+    if not (
+        path.is_file() and os.path.realpath(path) == str(path) and paths.is_within(str(path), tree.folder)
+    ):
+        return None
+    if control.delete:
+        path.unlink()
+        return True
+    before = path.read_bytes()
+    after = before + _encoded(control.append or "")
+    if control.replace:
+        old, new = map(_encoded, control.replace)
+        if old not in before:
+            old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")
+        after = before.replace(old, new) if old else before
+    path.write_bytes(after)
+    return after != before
+
+
+def _run_aside(opened: Opened, tasks: list[str], jobs: int, tamper: Tamper | None) -> list[Outcome]:
+    with closing(Checker(*opened, tamper)) as engine:
+        return schedule.run(opened.plan, opened.plan.closure(tasks), engine, jobs, lambda _: None)
+
+
+def _says(outcome: Outcome, text: str) -> bool:
+    """Our own words about a task hold its name, which must not pass for the expected text."""
+    ours = _notes(outcome).replace(f"`{outcome.name}`", "")
+    return _encoded(text) in outcome.log or text in ours
+
+
+def _output(outcomes: Sequence[Outcome]) -> bytes:
+    return b"".join(outcome.log + _encoded(_notes(outcome)) for outcome in outcomes)
+
+
+def _notes(outcome: Outcome) -> str:
+    return "".join(f"error[{d.code}]: {d.message}\n" for d in outcome.diagnostics if d.code != "task/failed")
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")

@@ -1,0 +1,224 @@
+"""Receipts: a folder that says what ran, on which bytes, and how it ended.
+
+    receipt.json    the run, and each task with its digests
+    logs/           each task's output
+    SHA256SUMS      the digests of those files. Its own digest is the receipt's
+
+A receipt is judged by content, never by commit or place. It shows damage, but only a
+signature over its digest can show who wrote it. `recording` writes one, and `vouching` judges it.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolchain.base import files
+from toolchain.base.diagnostics import Refused, refusal
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
+from toolchain.tasks.cache.fingerprint import file_differences
+from toolchain.tasks.execute.outcome import Status
+from toolchain.tasks.graph.task import Isolation
+from toolchain.tasks.state.states import Kind, State, States, parsed, spelled
+
+FORMAT = 1
+SUMS = "SHA256SUMS"
+RECORD = "receipt.json"
+
+
+@dataclass(frozen=True)
+class Input:
+    """One pattern of a task, with the files that it matched."""
+
+    pattern: str
+    excluded: list[str]
+    files: States
+
+
+@dataclass(frozen=True)
+class TaskRecord:
+    name: str
+    status: Status
+    isolation: Isolation
+    reasons: list[str]
+    key: str | None
+    """None for a task that ran in a copy for a check, or did not run."""
+    sound: bool
+    """Whether its inputs were all seen, and stayed as they were while it ran."""
+    remote: bool
+    inputs: list[Input]
+    seen: States
+    """The undeclared files of the project that it looked at."""
+    absent: list[str]
+    listed: dict[str, list[str]]
+    outputs: States
+    writes: list[str]
+    """The globs of its outputs."""
+    committed: bool
+    log: str
+
+
+@dataclass(frozen=True)
+class ControlRecord:
+    name: str
+    task: str
+    caught: bool
+    log: str
+
+
+@dataclass(frozen=True)
+class Record:
+    commit: str | None
+    dirty: bool | None
+    folder: str
+    """The noxfile's, from the top of the repository."""
+    command: list[str]
+    noxfile: States
+    """The files that loading it read."""
+    scratch: list[str]
+    ok: bool
+    tasks: list[TaskRecord]
+    controls: list[ControlRecord]
+
+
+@dataclass(frozen=True)
+class Receipt:
+    folder: Path
+    digest: str
+    record: Record
+
+    def digests(self) -> set[str]:
+        """The digests of every file that a task of this run read or wrote."""
+        tables = [task.outputs for task in self.record.tasks]
+        tables += [part.files for task in self.record.tasks for part in task.inputs]
+        return {state.content for table in tables for state in table.values() if state.is_file}
+
+
+def read_receipt(folder: Path) -> Receipt:
+    """Read a receipt, and raise `Refused` unless it is intact."""
+    if not (folder / SUMS).is_file():
+        raise _damaged(folder, f"it has no `{SUMS}`" if folder.exists() else "it does not exist")
+    present = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if not path.is_dir()}
+    sums = files.read(present.pop(SUMS))
+    lines = (line.partition("  ") for line in sums.decode(errors="replace").splitlines())
+    listed = {name: digest for digest, _, name in lines}
+    contents = {name: files.read(path) for name, path in present.items() if name in listed and path.is_file()}
+    found = {name: files.digest(contents[name]) if name in contents else "" for name in present}
+    for difference in file_differences(_as_states(listed), _as_states(found)):
+        raise _damaged(folder, difference.describe())
+    if sums != _sums_text(found) or RECORD not in found:
+        raise _damaged(folder, f"changed {SUMS}")
+    value = jsontext.Document(contents[RECORD], files.shown(folder / RECORD)).value
+    if not (_fits(value, _RECORD_SHAPE) and value["format"] == FORMAT):
+        raise _damaged(folder, f"`{RECORD}` is not a receipt of format {FORMAT}")
+    return Receipt(folder, f"sha256:{files.digest(sums)}", _record(value))
+
+
+def receipt_files(record: Record, logs: Mapping[str, bytes]) -> dict[str, bytes]:
+    """All the files of a receipt, by their paths in its folder."""
+    value = {
+        "format": FORMAT,
+        **vars(record),
+        "noxfile": spelled(record.noxfile),
+        "tasks": list(map(_task_json, record.tasks)),
+        "controls": list(map(vars, record.controls)),
+    }
+    contents = {**logs, RECORD: jsontext.dumps(value)}
+    return contents | {SUMS: _sums_text({name: files.digest(content) for name, content in contents.items()})}
+
+
+def _task_json(task: TaskRecord) -> Json:
+    inputs = [
+        {"pattern": it.pattern, "except": it.excluded, "files": spelled(it.files)} for it in task.inputs
+    ]
+    return {**vars(task), "inputs": inputs, "seen": spelled(task.seen), "outputs": spelled(task.outputs)}
+
+
+def _record(value: Json) -> Record:
+    typed = {
+        "noxfile": parsed(value["noxfile"]),
+        "tasks": list(map(_task, value["tasks"])),
+        "controls": [_made(ControlRecord, control) for control in value["controls"]],
+    }
+    record: Record = _made(Record, value | typed)
+    return record
+
+
+def _task(value: Json) -> TaskRecord:
+    typed = {
+        "status": Status(value["status"]),
+        "isolation": Isolation(value["isolation"]),
+        "inputs": [Input(it["pattern"], it["except"], parsed(it["files"])) for it in value["inputs"]],
+        "seen": parsed(value["seen"]),
+        "outputs": parsed(value["outputs"]),
+    }
+    task: TaskRecord = _made(TaskRecord, value | typed)
+    return task
+
+
+def _made(kind: type, value: Json) -> Json:
+    """A value of this kind from an object that may have further keys."""
+    return kind(**{name: value[name] for name in kind.__annotations__})
+
+
+def _as_states(digests: Mapping[str, str]) -> States:
+    return {name: State(Kind.FILE, digest) for name, digest in digests.items()}
+
+
+def _sums_text(digests: Mapping[str, str]) -> bytes:
+    return os.fsencode("".join(f"{digests[name]}  {name}\n" for name in sorted(digests)))
+
+
+def _damaged(folder: Path, fault: str) -> Refused:
+    message = f"`{files.shown(folder)}` is not an intact receipt: {fault}"
+    return refusal("receipt/damaged", message, files.place(folder))
+
+
+def _fits(value: Json, shape: Json) -> bool:
+    """A shape is a type, a set of choices, `[ITEM]`, `{str: VALUE}`, or the shapes of required keys."""
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
+    if isinstance(shape, set):
+        return isinstance(value, str) and value in shape
+    if shape is str:
+        return isinstance(value, str) and value != "" and "\0" not in value
+    if not isinstance(shape, dict):
+        return isinstance(value, shape)
+    if not isinstance(value, dict):
+        return False
+    if str in shape:
+        return all(_fits(key, str) and _fits(item, shape[str]) for key, item in value.items())
+    return all(key in value and _fits(value[key], inner) for key, inner in shape.items())
+
+
+_STATES = {str: str}
+_TASK_SHAPE = {
+    "name": str,
+    "status": set(Status),
+    "isolation": set(Isolation),
+    "reasons": list,
+    "key": str | None,
+    "sound": bool,
+    "remote": bool,
+    "inputs": [{"pattern": str, "except": [str], "files": _STATES}],
+    "seen": _STATES,
+    "absent": [str],
+    "listed": {str: [str]},
+    "outputs": _STATES,
+    "writes": [str],
+    "committed": bool,
+    "log": str,
+}
+_RECORD_SHAPE = {
+    "format": int,
+    "commit": str | None,
+    "dirty": bool | None,
+    "folder": str,
+    "command": list,
+    "noxfile": _STATES,
+    "scratch": [str],
+    "ok": bool,
+    "tasks": [_TASK_SHAPE],
+    "controls": [{"name": object, "task": str, "caught": bool, "log": str}],
+}

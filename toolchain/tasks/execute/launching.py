@@ -1,0 +1,89 @@
+"""A task's process: its command line and environment, and the verdict on how it ended."""
+
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from toolchain.base import paths
+from toolchain.base.diagnostics import Findings
+from toolchain.tasks.copy.tree import Tree
+from toolchain.tasks.execute import environment
+from toolchain.tasks.execute.processes.launch import Ended, Launch
+from toolchain.tasks.execute.processes.pool import Processes
+from toolchain.tasks.graph.task import Plan, Task, TaskKind
+from toolchain.tasks.state.checkout import Checkout
+
+HOST = [sys.executable, "-P", "-m", "toolchain.tasks.noxfile.host"]
+_REPORT = ".nox-report.json"
+
+
+@contextmanager
+def workplace() -> Iterator[str]:
+    """An empty folder outside the project, for one run of one task."""
+    with tempfile.TemporaryDirectory(prefix="planish-", ignore_cleanup_errors=True) as folder:
+        yield paths.real(folder)
+
+
+class Launcher:
+    def __init__(self, plan: Plan, checkout: Checkout) -> None:
+        self.plan = plan
+        self.checkout = checkout
+        self.processes = Processes()
+
+    def run(
+        self, task: Task, folder: str, findings: Findings, *, tree: Tree | None = None, observe: bool = False
+    ) -> Ended:
+        """Run a task with a `workplace`, and mask the secrets in its log. A failure joins `findings`."""
+        temporary = f"{folder}/tmp"
+        os.mkdir(temporary)
+        env = self._environment(task, temporary)
+        argv = list(task.argv) if task.kind is TaskKind.COMMAND else self._nox_command(task, temporary)
+        if tree:
+            argv = tree.command(argv)
+            env = tree.environment(env)
+        cwd = paths.joined(tree.root if tree else self.checkout.root, task.cwd)
+        place = self.plan.place(task.line)
+        if not os.path.isdir(cwd):
+            findings.error("task/invalid", f"`{task.name}`: its `cwd`, `{task.cwd}`, is not a folder", place)
+            return Ended(1, b"")
+        ended = self.processes.run(Launch(argv, cwd, {**env, "PWD": cwd}, task.timeout, observe))
+        if ended.timed_out:
+            findings.error("task/timed-out", f"`{task.name}` was ended after {task.timeout:g} seconds", place)
+        elif ended.status is None:
+            message = f"the process that watched `{task.name}` died, and the task with it"
+            findings.error("task/worker-lost", message, place)
+        elif ended.status:
+            how = f"exit status {ended.status}" if ended.status > 0 else f"signal {-ended.status}"
+            help = "it ran in a copy that holds only what it declares; is an input missing?" if tree else None
+            findings.error("task/failed", f"`{task.name}` failed with {how}", place, help)
+        elif task.kind is not TaskKind.COMMAND and not _all_passed(os.path.join(temporary, _REPORT)):
+            findings.error("task/skipped", f"`{task.name}` was skipped, and a skip is not a pass", place)
+        return ended._replace(log=environment.masked(ended.log, task.passenv, self.checkout))
+
+    def _environment(self, task: Task, temporary: str) -> dict[str, str]:
+        if task.kind is TaskKind.PLAIN:
+            return self.checkout.environ
+        of_noxfile = self.plan.variables if task.kind is TaskKind.SESSION else ()
+        return environment.task_environment((*task.env, *task.passenv, *of_noxfile), self.checkout, temporary)
+
+    def _nox_command(self, task: Task, temporary: str) -> list[str]:
+        options = [
+            "--no-dependencies",
+            "--non-interactive",
+            "--error-on-missing-interpreters",
+            "--script-mode=none",
+        ]
+        # What a venv held before would decide the result unseen.
+        options += ["--reuse-venv=never"] if task.cache else []
+        options += [f"--noxfile={self.plan.noxfile}", f"--report={os.path.join(temporary, _REPORT)}"]
+        return [*HOST, task.kind.value, *options, "--sessions", task.name, "--", *task.argv]
+
+
+def _all_passed(report: str) -> bool:
+    with suppress(OSError, ValueError), open(report) as stream:
+        sessions = json.load(stream)["sessions"]
+        return bool(sessions) and all(session["result"] == "success" for session in sessions)
+    return False

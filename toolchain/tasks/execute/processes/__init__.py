@@ -1,0 +1,1 @@
+"""Start a task's process, collect its output, and end all that it started."""

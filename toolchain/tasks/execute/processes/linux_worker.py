@@ -1,0 +1,138 @@
+"""The worker's loop: take a request, run it, end whatever it left running, and answer.
+
+Requests and answers are marshalled over two pipes. A task writes to the worker's own
+standard output, which the engine reads.
+"""
+
+import marshal
+import os
+import signal
+import sys
+import time
+
+from toolchain.tasks.execute.processes.launch import NOT_STARTED, Launch
+from toolchain.tasks.observe.linux import kernel, tracer
+from toolchain.tasks.observe.trace import Unobservable
+
+
+class Worker:
+    def __init__(self) -> None:
+        self.child = 0
+        self.stopped_by = 0
+
+    def serve(self, answers: int) -> None:
+        kernel.adopt_orphans()
+        kernel.signal_when_parent_dies(signal.SIGTERM)
+        signal.signal(signal.SIGTERM, self.stop)
+        signal.signal(signal.SIGALRM, self.stop)
+        os.set_inheritable(answers, False)
+        with open(answers, "wb") as stream:
+            while self.stopped_by != signal.SIGTERM and (size := int.from_bytes(sys.stdin.buffer.read(4))):
+                launch = Launch._make(marshal.loads(sys.stdin.buffer.read(size)))
+                answer = marshal.dumps(self.run(launch))
+                stream.write(len(answer).to_bytes(4) + answer)
+                stream.flush()
+
+    def stop(self, number: int, _: object) -> None:
+        self.stopped_by = number
+        if self.child:
+            os.kill(self.child, signal.SIGKILL)
+        elif number == signal.SIGTERM:
+            _end_descendants()
+            os._exit(0)
+
+    def run(self, launch: Launch) -> dict[str, object]:
+        self.stopped_by = 0
+        wait, go = os.pipe()
+        if not (child := os.fork()):
+            os.close(go)
+            _become_task(launch, wait)
+        self.child = child
+        signal.setitimer(signal.ITIMER_REAL, launch.timeout or 0)
+        follower = tracer.Tracer()
+        try:
+            if launch.observe:
+                kernel.seize(child)
+            os.write(go, b"!")
+            status = follower.follow(child) if launch.observe else os.waitpid(child, 0)[1]
+        except Unobservable as error:
+            return {"unobservable": str(error)}
+        finally:
+            self.child = 0
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            os.close(wait)
+            os.close(go)
+            _end_descendants()
+        seen = follower.accesses
+        return {
+            "status": os.waitstatus_to_exitcode(status),
+            "timed_out": self.stopped_by == signal.SIGALRM,
+            "paths": [
+                (os.fsdecode(path), (stamp := seen.before[path]) and tuple(stamp), int(uses))
+                for path, uses in seen.uses.items()
+            ],
+            "listings": {
+                os.fsdecode(path): list(map(os.fsdecode, names)) for path, names in seen.listings.items()
+            },
+            "gaps": sorted(follower.gaps),
+        }
+
+
+def _become_task(launch: Launch, wait: int) -> None:
+    """Turn this fork into the task, once a byte on `wait` says that the tracer is ready."""
+    argv, cwd, env, _, observe = launch
+    reason = "no such program on PATH"
+    try:
+        os.setsid()
+        kernel.signal_when_parent_dies(signal.SIGKILL)
+        for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT):
+            signal.signal(number, signal.SIG_DFL)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.chdir(cwd)
+        if not os.read(wait, 1):
+            os._exit(1)
+        if observe and not kernel.install_filter():
+            os._exit(tracer.FILTER_REFUSED)
+        for folder in [""] if "/" in argv[0] else env.get("PATH", os.defpath).split(":"):
+            try:
+                os.execve(os.path.join(folder, argv[0]), argv, env)
+            except OSError as error:
+                if "/" in argv[0] or not isinstance(error, FileNotFoundError | NotADirectoryError):
+                    reason = error.strerror or reason
+    except BaseException as error:
+        reason = str(error)
+    finally:
+        os.write(2, os.fsencode(f"cannot run `{argv[0]}`: {reason}\n"))
+        os._exit(NOT_STARTED)
+
+
+def _end_descendants() -> None:
+    """Kill every descendant. Killing a child hands its children to us, so this goes on until none is left."""
+    while True:
+        try:
+            pid, status = os.waitpid(-1, os.WNOHANG | kernel.WAIT_ALL)
+        except ChildProcessError:
+            return
+        if pid and not os.WIFSTOPPED(status):
+            continue
+        for victim in [pid] if pid else _children():
+            try:
+                os.kill(victim, signal.SIGKILL)
+            except ProcessLookupError:
+                continue
+            except PermissionError:
+                return
+        if not pid:
+            time.sleep(0.001)
+
+
+def _children() -> list[int]:
+    found = []
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            with open(f"/proc/{name}/stat", "rb") as stream:
+                if int(stream.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                    found.append(int(name))
+        except (OSError, IndexError):
+            continue
+    return found

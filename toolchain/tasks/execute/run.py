@@ -1,0 +1,50 @@
+"""One run, from a list of tasks to their outcomes. `planish run`, `exec` and `nox -s` all come here."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from toolchain.base.diagnostics import Findings
+from toolchain.base.parallel import cores
+from toolchain.tasks.execute import schedule
+from toolchain.tasks.execute.engine import Engine
+from toolchain.tasks.execute.freshness import Freshness
+from toolchain.tasks.execute.outcome import Outcome
+from toolchain.tasks.graph.task import Plan
+from toolchain.tasks.state.checkout import Checkout
+
+
+class Options(NamedTuple):
+    jobs: int | None = None
+    force: bool = False
+    dry_run: bool = False
+    check: bool = False
+
+
+class Opened(NamedTuple):
+    plan: Plan
+    checkout: Checkout
+
+
+def run(
+    opened: Opened, names: Sequence[str], options: Options, findings: Findings, report: schedule.Report
+) -> list[Outcome]:
+    """Run exactly these tasks, which must come after their requirements."""
+    plan, checkout = opened
+    jobs = options.jobs or cores()
+
+    def reported(outcome: Outcome) -> None:
+        findings.extend(outcome.diagnostics)
+        report(outcome)
+
+    if options.check:
+        from toolchain.tasks.execute.checking import Checker
+
+        with closing(Checker(plan, checkout)) as checker:
+            return schedule.run(plan, names, checker, jobs, reported)
+    freshness = Freshness(plan, checkout, findings, force=options.force)
+    with closing(Engine(freshness)) as engine:
+        if options.dry_run:
+            return schedule.foresee(plan, names, freshness.foresee, reported)
+        engine.prepare([plan.tasks[name] for name in names])
+        return schedule.run(plan, names, engine, jobs, reported)

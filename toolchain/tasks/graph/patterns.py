@@ -1,0 +1,109 @@
+"""Globs, relative to the noxfile.
+
+A pattern that matches a folder matches all that is under it. `*` and `?` stay within a
+name and match dot-files, `**` spans folders, and `{a,b}` and `[ab]` offer choices.
+"""
+
+import posixpath
+import re
+from functools import cache
+from typing import NamedTuple
+
+from toolchain.base.paths import is_within
+
+
+class Pattern(NamedTuple):
+    base: str
+    """The part before the first wildcard. Empty for the noxfile's folder."""
+    tail: str
+    """The rest. Empty if all of `base` is meant."""
+
+    @property
+    def text(self) -> str:
+        """The glob that `parse` turns into this pattern."""
+        return posixpath.join(self.base, self.tail) if self.tail else self.base or "."
+
+    def matches(self, path: str) -> bool:
+        if not is_within(path, self.base):
+            return False
+        return not self.tail or bool(tail_regex(self.tail).match(path[len(self.base) :].lstrip("/")))
+
+    def touches(self, folder: str) -> bool:
+        """Whether it could match anything under `folder`."""
+        return is_within(self.base, folder) or is_within(folder, self.base)
+
+    def overlaps(self, other: "Pattern") -> bool:
+        """Whether the two may well match one file."""
+        if not self.touches(other.base):
+            return False
+        outer, inner = sorted((self, other), key=lambda pattern: len(pattern.base))
+        return outer.base == inner.base or "**" in outer.tail or outer.matches(inner.base)
+
+
+class Selection(NamedTuple):
+    """Patterns, less those that start with `!`."""
+
+    included: tuple[Pattern, ...]
+    excluded: tuple[Pattern, ...]
+
+    def matches(self, path: str) -> bool:
+        return any(p.matches(path) for p in self.included) and not any(p.matches(path) for p in self.excluded)
+
+    def overlaps(self, other: "Selection") -> bool:
+        met = (theirs for ours in self.included for theirs in other.included if ours.overlaps(theirs))
+        return any(not any(p.matches(theirs.base) for p in self.excluded) for theirs in met)
+
+
+@cache
+def parse(text: str) -> Pattern:
+    path = posixpath.normpath(text.replace("\\", "/")).removesuffix("/**")
+    if path in (".", "**"):
+        return Pattern("", "")
+    wildcard = _WILDCARD.search(path)
+    if wildcard is None:
+        return Pattern(path, "")
+    base = posixpath.dirname(path[: wildcard.start()])
+    return Pattern(base, path[len(base) :].lstrip("/"))
+
+
+@cache
+def select(texts: tuple[str, ...]) -> Selection:
+    included = [parse(text) for text in wanted(texts)]
+    excluded = [parse(text[1:]) for text in texts if text[0] == "!"]
+    return Selection(tuple(included), tuple(excluded))
+
+
+def wanted(texts: tuple[str, ...]) -> list[str]:
+    """The globs that add files, as against those that start with `!`."""
+    return [text for text in texts if text[0] != "!"]
+
+
+@cache
+def tail_regex(tail: str) -> re.Pattern[str]:
+    # A name such as `[id].tsx` also matches itself.
+    return re.compile(f"(?:{_translate(tail)}|{re.escape(tail)})(?:/|\\Z)", re.DOTALL)
+
+
+_WILDCARD = re.compile(r"[*?[{]")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_TOKEN = re.compile(r"\*\*/|\*\*|\[!?[^]/]+\]|\{[^{}]*,[^{}]*\}|.", re.DOTALL)
+
+
+def _translate(glob: str) -> str:
+    def token(match: re.Match[str]) -> str:
+        text = match[0]
+        if len(text) > 2 and text[0] == "[":
+            return _character_class(text[1:-1])
+        if len(text) > 2 and text[0] == "{":
+            return f"(?:{'|'.join(map(_translate, text[1:-1].split(',')))})"
+        return _WILDCARDS.get(text) or re.escape(text)
+
+    return _TOKEN.sub(token, glob)
+
+
+def _character_class(written: str) -> str:
+    negation = "^/" if written.startswith("!") else ""
+    members = re.sub(r"[\\^[&|~]", r"\\\g<0>", written.removeprefix("!"))
+    # A range that runs backwards matches nothing, but would be an error in a regular expression.
+    members = re.sub(r"(.)-(.)", lambda span: span[0] if span[1] <= span[2] else "\\0", members)
+    return f"[{negation}{members or '!'}]"

@@ -1,0 +1,104 @@
+"""What makes a graph of tasks sound enough to run."""
+
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
+
+from toolchain.base import locations, paths
+from toolchain.base.diagnostics import Findings
+from toolchain.tasks import known_tools
+from toolchain.tasks.graph import patterns
+from toolchain.tasks.graph.options import GLOB_OPTIONS
+from toolchain.tasks.graph.patterns import Pattern
+from toolchain.tasks.graph.task import Plan, Task, TaskKind
+
+_EVERYTHING = set(map(patterns.parse, (".", "*", "**/*")))
+
+
+class Owners:
+    """Which tasks claim a path as an output."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._by_base: dict[str, list[Task]] = {}
+        for task in plan.tasks.values():
+            for pattern in patterns.select(task.outputs).included:
+                self._by_base.setdefault(pattern.base, []).append(task)
+
+    def of(self, path: str) -> list[str]:
+        near = (task for base in (path, *paths.parents(path)) for task in self._by_base.get(base, ()))
+        return [task.name for task in near if patterns.select(task.outputs).matches(path)]
+
+
+def report_conflict(plan: Plan, task: Task, other: str, path: str, findings: Findings) -> None:
+    message = f"`{task.name}` and `{other}` both write `{path}`"
+    help = "give each task outputs and scratch of its own"
+    findings.error("task/output-conflict", message, plan.place(task.line), help)
+
+
+def check_plan(plan: Plan, findings: Findings) -> None:
+    for task in plan.tasks.values():
+        for fault in _faults(task, plan.noxfile):
+            findings.error("task/invalid", f"`{task.name}`: {fault}", plan.place(task.line))
+    if findings.failed:
+        return
+    try:
+        TopologicalSorter({task.name: task.requires for task in plan.tasks.values()}).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        message = f"tasks require each other in a cycle: {' -> '.join(circle)}"
+        findings.error("task/cycle", message, plan.place(plan.tasks[circle[0]].line))
+    _check_owners(plan, findings)
+
+
+def _faults(task: Task, noxfile: str | None) -> list[str]:
+    globs = [task.cwd, *(glob for key in GLOB_OPTIONS for glob in getattr(task, key))]
+    if any(text in ("", "!") or "\0" in text for text in globs):
+        return ["a path is empty"]
+    faults = []
+    for text in (*task.outputs, *task.scratch):
+        pattern = patterns.parse(text.removeprefix("!"))
+        if paths.is_outside(pattern.base) or pattern in _EVERYTHING:
+            faults.append(f"`{text}` must lie within the noxfile's folder, and not be all of it")
+        elif (top := pattern.base.partition("/")[0]) in (known_tools.GIT, locations.STATE):
+            faults.append(f"`{text}` must not lie in `{top}`")
+        elif text in task.scratch and (pattern.tail or text[0] == "!"):
+            faults.append(f"the scratch `{text}` must be a folder, not a glob")
+    if noxfile and not faults and patterns.select(task.outputs).matches(noxfile):
+        faults.append(f"its outputs match `{noxfile}` itself")
+    if task.kind is TaskKind.COMMAND and not (task.argv and task.argv[0] and "\0" not in "".join(task.argv)):
+        faults.append("the command is empty")
+    if task.committed and not task.outputs:
+        faults.append("it is `committed`, but has no `outputs`")
+    if paths.is_absolute(task.cwd):
+        faults.append("`cwd` must be relative to the noxfile")
+    return faults
+
+
+def _check_owners(plan: Plan, findings: Findings) -> None:
+    """Report each two tasks that claim one path.
+
+    Two patterns can meet only if the base of one lies within the other's, so only those are compared.
+    """
+    claims: dict[str, list[tuple[Task, Pattern]]] = defaultdict(list)
+    for task in plan.tasks.values():
+        for pattern in patterns.select((*task.outputs, *task.scratch)).included:
+            claims[pattern.base].append((task, pattern))
+    reported = set()
+    for base, claimants in claims.items():
+        rivals = [claim for folder in (base, *paths.parents(base)) for claim in claims.get(folder, ())]
+        for task, pattern in claimants:
+            for other, theirs in rivals:
+                pair = frozenset((task.name, other.name))
+                if len(pair) == 1 or pair in reported:
+                    continue
+                if path := _shared_path(task, pattern, other, theirs):
+                    reported.add(pair)
+                    report_conflict(plan, task, other.name, path, findings)
+
+
+def _shared_path(task: Task, ours: Pattern, other: Task, theirs: Pattern) -> str | None:
+    """Of the two patterns, one that both tasks match when it is taken for a file's name."""
+    for pattern in (ours, theirs):
+        example = pattern.text.replace("**/", "")
+        if all(patterns.select((*t.outputs, *t.scratch)).matches(example) for t in (task, other)):
+            return pattern.text
+    return None

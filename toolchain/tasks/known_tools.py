@@ -1,0 +1,258 @@
+"""All that Planish knows about particular tools and systems.
+
+The rest of the engine knows roles, such as "a variable that enters the key", and asks `known` for
+the names that have one. The functions after the table read the few file formats that matter.
+"""
+
+import os
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from toolchain.base import paths
+
+
+class Role(Enum):
+    KEYED = auto()
+    """A variable that every task gets, and that enters its key. A final `*` matches any ending."""
+    HOME = auto()
+    """A keyed variable that also names a folder of installed tools."""
+    SEARCH_PATH = auto()
+    """A keyed variable that also lists folders to import from."""
+    USER = auto()
+    """A variable that every task gets outside its key."""
+    REGISTRY = auto()
+    """The same, for a variable whose value may hold a password."""
+    SETTING = auto()
+    """`NAME=VALUE`, which every task gets unless it declares that variable."""
+    FRESH = auto()
+    """`NAME=FOLDER`: the variable leads to that folder within the task's empty temporary one."""
+    READ_BY_C = auto()
+    """The start of the name of a variable that is read without going through `os.environ`."""
+    SYSTEM = auto()
+    """A folder that holds installed tools on every machine."""
+    PROGRAMS = auto()
+    """The name of a folder on `PATH` whose parent belongs to the same installation."""
+    PACKAGES = auto()
+    """The name of a folder of installed packages, wherever it is."""
+    MARKER = auto()
+    """The name of a file that marks its folder as one of installed packages."""
+    LINKS = auto()
+    """A glob for the folders, within installed packages, that may link back into the project."""
+    WARM = auto()
+    """The name of a folder, within installed packages, that holds a tool's state."""
+    SETTINGS_FILE = auto()
+    """The name of a file that a task may read without declaring it."""
+    CACHE = auto()
+    """The name of a folder that comes and goes with no bearing on a result."""
+    VOLATILE = auto()
+    """A folder under the home folder that is never part of a result."""
+    VOLATILE_NAME = auto()
+    """The start of the name of a file, outside the project, that is never part of a result."""
+    KERNEL = auto()
+    """A folder whose files are not files."""
+    MEMORY = auto()
+    """A folder within one of those, whose files are."""
+    HARMLESS_SOCKET = auto()
+    """A part of the path of a socket whose server decides no result."""
+
+
+class Row(NamedTuple):
+    tool: str
+    role: Role
+    names: str
+    """Separated by spaces."""
+    reason: str
+
+
+# fmt: off
+TABLE = (
+    Row("system", Role.KEYED, "PATH PATHEXT",
+        "they decide which program a name stands for"),
+    Row("system", Role.KEYED, "LANG LANGUAGE LC_* TZ",
+        "they change how text is sorted and how times are written"),
+    Row("system", Role.USER, "HOME USER LOGNAME",
+        "tools fail without them, and the files that they lead to are observed"),
+    Row("Windows", Role.USER, "SYSTEMROOT SYSTEMDRIVE COMSPEC USERPROFILE APPDATA LOCALAPPDATA",
+        "programs do not start without them"),
+    Row("system", Role.REGISTRY, "HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy",
+        "they say how to reach a registry, and not what it serves"),
+    Row("system", Role.REGISTRY, "SSL_CERT_FILE NODE_EXTRA_CA_CERTS PIP_CERT",
+        "they say how to trust a registry, and not what it serves"),
+    Row("system", Role.FRESH, "TMPDIR= TEMP= TMP=",
+        "what an earlier run left in the temporary folder must not decide this one"),
+    Row("system", Role.READ_BY_C, "LANG LC_ TZ LD_",
+        "libc and the dynamic loader read them"),
+    Row("system", Role.SYSTEM, "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /snap",
+        "package managers install there"),
+    Row("system", Role.SYSTEM, "/run /var/run /var/lib /var/cache",
+        "installed programs keep their data there"),
+    Row("system", Role.PROGRAMS, "bin sbin shims",
+        "a program's libraries lie beside the folder that it is in"),
+    Row("Linux", Role.KERNEL, "/proc /sys /dev",
+        "they describe the machine, and differ on every look"),
+    Row("Linux", Role.MEMORY, "/dev/shm",
+        "it holds ordinary files"),
+    Row("glibc", Role.HARMLESS_SOCKET, "/nscd/",
+        "every look-up of a user or a host first tries this cache of their answers"),
+    Row("fontconfig", Role.VOLATILE, ".cache/fontconfig",
+        "whatever draws text rewrites it"),
+
+    Row("Planish", Role.CACHE, ".planish",
+        "it holds locks and notes about the checkout"),
+    Row("git", Role.CACHE, ".git",
+        "it changes with every commit, and a task that reads it is seen to"),
+    Row("git", Role.SETTINGS_FILE, ".git .gitignore .gitattributes .ignore",
+        "linters and search tools look for them in every folder"),
+    Row("git", Role.SETTING, "GIT_OPTIONAL_LOCKS=0",
+        "otherwise `git status` rewrites the index that it has read"),
+
+    Row("Python", Role.SEARCH_PATH, "PYTHONPATH",
+        "it decides what is imported"),
+    Row("Python", Role.READ_BY_C, "PYTHON",
+        "the interpreter reads them before `os.environ` exists"),
+    Row("Python", Role.CACHE, "__pycache__",
+        "bytecode stands for its source, which is observed"),
+    Row("venv", Role.KEYED, "VIRTUAL_ENV",
+        "it tells tools which environment to use"),
+    Row("venv", Role.MARKER, "pyvenv.cfg",
+        "a venv may have any name"),
+    Row("conda", Role.HOME, "CONDA_PREFIX",
+        "it names the active environment"),
+    Row("pyenv", Role.HOME, "PYENV_ROOT",
+        "its Pythons are installed there"),
+    Row("pyenv", Role.KEYED, "PYENV_VERSION",
+        "it chooses the Python"),
+    Row("pip, uv", Role.REGISTRY, "PIP_INDEX_URL PIP_EXTRA_INDEX_URL UV_DEFAULT_INDEX",
+        "a mirror serves the same packages"),
+    Row("pip", Role.SETTING, "PIP_DISABLE_PIP_VERSION_CHECK=1",
+        "otherwise it asks the network for a newer pip"),
+    Row("pip, uv", Role.VOLATILE, ".cache/pip .cache/uv",
+        "they hold downloads, and are rewritten on every install"),
+    Row("virtualenv", Role.SETTING, "VIRTUALENV_NO_PERIODIC_UPDATE=1",
+        "otherwise it downloads new seed packages in the background"),
+    Row("virtualenv", Role.VOLATILE, ".cache/virtualenv .cache/python-discovery .local/share/virtualenv",
+        "they hold seed packages and notes on the installed Pythons"),
+    Row("nox", Role.CACHE, ".nox",
+        "a task that runs gets a new venv there"),
+    Row("nox", Role.VOLATILE, ".cache/nox",
+        "it holds downloads"),
+    Row("pytest, mypy, ruff", Role.CACHE, ".pytest_cache .mypy_cache .ruff_cache",
+        "runs outside Planish leave them, and tasks are given empty ones"),
+    Row("mypy, ruff", Role.FRESH, "MYPY_CACHE_DIR=.mypy RUFF_CACHE_DIR=.ruff",
+        "a warm cache passes broken code after an edit that keeps a file's size and time"),
+    Row("pytest", Role.FRESH, "TOX_ENV_DIR=.pytest",
+        "it keeps its cache there; its `cache_dir` option is an error where that plugin is off"),
+
+    Row("Node", Role.PACKAGES, "node_modules",
+        "packages are installed there, and found by a search up the parents"),
+    Row("npm", Role.LINKS, ".bin @*",
+        "a workspace's programs and scoped packages are links in these"),
+    Row("vite, tsc, babel", Role.WARM, ".cache .vite .vite-temp .tmp",
+        "they keep incremental state there"),
+    Row("npm", Role.SETTING, "npm_config_update_notifier=false",
+        "otherwise it asks the network for a newer npm"),
+    Row("npm", Role.FRESH, "npm_config_logs_dir=.npm",
+        "it lists and prunes its logs on every run"),
+    Row("npm", Role.VOLATILE, ".npm/_cacache .npm/_logs",
+        "they hold downloads and logs"),
+
+    Row("cargo, rustup", Role.HOME, "CARGO_HOME RUSTUP_HOME",
+        "toolchains and crates are installed there"),
+    Row("rustup", Role.KEYED, "RUSTUP_TOOLCHAIN",
+        "it chooses the compiler"),
+    Row("cargo", Role.VOLATILE_NAME, ".global-cache .package-cache",
+        "they are its locks and its record of what was used when"),
+    Row("Java", Role.HOME, "JAVA_HOME",
+        "it chooses the JDK"),
+)
+# fmt: on
+
+
+def known(*roles: Role) -> tuple[str, ...]:
+    """The names that have any of these roles."""
+    return tuple(name for row in TABLE if row.role in roles for name in row.names.split())
+
+
+def assignments(role: Role) -> dict[str, str]:
+    """The `NAME=VALUE` pairs that have this role."""
+    return {name: value for name, _, value in (pair.partition("=") for pair in known(role))}
+
+
+KEYED_VARIABLES = known(Role.KEYED, Role.HOME, Role.SEARCH_PATH)
+CACHES = frozenset(known(Role.CACHE))
+PACKAGES = frozenset(known(Role.PACKAGES))
+MARKERS = frozenset(known(Role.MARKER))
+
+GIT = ".git"
+BYTECODE = "__pycache__"
+
+
+def is_marked(folder: str) -> bool:
+    """Whether a file in the folder marks it as one of installed packages."""
+    return any(os.path.exists(f"{folder}/{marker}") for marker in MARKERS)
+
+
+def holds_packages(folder: str) -> bool:
+    return paths.last_name(folder) in PACKAGES or is_marked(folder)
+
+
+def without_place(name: str, content: bytes, repository: str) -> bytes:
+    """An installed file as it would be in any checkout. pip writes the venv's path into its scripts."""
+    if name.endswith("/RECORD"):
+        # It lists the digests of those scripts.
+        content = re.sub(rb"(?m)^(\.\./[^,]*),.*$", rb"\1", content)
+    # Where the venv's path is long or has a space, pip starts a script through sh instead.
+    content = re.sub(rb"""\A#!/bin/sh\n'''exec' ["']?(.*?)["']? "\$0" "\$@"\n' '''""", rb"#!\1", content)
+    return content.replace(os.fsencode(repository), b"\0")
+
+
+def is_bytecode(path: str) -> bool:
+    """Whether it is Python's folder of bytecode, a `.pyc` in one, or the draft of a `.pyc`."""
+    folder, _, name = path.rpartition("/")
+    return name == BYTECODE or (folder.endswith(f"/{BYTECODE}") and ".pyc" in name)
+
+
+def source_of(bytecode: str) -> str:
+    folder, _, name = bytecode.rpartition(f"/{BYTECODE}/")
+    return f"{folder}/{name.partition('.')[0]}.py"
+
+
+def bytecode_beside(sources: list[str]) -> list[str]:
+    """The `.pyc` files in the folders of the Python files among `sources`."""
+    modules = [path for path in sources if path.endswith(".py")]
+    modules += [paths.real(path) for path in modules if os.path.islink(path)]
+    folders = filter(os.path.isdir, {f"{paths.parent(path)}/{BYTECODE}" for path in modules})
+    return [f"{folder}/{name}" for folder in folders for name in os.listdir(folder) if name.endswith(".pyc")]
+
+
+class GitFolders(NamedTuple):
+    entry: str
+    """The `.git` at the top of the checkout: a folder in a clone, and a file in a worktree."""
+    own: str
+    shared: str
+    """The one that all worktrees share."""
+
+    @property
+    def excludes(self) -> str:
+        return f"{self.shared}/info/exclude"
+
+    @property
+    def route_to_excludes(self) -> set[str]:
+        """All that a linter touches to learn what git ignores, in a clone or in a worktree."""
+        return {*self, f"{self.own}/commondir", f"{self.shared}/worktrees", self.excludes}
+
+
+def git_folders(repository: str) -> GitFolders:
+    entry = f"{repository}/{GIT}"
+    own = _pointed_to(entry) or entry
+    return GitFolders(entry, own, _pointed_to(f"{own}/commondir") or own)
+
+
+def _pointed_to(file: str) -> str | None:
+    try:
+        with open(file, "rb") as stream:
+            target = os.fsdecode(stream.readline().removeprefix(b"gitdir: ").strip())
+        return paths.real(os.path.join(paths.parent(file), target))
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,1 @@
+"""What a task did with each path, and the judgement of that."""

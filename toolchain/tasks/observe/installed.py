@@ -1,0 +1,106 @@
+"""Which paths belong to installed tools. A task may read those without declaring them."""
+
+import os
+import sys
+from collections.abc import Container
+from typing import NamedTuple
+
+from toolchain.base import locations, paths
+from toolchain.tasks import known_tools
+from toolchain.tasks.known_tools import GitFolders, Role, known
+from toolchain.tasks.state.checkout import Checkout
+
+SYSTEM = frozenset(known(Role.SYSTEM))
+_SETTINGS_FILES = frozenset(known(Role.SETTINGS_FILE))
+_TOOL_FOLDERS = known_tools.PACKAGES | {known_tools.GIT}
+# The data that an editable install of Planish reads from its own checkout.
+_SHIPPED = ("models/languages", "schemas")
+
+
+class Machine(NamedTuple):
+    """Where things are, for one checkout. All paths are real."""
+
+    root: str
+    repository: str
+    home: str
+    git: GitFolders
+    installed: frozenset[str] = frozenset()
+    """The folders of the tools that the user's variables lead to, and Planish's own."""
+    search_paths: tuple[str, ...] = ()
+    """The folders from which Python imports by their absolute names."""
+    cache_parts: tuple[str, ...] = ()
+
+
+def machine_of(checkout: Checkout) -> Machine:
+    on_path = _listed_folders(checkout.environ.get("PATH", ""))
+    prefixes = [paths.parent(p) for p in on_path if paths.last_name(p) in known(Role.PROGRAMS)]
+    homes = checkout.variables(known(Role.HOME)).values()
+    candidates = map(
+        paths.real, (*on_path, *prefixes, *homes, sys.prefix, sys.base_prefix, locations.PACKAGE)
+    )
+    installed = {p for p in candidates if not paths.is_within(checkout.root, p) and p != checkout.home}
+    around_planish = paths.parent(locations.PACKAGE)
+    if not paths.is_within(checkout.root, around_planish):
+        installed.update(paths.real(locations.shipped(name)) for name in _SHIPPED)
+    searched = checkout.variables(known(Role.SEARCH_PATH)).values()
+    # An editable Planish is on its Python's path, by the absolute name that a `.pth` file gives.
+    search_paths = (*(folder for value in searched for folder in _listed_folders(value)), around_planish)
+    return Machine(
+        checkout.root,
+        checkout.repository,
+        checkout.home,
+        known_tools.git_folders(checkout.repository),
+        frozenset(installed),
+        search_paths,
+        tuple(checkout.cache_parts),
+    )
+
+
+class MarkedOnDisk(Container[str]):
+    """The folders that a file marks as installed packages, as the disk has them now."""
+
+    def __contains__(self, folder: object) -> bool:
+        return known_tools.is_marked(str(folder))
+
+
+class Tools:
+    def __init__(self, machine: Machine, marked: Container[str]) -> None:
+        self._machine = machine
+        self._marked = marked
+        self._folders: dict[str, bool] = {}
+
+    def is_tool(self, path: str) -> bool:
+        machine = self._machine
+        folder, _, name = path.rpartition("/")
+        if name in _SETTINGS_FILES or path in machine.installed:
+            return True
+        if folder == machine.home != machine.repository and name.startswith("."):
+            return True
+        return self.is_tool_folder(folder)
+
+    def is_tool_folder(self, folder: str) -> bool:
+        if folder not in self._folders:
+            self._folders[folder] = self._decide(folder)
+        return self._folders[folder]
+
+    def _decide(self, folder: str) -> bool:
+        machine = self._machine
+        parent, _, name = folder.rpartition("/")
+        if folder in ("", machine.repository):
+            return False
+        if folder in SYSTEM:
+            return True
+        # A project under /opt or in a dot-folder does not make tools of itself and its neighbours.
+        if folder == paths.parent(machine.repository):
+            return False
+        return (
+            name in _TOOL_FOLDERS
+            or folder in machine.installed
+            or (parent == machine.home and name.startswith("."))
+            or self.is_tool_folder(parent)
+            or folder in self._marked
+        )
+
+
+def _listed_folders(search_path: str) -> list[str]:
+    return [paths.real(folder) for folder in search_path.split(os.pathsep) if os.path.isabs(folder)]

@@ -1,0 +1,120 @@
+"""The calls into Linux that Python has no function for: ptrace, prctl, and another process's memory."""
+
+import ctypes
+import errno
+import os
+import struct
+from typing import NamedTuple
+
+from toolchain.tasks.observe.linux import syscalls
+from toolchain.tasks.observe.trace import Unobservable
+
+WAIT_ALL = 0x40000000
+PAGE = 4096
+EVENT_SECCOMP = 7
+EVENT_STOP = 128
+
+_PTRACE_CONT = 7
+_PTRACE_SEIZE = 0x4206
+_PTRACE_LISTEN = 0x4208
+_PTRACE_GET_SYSCALL_INFO = 0x420E
+_TRACE_FORK, _TRACE_VFORK, _TRACE_CLONE, _TRACE_EXEC, _TRACE_SECCOMP = 0x2, 0x4, 0x8, 0x10, 0x80
+_KILL_IF_WE_DIE = 0x100000
+_OPTIONS = _TRACE_FORK | _TRACE_VFORK | _TRACE_CLONE | _TRACE_EXEC | _TRACE_SECCOMP | _KILL_IF_WE_DIE
+_PR_SET_PDEATHSIG = 1
+_PR_SET_SECCOMP = 22
+_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_NO_NEW_PRIVS = 38
+_SECCOMP_MODE_FILTER = 2
+
+# These run at every stop, so ctypes is spared both `argtypes` and releasing the GIL.
+_libc = ctypes.PyDLL(None, use_errno=True)
+_ptrace = _libc.ptrace
+_process_vm_readv = _libc.process_vm_readv
+_libc.prctl.argtypes = [ctypes.c_long] * 5
+
+_INFO = struct.Struct("4xI16xQ6Q")
+_info = ctypes.create_string_buffer(128)
+_text = ctypes.create_string_buffer(PAGE)
+_local_vector = (ctypes.c_ulong * 2)(ctypes.addressof(_text), PAGE)
+_remote_vector = (ctypes.c_ulong * 2)()
+_program = ctypes.create_string_buffer(syscalls.filter_program())
+_filter = (ctypes.c_ulong * 2)(len(_program) // 8, ctypes.addressof(_program))
+
+
+class Stop(NamedTuple):
+    """The system call at which a process has stopped."""
+
+    arch: int
+    number: int
+    arguments: list[int]
+
+
+def adopt_orphans() -> None:
+    """Have every orphan among our descendants handed to us, even one in a session of its own."""
+    _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def signal_when_parent_dies(signal: int) -> None:
+    _libc.prctl(_PR_SET_PDEATHSIG, signal, 0, 0, 0)
+
+
+def install_filter() -> bool:
+    """Make this process and its descendants stop at the calls that name a path. False if that is refused."""
+    refused = _libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    return not (
+        refused or _libc.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(_filter), 0, 0)
+    )
+
+
+def seize(pid: int) -> None:
+    if not syscalls.ARCH:
+        raise Unobservable(f"the observer does not know {syscalls.MACHINE}")
+    if _ptrace(_PTRACE_SEIZE, pid, 0, _OPTIONS):
+        raise Unobservable(f"ptrace is refused here ({os.strerror(ctypes.get_errno())})")
+
+
+def resume(pid: int, signal: int = 0) -> None:
+    _ptrace(_PTRACE_CONT, pid, 0, signal)
+
+
+def leave_stopped(pid: int) -> None:
+    _ptrace(_PTRACE_LISTEN, pid, 0, 0)
+
+
+def stop_of(pid: int) -> Stop | None:
+    """None if the process was killed meanwhile."""
+    if _ptrace(_PTRACE_GET_SYSCALL_INFO, pid, len(_info), _info) < 0:
+        if ctypes.get_errno() == errno.ESRCH:
+            return None
+        raise Unobservable("the kernel is older than 5.3")
+    arch, number, *arguments = _INFO.unpack_from(_info)
+    return Stop(arch, number, arguments)
+
+
+def memory(pid: int, address: int, size: int) -> bytes:
+    """Read from another process. An address that is not mapped gives no bytes."""
+    _remote_vector[0] = address
+    _remote_vector[1] = size
+    count = _process_vm_readv(pid, _local_vector, 1, _remote_vector, 1, 0)
+    if count < 0 and (code := ctypes.get_errno()) != errno.EFAULT:
+        raise OSError(code, os.strerror(code))
+    return _text[: max(count, 0)]  # type: ignore[return-value]
+
+
+def string(pid: int, address: int) -> bytes | None:
+    """Read a path from another process. None if it has no end, so that the call is bound to fail."""
+    text = b""
+    # Most paths are short, and a read must not run on into a page that is not mapped.
+    wanted = 256
+    while len(text) <= PAGE:
+        start = address + len(text)
+        chunk = memory(pid, start, min(wanted, PAGE - start % PAGE))
+        more, end, _ = chunk.partition(b"\0")
+        text += more
+        if end:
+            return text
+        if not chunk:
+            break
+        wanted = PAGE
+    return None

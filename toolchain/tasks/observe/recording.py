@@ -1,0 +1,63 @@
+"""Turn a trace into facts: look at the disk for the judge, and then ask what its verdict leaves open."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from toolchain.base import paths
+from toolchain.tasks import known_tools
+from toolchain.tasks.cache.facts import Asker, Facts, exists_above
+from toolchain.tasks.observe.installed import Machine
+from toolchain.tasks.observe.judge import Aftermath, Scope, changed_meanwhile, judge
+from toolchain.tasks.observe.naming import way_down
+from toolchain.tasks.observe.trace import Trace, Use
+from toolchain.tasks.state.states import Stamp, stamp_at
+
+
+class Observation(NamedTuple):
+    facts: Facts
+    undeclared: list[str]
+    spoilers: list[str]
+    """Why the pass may not be stored."""
+    strayed: bool = False
+    """Whether it wrote anything but its outputs and its scratch."""
+
+
+def record(trace: Trace, scope: Scope, machine: Machine, asker: Asker) -> Observation:
+    verdict = judge(trace, survey(trace, machine), scope, machine)
+    facts = verdict.answered | {fact: asker.answer(fact) for fact in verdict.to_ask}
+    facts |= {fact: asker.listing(fact.name, names) for fact, names in verdict.listed.items()}
+    # The stamps are compared only after hashing, so that each digest is of what the task saw.
+    changed = [name for path, (name, before) in verdict.relied_on.items() if _has_changed(path, before)]
+    for path in verdict.stale_bytecode:
+        with suppress(OSError):
+            os.unlink(path)
+    spoilers = [*verdict.spoilers, *map(changed_meanwhile, changed)]
+    return Observation(facts, verdict.undeclared, spoilers, verdict.strayed)
+
+
+def survey(trace: Trace, machine: Machine) -> Aftermath:
+    """Find out all that the judge may need to know about the disk."""
+    touched = [access.path for access in trace.accesses]
+    sources = {
+        access.path: paths.real(known_tools.source_of(access.path))
+        for access in trace.accesses
+        if access.did(Use.READ) and known_tools.is_bytecode(access.path)
+    }
+    stamps = {path: stamp_at(path) for path in (*touched, *sources.values())}
+    innermost = {*map(paths.parent, stamps), *(path for path, now in stamps.items() if now and now.is_folder)}
+    folders = {up for folder in (*innermost, *trace.listings) for up in (folder, *paths.parents(folder))}
+    missing = (access.path for access in trace.accesses if not access.before)
+    searched = {way_down(machine.root, path) for path in missing if not paths.is_within(path, machine.root)}
+    return Aftermath(
+        stamps,
+        sources,
+        marked=set(filter(known_tools.is_marked, folders)),
+        found_above={name for name in searched if exists_above(machine.repository, name)},
+    )
+
+
+def _has_changed(path: str, before: Stamp) -> bool:
+    """A folder's stamp moves with every file that comes or goes, which only a listing depends on."""
+    now = stamp_at(path)
+    return now is None or (now.mode != before.mode if before.is_folder else now != before)

@@ -1,0 +1,53 @@
+"""A trace: what one run of a task did with each path. Every system's observer gives one of these."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from toolchain.tasks.state.states import Stamp
+
+INSTALLING = "PLANISH_INSTALLING"
+"""The variable that marks the processes of `session.install`, which may use the network."""
+
+
+class Use(IntEnum):
+    """The bits of what a task did with a path."""
+
+    LOOKED = 1
+    """It asked what is there, before it wrote there itself."""
+    READ = 2
+    """It read, ran, linked or renamed what was there, before it wrote there itself."""
+    WROTE = 4
+    """It made, emptied, replaced or removed it."""
+    READ_LATER = 8
+    """It read the file after it had written there."""
+    APPENDED = 16
+    """It added to the file without emptying it."""
+    FOUND_FREE = 32
+    """It made a call whose result tells that nothing was there."""
+
+
+class Access(NamedTuple):
+    path: str
+    """With every link followed."""
+    before: Stamp | None
+    """What was there when the task first came to it."""
+    uses: int
+
+    def did(self, uses: int) -> bool:
+        """Whether the task did any of these."""
+        return bool(self.uses & uses)
+
+
+class Trace(NamedTuple):
+    accesses: list[Access]
+    listings: dict[str, list[str]]
+    """The names in each folder that it listed."""
+    gaps: list[str]
+    """Why the trace may be incomplete."""
+
+
+EMPTY = Trace([], {}, [])
+
+
+class Unobservable(Exception):
+    """The system does not let us observe. The task did not start."""

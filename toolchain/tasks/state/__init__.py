@@ -1,0 +1,1 @@
+"""What is on disk in one checkout, and what Planish remembers of it."""

@@ -1,0 +1,102 @@
+"""One checkout during one run: its disk, its variables, and what is remembered of it."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from toolchain.base import locations, paths
+from toolchain.base.diagnostics import refusal
+from toolchain.tasks.graph.patterns import Pattern
+from toolchain.tasks.graph.task import Isolation
+from toolchain.tasks.state.disk import Disk
+from toolchain.tasks.state.memo import Memo
+from toolchain.tasks.state.states import digest_text
+
+ROOT = "\0root\0"
+"""Stands for the repository's path in what other checkouts may read."""
+CACHE_PARTS = ("ac", "cas", "memos")
+"""The folders within the cache's that are ours. It may hold more, even the project."""
+
+
+class Checkout:
+    def __init__(self, folder: str, environ: Mapping[str, str]) -> None:
+        self.root = paths.real(folder)
+        self.environ = dict(environ)
+        self.isolation = _isolation(environ.get("PLANISH_ISOLATION"))
+        """`TREE` if the user wants every task in a copy."""
+        self.cache = cache_folder(environ)
+        self.cache_parts = [f"{self.cache}/{name}" for name in CACHE_PARTS]
+        self.memo = Memo(f"{self.cache}/memos", self.root)
+        self.disk = Disk(self.root, self.memo, lambda: self._machine_memo)
+        self.unobservable = _why_unobservable()
+        """Why no task can be observed here, if none can."""
+
+    @cached_property
+    def home(self) -> str:
+        return paths.real(self.environ.get("HOME") or "/nonexistent")
+
+    @cached_property
+    def repository(self) -> str:
+        """The top of the git checkout, or else the root. Paths within it are recorded as relative."""
+        top = locations.repository_top(self.root)
+        # A repository of dot-files in the home folder does not make one project of all that is in it.
+        return self.root if top is None or top in (self.home, "/") else top
+
+    @cached_property
+    def planish_digest(self) -> str:
+        """The digest of all of Planish, since a result is only as sound as the code that judged it."""
+        states = self.disk.group(Pattern(locations.PACKAGE, "")).states()
+        return digest_text(" ".join(state.content for state in states.values()))
+
+    def variables(self, names: Iterable[str]) -> dict[str, str]:
+        """Those of the named variables that are set. A final `*` matches any ending."""
+        found: dict[str, str] = {}
+        for name in names:
+            if name.endswith("*"):
+                found |= {key: value for key, value in self.environ.items() if key.startswith(name[:-1])}
+            elif (value := self.environ.get(name.upper() if os.name == "nt" else name)) is not None:
+                found[name] = value
+        return found
+
+    def portable(self, text: str) -> str:
+        """The text with this checkout's place taken out, so that another checkout gives the same."""
+        return text if self.root == "/" else self.moved(text, ROOT)
+
+    def moved(self, text: str, place: str) -> str:
+        """The text with `place` wherever it names the repository."""
+        if self.repository not in text:
+            return text
+        return re.sub(rf"(?<![\w.-]){re.escape(self.repository)}(?![\w.-])", lambda _: place, text)
+
+    def save(self) -> None:
+        """Write the memos. Raises `OSError`."""
+        self.memo.save()
+        if "_machine_memo" in vars(self):
+            self._machine_memo.save()
+
+    @cached_property
+    def _machine_memo(self) -> Memo:
+        return Memo(f"{self.cache}/memos", "the machine")
+
+
+def cache_folder(environ: Mapping[str, str]) -> str:
+    return paths.real(environ.get("PLANISH_CACHE") or f"{locations.user_cache()}/tasks")
+
+
+def _isolation(setting: str | None) -> Isolation:
+    if setting and setting not in (Isolation.OBSERVE, Isolation.TREE):
+        raise refusal("task/invalid", f"PLANISH_ISOLATION is `{setting}`, not `observe` or `tree`")
+    return Isolation(setting or Isolation.OBSERVE)
+
+
+def _why_unobservable() -> str | None:
+    if sys.platform != "linux":
+        return "only Linux can observe a task"
+    try:
+        with open("/proc/self/status", "rb") as stream:
+            traced = b"\nTracerPid:\t0\n" not in stream.read()
+    except OSError:
+        return "/proc is not mounted"
+    return "this run is itself being traced, and tracers do not nest" if traced else None

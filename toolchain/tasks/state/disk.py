@@ -1,0 +1,291 @@
+"""What is on disk now: the state of one path, or of all that a pattern matches.
+
+No time enters a state. Times serve only to skip hashing a file whose stamp is as it was, and
+never for a file that was new when it was hashed.
+"""
+
+import marshal
+import os
+from _thread import allocate_lock
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
+from hashlib import sha256
+from typing import Any, NamedTuple, TypeVar
+
+from toolchain.base import parallel, paths
+from toolchain.tasks.graph.patterns import Pattern, Selection
+from toolchain.tasks.state.memo import Memo, Table, Tables
+from toolchain.tasks.state.states import (
+    ABSENT,
+    BareStamp,
+    Kind,
+    Stamp,
+    State,
+    States,
+    clock,
+    parse_state,
+    stamp_at,
+)
+from toolchain.tasks.state.walk import Walk
+
+Answer = TypeVar("Answer")
+Mask = Callable[[str, bytes], bytes]
+"""Edits the content of a small file, given with its name, before it is hashed."""
+
+# With fewer than this for each, another process costs more than it saves.
+PATTERNS_FOR_A_PROCESS = 60
+CHUNK = 1 << 18
+
+
+class Seen(NamedTuple):
+    stamp: Stamp
+    state: State
+
+
+class Group(NamedTuple):
+    """The files that one pattern matches."""
+
+    digest: str
+    """Of their names and states."""
+    size: int
+    """How many they are."""
+    links: list[str]
+    """Where the links among them really lead."""
+    stamps: bytes
+    """Differs whenever any of them was touched."""
+    packed: bytes
+    """Each one's stamp and state. Most runs need only the digest, so this is unpacked on demand."""
+    scanned: int
+    is_settled: bool
+    """Whether the same stamps prove the same states."""
+
+    def files(self) -> dict[str, Seen]:
+        rows = _unpack(self.packed).items()
+        return {name: Seen(Stamp._make(stamp), parse_state(state)) for name, (stamp, state) in rows}
+
+    def names(self) -> list[str]:
+        return list(_unpack(self.packed))
+
+    def states(self) -> States:
+        return {name: parse_state(state) for name, (_, state) in _unpack(self.packed).items()}
+
+    def listing(self) -> bytes:
+        """What `digest` is the digest of."""
+        return _listing(_unpack(self.packed))
+
+
+def read_listing(content: bytes) -> States:
+    words = content.decode(errors="surrogateescape").split("\0")
+    return dict(zip(words[::2], map(parse_state, words[1::2]), strict=False))
+
+
+class Disk:
+    """Paths are relative to `root`, or absolute. Answers are kept until they are forgotten."""
+
+    def __init__(self, root: str, memo: Memo | None = None, shared: Callable[[], Memo] = Memo) -> None:
+        """`shared` gives the memo of the machine, for tools, which are large and serve all checkouts."""
+        self.root = root
+        self._prefix = root.rstrip("/") + "/"
+        self._memo = memo or Memo()
+        self._shared = shared
+        self._files = _seen_table(self._memo, "files")
+        self._masked_files = _seen_table(self._memo, "masked files")
+        self._known_groups = Table[Group](self._memo, "groups", tuple, Group._make)
+        self._answers: _Kept = {}
+        self._groups: _Kept = {}
+        self._bases_with_links: set[str] = set()
+        self.true_of_machine: set[Hashable] = set()
+        """Sets of facts about the machine that were found to be true since a task last ran."""
+        self._epoch = 0
+        self._lock = allocate_lock()
+
+    def path(self, name: str) -> str:
+        return name if paths.is_absolute(name) else self._prefix + name
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            return os.listdir(self.path(folder))
+        except (OSError, ValueError):
+            return []
+
+    def state(self, name: str, mask: Mask | None = None) -> State:
+        """What is at a path, with no last link followed."""
+        stamp = stamp_at(self.path(name))
+        if stamp is None:
+            return ABSENT
+        if not stamp.is_file:
+            return self._read_state(name, stamp)
+        own = self._masked_files if mask else self._files
+        if (seen := own.get(name)) and seen.stamp == stamp:
+            return seen.state
+        tables = [own, self._shared_files] if paths.is_absolute(name) and not mask else [own]
+        started = clock()
+        seen = tables[-1].get(name)
+        if seen is None or seen.stamp != stamp:
+            seen = Seen(stamp, self._read_state(name, stamp, mask))
+        if stamp.is_settled(started):
+            for table in tables:
+                table.set(name, seen)
+        return seen.state
+
+    def group(self, pattern: Pattern, excluded: tuple[Pattern, ...] = (), inputs: bool = True) -> Group:
+        """The group as it was when first asked for. `inputs` is as for a `Walk`."""
+        question = (pattern.tail, excluded, inputs)
+        return self._kept(self._groups, pattern.base, question, self.scan, pattern, excluded, inputs)
+
+    def scan(self, pattern: Pattern, excluded: tuple[Pattern, ...] = (), inputs: bool = True) -> Group:
+        """The group as it is at this moment."""
+        started = clock()
+        walk = Walk(self.path, pattern, excluded, inputs=inputs).run()
+        if walk.links:
+            self._bases_with_links.add(pattern.base)
+        # Later versions of marshal write a value that is met twice as a reference, so theirs would vary.
+        stamps = marshal.dumps((walk.names, walk.stamps), 2)
+        subject = _subject(pattern, excluded, inputs)
+        earlier = self._known_groups.get(subject)
+        if earlier and earlier.is_settled and earlier.stamps == stamps and earlier.links == walk.links:
+            return earlier
+        rows = self._rows(walk, earlier)
+        digest = sha256(_listing(rows)).hexdigest()
+        newest = max(map(Stamp._make, walk.stamps), key=lambda stamp: stamp.changed, default=None)
+        is_settled = newest is None or newest.is_settled(started)
+        group = Group(digest, len(rows), walk.links, stamps, marshal.dumps(rows), started, is_settled)
+        self._known_groups.set(subject, group)
+        return group
+
+    def look_ahead(self, patterns: Sequence[Pattern]) -> None:
+        """Scan inputs on every core, if there are enough of them. This must come before any thread starts."""
+        if len(patterns) < 2 * PATTERNS_FOR_A_PROCESS:
+            return
+
+        def scan_all(batch: Sequence[Pattern]) -> Tables:
+            for pattern in batch:
+                self.scan(pattern)
+            return self._memo.learned
+
+        for learned in parallel.mapped(scan_all, patterns, PATTERNS_FOR_A_PROCESS):
+            self._memo.absorb(learned)
+        for pattern in patterns:
+            group = self._known_groups.get(_subject(pattern, (), True))
+            if group and not group.links:
+                self._groups.setdefault(pattern.base, {})[pattern.tail, (), True] = group
+
+    def outputs(self, selection: Selection, scratch: tuple[Pattern, ...], *, fresh: bool = False) -> States:
+        find = self.scan if fresh else self.group
+        states: States = {}
+        for pattern in selection.included:
+            states |= find(pattern, selection.excluded + scratch, False).states()
+        return states
+
+    def files(self, names: Iterable[str]) -> States:
+        """The states of those that are there, with links followed."""
+        groups = (self.group(Pattern(name, "")) for name in names)
+        return {name: state for group in groups for name, state in group.states().items()}
+
+    def answer(self, name: str, question: Hashable, find: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Call `find` for an answer about `name` or what is under it, unless that answer is kept."""
+        return self._kept(self._answers, name, question, find, *arguments)
+
+    def forget(self, written: Iterable[str]) -> None:
+        """Forget what these files have a bearing on."""
+        with self._lock:
+            self._epoch += 1
+            for name in written:
+                for place in (name, *paths.parents(name), *self._bases_with_links):
+                    self._answers.pop(place, None)
+                    self._groups.pop(place, None)
+
+    def forget_answers(self) -> None:
+        """A task has run, and wrote nothing in the project but its outputs."""
+        with self._lock:
+            self._epoch += 1
+            self._answers.clear()
+            self.true_of_machine = set()
+
+    def forget_all(self) -> None:
+        """Any file may have been written."""
+        self.forget_answers()
+        with self._lock:
+            self._groups.clear()
+
+    @cached_property
+    def _shared_files(self) -> Table[Seen]:
+        return _seen_table(self._shared(), "files")
+
+    def _kept(
+        self, kept: "_Kept", name: str, question: Hashable, find: Callable[..., Answer], *arguments: Any
+    ) -> Answer:
+        answers = kept.get(name)
+        found: Answer | None = answers.get(question) if answers else None
+        if found is None:
+            epoch = self._epoch
+            found = find(*arguments)
+            with self._lock:
+                # An answer that was found while a task wrote may be out of date already.
+                if epoch == self._epoch:
+                    kept.setdefault(name, {})[question] = found
+        return found
+
+    def _rows(self, walk: Walk, earlier: Group | None) -> "_Rows":
+        """The stamp and state of each file. Only those are read that the earlier group cannot vouch for."""
+        known = _unpack(earlier.packed) if earlier else {}
+        rows: _Rows = {}
+        for name, bare in sorted(zip(walk.names, walk.stamps, strict=True)):
+            stamp = Stamp._make(bare)
+            old_stamp, state = known.get(name, (None, ""))
+            if not (earlier and old_stamp == stamp and stamp.is_settled(earlier.scanned)):
+                state = self._read_state(name, stamp).text
+            rows[name] = (bare, state)
+        return rows
+
+    def _read_state(self, name: str, stamp: Stamp, mask: Mask | None = None) -> State:
+        path = self.path(name)
+        try:
+            if stamp.is_link:
+                return State(Kind.LINK, os.readlink(path))
+            if not stamp.is_file:
+                return State(Kind.FOLDER if stamp.is_folder else Kind.SPECIAL)
+            descriptor = os.open(path, _READ)
+        except OSError:
+            return State(Kind.UNREADABLE)
+        try:
+            chunk = os.read(descriptor, min(stamp.size + 1, CHUNK))
+            is_whole = len(chunk) == stamp.size
+            digest = sha256(mask(name, chunk) if mask and is_whole else chunk)
+            while not is_whole and (chunk := os.read(descriptor, CHUNK)):
+                digest.update(chunk)
+        finally:
+            os.close(descriptor)
+        return State(Kind.FILE, digest.hexdigest(), bool(stamp.mode & _OWNER_MAY_RUN))
+
+
+_Kept = dict[str, dict[Hashable, Any]]
+"""By path, and then by question."""
+_Rows = dict[str, tuple[BareStamp, str]]
+"""By name: a stamp and the text of a state."""
+
+_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_OWNER_MAY_RUN = 0o100
+_unpack: Callable[[bytes], _Rows] = marshal.loads
+
+
+def _listing(rows: _Rows) -> bytes:
+    return "".join([f"{name}\0{state}\0" for name, (_, state) in rows.items()]).encode(
+        errors="surrogateescape"
+    )
+
+
+def _subject(pattern: Pattern, excluded: tuple[Pattern, ...], inputs: bool) -> str:
+    """The name of a group in the memo."""
+    return f"{inputs}\0{pattern.base}\0{pattern.tail}\0{excluded or ''}"
+
+
+def _seen_table(memo: Memo, name: str) -> Table[Seen]:
+    def pack(seen: Seen) -> tuple[BareStamp, str]:
+        return tuple(seen.stamp), seen.state.text
+
+    def unpack(row: tuple[BareStamp, str]) -> Seen:
+        stamp, state = row
+        return Seen(Stamp._make(stamp), parse_state(state))
+
+    return Table(memo, name, pack, unpack)

@@ -1,0 +1,83 @@
+"""Notes that only save work, such as the digests of unchanged files. Losing them costs only time.
+
+A memo is one file of named tables. It stays on this machine, so marshal will do.
+"""
+
+import marshal
+import sys
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+from zlib import crc32
+
+from toolchain.base import atomic
+from toolchain.tasks.state.states import digest_text
+
+Value = TypeVar("Value")
+Tables = dict[str, dict[str, Any]]
+
+# A new layout of any table needs a new number, under which the old memos are not found.
+_LAYOUT = 2
+_CHECKSUM_BYTES = 4
+
+
+class Table(Generic[Value]):
+    """Values by name. `pack` turns one into plain tuples and strings, and `unpack` turns it back."""
+
+    def __init__(
+        self, memo: "Memo", name: str, pack: Callable[[Value], object], unpack: Callable[[Any], Value]
+    ) -> None:
+        self._rows = memo.tables.setdefault(name, {})
+        self._learned = memo.learned.setdefault(name, {})
+        self._pack = pack
+        self._unpack = unpack
+
+    def get(self, name: str) -> Value | None:
+        row = self._rows.get(name)
+        return None if row is None else self._unpack(row)
+
+    def set(self, name: str, value: Value | None) -> None:
+        row = None if value is None else self._pack(value)
+        if self._rows.get(name) != row:
+            self._rows[name] = self._learned[name] = row
+
+
+class Memo:
+    def __init__(self, folder: str | None = None, subject: str = "") -> None:
+        """With no folder, it starts empty and is never saved."""
+        name = digest_text(f"{_LAYOUT} {sys.version_info[:2]} {subject}")
+        self._file = folder and f"{folder}/{name}"
+        self.tables = self._read()
+        self.learned: Tables = {}
+        """The rows that were set since it was read."""
+
+    def absorb(self, learned: Tables) -> None:
+        """Take in what another process has learned."""
+        _merge(self.tables, learned)
+        _merge(self.learned, learned)
+
+    def save(self) -> None:
+        """Write what was learned. Raises `OSError`."""
+        if self._file and any(self.learned.values()):
+            # Reading again loses little of the notes of a run beside this one.
+            tables = self._read()
+            _merge(tables, self.learned)
+            body = marshal.dumps(tables)
+            atomic.write(self._file, [_checksum(body), body])
+
+    def _read(self) -> Tables:
+        try:
+            with open(self._file or "", "rb", buffering=0) as stream:
+                content = memoryview(stream.readall())
+        except OSError:
+            return {}
+        body = content[_CHECKSUM_BYTES:]
+        return marshal.loads(body) if body and content[:_CHECKSUM_BYTES] == _checksum(body) else {}
+
+
+def _merge(tables: Tables, changes: Tables) -> None:
+    for name, rows in changes.items():
+        tables.setdefault(name, {}).update(rows)
+
+
+def _checksum(body: bytes | memoryview) -> bytes:
+    return crc32(body).to_bytes(_CHECKSUM_BYTES)

@@ -1,0 +1,58 @@
+"""Bring a path to a wanted state, from bytes that are checked on the way."""
+
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from hashlib import sha256
+
+from toolchain.base import atomic
+from toolchain.tasks.state.disk import CHUNK
+from toolchain.tasks.state.states import State
+
+Source = Callable[[str, State], str]
+"""Where the bytes of a file can be read, given its path and its state."""
+
+
+class WrongBytes(ValueError):
+    """A source does not hold the bytes that it was meant to."""
+
+
+def place(path: str, state: State, source: str) -> None:
+    """Put a file or a link at `path`. Raises `WrongBytes`, and then changes no file."""
+    if os.path.isdir(path) and not os.path.islink(path):
+        for folder, _, _ in os.walk(path, topdown=False):
+            os.rmdir(folder)
+    if state.is_link:
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        os.symlink(state.content, path)
+    elif os.path.isfile(source) and os.access(source, os.R_OK):
+        atomic.write(path, verified(file_chunks(source), state.content), 0o777 if state.executable else 0o666)
+    else:
+        raise WrongBytes(f"the bytes for {path} are gone")
+
+
+def file_chunks(path: str) -> Iterator[bytes]:
+    with open(path, "rb", buffering=0) as stream:
+        while chunk := stream.read(CHUNK):
+            yield chunk
+
+
+def verified(chunks: Iterable[bytes], digest: str) -> Iterator[bytes]:
+    """Hand on the chunks, and raise `WrongBytes` after the last unless they have this digest."""
+    seen = sha256()
+    for chunk in chunks:
+        seen.update(chunk)
+        yield chunk
+    if seen.hexdigest() != digest:
+        raise WrongBytes(f"the bytes do not have the digest {digest}")
+
+
+def make_writable(folder: str) -> None:
+    """Give a folder's owner all rights to it. Some tools leave their folders read-only."""
+    with suppress(OSError):
+        mode = os.lstat(folder).st_mode
+        if stat.S_ISDIR(mode) and ~mode & stat.S_IRWXU:
+            os.chmod(folder, mode | stat.S_IRWXU)
