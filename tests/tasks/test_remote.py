@@ -46,7 +46,7 @@ def machine(tmp_path, monkeypatch):
 @pytest.fixture
 def nginx(tmp_path):
     port, home = free_port(), tmp_path / "nginx"
-    (server,) = re.findall(r"```nginx\n(.*?)```", (REPOSITORY / "docs/cache.md").read_text(), re.DOTALL)
+    (server,) = re.findall(r"```nginx\n(.*?)```", (REPOSITORY / "docs/remote-cache.md").read_text(), re.DOTALL)
     server = server.replace("8080", f"127.0.0.1:{port}").replace("/var/cache/planish", str(home))
     folders = "".join(f"{kind}_temp_path {home}/{kind};" for kind in ("proxy", "fastcgi", "uwsgi", "scgi"))
     main = f"daemon off; master_process off; pid {home}/pid; events {{}}"
