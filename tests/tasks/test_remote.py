@@ -17,8 +17,9 @@ import pytest
 from tests.driver import REPOSITORY, needs, save, snapshot
 from tests.tasks.driver import noxfile, only, run, shell
 from tests.tasks.observing import execute
-from toolchain.tasks.cache import remote
 from toolchain.tasks.cache.entry import sealed
+from toolchain.tasks.cache.remote import patience
+from toolchain.tasks.cache.remote.action_result import ActionResult, decode_action_result
 
 FETCHED = ("cached", ["from the remote cache", "restored out/a"])
 DIGEST = sha256(b"one").hexdigest()
@@ -46,7 +47,9 @@ def machine(tmp_path, monkeypatch):
 @pytest.fixture
 def nginx(tmp_path):
     port, home = free_port(), tmp_path / "nginx"
-    (server,) = re.findall(r"```nginx\n(.*?)```", (REPOSITORY / "docs/remote-cache.md").read_text(), re.DOTALL)
+    (server,) = re.findall(
+        r"```nginx\n(.*?)```", (REPOSITORY / "docs/remote-cache.md").read_text(), re.DOTALL
+    )
     server = server.replace("8080", f"127.0.0.1:{port}").replace("/var/cache/planish", str(home))
     folders = "".join(f"{kind}_temp_path {home}/{kind};" for kind in ("proxy", "fastcgi", "uwsgi", "scgi"))
     main = f"daemon off; master_process off; pid {home}/pid; events {{}}"
@@ -112,11 +115,10 @@ def test_damage_costs_a_warning_and_a_writer_mends_it(machine, filled, damaged, 
 def test_an_entry_can_write_only_declared_files(machine, filled, change):
     url, files = filled
     (key,) = (path[4:] for path in files if path.startswith("/ac/"))
-    _, parts, own, machine_facts = files[f"/ac/{key}"].splitlines()
+    _, parts, own, machine_facts = decode_action_result(files[f"/ac/{key}"]).entry.splitlines()
     result = dict(zip(["facts", "outputs", "log", "remote"], json.loads(own), strict=True)) | change
-    files[f"/ac/{key}"] = sealed(
-        key, b"\n".join([parts, json.dumps([*result.values()]).encode(), machine_facts])
-    )
+    entry = sealed(key, b"\n".join([parts, json.dumps([*result.values()]).encode(), machine_facts]))
+    files[f"/ac/{key}"] = ActionResult(entry, {}).encode()
     done = machine(url)
     assert (only(done)[0], done.codes) == ("ran", ["cache/remote-failed"])
     assert sorted(os.listdir("..")) == ["cache", "checkout"]
@@ -141,7 +143,7 @@ def test_the_token_goes_to_the_one_origin(machine):
 
 @pytest.mark.parametrize("start", [None, b"HTTP/1.1 200 OK\r\nX: ", b"HTTP/1.1 200 OK\r\n\r\n"])
 def test_a_server_that_hangs_or_drips_is_cut_off(machine, monkeypatch, start):
-    monkeypatch.setattr(remote, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(patience, "PATIENCE_SECONDS", 0.2)
     over = threading.Event()
 
     def drip(request):
@@ -157,7 +159,8 @@ def test_a_server_that_hangs_or_drips_is_cut_off(machine, monkeypatch, start):
 
 
 def test_a_server_that_is_always_nearly_too_slow_is_cut_off(monkeypatch):
-    monkeypatch.setattr(remote, "PATIENCE_SECONDS", 0.25), monkeypatch.setattr(remote, "USUAL_SECONDS", 0)
+    monkeypatch.setattr(patience, "PATIENCE_SECONDS", 0.25)
+    monkeypatch.setattr(patience, "USUAL_SECONDS", 0)
     noxfile("".join(shell("true", f"t{number}") for number in range(6)))
     asked = []
 
@@ -174,7 +177,7 @@ def test_a_server_that_is_always_nearly_too_slow_is_cut_off(monkeypatch):
 
 def test_a_server_that_is_down_or_misspelled_costs_a_warning(machine):
     assert outcome(machine(f"http://127.0.0.1:{free_port()}", write=True)) == ("ran", ["Connection refused"])
-    assert outcome(machine("cache")) == ("ran", ["its address must start with http:// or https://"])
+    assert outcome(machine("cache")) == ("ran", ["its address must start with http://, https:// or s3://"])
 
 
 def outcome(done):
