@@ -7,7 +7,7 @@ A relative path has no `./`, and the folder that it starts from is the empty pat
 
 import os
 import posixpath
-from collections.abc import Iterator
+from functools import lru_cache
 
 
 def entered(path: "str | os.PathLike[str]") -> str:
@@ -23,6 +23,8 @@ def real(path: "str | os.PathLike[str]") -> str:
 
 def relative(path: str, start: str) -> str:
     """The way from `start` to `path`, which may begin with `..`."""
+    if path.startswith(f"{start}/"):
+        return path[len(start) + 1 :]
     return entered(os.path.relpath(path, start))
 
 
@@ -32,18 +34,19 @@ def joined(folder: str, name: str) -> str:
 
 
 def parent(path: str) -> str:
-    return posixpath.dirname(path)
+    folder, slash, _ = path.rpartition("/")
+    return folder or slash
 
 
 def last_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
-def parents(path: str) -> Iterator[str]:
+@lru_cache(1 << 14)
+def parents(path: str) -> tuple[str, ...]:
     """The folders around a path, innermost first. The last is the empty path, or the system's root."""
-    while path != (folder := posixpath.dirname(path)):
-        yield folder
-        path = folder
+    folder = parent(path)
+    return () if folder == path else (folder, *parents(folder))
 
 
 def is_absolute(path: str) -> bool:

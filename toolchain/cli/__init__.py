@@ -21,6 +21,9 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         from toolchain.cli.running import run_plainly
 
         status = run_plainly(words[1:])
+        if arguments is None:
+            # All is written and closed. Taking the interpreter apart would add a tenth to such a run.
+            os._exit(status)
     else:
         from toolchain.cli.group import dispatch
 

@@ -61,6 +61,7 @@ def run_command(
         findings.error("system/bug", f"this is a bug in Planish: {type(error).__name__}: {error}", help=help)
     try:
         render(findings, format, outcome.keys, outcome.text)
+        sys.stdout.flush()
     except (OSError, MemoryError) as error:
         return unwritten(error, status)
     return status

@@ -1,5 +1,6 @@
 """Run tasks and report on them, for `run`, `exec` and `nox -s` alike. This loads no click."""
 
+import os
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,14 +13,12 @@ from toolchain.tasks.graph import selection
 from toolchain.tasks.noxfile.loading import open_noxfile
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from toolchain.tasks.evidence.recording import Recorder
 
 
 class Reporting(NamedTuple):
     format: str = "text"
-    receipt: "Path | None" = None
+    receipt: os.PathLike[str] | None = None
     command: tuple[str, ...] = ()
     alone: bool = False
     """A lone command's output may be piped on, so nothing of ours joins it."""
@@ -27,9 +26,11 @@ class Reporting(NamedTuple):
     def recorder(self, opened: Opened) -> "Recorder | None":
         if self.receipt is None:
             return None
+        from pathlib import Path
+
         from toolchain.tasks.evidence.recording import Recorder
 
-        return Recorder(self.receipt, opened, self.command)
+        return Recorder(Path(self.receipt), opened, self.command)
 
 
 def run_plainly(names: Sequence[str]) -> int:

@@ -3,16 +3,28 @@
 Recording and checking both get their answers from `Asker`, so they cannot disagree.
 """
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from toolchain.base import paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.graph.patterns import Pattern, Selection
 from toolchain.tasks.state.checkout import Checkout
-from toolchain.tasks.state.states import ABSENT, PRESENT, State, describe_change, value_state
+from toolchain.tasks.state.disk import listing_state
+from toolchain.tasks.state.memo import Table
+from toolchain.tasks.state.proofs import Proof, take_proof
+from toolchain.tasks.state.states import (
+    ABSENT,
+    PRESENT,
+    State,
+    describe_change,
+    digest_text,
+    parse_state,
+    value_state,
+)
 
 
 class About(StrEnum):
@@ -42,10 +54,9 @@ class Fact(NamedTuple):
     """The names that a listing does not count."""
 
     @property
-    def is_of_machine(self) -> bool:
-        """Whether it is about something outside the project, which no restored output can change."""
-        is_far = self.in_home or paths.is_absolute(self.name)
-        return self.about is About.ABOVE or (self.about is About.FILE and is_far)
+    def is_of_tools(self) -> bool:
+        """Whether it is about an installed file or a far one, and so has one answer for all tasks."""
+        return self.about in (About.TOOL, About.ABOVE) or self.in_home or paths.is_absolute(self.name)
 
     def describe_change(self, old: State, new: State) -> str:
         name = f"~/{self.name}" if self.in_home else self.name
@@ -64,18 +75,34 @@ Facts = dict[Fact, State]
 
 
 class Observed(NamedTuple):
-    """The facts of one pass. Most tasks have the same ones about the machine, so those are kept as a set."""
+    """The facts of one pass."""
 
     project: Facts
-    machine: frozenset[tuple[Fact, State]]
+    tools: str
+    """Those about tools, as JSON. They are many and most tasks share them, so they are seldom parsed."""
 
     @classmethod
     def of(cls, facts: Facts) -> "Observed":
-        project = {fact: state for fact, state in facts.items() if not fact.is_of_machine}
-        return cls(project, frozenset(item for item in facts.items() if item[0] not in project))
+        project = {fact: state for fact, state in facts.items() if not fact.is_of_tools}
+        tools = sorted(item for item in facts.items() if item[0] not in project)
+        return cls(project, json.dumps(spelled_facts(dict(tools)), separators=(",", ":")))
 
     def all(self) -> Facts:
-        return dict(sorted(self.machine)) | self.project
+        return parsed_facts(json.loads(self.tools)) | self.project
+
+
+def spelled_facts(facts: Facts) -> list[Any]:
+    return [(it.about.value, it.name, it.in_home, it.left_out, state.text) for it, state in facts.items()]
+
+
+def parsed_facts(rows: list[Any]) -> Facts:
+    return {
+        Fact(_ABOUT[about], name, in_home, tuple(left_out)): parse_state(state)
+        for about, name, in_home, left_out, state in rows
+    }
+
+
+_ABOUT = {about.value: about for about in About}
 
 
 class Hidden(NamedTuple):
@@ -108,11 +135,11 @@ class Asker:
 
     def confirms(self, observed: Observed) -> bool:
         """Whether every fact still has its answer."""
-        known = self._disk.true_of_machine
-        if observed.machine not in known:
-            if any(self.answer(fact) != state for fact, state in observed.machine):
-                return False
-            known.add(observed.machine)
+        confirmed = self._disk.confirmed
+        if observed.tools not in confirmed:
+            confirmed[observed.tools] = self._confirms_tools(observed.tools)
+        if not confirmed[observed.tools]:
+            return False
         return all(self.answer(fact) == state for fact, state in observed.project.items())
 
     def changes(self, observed: Observed) -> Iterator[str]:
@@ -129,7 +156,26 @@ class Asker:
 
     def listing(self, folder: str, names: Iterable[str]) -> State:
         """The answer about a folder that holds these names."""
-        return value_state("/".join(sorted(self._visible(folder, names))))
+        return listing_state(self._visible(folder, names))
+
+    def _confirms_tools(self, text: str) -> bool:
+        proofs = Table[Proof](self._checkout.memo, "proofs", tuple, Proof._make)
+        subject = digest_text(f"{self._checkout.home} {self._checkout.repository} {text}")
+        if (proof := proofs.get(subject)) and proof.holds():
+            return True
+        facts = parsed_facts(json.loads(text))
+        # The stamps come first, so that a change after them cannot hide behind the answers.
+        looked_at = [path for fact in facts for path in self._paths_of(fact)]
+        listed = [path for fact in facts if fact.about is About.LISTING for path in self._paths_of(fact)]
+        proof = take_proof(looked_at, listed)
+        is_true = all(self._find(fact) == state for fact, state in facts.items())
+        proofs.set(subject, proof if is_true else None)
+        return is_true
+
+    def _paths_of(self, fact: Fact) -> list[str]:
+        if fact.about is About.ABOVE:
+            return _above(self._checkout.repository, fact.name)
+        return [f"{self._checkout.home}/{fact.name}" if fact.in_home else self._disk.path(fact.name)]
 
     def _visible(self, folder: str, names: Iterable[str]) -> set[str]:
         visible = set(names) - known_tools.CACHES
@@ -150,6 +196,8 @@ class Asker:
             case About.FILE | About.TOOL:
                 state = self._disk.state(name, self._without_place if fact.about is About.TOOL else None)
                 return state._replace(content=checkout.portable(state.content)) if state.is_link else state
+            case About.LISTING if not (fact.left_out or self.hidden.touches(name)):
+                return self._disk.listing(name)
             case About.LISTING:
                 return self.listing(name, set(self._disk.names(name)).difference(fact.left_out))
             case About.EXISTENCE:
@@ -168,4 +216,8 @@ class Asker:
 
 
 def exists_above(repository: str, name: str) -> bool:
-    return any(os.path.lexists(paths.joined(folder, name)) for folder in paths.parents(repository))
+    return any(map(os.path.lexists, _above(repository, name)))
+
+
+def _above(repository: str, name: str) -> list[str]:
+    return [f"{folder.rstrip('/')}/{name}" for folder in paths.parents(repository)]

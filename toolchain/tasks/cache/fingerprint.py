@@ -1,4 +1,4 @@
-"""What a task declares, as the parts of its key, and how that differs from an earlier time."""
+"""What a task declares, as the parts of its key."""
 
 import os
 import sys
@@ -10,14 +10,13 @@ from typing import NamedTuple
 from toolchain.base.diagnostics import Findings
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.key import Part, Parts, Topic, key_of
-from toolchain.tasks.cache.store import Store
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern, Selection
 from toolchain.tasks.graph.task import Isolation, Plan, Task, TaskKind
 from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
-from toolchain.tasks.state.disk import Group, read_listing
-from toolchain.tasks.state.states import Kind, State, States, describe_change, digest_text
+from toolchain.tasks.state.disk import Group
+from toolchain.tasks.state.states import States, digest_text
 
 UNKEYED = {
     "aliases": "they only select the task",
@@ -47,16 +46,6 @@ class Fingerprint(NamedTuple):
     def files(self) -> States:
         groups = (matched.group for matched in self.matched.values())
         return {name: state for group in groups for name, state in group.states().items()}
-
-
-class Difference(NamedTuple):
-    name: str
-    """Of a file, or the label of a part."""
-    old: State | None
-    new: State | None
-
-    def describe(self) -> str:
-        return describe_change(self.name, self.old, self.new)
 
 
 class Fingerprinter:
@@ -161,33 +150,6 @@ class Fingerprinter:
         return digest_text(self._checkout.portable(text))
 
 
-def differences(old: Parts, new: Fingerprint, store: Store) -> list[Difference]:
-    """Each file or other thing that differs between an earlier key and this one."""
-    found: list[Difference] = []
-    for part in sorted(old.keys() | new.parts.keys()):
-        before = old.get(part)
-        after = new.parts.get(part)
-        if before == after:
-            continue
-        if not part.is_of_files:
-            found.append(Difference(part.label, _as_state(before), _as_state(after)))
-        elif not (before and after):
-            # A pattern came or went, which the noxfile of a required task can bring about too.
-            found.append(Difference(_DEFINITION.label, _as_state("old"), _as_state("new")))
-        elif (listing := store.blob(before)) is None:
-            found.append(Difference(f"a file of {part.label}", _as_state(before), _as_state(after)))
-        else:
-            found += file_differences(read_listing(listing), new.matched[part].group.states())
-    return list({difference.name: difference for difference in found}.values())
-
-
-def file_differences(old: States, new: States) -> list[Difference]:
-    names = sorted(old.keys() | new.keys())
-    return [
-        Difference(name, old.get(name), new.get(name)) for name in names if old.get(name) != new.get(name)
-    ]
-
-
 _ISOLATION = Part(Topic.ISOLATION)
 _COMMAND = Part(Topic.COMMAND)
 _ARGUMENTS = Part(Topic.ARGUMENTS)
@@ -196,7 +158,3 @@ _DEFINITION = Part(Topic.DEFINITION)
 
 def _platform() -> str:
     return f"{sys.platform} {os.uname().machine if hasattr(os, 'uname') else ''}"
-
-
-def _as_state(digest: str | None) -> State | None:
-    return State(Kind.VALUE, digest) if digest else None

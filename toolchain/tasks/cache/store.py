@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import file_digest, sha256
+from io import FileIO
 
 from toolchain.base import atomic
 from toolchain.tasks.cache.entry import Entry, Result, decode_entry, decode_results
@@ -83,7 +84,7 @@ class Store:
 
 def _read(path: str) -> bytes:
     try:
-        with open(path, "rb", buffering=0) as stream:
+        with FileIO(path) as stream:
             return stream.readall()
     except OSError:
         return b""

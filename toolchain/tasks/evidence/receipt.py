@@ -17,7 +17,7 @@ from toolchain.base import files
 from toolchain.base.diagnostics import Refused, refusal
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
-from toolchain.tasks.cache.fingerprint import file_differences
+from toolchain.tasks.cache.differences import file_differences
 from toolchain.tasks.execute.outcome import Status
 from toolchain.tasks.graph.task import Isolation
 from toolchain.tasks.state.states import Kind, State, States, parsed, spelled

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from toolchain.base import files, locations, paths
 from toolchain.base.diagnostics import Findings, counted
 from toolchain.tasks import known_tools
-from toolchain.tasks.cache.fingerprint import Difference, file_differences
+from toolchain.tasks.cache.differences import Difference, file_differences
 from toolchain.tasks.evidence.receipt import Receipt, TaskRecord
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern, Selection

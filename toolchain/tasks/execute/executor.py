@@ -163,7 +163,7 @@ class Executor:
     def _scope(self, task: Task, fingerprint: Fingerprint, folder: str) -> Scope:
         keyed: set[str] = set()
         for pattern, _, group in fingerprint.matched.values():
-            if group.links:
+            if group.has_links:
                 keyed.update(paths.real(self._disk.path(name)) for name in group.names())
             else:
                 base = paths.real(self._disk.path(pattern.base))
@@ -185,7 +185,7 @@ class Executor:
         moved = []
         for pattern, excluded, before in fingerprint.matched.values():
             after = self._disk.scan(pattern, excluded)
-            if (after.stamps, after.digest) != (before.stamps, before.digest):
+            if after.packed != before.packed:
                 differing = before.files().items() ^ after.files().items()
                 moved += sorted({name for name, _ in differing})
         return list(map(changed_meanwhile, moved))

@@ -12,7 +12,7 @@ from toolchain.base import locks
 from toolchain.base.diagnostics import Findings, Refused
 from toolchain.tasks.cache.entry import Result
 from toolchain.tasks.cache.facts import Asker, Hidden
-from toolchain.tasks.cache.fingerprint import Fingerprint, Fingerprinter, differences
+from toolchain.tasks.cache.fingerprint import Fingerprint, Fingerprinter
 from toolchain.tasks.cache.store import Store
 from toolchain.tasks.execute.notes import LastRun, Notes
 from toolchain.tasks.execute.outcome import Outcome, Status, brief
@@ -96,6 +96,8 @@ class Freshness:
             return ("forced",)
         if lookup.result:
             return ("its stored result was damaged",)
+        from toolchain.tasks.cache.differences import differences
+
         last = self.notes.last_runs.get(task.name) or LastRun()
         entry = self.store.entry(lookup.fingerprint.key) or (last.key and self.store.entry(last.key))
         found = []

@@ -11,9 +11,9 @@ import time
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from toolchain.tasks.cache.entry import parsed_facts, spelled_facts
-from toolchain.tasks.cache.facts import Asker, Facts, Observed
-from toolchain.tasks.cache.fingerprint import Fingerprint, differences
+from toolchain.tasks.cache.differences import differences
+from toolchain.tasks.cache.facts import Asker, Facts, Observed, parsed_facts, spelled_facts
+from toolchain.tasks.cache.fingerprint import Fingerprint
 from toolchain.tasks.cache.key import Parts, parsed_parts, spelled_parts
 from toolchain.tasks.cache.store import Store
 from toolchain.tasks.graph import patterns
@@ -113,7 +113,7 @@ def _mark(path: str) -> None:
 
 
 def _packed(warmth: _Warmth) -> object:
-    return spelled_parts(warmth.parts), spelled_facts(warmth.facts.items()), warmth.ended, warmth.stamps
+    return spelled_parts(warmth.parts), spelled_facts(warmth.facts), warmth.ended, warmth.stamps
 
 
 def _unpacked(row: Any) -> _Warmth:

@@ -86,7 +86,7 @@ def tail_regex(tail: str) -> re.Pattern[str]:
 
 _WILDCARD = re.compile(r"[*?[{]")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-_TOKEN = re.compile(r"\*\*/|\*\*|\[!?[^]/]+\]|\{[^{}]*,[^{}]*\}|.", re.DOTALL)
+_TOKEN = r"(?s)\*\*/|\*\*|\[!?[^]/]+\]|\{[^{}]*,[^{}]*\}|."
 
 
 def _translate(glob: str) -> str:
@@ -98,7 +98,7 @@ def _translate(glob: str) -> str:
             return f"(?:{'|'.join(map(_translate, text[1:-1].split(',')))})"
         return _WILDCARDS.get(text) or re.escape(text)
 
-    return _TOKEN.sub(token, glob)
+    return re.sub(_TOKEN, token, glob)
 
 
 def _character_class(written: str) -> str:

@@ -11,7 +11,7 @@ from toolchain.tasks.execute.launching import HOST, workplace
 from toolchain.tasks.execute.processes.launch import Ended, Launch
 from toolchain.tasks.execute.processes.pool import Processes
 from toolchain.tasks.graph.task import Plan
-from toolchain.tasks.noxfile import description
+from toolchain.tasks.noxfile import description, plan_text
 from toolchain.tasks.noxfile.description import Description, Fault
 from toolchain.tasks.observe.installed import machine_of
 from toolchain.tasks.observe.judge import Scope
@@ -68,7 +68,7 @@ def _store(
     observed = Observed.of(observation.facts | {fact: asker.answer(fact) for fact in asked})
     store = Store(checkout.cache)
     with suppress(OSError):
-        store.add(key, {}, Result(observed, {}, store.put(description.to_portable(plan, checkout))))
+        store.add(key, {}, Result(observed, {}, store.put(plan_text.to_portable(plan, checkout))))
 
 
 def _holds_a_value(plan: Plan, checkout: Checkout) -> bool:
@@ -76,11 +76,11 @@ def _holds_a_value(plan: Plan, checkout: Checkout) -> bool:
     values = [
         value for value in checkout.variables(plan.variables).values() if len(value) >= _SHORTEST_SECRET
     ]
-    return any(value in text for text in description.texts_of(plan) for value in values)
+    return any(value in text for text in plan_text.texts_of(plan) for value in values)
 
 
 def _depends_on_its_place(plan: Plan, checkout: Checkout) -> bool:
     """Whether the noxfile may have built a text from its folder's name, or from a folder above it."""
     outermost = "/".join(checkout.root.split("/")[:2])
     clues = (paths.last_name(checkout.root), outermost)
-    return any(clue in text for text in map(checkout.portable, description.texts_of(plan)) for clue in clues)
+    return any(clue in text for text in map(checkout.portable, plan_text.texts_of(plan)) for clue in clues)

@@ -15,7 +15,7 @@ from toolchain.tasks.cache.store import Store
 from toolchain.tasks.execute.run import Opened
 from toolchain.tasks.graph.task import Isolation, Plan, Task
 from toolchain.tasks.known_tools import Role, known
-from toolchain.tasks.noxfile.description import from_portable
+from toolchain.tasks.noxfile.plan_text import from_portable
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.states import digest_text
 

@@ -12,7 +12,6 @@ from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.graph.task import Isolation
 from toolchain.tasks.state.disk import Disk
 from toolchain.tasks.state.memo import Memo
-from toolchain.tasks.state.states import digest_text
 
 ROOT = "\0root\0"
 """Stands for the repository's path in what other checkouts may read."""
@@ -47,8 +46,7 @@ class Checkout:
     @cached_property
     def planish_digest(self) -> str:
         """The digest of all of Planish, since a result is only as sound as the code that judged it."""
-        states = self.disk.group(Pattern(locations.PACKAGE, "")).states()
-        return digest_text(" ".join(state.content for state in states.values()))
+        return Disk(locations.PACKAGE, self.memo).group(Pattern("", "")).digest
 
     def variables(self, names: Iterable[str]) -> dict[str, str]:
         """Those of the named variables that are set. A final `*` matches any ending."""

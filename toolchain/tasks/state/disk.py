@@ -14,7 +14,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from toolchain.base import parallel, paths
 from toolchain.tasks.graph.patterns import Pattern, Selection
+from toolchain.tasks.known_tools import CACHES
 from toolchain.tasks.state.memo import Memo, Table, Tables
+from toolchain.tasks.state.proofs import Proof, proof_of
 from toolchain.tasks.state.states import (
     ABSENT,
     BareStamp,
@@ -25,6 +27,7 @@ from toolchain.tasks.state.states import (
     clock,
     parse_state,
     stamp_at,
+    value_state,
 )
 from toolchain.tasks.state.walk import Walk
 
@@ -49,19 +52,20 @@ class Group(NamedTuple):
     """Of their names and states."""
     size: int
     """How many they are."""
-    links: list[str]
-    """Where the links among them really lead."""
-    stamps: bytes
-    """Differs whenever any of them was touched."""
+    has_links: bool
     packed: bytes
     """Each one's stamp and state. Most runs need only the digest, so this is unpacked on demand."""
     scanned: int
-    is_settled: bool
-    """Whether the same stamps prove the same states."""
+    proof: tuple[list[str], bytes] | None
+    """The start of a `Proof` that the group is still the same, if stamps can show that."""
 
     def files(self) -> dict[str, Seen]:
         rows = _unpack(self.packed).items()
         return {name: Seen(Stamp._make(stamp), parse_state(state)) for name, (stamp, state) in rows}
+
+    def is_trusted(self) -> bool:
+        """Whether each file's stamp, if it is met again, proves its state."""
+        return all(seen.stamp.is_settled(self.scanned) for seen in self.files().values())
 
     def names(self) -> list[str]:
         return list(_unpack(self.packed))
@@ -72,6 +76,10 @@ class Group(NamedTuple):
     def listing(self) -> bytes:
         """What `digest` is the digest of."""
         return _listing(_unpack(self.packed))
+
+
+def listing_state(names: Iterable[str]) -> State:
+    return value_state("/".join(sorted(set(names) - CACHES)))
 
 
 def read_listing(content: bytes) -> States:
@@ -90,12 +98,13 @@ class Disk:
         self._shared = shared
         self._files = _seen_table(self._memo, "files")
         self._masked_files = _seen_table(self._memo, "masked files")
+        self._listings = _seen_table(self._memo, "listings")
         self._known_groups = Table[Group](self._memo, "groups", tuple, Group._make)
         self._answers: _Kept = {}
         self._groups: _Kept = {}
         self._bases_with_links: set[str] = set()
-        self.true_of_machine: set[Hashable] = set()
-        """Sets of facts about the machine that were found to be true since a task last ran."""
+        self.confirmed: dict[Hashable, bool] = {}
+        """For sets of facts that many tasks share, whether they were true when last asked."""
         self._epoch = 0
         self._lock = allocate_lock()
 
@@ -115,18 +124,25 @@ class Disk:
             return ABSENT
         if not stamp.is_file:
             return self._read_state(name, stamp)
-        own = self._masked_files if mask else self._files
-        if (seen := own.get(name)) and seen.stamp == stamp:
+        table = self._files_table(name, masked=mask is not None)
+        if (seen := table.get(name)) and seen.stamp == stamp:
             return seen.state
-        tables = [own, self._shared_files] if paths.is_absolute(name) and not mask else [own]
         started = clock()
-        seen = tables[-1].get(name)
-        if seen is None or seen.stamp != stamp:
-            seen = Seen(stamp, self._read_state(name, stamp, mask))
+        state = self._read_state(name, stamp, mask)
         if stamp.is_settled(started):
-            for table in tables:
-                table.set(name, seen)
-        return seen.state
+            table.set(name, Seen(stamp, state))
+        return state
+
+    def listing(self, folder: str) -> State:
+        """The names in a folder, as one value."""
+        stamp = stamp_at(self.path(folder))
+        if (seen := self._listings.get(folder)) and seen.stamp == stamp:
+            return seen.state
+        started = clock()
+        state = listing_state(self.names(folder))
+        if stamp and stamp.is_folder and stamp.is_settled(started):
+            self._listings.set(folder, Seen(stamp, state))
+        return state
 
     def group(self, pattern: Pattern, excluded: tuple[Pattern, ...] = (), inputs: bool = True) -> Group:
         """The group as it was when first asked for. `inputs` is as for a `Walk`."""
@@ -135,39 +151,43 @@ class Disk:
 
     def scan(self, pattern: Pattern, excluded: tuple[Pattern, ...] = (), inputs: bool = True) -> Group:
         """The group as it is at this moment."""
+        subject = self._subject(pattern, excluded, inputs)
+        earlier = self._known_groups.get(subject)
+        if earlier and earlier.proof and Proof(*earlier.proof).holds():
+            return earlier
         started = clock()
         walk = Walk(self.path, pattern, excluded, inputs=inputs).run()
+        rows = self._rows(walk, earlier)
+        stamps = {self.path(name): stamp for name, stamp in (walk.folders | walk.files).items()}
+        # No stamp of ours would show a change behind a link, or that something has come where nothing was.
+        proof = proof_of(stamps, started) if stamps and not walk.links else None
         if walk.links:
             self._bases_with_links.add(pattern.base)
-        # Later versions of marshal write a value that is met twice as a reference, so theirs would vary.
-        stamps = marshal.dumps((walk.names, walk.stamps), 2)
-        subject = _subject(pattern, excluded, inputs)
-        earlier = self._known_groups.get(subject)
-        if earlier and earlier.is_settled and earlier.stamps == stamps and earlier.links == walk.links:
-            return earlier
-        rows = self._rows(walk, earlier)
         digest = sha256(_listing(rows)).hexdigest()
-        newest = max(map(Stamp._make, walk.stamps), key=lambda stamp: stamp.changed, default=None)
-        is_settled = newest is None or newest.is_settled(started)
-        group = Group(digest, len(rows), walk.links, stamps, marshal.dumps(rows), started, is_settled)
-        self._known_groups.set(subject, group)
+        # Later versions of marshal give varying bytes for equal values.
+        packed = marshal.dumps(rows, 2)
+        group = Group(
+            digest, len(rows), bool(walk.links), packed, started, proof and (proof.stamped, proof.stamps)
+        )
+        if proof or not earlier or earlier.packed != packed or not earlier.is_trusted():
+            self._known_groups.set(subject, group)
         return group
 
     def look_ahead(self, patterns: Sequence[Pattern]) -> None:
         """Scan inputs on every core, if there are enough of them. This must come before any thread starts."""
-        if len(patterns) < 2 * PATTERNS_FOR_A_PROCESS:
-            return
 
         def scan_all(batch: Sequence[Pattern]) -> Tables:
             for pattern in batch:
                 self.scan(pattern)
             return self._memo.learned
 
+        if len(patterns) < 2 * PATTERNS_FOR_A_PROCESS:
+            return
         for learned in parallel.mapped(scan_all, patterns, PATTERNS_FOR_A_PROCESS):
             self._memo.absorb(learned)
         for pattern in patterns:
-            group = self._known_groups.get(_subject(pattern, (), True))
-            if group and not group.links:
+            group = self._known_groups.get(self._subject(pattern, (), True))
+            if group and not group.has_links:
                 self._groups.setdefault(pattern.base, {})[pattern.tail, (), True] = group
 
     def outputs(self, selection: Selection, scratch: tuple[Pattern, ...], *, fresh: bool = False) -> States:
@@ -190,6 +210,7 @@ class Disk:
         """Forget what these files have a bearing on."""
         with self._lock:
             self._epoch += 1
+            self.confirmed = {}
             for name in written:
                 for place in (name, *paths.parents(name), *self._bases_with_links):
                     self._answers.pop(place, None)
@@ -200,7 +221,7 @@ class Disk:
         with self._lock:
             self._epoch += 1
             self._answers.clear()
-            self.true_of_machine = set()
+            self.confirmed = {}
 
     def forget_all(self) -> None:
         """Any file may have been written."""
@@ -211,6 +232,15 @@ class Disk:
     @cached_property
     def _shared_files(self) -> Table[Seen]:
         return _seen_table(self._shared(), "files")
+
+    def _files_table(self, name: str, *, masked: bool) -> Table[Seen]:
+        if masked:
+            return self._masked_files
+        return self._shared_files if paths.is_absolute(name) else self._files
+
+    def _subject(self, pattern: Pattern, excluded: tuple[Pattern, ...], inputs: bool) -> str:
+        """The name of a group in the memo."""
+        return f"{self.root}\0{pattern.base}\0{pattern.tail}\0{excluded or ''}\0{inputs}"
 
     def _kept(
         self, kept: "_Kept", name: str, question: Hashable, find: Callable[..., Answer], *arguments: Any
@@ -230,12 +260,11 @@ class Disk:
         """The stamp and state of each file. Only those are read that the earlier group cannot vouch for."""
         known = _unpack(earlier.packed) if earlier else {}
         rows: _Rows = {}
-        for name, bare in sorted(zip(walk.names, walk.stamps, strict=True)):
-            stamp = Stamp._make(bare)
+        for name, stamp in sorted(walk.files.items()):
             old_stamp, state = known.get(name, (None, ""))
             if not (earlier and old_stamp == stamp and stamp.is_settled(earlier.scanned)):
                 state = self._read_state(name, stamp).text
-            rows[name] = (bare, state)
+            rows[name] = (tuple(stamp), state)
         return rows
 
     def _read_state(self, name: str, stamp: Stamp, mask: Mask | None = None) -> State:
@@ -273,11 +302,6 @@ def _listing(rows: _Rows) -> bytes:
     return "".join([f"{name}\0{state}\0" for name, (_, state) in rows.items()]).encode(
         errors="surrogateescape"
     )
-
-
-def _subject(pattern: Pattern, excluded: tuple[Pattern, ...], inputs: bool) -> str:
-    """The name of a group in the memo."""
-    return f"{inputs}\0{pattern.base}\0{pattern.tail}\0{excluded or ''}"
 
 
 def _seen_table(memo: Memo, name: str) -> Table[Seen]:

@@ -127,10 +127,14 @@ bare_stamp: Callable[[os.stat_result], BareStamp] = attrgetter(
 )
 
 
+def stamp_of(status: os.stat_result) -> Stamp:
+    return Stamp._make(bare_stamp(status))
+
+
 def stamp_at(path: str | bytes) -> Stamp | None:
     """The stamp of what is at a path, with no last link followed."""
     try:
-        return Stamp._make(bare_stamp(os.lstat(path)))
+        return stamp_of(os.lstat(path))
     except (OSError, ValueError):
         return None
 

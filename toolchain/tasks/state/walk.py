@@ -7,7 +7,7 @@ from collections.abc import Callable
 from toolchain.base import paths
 from toolchain.tasks.graph.patterns import Pattern, tail_regex
 from toolchain.tasks.known_tools import CACHES, GIT, MARKERS, PACKAGES
-from toolchain.tasks.state.states import BareStamp, bare_stamp
+from toolchain.tasks.state.states import Stamp, stamp_of
 
 
 class Walk:
@@ -21,8 +21,9 @@ class Walk:
         self._excluded = excluded
         self._inputs = inputs
         self._top = pattern.base.rstrip("/") + "/" if pattern.base else ""
-        self.names: list[str] = []
-        self.stamps: list[BareStamp] = []
+        self.files: dict[str, Stamp] = {}
+        self.folders: dict[str, Stamp] = {}
+        """Those that it listed, each as it was just before."""
         self.links: list[str] = []
         """Where the links on the way really lead."""
 
@@ -36,8 +37,7 @@ class Walk:
             for folder, followed in pending:
                 pending += self._visit(folder, followed)
         elif not tail and not self._is_excluded(base):
-            self.names.append(base)
-            self.stamps.append(bare_stamp(status))
+            self.files[base] = stamp_of(status)
         return self
 
     def _base_status(self, path: str) -> os.stat_result | None:
@@ -53,6 +53,7 @@ class Walk:
     def _visit(self, folder: str, followed: tuple[str, ...]) -> list[tuple[str, tuple[str, ...]]]:
         """Note a folder's files, and return its folders, each with the links that were followed to it."""
         try:
+            self.folders[folder] = stamp_of(os.stat(self._locate(folder)))
             with os.scandir(self._locate(folder)) as scan:
                 entries = list(scan)
         except (FileNotFoundError, NotADirectoryError):
@@ -66,7 +67,10 @@ class Walk:
             name = folder + entry.name
             if self._excluded and self._is_excluded(name):
                 continue
-            linked = self._inputs and entry.is_symlink() and os.path.exists(entry.path)
+            linked = self._inputs and entry.is_symlink()
+            if linked:
+                self.links.append(paths.real(entry.path))
+                linked = os.path.exists(entry.path)
             if entry.is_dir(follow_symlinks=linked):
                 if not self._may_hold_matches(name):
                     continue
@@ -76,12 +80,9 @@ class Walk:
                     inner.append((f"{name}/", (*followed, target)))
             elif (not wanted or wanted(name[len(self._top) :])) and entry.name != GIT:
                 try:
-                    self.stamps.append(bare_stamp(entry.stat(follow_symlinks=linked)))
+                    self.files[name] = stamp_of(entry.stat(follow_symlinks=linked))
                 except FileNotFoundError:
                     continue
-                self.names.append(name)
-                if linked:
-                    self.links.append(paths.real(entry.path))
         return inner
 
     def _is_excluded(self, name: str) -> bool:
@@ -102,5 +103,4 @@ class Walk:
         target = paths.real(link)
         if target in followed or paths.is_within(paths.real(os.path.dirname(link)), target):
             return None
-        self.links.append(target)
         return target
