@@ -44,6 +44,23 @@ class Trace(NamedTuple):
     """The names in each folder that it listed."""
     gaps: list[str]
     """Why the trace may be incomplete."""
+    reached_index: bool = False
+    """Whether an installer of packages used the network."""
+    refused_writes: tuple[str, ...] = ()
+    """The real paths that a task in a `Mirror` was kept from changing."""
+
+
+class Mirror(NamedTuple):
+    """A copy of the whole file system that the observer fills as the task comes to each path."""
+
+    top: str
+    """The real path P appears at `top + P`."""
+    upper: str
+    """What is at `upper + P` takes the place of P."""
+    hidden: tuple[str, ...]
+    """Real paths that are not brought in, with all under them. This hides nothing of `upper`."""
+    protected: tuple[str, ...]
+    """Real folders that the task may not change. A link that leads into one leads into the copy."""
 
 
 EMPTY = Trace([], {}, [])
