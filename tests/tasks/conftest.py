@@ -1,6 +1,7 @@
 import pytest
 
 from tests.tasks.observing import _observable  # noqa: F401
+from tests.tasks.remotes import machine  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

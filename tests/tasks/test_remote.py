@@ -3,45 +3,24 @@
 import json
 import os
 import re
-import socket
 import subprocess
+import sys
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from hashlib import sha256
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from tests.driver import REPOSITORY, needs, save, snapshot
 from tests.tasks.driver import noxfile, only, run, shell
-from tests.tasks.observing import execute
+from tests.tasks.remotes import FETCHED, free_port, keeping, outcome, reply, serving
 from toolchain.tasks.cache.entry import sealed
-from toolchain.tasks.cache.remote import patience
+from toolchain.tasks.cache.remote import client, patience
 from toolchain.tasks.cache.remote.action_result import ActionResult, decode_action_result
 
-FETCHED = ("cached", ["from the remote cache", "restored out/a"])
 DIGEST = sha256(b"one").hexdigest()
-
-
-@pytest.fixture
-def machine(tmp_path, monkeypatch):
-    """Run the task in a new checkout with an empty local cache."""
-    monkeypatch.setenv("PLANISH_ISOLATION", "tree")
-
-    def run(url, *, token="", write=False):
-        folder = tmp_path / f"machine-{len(os.listdir(tmp_path))}"
-        monkeypatch.chdir(save(folder / "checkout/in", "one").parent)
-        monkeypatch.setenv("PLANISH_CACHE", str(folder / "cache"))
-        monkeypatch.setenv("PLANISH_REMOTE_CACHE", url)
-        monkeypatch.setenv("PLANISH_REMOTE_CACHE_TOKEN", token)
-        monkeypatch.setenv("PLANISH_REMOTE_CACHE_WRITE", "1" * write)
-        done = execute("mkdir -p out; cp in out/a; echo made", "--input", "in", "--output", "out")
-        assert snapshot("out") == {"a": b"one"}
-        return done
-
-    return run
 
 
 @pytest.fixture
@@ -75,13 +54,7 @@ def test_another_machine_hits_from_nginx(machine, nginx, isolation):
 def filled(machine):
     """The address of a server that holds the task's result, and its files."""
     files = {}
-
-    def answer(request):
-        if request.command == "PUT":
-            files[request.path] = request.rfile.read(int(request.headers["Content-Length"]))
-        reply(request, 200 if request.path in files else 404, files.get(request.path, b""))
-
-    with serving(answer) as url:
+    with serving(keeping(files)) as url:
         assert outcome(machine(url, write=True)) == ("ran", [])
         yield url, files
 
@@ -124,7 +97,7 @@ def test_an_entry_can_write_only_declared_files(machine, filled, change):
     assert sorted(os.listdir("..")) == ["cache", "checkout"]
 
 
-def test_the_token_goes_to_the_one_origin(machine):
+def test_the_token_goes_to_the_one_origin(machine, monkeypatch):
     elsewhere, tokens = [], []
 
     def redirect(request):
@@ -132,6 +105,8 @@ def test_the_token_goes_to_the_one_origin(machine):
         reply(request, 307, Location=other + request.path)
 
     with serving(elsewhere.append) as other, serving(redirect) as url:
+        monkeypatch.setenv("http_proxy", other)
+        monkeypatch.setenv("no_proxy", "")
         done = machine(url, token="made-up-token", write=True)
     assert (outcome(done), tokens, elsewhere) == (
         ("ran", ["GET gave HTTP 307"]),
@@ -180,30 +155,89 @@ def test_a_server_that_is_down_or_misspelled_costs_a_warning(machine):
     assert outcome(machine("cache")) == ("ran", ["its address must start with http://, https:// or s3://"])
 
 
-def outcome(done):
-    """The status, and the cause in each warning."""
-    return only(done)[0], [d["message"].partition("this run: ")[2] for d in done.diagnostics]
+def test_one_connection_carries_every_request(machine):
+    files = {}
+    ports = []
+
+    def answer(request):
+        ports.append(request.client_address[1])
+        keeping(files)(request)
+
+    with serving(answer, "HTTP/1.1") as url:
+        assert outcome(machine(url, write=True)) == ("ran", [])
+        assert only(machine(url)) == FETCHED
+    assert [ports.count(port) for port in dict.fromkeys(ports)] == [5, 3]
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+def test_a_connection_that_closes_as_it_is_reused_is_opened_again(machine):
+    files = {}
+
+    def answer_once(request):
+        request.close_connection = hasattr(request, "used")
+        request.used = True
+        if not request.close_connection:
+            keeping(files)(request)
+
+    with serving(answer_once, "HTTP/1.1") as url:
+        assert outcome(machine(url, write=True)) == ("ran", [])
+        assert only(machine(url)) == FETCHED
 
 
-def reply(request, status, body=b"", **headers):
-    request.send_response_only(status)
-    for header in {"Content-Length": len(body), **headers}.items():
-        request.send_header(*header)
-    request.end_headers()
-    request.wfile.write(body)
+@pytest.mark.parametrize("limit", ["MAX_ENTRY_BYTES", "MAX_BLOB_BYTES"])
+def test_an_answer_that_is_too_large_is_refused(machine, filled, monkeypatch, limit):
+    url, _ = filled
+    monkeypatch.setattr(client, limit, 2)
+    assert outcome(machine(url)) == ("ran", ["it sent more than an entry or an output may hold"])
 
 
-@contextmanager
-def serving(answer):
-    methods = dict.fromkeys(("do_GET", "do_PUT"), lambda request: answer(request))
-    with ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (BaseHTTPRequestHandler,), methods)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+def test_the_path_query_and_password_of_the_address_are_sent(machine):
+    asked = []
+
+    def answer(request):
+        asked.append((re.sub("[0-9a-f]{64}", "HASH", request.path), request.headers["Authorization"]))
+        keeping({})(request)
+
+    with serving(answer) as url:
+        done = machine(url.replace("//", "//me:a%2Fb@") + "/team/?sig=a%2Bb&v=1", write=True)
+    assert outcome(done) == ("ran", [])
+    assert set(asked) == {(f"/team/{kind}/HASH?sig=a%2Bb&v=1", "Basic bWU6YS9i") for kind in ("ac", "cas")}
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "http://me:made-up@127.0.0.1:PORT",
+        "http://127.0.0.1:PORT/?sig=made-up",
+        "http://me:made-up/x@127.0.0.1:PORT",
+        "http://me:made-up#x@127.0.0.1:PORT",
+        "http://me:[made-up]@127.0.0.1:PORT",
+        "http://me:made-up\N{ACCOUNT OF}@127.0.0.1:PORT",
+        "me:made-up@127.0.0.1:PORT",
+    ],
+)
+def test_a_secret_in_the_address_reaches_no_message(machine, address):
+    done = machine(address.replace("PORT", str(free_port())), write=True)
+    assert done.codes == ["cache/remote-failed"]
+    assert "made-up" not in done.stdout + done.stderr
+
+
+def test_a_run_with_no_remote_loads_none_of_its_code():
+    argv = [sys.executable, "-X", "importtime", "-m", "toolchain", "exec", "--", "true"]
+    loaded = subprocess.run(argv, capture_output=True, text=True, check=True).stderr
+    assert "toolchain.tasks.cache.store" in loaded
+    assert re.findall(r"cache\.remote|urllib3|botocore", loaded) == []
+
+
+def test_a_server_that_still_drips_does_not_keep_planish_from_ending(monkeypatch):
+    def drip(request):
+        with suppress(OSError):
+            request.wfile.write(b"HTTP/1.1 200 OK\r\nX: ")
+            while request.wfile.write(b"x"):
+                time.sleep(0.02)
+
+    hurry = f"import {patience.__name__} as patience; patience.PATIENCE_SECONDS = 0.2"
+    argv = [sys.executable, "-c", f"{hurry}; from toolchain.cli import main; main()", "exec", "--", "true"]
+    with serving(drip) as url:
+        monkeypatch.setenv("PLANISH_REMOTE_CACHE", url)
+        done = subprocess.run(argv, capture_output=True, text=True, timeout=30, check=True)
+    assert "it is too slow" in done.stdout + done.stderr

@@ -3,11 +3,14 @@
 A backend verifies nothing, and need not limit time or size. `Remote` does that for all of them.
 """
 
+import re
 from collections.abc import Generator
 from typing import BinaryIO, Protocol
 
 CHUNK_BYTES = 1 << 16
 IDLE_CONNECTIONS = 64
+
+_UP_TO_A_PASSWORD = re.compile(r"\S*@")
 
 
 class Backend(Protocol):
@@ -24,4 +27,4 @@ def first_cause(error: BaseException) -> OSError:
     """Return the failure behind a library's error, whose own text may quote the whole address."""
     while not isinstance(error, OSError) and (cause := error.__cause__ or error.__context__):
         error = cause
-    return OSError(getattr(error, "strerror", None) or str(error))
+    return OSError(_UP_TO_A_PASSWORD.sub("", getattr(error, "strerror", None) or str(error)))

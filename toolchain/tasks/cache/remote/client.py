@@ -6,7 +6,6 @@ still written to, so that the rerun mends what was damaged.
 """
 
 import os
-import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -30,7 +29,6 @@ MAX_BLOB_BYTES = 4 << 30
 
 # What a damaged or missing answer raises, as against no answer at all.
 _WRONG = (ValueError, TypeError, LookupError, AttributeError, RecursionError, FileNotFoundError)
-_USER_AND_PASSWORD = re.compile(r"(?<=://)\S*@")
 
 T = TypeVar("T")
 
@@ -87,8 +85,7 @@ class Remote:
                 self._fetching = False
                 self._writing &= isinstance(error, _WRONG)
             if is_first:
-                # botocore quotes `AWS_ENDPOINT_URL` in some of its errors.
-                cause = _USER_AND_PASSWORD.sub("", getattr(error, "strerror", None) or str(error))
+                cause = getattr(error, "strerror", None) or error
                 message = f"the remote cache is left out of this run: {cause}"
                 self._findings.warn("cache/remote-failed", message, help="check PLANISH_REMOTE_CACHE")
 

@@ -68,5 +68,5 @@ def _failures(action: str) -> Iterator[None]:
         code = error.response.get("Error", {}).get("Code")
         failure = FileNotFoundError if code == "NoSuchKey" else OSError
         raise failure(f"{action} gave {code}") from None
-    except (BotoCoreError, HTTPError) as error:
+    except (BotoCoreError, HTTPError, ValueError) as error:
         raise first_cause(error) from None
