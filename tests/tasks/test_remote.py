@@ -221,6 +221,14 @@ def test_a_secret_in_the_address_reaches_no_message(machine, address):
     assert "made-up" not in done.stdout + done.stderr
 
 
+def test_the_workflow_of_the_manual_is_valid():
+    (workflow,) = re.findall(
+        r"```yaml\n(.*?)```", (REPOSITORY / "docs/remote-cache.md").read_text(), re.DOTALL
+    )
+    done = subprocess.run([needs("actionlint"), "-"], input=workflow, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
 def test_a_run_with_no_remote_loads_none_of_its_code():
     argv = [sys.executable, "-X", "importtime", "-m", "toolchain", "exec", "--", "true"]
     loaded = subprocess.run(argv, capture_output=True, text=True, check=True).stderr

@@ -7,6 +7,7 @@ import sys
 import threading
 from contextlib import suppress
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 from botocore.config import Config
@@ -71,14 +72,20 @@ def seaweedfs(tmp_path, monkeypatch):
         with suppress(BotoCoreError, ClientError):
             client.create_bucket(Bucket="builds")
         with suppress(BotoCoreError, ClientError):
-            return client.put_object(Bucket="builds", Key="ready", Body=b"x" * 100_000)
+            return client.put_object(Bucket="builds", Key="ready", Body=b"x")
 
     with subprocess.Popen(argv, cwd=home) as process:
         try:
             until(takes_a_file)
+            # A new server takes its first file at once, and holds back the second until it has warmed up.
+            until(takes_a_file)
             yield client
         finally:
             process.kill()
+            for service in services:
+                Path(f"/tmp/seaweedfs-{service}-grpc-{ports[f'{service}.port.grpc']}.sock").unlink(
+                    missing_ok=True
+                )
 
 
 @pytest.mark.slow
