@@ -23,6 +23,8 @@ class Role(Enum):
     """A variable that every task gets outside its key."""
     REGISTRY = auto()
     """The same, for a variable whose value may hold a password."""
+    PUBLIC = auto()
+    """A variable whose value is never masked. This does not hand it to tasks."""
     SETTING = auto()
     """`NAME=VALUE`, which every task gets unless it declares that variable."""
     FRESH = auto()
@@ -79,6 +81,10 @@ TABLE = (
         "they say how to reach a registry, and not what it serves"),
     Row("system", Role.REGISTRY, "SSL_CERT_FILE NODE_EXTRA_CA_CERTS PIP_CERT",
         "they say how to trust a registry, and not what it serves"),
+    Row("system", Role.PUBLIC, "LANG LANGUAGE LC_ALL LC_CTYPE TZ TERM COLORTERM USER LOGNAME PATH",
+        "they describe the machine, and their values are common in logs"),
+    Row("GitHub", Role.PUBLIC, "GITHUB_SHA GITHUB_REF GITHUB_REF_NAME GITHUB_REPOSITORY GITHUB_JOB",
+        "they say what was built"),
     Row("system", Role.FRESH, "TMPDIR= TEMP= TMP=",
         "what an earlier run left in the temporary folder must not decide this one"),
     Row("system", Role.READ_BY_C, "LANG LC_ TZ LD_",
@@ -111,6 +117,8 @@ TABLE = (
         "it decides what is imported"),
     Row("Python", Role.READ_BY_C, "PYTHON",
         "the interpreter reads them before `os.environ` exists"),
+    Row("Python", Role.SETTING, "PYTHONUNBUFFERED=1",
+        "otherwise what it prints into a pipe comes late, and after what it prints to standard error"),
     Row("Python", Role.CACHE, "__pycache__",
         "bytecode stands for its source, which is observed"),
     Row("venv", Role.KEYED, "VIRTUAL_ENV",

@@ -127,7 +127,7 @@ def _run_aside(opened: Opened, tasks: list[str], jobs: int, tamper: Tamper | Non
 def _says(outcome: Outcome, text: str) -> bool:
     """Our own words about a task hold its name, which must not pass for the expected text."""
     ours = _notes(outcome).replace(f"`{outcome.name}`", "")
-    return _encoded(text) in outcome.log or text in ours
+    return _encoded(text) in bytes(outcome.log) or text in ours
 
 
 def _output(outcomes: Sequence[Outcome]) -> bytes:

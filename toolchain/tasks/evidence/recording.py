@@ -15,16 +15,13 @@ from toolchain.tasks.cache.facts import About, Facts
 from toolchain.tasks.cache.fingerprint import Fingerprinter, Matched
 from toolchain.tasks.evidence.controls import Trial
 from toolchain.tasks.evidence.receipt import ControlRecord, Input, Record, TaskRecord, receipt_files
-from toolchain.tasks.execute import environment
+from toolchain.tasks.execute import masking
 from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.execute.run import Opened
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Task, TaskKind
 from toolchain.tasks.observe.installed import MarkedOnDisk, Tools, machine_of
 from toolchain.tasks.state.states import ABSENT, States
-
-_SECRET_NAME = re.compile("TOKEN|SECRET|PASS|CREDENTIAL|AUTH|_KEY", re.IGNORECASE)
-_SHORTEST_GUESSED_SECRET = 8
 
 
 class Recorder:
@@ -36,7 +33,7 @@ class Recorder:
         self._plan, self._checkout = opened
         self._command = command
         self._tools = Tools(machine_of(self._checkout), MarkedOnDisk())
-        self._secrets = _secret_names(opened)
+        self._secrets = masking.secrets_of_receipt(self._plan.tasks.values(), command, self._checkout)
         self._commit, self._dirty = git.head(Path(self._plan.root))
         self._noxfile = self._checkout.disk.files(self._plan.reads)
         self._logs: dict[str, bytes] = {}
@@ -117,7 +114,7 @@ class Recorder:
         return path
 
     def _masked(self, text: bytes) -> bytes:
-        return environment.masked(text, self._secrets, self._checkout)
+        return masking.masked(text, self._secrets)
 
 
 def _require_free(folder: Path) -> None:
@@ -131,16 +128,6 @@ def _require_free(folder: Path) -> None:
     except OSError as error:
         error.filename = files.shown(folder)
         raise
-
-
-def _secret_names(opened: Opened) -> list[str]:
-    """A plain session sees every variable, so whatever is named like a secret counts too."""
-    tasks = opened.plan.tasks.values()
-    environ = opened.checkout.environ
-    keyed = opened.checkout.variables(name for task in tasks for name in task.env)
-    suspects = (*filter(_SECRET_NAME.search, environ), *keyed)
-    guessed = [name for name in suspects if len(environ[name]) >= _SHORTEST_GUESSED_SECRET]
-    return guessed + [name for task in tasks for name in task.passenv]
 
 
 def _input(matched: Matched) -> Input:

@@ -20,7 +20,7 @@ from toolchain.tasks.cache.store import Store
 from toolchain.tasks.copy.tree import Tree
 from toolchain.tasks.execute import outputs
 from toolchain.tasks.execute.launching import Launcher, workplace
-from toolchain.tasks.execute.outcome import Outcome, Status
+from toolchain.tasks.execute.outcome import UNWATCHED, Log, Outcome, Status, Watcher
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.rules import Owners
 from toolchain.tasks.graph.task import Isolation, Plan, Task, TaskKind
@@ -34,12 +34,14 @@ Tamper = Callable[[Task, Tree], None]
 
 
 class Checker:
-    def __init__(self, plan: Plan, checkout: Checkout, tamper: Tamper | None = None) -> None:
+    def __init__(
+        self, plan: Plan, checkout: Checkout, tamper: Tamper | None = None, watcher: Watcher = UNWATCHED
+    ) -> None:
         self.plan = plan
         self.checkout = checkout
         self._tamper = tamper
         self._fingerprinter = Fingerprinter(plan, checkout)
-        self._launcher = Launcher(plan, checkout)
+        self._launcher = Launcher(plan, checkout, watcher)
         self._folder = tempfile.TemporaryDirectory(prefix="planish-")
         self._products = Store(self._folder.name)
         self._owners = Owners(plan)
@@ -55,7 +57,7 @@ class Checker:
     def perform(self, task: Task) -> Outcome:
         findings = Findings()
         started = time.monotonic()
-        log = b""
+        log = Log()
         fingerprint = None
         with findings.collecting():
             if task.kind is TaskKind.PLAIN:
@@ -77,7 +79,7 @@ class Checker:
         self._launcher.processes.close()
         self._folder.cleanup()
 
-    def _run(self, task: Task, findings: Findings) -> tuple[bytes, Fingerprint]:
+    def _run(self, task: Task, findings: Findings) -> tuple[Log, Fingerprint]:
         required = self.plan.requirements(task)
         overlaid = patterns.select(tuple(text for other in required for text in other.outputs))
         matched = self._fingerprinter.match(task, Isolation.TREE, overlaid=overlaid)

@@ -19,7 +19,7 @@ from toolchain.tasks.execute import outputs
 from toolchain.tasks.execute.freshness import Freshness, Lookup
 from toolchain.tasks.execute.launching import Launcher, workplace
 from toolchain.tasks.execute.notes import LastRun, Mishap
-from toolchain.tasks.execute.outcome import Outcome, Status
+from toolchain.tasks.execute.outcome import Log, Outcome, Status
 from toolchain.tasks.execute.outputs import Outputs
 from toolchain.tasks.execute.scratch import Scratch
 from toolchain.tasks.graph import patterns
@@ -37,7 +37,7 @@ MOST_UNDECLARED = 10
 
 
 class _Run(NamedTuple):
-    log: bytes
+    log: Log
     observation: Observation
     made: States
     products: Disk
@@ -52,7 +52,7 @@ class Executor:
         self._disk = freshness.checkout.disk
         self._owners = Owners(self._plan)
         self._machine = machine_of(self._checkout)
-        self.launcher = Launcher(self._plan, self._checkout)
+        self.launcher = Launcher(self._plan, self._checkout, freshness.watcher)
         self._remote = None
         if self._checkout.environ.get("PLANISH_REMOTE_CACHE"):
             from toolchain.tasks.cache.remote import Remote
@@ -77,7 +77,7 @@ class Executor:
         asker = self._freshness.asker(task)
         result = self._remote.fetch(lookup.fingerprint.key, task, lambda it: asker.confirms(it.observed))
         if result:
-            self._store(lookup.fingerprint, result, b"", None)
+            self._store(lookup.fingerprint, result, Log(), None)
         return lookup._replace(result=result)
 
     def _execute(self, task: Task, lookup: Lookup) -> Outcome:
@@ -190,12 +190,12 @@ class Executor:
                 moved += sorted({name for name, _ in differing})
         return list(map(changed_meanwhile, moved))
 
-    def _store(self, fingerprint: Fingerprint, result: Result, log: bytes, products: Disk | None) -> Result:
+    def _store(self, fingerprint: Fingerprint, result: Result, log: Log, products: Disk | None) -> Result:
         """Put a pass into the store. With no `products`, its blobs are there already."""
         store = self._freshness.store
         try:
             if products:
-                result = result._replace(log=store.put(log) if log else "")
+                result = result._replace(log=store.put(log.to_blob()) if log else "")
                 for path, state in result.outputs.items():
                     if state.is_file:
                         store.put_chunks(state.content, file_chunks(products.path(path)))

@@ -15,7 +15,7 @@ from toolchain.tasks.cache.facts import Asker, Hidden
 from toolchain.tasks.cache.fingerprint import Fingerprint, Fingerprinter
 from toolchain.tasks.cache.store import Store
 from toolchain.tasks.execute.notes import LastRun, Notes
-from toolchain.tasks.execute.outcome import Outcome, Status, brief
+from toolchain.tasks.execute.outcome import UNWATCHED, Log, Outcome, Status, Watcher, brief
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Isolation, Plan, Task, TaskKind
 from toolchain.tasks.state.checkout import Checkout
@@ -31,11 +31,14 @@ class Lookup(NamedTuple):
 
 
 class Freshness:
-    def __init__(self, plan: Plan, checkout: Checkout, findings: Findings, *, force: bool) -> None:
+    def __init__(
+        self, plan: Plan, checkout: Checkout, findings: Findings, *, force: bool, watcher: Watcher = UNWATCHED
+    ) -> None:
         self.plan = plan
         self.checkout = checkout
         self.findings = findings
         self.force = force
+        self.watcher = watcher
         self.store = Store(checkout.cache)
         self.notes = Notes(checkout.memo)
         self.fingerprinter = Fingerprinter(plan, checkout)
@@ -57,8 +60,8 @@ class Freshness:
         isolation, fingerprint, result = lookup
         if result is None:
             return None
-        log = self.store.blob(result.log) if result.log else b""
-        if log is None:
+        log = self._log(result)
+        if log is None or self._lacks_exact_log(result):
             return None
         reasons = ["from the remote cache"] if result.remote else []
         # Under the lock, another run may just have changed what we saw on disk earlier.
@@ -79,7 +82,7 @@ class Freshness:
 
         try:
             lookup = self.look_up(task)
-            if lookup.result is None:
+            if lookup.result is None or self._lacks_exact_log(lookup.result):
                 return Outcome(task.name, Status.NOT_RUN, lookup.isolation, self.reasons(task, lookup))
             outputs = Outputs(task, self.plan, self.checkout)
             wrong, stale = outputs.changes(self._on_disk(task), lookup.result.outputs, self.store.source)
@@ -94,6 +97,8 @@ class Freshness:
             return ("it is never cached",)
         if self.force:
             return ("forced",)
+        if lookup.result and self._lacks_exact_log(lookup.result):
+            return ("its stored output was masked, cut or merged",)
         if lookup.result:
             return ("its stored result was damaged",)
         from toolchain.tasks.cache.differences import differences
@@ -148,6 +153,14 @@ class Freshness:
             if not ours:
                 raise KeyboardInterrupt
             yield
+
+    def _log(self, result: Result) -> Log | None:
+        blob = self.store.blob(result.log) if result.log else b""
+        return None if blob is None else Log.from_blob(blob)
+
+    def _lacks_exact_log(self, result: Result) -> bool:
+        log = self._log(result) if self.watcher.verbatim else None
+        return log is not None and not log.is_exact
 
     def _are_in_place(self, task: Task, outputs: States) -> bool:
         """Whether the disk holds just these outputs, and we know that we wrote them."""

@@ -6,14 +6,17 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from toolchain.base import paths
 from toolchain.base.diagnostics import Findings
 from toolchain.tasks.copy.tree import Tree
-from toolchain.tasks.execute import environment
-from toolchain.tasks.execute.processes.launch import Ended, Launch
+from toolchain.tasks.execute import environment, masking
+from toolchain.tasks.execute.outcome import UNWATCHED, Log, Watcher
+from toolchain.tasks.execute.processes.launch import Launch
 from toolchain.tasks.execute.processes.pool import Processes
 from toolchain.tasks.graph.task import Plan, Task, TaskKind
+from toolchain.tasks.observe.trace import EMPTY, Trace
 from toolchain.tasks.state.checkout import Checkout
 
 HOST = [sys.executable, "-P", "-m", "toolchain.tasks.noxfile.host"]
@@ -27,15 +30,23 @@ def workplace() -> Iterator[str]:
         yield paths.real(folder)
 
 
+class Ran(NamedTuple):
+    status: int | None
+    log: Log
+    timed_out: bool = False
+    trace: Trace = EMPTY
+
+
 class Launcher:
-    def __init__(self, plan: Plan, checkout: Checkout) -> None:
+    def __init__(self, plan: Plan, checkout: Checkout, watcher: Watcher = UNWATCHED) -> None:
         self.plan = plan
         self.checkout = checkout
+        self.watcher = watcher
         self.processes = Processes()
 
     def run(
         self, task: Task, folder: str, findings: Findings, *, tree: Tree | None = None, observe: bool = False
-    ) -> Ended:
+    ) -> Ran:
         """Run a task with a `workplace`, and mask the secrets in its log. A failure joins `findings`."""
         temporary = f"{folder}/tmp"
         os.mkdir(temporary)
@@ -48,7 +59,7 @@ class Launcher:
         place = self.plan.place(task.line)
         if not os.path.isdir(cwd):
             findings.error("task/invalid", f"`{task.name}`: its `cwd`, `{task.cwd}`, is not a folder", place)
-            return Ended(1, b"")
+            return Ran(1, Log())
         ended = self.processes.run(Launch(argv, cwd, {**env, "PWD": cwd}, task.timeout, observe))
         if ended.timed_out:
             findings.error("task/timed-out", f"`{task.name}` was ended after {task.timeout:g} seconds", place)
@@ -61,7 +72,8 @@ class Launcher:
             findings.error("task/failed", f"`{task.name}` failed with {how}", place, help)
         elif task.kind is not TaskKind.COMMAND and not _all_passed(os.path.join(temporary, _REPORT)):
             findings.error("task/skipped", f"`{task.name}` was skipped, and a skip is not a pass", place)
-        return ended._replace(log=environment.masked(ended.log, task.passenv, self.checkout))
+        log = Log(masking.masked(ended.log, masking.secrets_of_log(task, env, self.checkout)))
+        return Ran(ended.status, log, ended.timed_out, ended.trace)
 
     def _environment(self, task: Task, temporary: str) -> dict[str, str]:
         if task.kind is TaskKind.PLAIN:

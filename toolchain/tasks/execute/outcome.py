@@ -1,6 +1,8 @@
-"""What became of a task in one run."""
+"""What became of a task in one run, what it printed, and who is told meanwhile."""
 
-from enum import StrEnum
+from collections.abc import Iterable, Iterator
+from enum import IntEnum, StrEnum
+from itertools import cycle, pairwise
 from typing import NamedTuple
 
 from toolchain.base.diagnostics import Diagnostic, counted
@@ -18,13 +20,69 @@ class Status(StrEnum):
     NOT_RUN = "not-run"
 
 
+class Stream(IntEnum):
+    OUT = 1
+    ERROR = 2
+
+
+class Log(bytes):
+    """What a task printed, with its secrets masked."""
+
+    turns: tuple[int, ...] | None
+    """The offsets at which it turns from one stream to the other, starting with standard output.
+
+    None if the streams cannot be told from it exactly, because they were merged, masked or cut.
+    """
+
+    def __new__(cls, text: bytes = b"", turns: Iterable[int] | None = None) -> "Log":
+        log = super().__new__(cls, text)
+        log.turns = None if turns is None else tuple(turns)
+        return log
+
+    @property
+    def is_exact(self) -> bool:
+        return self.turns is not None or not self
+
+    def pieces(self) -> Iterator[tuple[Stream, bytes]]:
+        bounds = pairwise((0, *(self.turns or ()), len(self)))
+        for stream, (start, end) in zip(cycle(Stream), bounds):
+            yield stream, self[start:end]
+
+    def to_blob(self) -> bytes:
+        """The log as the store keeps it: a line with its turns, and then its text."""
+        turns = b"?" if self.turns is None else b" ".join(b"%d" % turn for turn in self.turns)
+        return turns + b"\n" + self
+
+    @classmethod
+    def from_blob(cls, blob: bytes) -> "Log":
+        line, _, text = blob.partition(b"\n")
+        turns = line.split()
+        return cls(text, map(int, turns) if all(map(bytes.isdigit, turns)) else None)
+
+
+class Watcher:
+    """Is told of each process of a task, from the thread that runs it. This one does nothing."""
+
+    verbatim = False
+    """Whether it needs the two streams apart and unmasked. Only an exact log is then replayed."""
+
+    def started(self, name: str) -> None:
+        """One task may start several processes, one after the other."""
+
+    def printed(self, name: str, stream: Stream, chunk: bytes) -> None:
+        """Unless the watcher is `verbatim`, the chunk is masked, and both streams count as `OUT`."""
+
+
+UNWATCHED = Watcher()
+
+
 class Outcome(NamedTuple):
     name: str
     status: Status
     isolation: Isolation
     reasons: tuple[str, ...] = ()
     """Why it ran, or did not."""
-    log: bytes = b""
+    log: Log = Log()
     seconds: float = 0
     diagnostics: tuple[Diagnostic, ...] = ()
     fingerprint: Fingerprint | None = None
@@ -40,6 +98,7 @@ class Outcome(NamedTuple):
             "status": self.status.value,
             "isolation": self.isolation.value,
             "reasons": list(self.reasons),
+            "seconds": round(self.seconds, 3),
         }
 
 

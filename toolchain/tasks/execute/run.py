@@ -9,7 +9,7 @@ from toolchain.base.parallel import cores
 from toolchain.tasks.execute import schedule
 from toolchain.tasks.execute.engine import Engine
 from toolchain.tasks.execute.freshness import Freshness
-from toolchain.tasks.execute.outcome import Outcome
+from toolchain.tasks.execute.outcome import UNWATCHED, Outcome, Watcher
 from toolchain.tasks.graph.task import Plan
 from toolchain.tasks.state.checkout import Checkout
 
@@ -19,6 +19,7 @@ class Options(NamedTuple):
     force: bool = False
     dry_run: bool = False
     check: bool = False
+    watcher: Watcher = UNWATCHED
 
 
 class Opened(NamedTuple):
@@ -40,9 +41,9 @@ def run(
     if options.check:
         from toolchain.tasks.execute.checking import Checker
 
-        with closing(Checker(plan, checkout)) as checker:
+        with closing(Checker(plan, checkout, watcher=options.watcher)) as checker:
             return schedule.run(plan, names, checker, jobs, reported)
-    freshness = Freshness(plan, checkout, findings, force=options.force)
+    freshness = Freshness(plan, checkout, findings, force=options.force, watcher=options.watcher)
     with closing(Engine(freshness)) as engine:
         if options.dry_run:
             return schedule.foresee(plan, names, freshness.foresee, reported)
