@@ -57,6 +57,14 @@ class Role(Enum):
     """A folder within one of those, whose files are."""
     HARMLESS_SOCKET = auto()
     """A part of the path of a socket whose server decides no result."""
+    INSTALLER = auto()
+    """The name of a program, less any version, that may reach a package index."""
+    INSTALLER_SCRIPT = auto()
+    """The same for a script or a module that an interpreter runs, or the title that it gives itself."""
+    INTERPRETER = auto()
+    """The name of a program, less any version, that runs such scripts."""
+    NOT_INSTALLING = auto()
+    """A word on an installer's command line that makes it change the index, and not fetch from it."""
 
 
 class Row(NamedTuple):
@@ -173,6 +181,19 @@ TABLE = (
         "they are its locks and its record of what was used when"),
     Row("Java", Role.HOME, "JAVA_HOME",
         "it chooses the JDK"),
+
+    Row("installers", Role.INSTALLER, "uv uvx pnpm cargo rustup go mamba micromamba pixi",
+        "they fetch packages themselves, and run a project's code only in other processes"),
+    Row("Python", Role.INSTALLER_SCRIPT, "pip __pip-runner__.py pipenv poetry pdm conda",
+        "they fetch packages; pip starts its runner to install what a build needs"),
+    Row("Node", Role.INSTALLER_SCRIPT, "npm npm-cli.js npx npx-cli.js corepack corepack.js",
+        "they fetch packages, and run a project's code only in other processes"),
+    Row("pnpm, yarn", Role.INSTALLER_SCRIPT, "pnpm pnpm.js pnpm.cjs pnpm.mjs yarn yarn.js yarn.cjs",
+        "they fetch packages, and run a project's code only in other processes"),
+    Row("Python, Node", Role.INTERPRETER, "python pypy node nodejs",
+        "what they do depends on the script"),
+    Row("installers", Role.NOT_INSTALLING, "publish unpublish deprecate dist-tag yank",
+        "a replay would leave the index as it was"),
 )
 # fmt: on
 

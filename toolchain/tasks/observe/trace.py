@@ -17,13 +17,18 @@ class Use(IntEnum):
     READ = 2
     """It read, ran, linked or renamed what was there, before it wrote there itself."""
     WROTE = 4
-    """It made, emptied, replaced or removed it."""
+    """It made, emptied, replaced, removed or renamed it."""
     READ_LATER = 8
     """It read the file after it had written there."""
     APPENDED = 16
     """It added to the file without emptying it."""
     FOUND_FREE = 32
     """It made a call whose result tells that nothing was there."""
+    CHANGED = 64
+    """It opened what was there to write in place, cut it, or set its mode, owner, times or attributes.
+
+    Opening a file only to append to it is `APPENDED` alone.
+    """
 
 
 class Access(NamedTuple):

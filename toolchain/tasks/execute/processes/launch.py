@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from toolchain.tasks.observe.trace import EMPTY, Trace
+from toolchain.tasks.observe.trace import EMPTY, Mirror, Trace
 
 MAX_LOG_BYTES = 32 << 20
 NOT_STARTED = 127
@@ -14,6 +14,8 @@ class Launch(NamedTuple):
     env: dict[str, str]
     timeout: float | None = None
     observe: bool = False
+    mirror: Mirror | None = None
+    """With one the task is always observed, and `cwd` is under its `top`."""
 
 
 class Ended(NamedTuple):

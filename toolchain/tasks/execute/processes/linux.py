@@ -37,7 +37,7 @@ class LinuxRunner:
         os.close(their_output)
 
     def run(self, launch: Launch) -> Ended:
-        request = marshal.dumps(tuple(launch))
+        request = marshal.dumps(launch._asdict() | {"mirror": launch.mirror and tuple(launch.mirror)})
         assert self._worker.stdin
         with suppress(BrokenPipeError):
             self._worker.stdin.write(len(request).to_bytes(_SIZE_BYTES) + request)
@@ -51,9 +51,10 @@ class LinuxRunner:
         accesses = [
             Access(path, before and Stamp._make(before), uses) for path, before, uses in reply["paths"]
         ]
-        return Ended(
-            reply["status"], log, reply["timed_out"], Trace(accesses, reply["listings"], reply["gaps"])
+        trace = Trace(
+            accesses, reply["listings"], reply["gaps"], reply["reached_index"], reply["refused_writes"]
         )
+        return Ended(reply["status"], log, reply["timed_out"], trace)
 
     def stop(self) -> None:
         self._worker.terminate()

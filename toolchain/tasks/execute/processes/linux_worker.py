@@ -12,7 +12,9 @@ import time
 
 from toolchain.tasks.execute.processes.launch import NOT_STARTED, Launch
 from toolchain.tasks.observe.linux import kernel, tracer
-from toolchain.tasks.observe.trace import Unobservable
+from toolchain.tasks.observe.linux.accesses import Accesses
+from toolchain.tasks.observe.linux.mirror import Copy
+from toolchain.tasks.observe.trace import Mirror, Unobservable, Use
 
 
 class Worker:
@@ -28,7 +30,7 @@ class Worker:
         os.set_inheritable(answers, False)
         with open(answers, "wb") as stream:
             while self.stopped_by != signal.SIGTERM and (size := int.from_bytes(sys.stdin.buffer.read(4))):
-                launch = Launch._make(marshal.loads(sys.stdin.buffer.read(size)))
+                launch = _launch_of(sys.stdin.buffer.read(size))
                 answer = marshal.dumps(self.run(launch))
                 stream.write(len(answer).to_bytes(4) + answer)
                 stream.flush()
@@ -43,13 +45,14 @@ class Worker:
 
     def run(self, launch: Launch) -> dict[str, object]:
         self.stopped_by = 0
+        copy = _copy_for(launch)
         wait, go = os.pipe()
         if not (child := os.fork()):
             os.close(go)
             _become_task(launch, wait)
         self.child = child
         signal.setitimer(signal.ITIMER_REAL, launch.timeout or 0)
-        follower = tracer.Tracer()
+        follower = tracer.Tracer(copy)
         try:
             if launch.observe:
                 kernel.seize(child)
@@ -75,12 +78,29 @@ class Worker:
                 os.fsdecode(path): list(map(os.fsdecode, names)) for path, names in seen.listings.items()
             },
             "gaps": sorted(follower.gaps),
+            "reached_index": follower.sockets.reached_index,
+            "refused_writes": tuple(sorted(map(os.fsdecode, copy.refused))) if copy else (),
         }
+
+
+def _launch_of(request: bytes) -> Launch:
+    launch = Launch(**marshal.loads(request))
+    return launch._replace(observe=True, mirror=Mirror._make(launch.mirror)) if launch.mirror else launch
+
+
+def _copy_for(launch: Launch) -> Copy | None:
+    """Start the copy of a task that runs in a mirror, with its working directory in it."""
+    if launch.mirror is None:
+        return None
+    copy = Copy(launch.mirror, launch.env.get("TMPDIR"))
+    Accesses(copy).look(os.fsencode(launch.cwd), Use.LOOKED, follow=True)
+    return copy
 
 
 def _become_task(launch: Launch, wait: int) -> None:
     """Turn this fork into the task, once a byte on `wait` says that the tracer is ready."""
-    argv, cwd, env, _, observe = launch
+    argv = launch.argv
+    env = launch.env
     reason = "no such program on PATH"
     try:
         os.setsid()
@@ -88,10 +108,10 @@ def _become_task(launch: Launch, wait: int) -> None:
         for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT):
             signal.signal(number, signal.SIG_DFL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.chdir(cwd)
+        os.chdir(launch.cwd)
         if not os.read(wait, 1):
             os._exit(1)
-        if observe and not kernel.install_filter():
+        if launch.observe and not kernel.install_filter():
             os._exit(tracer.FILTER_REFUSED)
         for folder in [""] if "/" in argv[0] else env.get("PATH", os.defpath).split(":"):
             try:

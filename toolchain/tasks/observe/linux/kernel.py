@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import os
+import signal
 import struct
 from typing import NamedTuple
 
@@ -13,14 +14,22 @@ WAIT_ALL = 0x40000000
 PAGE = 4096
 EVENT_SECCOMP = 7
 EVENT_STOP = 128
+CALL_RETURNED = signal.SIGTRAP | 0x80
+"""The signal of the stop that `resume_until_return` leads to."""
 
+_PTRACE_POKEUSER = 6
 _PTRACE_CONT = 7
+_PTRACE_SYSCALL = 24
+_PTRACE_SETREGSET = 0x4205
 _PTRACE_SEIZE = 0x4206
 _PTRACE_LISTEN = 0x4208
 _PTRACE_GET_SYSCALL_INFO = 0x420E
 _TRACE_FORK, _TRACE_VFORK, _TRACE_CLONE, _TRACE_EXEC, _TRACE_SECCOMP = 0x2, 0x4, 0x8, 0x10, 0x80
+_MARK_CALL_STOPS = 0x1
 _KILL_IF_WE_DIE = 0x100000
 _OPTIONS = _TRACE_FORK | _TRACE_VFORK | _TRACE_CLONE | _TRACE_EXEC | _TRACE_SECCOMP | _KILL_IF_WE_DIE
+_X86_RAX, _X86_ORIG_RAX = 80, 120
+_NT_PRSTATUS, _NT_ARM_SYSTEM_CALL = 1, 0x404
 _PR_SET_PDEATHSIG = 1
 _PR_SET_SECCOMP = 22
 _PR_SET_CHILD_SUBREAPER = 36
@@ -34,6 +43,7 @@ _process_vm_readv = _libc.process_vm_readv
 _libc.prctl.argtypes = [ctypes.c_long] * 5
 
 _INFO = struct.Struct("4xI16xQ6Q")
+_RESULT = struct.Struct("24xq")
 _info = ctypes.create_string_buffer(128)
 _text = ctypes.create_string_buffer(PAGE)
 _local_vector = (ctypes.c_ulong * 2)(ctypes.addressof(_text), PAGE)
@@ -60,7 +70,7 @@ def signal_when_parent_dies(signal: int) -> None:
 
 
 def install_filter() -> bool:
-    """Make this process and its descendants stop at the calls that name a path. False if that is refused."""
+    """Make this process and its descendants stop at all but the harmless calls. False if refused."""
     refused = _libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     return not (
         refused or _libc.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(_filter), 0, 0)
@@ -70,12 +80,42 @@ def install_filter() -> bool:
 def seize(pid: int) -> None:
     if not syscalls.ARCH:
         raise Unobservable(f"the observer does not know {syscalls.MACHINE}")
-    if _ptrace(_PTRACE_SEIZE, pid, 0, _OPTIONS):
+    if _ptrace(_PTRACE_SEIZE, pid, 0, _OPTIONS | _MARK_CALL_STOPS):
         raise Unobservable(f"ptrace is refused here ({os.strerror(ctypes.get_errno())})")
 
 
 def resume(pid: int, signal: int = 0) -> None:
     _ptrace(_PTRACE_CONT, pid, 0, signal)
+
+
+def resume_until_return(pid: int) -> None:
+    _ptrace(_PTRACE_SYSCALL, pid, 0, 0)
+
+
+def result_of(pid: int) -> int | None:
+    """What the call returned, at a `CALL_RETURNED` stop. None if the process was killed meanwhile."""
+    if _ptrace(_PTRACE_GET_SYSCALL_INFO, pid, len(_info), _info) < 0:
+        return None
+    return int(_RESULT.unpack_from(_info)[0])
+
+
+def fail_call(pid: int, code: int) -> None:
+    """Skip the call at which a process has stopped, and have it fail. If that is refused, kill it."""
+    no_call = ctypes.c_long(-1)
+    result = ctypes.c_long(-code)
+    if syscalls.MACHINE == "x86_64":
+        refused = _ptrace(_PTRACE_POKEUSER, pid, _X86_ORIG_RAX, no_call)
+        refused |= _ptrace(_PTRACE_POKEUSER, pid, _X86_RAX, result)
+    else:
+        refused = _set_first_register(pid, _NT_ARM_SYSTEM_CALL, ctypes.c_int(-1))
+        refused |= _set_first_register(pid, _NT_PRSTATUS, result)
+    if refused:
+        os.kill(pid, signal.SIGKILL)
+
+
+def _set_first_register(pid: int, group: int, value: ctypes.c_int | ctypes.c_long) -> int:
+    vector = (ctypes.c_ulong * 2)(ctypes.addressof(value), ctypes.sizeof(value))
+    return int(_ptrace(_PTRACE_SETREGSET, pid, group, vector))
 
 
 def leave_stopped(pid: int) -> None:

@@ -1,11 +1,15 @@
-"""Whether a task talked to a server that it did not start. What such a server read is unseen."""
+"""Whether a task talked to a server that it did not start. What such a server read is unseen.
+
+An installer of packages is excused whatever it reaches, since that may be a name server, a proxy or a mirror.
+"""
 
 import os
 import struct
 
 from toolchain.tasks.known_tools import Role, known
 from toolchain.tasks.observe.linux.accesses import Accesses
-from toolchain.tasks.observe.trace import INSTALLING, Use
+from toolchain.tasks.observe.linux.installers import is_installing
+from toolchain.tasks.observe.trace import Use
 
 _UNIX, _INET, _INET6 = 1, 2, 10
 _DNS_PORT = 53
@@ -19,6 +23,7 @@ _TAKING = {"tcp": (b"0A",), "udp": (b"01", b"07")}
 
 class Sockets:
     def __init__(self, accesses: Accesses) -> None:
+        self.reached_index = False
         self._accesses = accesses
         self._bound: set[bytes] = set()
         """Each socket that it bound, as `/proc` names it."""
@@ -76,7 +81,7 @@ class Sockets:
         listeners = [row[_INODE] for row in on_port if row[_STATE] in _TAKING[protocol]]
         if listeners and not self._any_own(listeners):
             self._reach(pid, name)
-        elif not listeners and (sending or not datagram or port == _DNS_PORT) and not _is_installing(pid):
+        elif not listeners and (sending or not datagram or port == _DNS_PORT) and not self._excuse(pid):
             # To sort addresses libc connects a datagram socket to each and sends nothing, so that passes.
             self._unanswered[name] = port
         return None
@@ -85,13 +90,14 @@ class Sockets:
         return any(b"socket:[%s]" % inode in self._bound for inode in inodes)
 
     def _reach(self, pid: int, name: str) -> None:
-        if not _is_installing(pid):
+        if not self._excuse(pid):
             self._reached.add(name)
 
-
-def _is_installing(pid: int) -> bool:
-    with open(f"/proc/{pid}/environ", "rb") as stream:
-        return f"{INSTALLING}=1".encode() in stream.read().split(b"\0")
+    def _excuse(self, pid: int) -> bool:
+        """Excuse a connection if an installer makes it, and say whether one does."""
+        excused = is_installing(pid)
+        self.reached_index |= excused
+        return excused
 
 
 def _table(pid: int, name: str) -> list[list[bytes]]:

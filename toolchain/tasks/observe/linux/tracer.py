@@ -1,11 +1,13 @@
 """Follow a process and all that it starts with ptrace, and decode each call that the filter stops."""
 
+import errno
 import os
 import signal
 import struct
 
 from toolchain.tasks.observe.linux import kernel, syscalls
-from toolchain.tasks.observe.linux.accesses import Accesses
+from toolchain.tasks.observe.linux.accesses import Accesses, opens_to_write
+from toolchain.tasks.observe.linux.mirror import Copy, WriteRefused
 from toolchain.tasks.observe.linux.sockets import Sockets
 from toolchain.tasks.observe.linux.syscalls import Call, Effect
 from toolchain.tasks.observe.trace import Unobservable, Use
@@ -15,17 +17,25 @@ FILTER_REFUSED = 126
 
 _DESCRIPTOR = 0xFFFFFFFF
 _AT_FDCWD = -100 & _DESCRIPTOR
+_RENAME_NOREPLACE = 1
 _RENAME_EXCHANGE = 2
+_RESOLVE_IN_ROOT = 0x10
+_QUOTA_ON = 0x800002
 _LONGEST_ADDRESS = 128
 _ON_SOCKETS = (Effect.BIND, Effect.CONNECT, Effect.SEND, Effect.SEND_MESSAGE)
+_ONLY_LOOKING = (Effect.STAT, Effect.LSTAT, Effect.EXEC, Effect.LIST)
+_OTHER_VIEW = "it changed its view of the file system"
 
 
 class Tracer:
-    def __init__(self) -> None:
-        self.accesses = Accesses()
+    def __init__(self, copy: Copy | None = None) -> None:
+        self.accesses = Accesses(copy)
         self.gaps: set[str] = set()
         """Why the record may be incomplete."""
-        self._sockets = Sockets(self.accesses)
+        self.sockets = Sockets(self.accesses)
+        self._copy = copy
+        self._unknown: dict[int, int] = {}
+        """For each process that is within an unknown call, the number of that call."""
 
     def follow(self, main: int) -> int:
         """Trace until the main process ends, and return its wait status."""
@@ -37,19 +47,32 @@ class Tracer:
                 break
         if not self.accesses.pid and os.waitstatus_to_exitcode(status) == FILTER_REFUSED:
             raise Unobservable("seccomp is refused here")
-        self.gaps.update(
-            f"it connected to {name}, which it did not start" for name in self._sockets.strangers()
-        )
+        for name in self.sockets.strangers():
+            self.gaps.add(f"it connected to {name}, which it did not start")
+        for pid in list(self._unknown):
+            self._end_unknown_call(pid, None)
+        if self._copy:
+            self.gaps |= self._copy.failures
         return status
 
     def _continue(self, pid: int, event: int, sign: int) -> None:
+        if pid in self._unknown:
+            self._end_unknown_call(pid, kernel.result_of(pid) if sign == kernel.CALL_RETURNED else None)
         if event == kernel.EVENT_SECCOMP:
             self._note_call(pid)
-        # A process that was told to stop must stay stopped, and a signal must still arrive.
-        if event == kernel.EVENT_STOP and sign != signal.SIGTRAP:
+        if pid in self._unknown:
+            kernel.resume_until_return(pid)
+        elif event == kernel.EVENT_STOP and sign != signal.SIGTRAP:
+            # A process that was told to stop must stay stopped, and a signal must still arrive.
             kernel.leave_stopped(pid)
         else:
-            kernel.resume(pid, 0 if event else sign)
+            kernel.resume(pid, 0 if event or sign == kernel.CALL_RETURNED else sign)
+
+    def _end_unknown_call(self, pid: int, result: int | None) -> None:
+        """Report an unknown call, unless the kernel lacks it too: programs probe for new calls."""
+        number = self._unknown.pop(pid)
+        if result != -errno.ENOSYS:
+            self.gaps.add(f"it made system call {number}, which the observer cannot follow")
 
     def _note_call(self, pid: int) -> None:
         stop = kernel.stop_of(pid)
@@ -57,24 +80,39 @@ class Tracer:
             return
         self.accesses.pid = pid
         call = syscalls.CALLS.get(stop.number)
-        if stop.arch != syscalls.ARCH or call is None:
+        if stop.arch != syscalls.ARCH or stop.number in syscalls.X32_CALLS:
             self.gaps.add("it ran a program of another architecture")
-            return
+        elif call is None or call.effect is Effect.UNKNOWN:
+            self._unknown[pid] = stop.number
+        else:
+            self._note_known_call(pid, call, stop.arguments)
+
+    def _note_known_call(self, pid: int, call: Call, arguments: list[int]) -> None:
         try:
-            self._decode(pid, call, stop.arguments)
+            self._decode(pid, call, arguments)
+        except WriteRefused:
+            kernel.fail_call(pid, errno.EROFS)
         except (FileNotFoundError, ProcessLookupError):
             # The descriptor is not open, or the process was killed. Either way the call fails.
             return
         except (OSError, RecursionError):
             self.gaps.add("a path could not be read from one of its processes")
+            if self._copy and _may_write(call, arguments):
+                kernel.fail_call(pid, errno.EROFS)
 
     def _decode(self, pid: int, call: Call, arguments: list[int]) -> None:
-        if call.effect is Effect.LIST:
+        effect = call.effect
+        if effect is Effect.STAT and _is_fstat(pid, call, arguments):
+            return
+        if effect is Effect.LIST:
             self.accesses.list(_opened_as(pid, arguments[0]))
-        elif call.effect is Effect.OPAQUE:
-            self.gaps.add("it changed its view of the file system")
-        elif call.effect in _ON_SOCKETS:
+        elif effect is Effect.OPAQUE:
+            self.gaps.add(_OTHER_VIEW)
+        elif effect in _ON_SOCKETS:
             self._note_socket(pid, call, arguments)
+        elif effect is Effect.FCHANGE or (effect is Effect.CHANGE and _names_no_path(pid, call, arguments)):
+            if (opened := _opened_as(pid, arguments[0])).startswith(b"/"):
+                self.accesses.change_opened(opened)
         elif path := _path(pid, arguments, call.folder, call.path):
             self._note_path(pid, call, path, arguments)
 
@@ -88,10 +126,17 @@ class Tracer:
                 accesses.look(path, Use.LOOKED, follow=not flags & syscalls.AT_SYMLINK_NOFOLLOW)
             case Effect.LSTAT:
                 accesses.look(path, Use.LOOKED, follow=False)
+            case Effect.CHANGE:
+                accesses.change(path, follow=not flags & syscalls.AT_SYMLINK_NOFOLLOW)
+            case Effect.LCHANGE:
+                accesses.change(path, follow=False)
             case Effect.EXEC:
                 accesses.run(path, b"/proc/%d/cwd" % pid)
             case Effect.OPEN_HOW:
-                accesses.open(path, int.from_bytes(kernel.memory(pid, flags, 8), "little"))
+                flags, resolve = struct.unpack("Q8xQ", kernel.memory(pid, flags, 24).ljust(24, b"\0"))
+                if resolve & _RESOLVE_IN_ROOT:
+                    self.gaps.add(_OTHER_VIEW)
+                accesses.open(path, flags)
             case Effect.CREATE:
                 accesses.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
             case Effect.MAKE | Effect.SYMLINK:
@@ -99,11 +144,15 @@ class Tracer:
             case Effect.REMOVE:
                 accesses.remove(path)
             case Effect.RENAME if target := _second_path(pid, arguments, call):
-                if flags & _RENAME_EXCHANGE:
-                    accesses.look(target, Use.READ, follow=False)
-                accesses.move(path, target)
+                replace = not flags & _RENAME_NOREPLACE
+                accesses.rename(path, target, replace=replace, exchange=bool(flags & _RENAME_EXCHANGE))
             case Effect.LINK if target := _second_path(pid, arguments, call):
-                accesses.move(path, target, follow=bool(flags & syscalls.AT_SYMLINK_FOLLOW))
+                accesses.link(path, target, follow=bool(flags & syscalls.AT_SYMLINK_FOLLOW))
+            case Effect.QUOTA:
+                accesses.look(path, Use.LOOKED, follow=True)
+                turns_on = (arguments[0] & _DESCRIPTOR) >> 8 == _QUOTA_ON
+                if turns_on and (quotas := _path(pid, arguments, None, 3)):
+                    accesses.change(quotas, follow=True)
 
     def _note_socket(self, pid: int, call: Call, arguments: list[int]) -> None:
         descriptor = arguments[0] & _DESCRIPTOR
@@ -114,9 +163,27 @@ class Tracer:
             return
         address = kernel.memory(pid, pointer, min(length & _DESCRIPTOR, _LONGEST_ADDRESS))
         if call.effect is Effect.BIND:
-            self._sockets.bind(pid, descriptor, address)
+            self.sockets.bind(pid, descriptor, address)
         else:
-            self._sockets.connect(pid, descriptor, address, sending=call.effect is not Effect.CONNECT)
+            self.sockets.connect(pid, descriptor, address, sending=call.effect is not Effect.CONNECT)
+
+
+def _is_fstat(pid: int, call: Call, arguments: list[int]) -> bool:
+    """Whether it is libc's fstat, which follows every open. The filter cannot see that its name is empty."""
+    flags = 0 if call.flags is None else arguments[call.flags]
+    return bool(flags & syscalls.AT_EMPTY_PATH) and _names_no_path(pid, call, arguments)
+
+
+def _names_no_path(pid: int, call: Call, arguments: list[int]) -> bool:
+    """Whether a call that takes a descriptor and a path is about the descriptor itself."""
+    pointer = arguments[call.path]
+    return call.folder is not None and (not pointer or kernel.memory(pid, pointer, 1) == b"\0")
+
+
+def _may_write(call: Call, arguments: list[int]) -> bool:
+    if call.effect is Effect.OPEN and call.flags is not None:
+        return opens_to_write(arguments[call.flags])
+    return call.effect is Effect.BIND or call.effect not in (*_ONLY_LOOKING, *_ON_SOCKETS)
 
 
 def _path(pid: int, arguments: list[int], folder: int | None, at: int) -> bytes | None:
@@ -124,6 +191,8 @@ def _path(pid: int, arguments: list[int], folder: int | None, at: int) -> bytes 
     path = kernel.string(pid, arguments[at])
     if path is None or path.startswith(b"/"):
         return path
+    if not path and folder is None:
+        return None
     start = _opened_as(pid, _AT_FDCWD if folder is None else arguments[folder])
     if not start.startswith(b"/"):
         return None

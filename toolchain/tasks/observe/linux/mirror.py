@@ -1,0 +1,166 @@
+"""Fill a `Mirror` as a task comes to each path, and say which real paths the task may not change.
+
+Invariant: a path is brought at most once, and only into a folder that itself was brought. So what
+the task removed stays removed, and a folder that it made holds only what it put there.
+"""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from toolchain.tasks.observe.trace import Mirror
+
+_MOST_BYTES_AT_ONCE = 1 << 30
+
+
+class WriteRefused(Exception):
+    """The call at hand would change a real protected path, so it must not run."""
+
+
+class Copy:
+    def __init__(self, mirror: Mirror, temporary: str | None) -> None:
+        self.refused: set[bytes] = set()
+        self.failures: set[str] = set()
+        """Why the copy is not what it should be."""
+        self._top = _real(mirror.top)
+        os.makedirs(self._top, exist_ok=True)
+        # If the copy lies within the real tree, a search would otherwise descend into it for ever.
+        self._hidden = {self._top, *(os.fsencode(path).rstrip(b"/") for path in mirror.hidden)}
+        self._protected = set(map(_real, mirror.protected))
+        self._writable = {self._top, _real(temporary or mirror.top)}
+        self._layers = {self._top: [_real(mirror.upper), b""]}
+        """For each folder that may still lack names, the folders that it stands for. The first wins."""
+        self._placeholders: dict[bytes, bytes] = {}
+        """For each file that is still empty, its source."""
+        self._decided: set[bytes] = set()
+
+    def bring(self, path: bytes) -> None:
+        """Make a path whole, if it is in the copy. Its folder was brought before, and is no link."""
+        folder = path.rpartition(b"/")[0]
+        try:
+            if folder in self._layers and path not in self._decided:
+                with _unnoticed(folder):
+                    self._place(path)
+            if source := self._placeholders.pop(path, None):
+                _fill(path, source)
+        except OSError as error:
+            self._fail(path, error)
+
+    def spread(self, folder: bytes) -> None:
+        """Give a folder all its names. A file stays an empty placeholder until it is brought."""
+        if folder not in self._layers:
+            return
+        try:
+            names = {name for layer in self._layers[folder] for name in _names_in(layer)}
+            with _unnoticed(folder):
+                for path in sorted({folder + b"/" + name for name in names} - self._decided):
+                    self._place(path)
+        except OSError as error:
+            self._fail(folder, error)
+        del self._layers[folder]
+
+    def guard(self, real: bytes, *, with_contents: bool = False) -> None:
+        """Raise `WriteRefused` if the path is protected, or with its contents holds something that is."""
+        holds_one = with_contents and any(folder.startswith(real + b"/") for folder in self._protected)
+        if holds_one or self._is_protected(real):
+            self.refused.add(real)
+            raise WriteRefused
+
+    def _is_protected(self, path: bytes) -> bool:
+        """The innermost folder decides, since a project may lie in TMPDIR as well as TMPDIR in a project."""
+        while path and path not in self._protected and path not in self._writable:
+            path = path.rpartition(b"/")[0]
+        return path in self._protected
+
+    def _place(self, path: bytes) -> None:
+        """Put a link, an empty folder or a placeholder at the path, unless the engine put something there."""
+        self._decided.add(path)
+        found = self._sources(path)
+        if not found:
+            return
+        source, status = next(iter(found.items()))
+        folders = [layer for layer in found if stat.S_ISDIR(found[layer].st_mode)]
+        if present := _status(path):
+            if stat.S_ISDIR(present.st_mode):
+                self._layers[path] = folders
+        elif stat.S_ISDIR(status.st_mode):
+            os.mkdir(path)
+            self._layers[path] = folders
+            # A folder of `upper` is often there only to hold a file, so the real one gives the mode.
+            _make_like(path, found[folders[-1]])
+        elif stat.S_ISLNK(status.st_mode):
+            os.symlink(self._turned(os.readlink(source)), path)
+            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
+        elif stat.S_ISREG(status.st_mode):
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+            self._placeholders[path] = source
+
+    def _sources(self, path: bytes) -> dict[bytes, os.stat_result]:
+        """What each layer holds for a path of the copy. The first wins."""
+        folder, _, name = path.rpartition(b"/")
+        sources = [layer + b"/" + name for layer in self._layers[folder]]
+        real = path.removeprefix(self._top)
+        shown = [source for source in sources if source != real or real not in self._hidden]
+        return {source: status for source in shown if (status := _status(source))}
+
+    def _turned(self, target: bytes) -> bytes:
+        """The target of a link in the copy, given that of the real link."""
+        if target.startswith(b"/"):
+            for spelling in (target, os.path.realpath(target)):
+                if self._is_protected(spelling):
+                    return self._top + spelling
+        return target
+
+    def _fail(self, path: bytes, error: OSError) -> None:
+        real = os.fsdecode(path.removeprefix(self._top))
+        self.failures.add(f"{real} could not be copied ({error.strerror})")
+
+
+def _real(path: str) -> bytes:
+    return os.path.realpath(os.fsencode(path)).rstrip(b"/")
+
+
+def _status(path: bytes) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except OSError:
+        return None
+
+
+def _names_in(layer: bytes) -> list[bytes]:
+    with suppress(FileNotFoundError):
+        return os.listdir(layer or b"/")
+    return []
+
+
+def _fill(placeholder: bytes, source: bytes) -> None:
+    """Copy a file into its placeholder, which keeps the inode that a listing has told the task of."""
+    status = os.stat(source)
+    if os.access(source, os.R_OK):
+        with open(source, "rb", buffering=0) as original, open(placeholder, "r+b", buffering=0) as copy:
+            while os.sendfile(copy.fileno(), original.fileno(), None, _MOST_BYTES_AT_ONCE):
+                pass
+        _make_like(placeholder, status)
+    else:
+        # The task could not have read the real file either.
+        os.truncate(placeholder, status.st_size)
+        _make_like(placeholder, status)
+        os.chmod(placeholder, 0)
+
+
+def _make_like(path: bytes, status: os.stat_result) -> None:
+    os.chmod(path, stat.S_IMODE(status.st_mode))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+@contextmanager
+def _unnoticed(folder: bytes) -> Iterator[None]:
+    """Let names be added to a folder, even a read-only one, and leave its mode and time as they were."""
+    status = os.stat(folder)
+    if ~status.st_mode & stat.S_IRWXU:
+        os.chmod(folder, status.st_mode | stat.S_IRWXU)
+    try:
+        yield
+    finally:
+        _make_like(folder, status)
