@@ -111,6 +111,12 @@ def test_a_read_only_folder_is_filled_and_stays_read_only(mirror):
     os.chmod("dir", 0o755)
 
 
+def test_a_file_that_cannot_be_brought_is_a_gap(mirror, project):
+    mirror = mirror._replace(protected=())
+    ended = traced(calling(f"os.listdir(); os.unlink('{project}/a'); os.stat('a')"), mirror)
+    assert ended.trace.gaps == [f"{project}/a could not be copied (No such file or directory)"]
+
+
 def test_a_link_that_reaches_the_project_by_another_name_leads_into_the_copy(mirror, tmp_path):
     os.symlink(tmp_path, "../alias")
     os.symlink(tmp_path / "alias/project/a", "indirect")

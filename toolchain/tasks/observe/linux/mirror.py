@@ -57,8 +57,10 @@ class Copy:
                 for path in sorted({folder + b"/" + name for name in names} - self._decided):
                     self._place(path)
         except OSError as error:
+            # A folder that cannot be listed may still give up its files by name.
             self._fail(folder, error)
-        del self._layers[folder]
+        else:
+            del self._layers[folder]
 
     def guard(self, real: bytes, *, with_contents: bool = False) -> None:
         """Raise `WriteRefused` if the path is protected, or with its contents holds something that is."""
@@ -158,9 +160,12 @@ def _make_like(path: bytes, status: os.stat_result) -> None:
 def _unnoticed(folder: bytes) -> Iterator[None]:
     """Let names be added to a folder, even a read-only one, and leave its mode and time as they were."""
     status = os.stat(folder)
-    if ~status.st_mode & stat.S_IRWXU:
+    is_locked = ~status.st_mode & stat.S_IRWXU
+    if is_locked:
         os.chmod(folder, status.st_mode | stat.S_IRWXU)
     try:
         yield
     finally:
-        _make_like(folder, status)
+        if is_locked:
+            os.chmod(folder, status.st_mode)
+        os.utime(folder, ns=(status.st_atime_ns, status.st_mtime_ns))
