@@ -82,7 +82,8 @@ def task(body: Any = None, /, **options: Unpack[SessionOptions]) -> Any:
         pythons: Any = options.get("python", options.get("py"))
         # With no venv nox would ignore the Pythons, so each gets a session of its own name.
         sessions = {}
-        for python in pythons if isinstance(pythons, list | tuple | set) else [pythons]:
+        are_several = isinstance(pythons, Iterable) and not isinstance(pythons, str)
+        for python in dict.fromkeys(pythons) if are_several else [pythons]:
             own_name = f"{name}-{python}" if isinstance(python, str) else name
             sessions[own_name] = _register_session(declared._replace(name=own_name), python, options, body)
         if list(sessions) != [name]:

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import closing
+from types import SimpleNamespace
 
 from tests.tasks.observing import python
 from toolchain.tasks.execute.processes.launch import Launch
@@ -22,8 +23,11 @@ def traced(command, mirror=None, **variables):
     words = ["sh", "-ec", command] if isinstance(command, str) else command
     cwd = (mirror.top if mirror else "") + os.getcwd()
     env = {"PATH": os.environ["PATH"], "LC_ALL": "C", **variables}
+    launch = Launch(words, cwd, env, timeout=120, observe=not mirror, mirror=mirror)
+    chunks = []
     with closing(Processes()) as processes:
-        return processes.run(Launch(words, cwd, env, timeout=120, observe=not mirror, mirror=mirror))
+        ended = processes.run(launch, lambda _, chunk: chunks.append(chunk))
+    return SimpleNamespace(**ended._asdict(), log=b"".join(chunks))
 
 
 def calling(code):

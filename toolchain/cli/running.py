@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolchain.base.diagnostics import Findings
@@ -74,10 +75,17 @@ def run_tasks(
     findings: Findings, opened: Opened, names: Sequence[str], options: Options, reporting: Reporting
 ) -> Outcome:
     recorder = reporting.recorder(opened)
-    logs = sys.stderr if reporting.format in ("json", "sarif") else sys.stdout
-    transcript = Transcript(sys.stderr if reporting.alone else logs, logs, dry_run=options.dry_run)
-    with ending_on_signals():
-        outcomes = run(opened, names, options, findings, transcript.add)
+    if reporting.format in ("json", "sarif"):
+        transcript = Transcript(opened.plan, names, options, sys.stderr)
+    elif reporting.alone:
+        from toolchain.cli.verbatim import Verbatim
+
+        transcript = Verbatim(opened.plan, options, findings, sys.stdout, sys.stderr)
+    else:
+        transcript = Transcript(opened.plan, names, options, sys.stdout)
+    with ending_on_signals(), closing(transcript):
+        outcomes = run(opened, names, options._replace(watcher=transcript), findings, transcript.add)
+    transcript.raise_if_output_was_lost()
     if recorder:
         recorder.write(not findings.failed, outcomes)
     return Outcome(

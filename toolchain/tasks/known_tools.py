@@ -27,6 +27,8 @@ class Role(Enum):
     """A variable whose value is never masked. This does not hand it to tasks."""
     SETTING = auto()
     """`NAME=VALUE`, which every task gets unless it declares that variable."""
+    UNBUFFERED = auto()
+    """The same, for one that only makes output come at once. Plain nox sessions get it too."""
     FRESH = auto()
     """`NAME=FOLDER`: the variable leads to that folder within the task's empty temporary one."""
     READ_BY_C = auto()
@@ -125,7 +127,7 @@ TABLE = (
         "it decides what is imported"),
     Row("Python", Role.READ_BY_C, "PYTHON",
         "the interpreter reads them before `os.environ` exists"),
-    Row("Python", Role.SETTING, "PYTHONUNBUFFERED=1",
+    Row("Python", Role.UNBUFFERED, "PYTHONUNBUFFERED=1",
         "otherwise what it prints into a pipe comes late, and after what it prints to standard error"),
     Row("Python", Role.CACHE, "__pycache__",
         "bytecode stands for its source, which is observed"),

@@ -8,7 +8,8 @@ from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
 
 _ALWAYS = (*known_tools.KEYED_VARIABLES, *known_tools.known(Role.USER, Role.REGISTRY))
-_SETTINGS = known_tools.assignments(Role.SETTING)
+UNBUFFERED = known_tools.assignments(Role.UNBUFFERED)
+_SETTINGS = known_tools.assignments(Role.SETTING) | UNBUFFERED
 _FRESH = known_tools.assignments(Role.FRESH)
 
 

@@ -9,9 +9,10 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from toolchain.base import paths
-from toolchain.base.diagnostics import Findings
+from toolchain.base.diagnostics import Findings, listed
 from toolchain.tasks.copy.tree import Tree
 from toolchain.tasks.execute import environment, masking
+from toolchain.tasks.execute.logs import LogWriter
 from toolchain.tasks.execute.outcome import UNWATCHED, Log, Watcher
 from toolchain.tasks.execute.processes.launch import Launch
 from toolchain.tasks.execute.processes.pool import Processes
@@ -21,6 +22,7 @@ from toolchain.tasks.state.checkout import Checkout
 
 HOST = [sys.executable, "-P", "-m", "toolchain.tasks.noxfile.host"]
 _REPORT = ".nox-report.json"
+_UNPINNED = ".unpinned"
 
 
 @contextmanager
@@ -42,7 +44,7 @@ class Launcher:
         self.plan = plan
         self.checkout = checkout
         self.watcher = watcher
-        self.processes = Processes()
+        self.processes = Processes(apart=watcher.verbatim)
 
     def run(
         self, task: Task, folder: str, findings: Findings, *, tree: Tree | None = None, observe: bool = False
@@ -60,7 +62,9 @@ class Launcher:
         if not os.path.isdir(cwd):
             findings.error("task/invalid", f"`{task.name}`: its `cwd`, `{task.cwd}`, is not a folder", place)
             return Ran(1, Log())
-        ended = self.processes.run(Launch(argv, cwd, {**env, "PWD": cwd}, task.timeout, observe))
+        log = LogWriter(task.name, masking.secrets_of_log(task, env, self.checkout), self.watcher)
+        self.watcher.started(task.name)
+        ended = self.processes.run(Launch(argv, cwd, {**env, "PWD": cwd}, task.timeout, observe), log.write)
         if ended.timed_out:
             findings.error("task/timed-out", f"`{task.name}` was ended after {task.timeout:g} seconds", place)
         elif ended.status is None:
@@ -72,12 +76,16 @@ class Launcher:
             findings.error("task/failed", f"`{task.name}` failed with {how}", place, help)
         elif task.kind is not TaskKind.COMMAND and not _all_passed(os.path.join(temporary, _REPORT)):
             findings.error("task/skipped", f"`{task.name}` was skipped, and a skip is not a pass", place)
-        log = Log(masking.masked(ended.log, masking.secrets_of_log(task, env, self.checkout)))
-        return Ran(ended.status, log, ended.timed_out, ended.trace)
+        elif task.cache and (names := _unpinned(temporary)):
+            message = f"`{task.name}` installs {listed(names)} unpinned, so its pass is reused for only a day"
+            findings.warn(
+                "task/unpinned-install", message, place, "pin each with `==`, or in a `-r` or `-c` file"
+            )
+        return Ran(ended.status, log.finish(), ended.timed_out, ended.trace)
 
     def _environment(self, task: Task, temporary: str) -> dict[str, str]:
         if task.kind is TaskKind.PLAIN:
-            return self.checkout.environ
+            return environment.UNBUFFERED | self.checkout.environ
         of_noxfile = self.plan.variables if task.kind is TaskKind.SESSION else ()
         return environment.task_environment((*task.env, *task.passenv, *of_noxfile), self.checkout, temporary)
 
@@ -91,7 +99,22 @@ class Launcher:
         # What a venv held before would decide the result unseen.
         options += ["--reuse-venv=never"] if task.cache else []
         options += [f"--noxfile={self.plan.noxfile}", f"--report={os.path.join(temporary, _REPORT)}"]
-        return [*HOST, task.kind.value, *options, "--sessions", task.name, "--", *task.argv]
+        return [
+            *HOST,
+            task.kind.value,
+            os.path.join(temporary, _UNPINNED),
+            *options,
+            "--sessions",
+            task.name,
+            "--",
+            *task.argv,
+        ]
+
+
+def _unpinned(temporary: str) -> list[str]:
+    with suppress(OSError), open(os.path.join(temporary, _UNPINNED)) as stream:
+        return list(dict.fromkeys(stream.read().split()))
+    return []
 
 
 def _all_passed(report: str) -> bool:

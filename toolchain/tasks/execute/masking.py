@@ -6,7 +6,7 @@ A secret is found by its value. A variable's name can only show that it is harml
 import os
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import unquote
 
 from toolchain.tasks import known_tools
@@ -23,6 +23,7 @@ _SHORTEST_TOKEN = 12
 _SWITCHES = frozenset({"true", "false", "yes", "off", "none", "null", "auto", "always", "never"})
 # People leave `@` and `/` in a password unescaped. Digits before a `/` are a port.
 _LOGIN = re.compile(r"://(?P<user>[^\s:/]*)(?::(?!\d+/)(?P<password>[^\s/]*|[^\s@]*))?@")
+_BARE_LOGIN = re.compile(r"[^\s:/]+:[^\s/]+@")
 _URL = re.compile(r"""://[^\s"']+""")
 _PARAMETER = re.compile(r"[?&;#][^=&;#]+=([^&;#]+)")
 
@@ -75,18 +76,20 @@ def secrets_of_log(task: Task, env: dict[str, str], checkout: Checkout) -> set[s
     }
 
 
-def secrets_of_receipt(tasks: Iterable[Task], command: Iterable[str], checkout: Checkout) -> set[str]:
+def secrets_of_receipt(tasks: Collection[Task], command: Iterable[str], checkout: Checkout) -> set[str]:
     """A receipt is passed around, so the value of any variable counts unless it is known to be harmless.
 
     That includes variables which no task gets, since a shell may have put their values into the command.
     """
     environ = checkout.environ
-    secrets = set(_values(environ, _SHORTEST_IN_A_RECEIPT, checkout))
-    words = list(command)
-    for task in tasks:
-        secrets.update(_values(checkout.variables(task.passenv), _SHORTEST_SECRET, checkout))
-        words += task.argv
-    return secrets.union(_credentials(environ.values(), words, _SHORTEST_IN_A_RECEIPT))
+    values = set(_values(environ, _SHORTEST_IN_A_RECEIPT, checkout))
+    words = [*command, *(word for task in tasks for word in task.argv)]
+    secrets = values.union(_credentials(environ.values(), words, _SHORTEST_IN_A_RECEIPT))
+    for task in {task.passenv: task for task in tasks}.values():
+        of_log = secrets_of_log(task, environ, checkout)
+        # A log comes masked, so a part of a value, such as a URL's password, may be gone already.
+        secrets.update(of_log, (os.fsdecode(masked(os.fsencode(value), of_log)) for value in values))
+    return secrets
 
 
 def _values(variables: dict[str, str], shortest: int, checkout: Checkout) -> Iterator[str]:
@@ -110,9 +113,7 @@ def _is_path(text: str) -> bool:
 def _credentials(values: Iterable[str], words: Iterable[str], shortest_token: int) -> Iterator[str]:
     """The passwords and tokens of all URLs in the values of variables and the words of a command."""
     # A variable often gives the address of a proxy or a database without a scheme.
-    addresses = [
-        value if "://" in value else f"://{value}" for value in values if "@" in value or ":" in value
-    ]
+    addresses = [f"://{value}" if _BARE_LOGIN.match(value) else value for value in values]
     for text in (*addresses, *words):
         tokens = [token for url in _URL.findall(text) for token in _PARAMETER.findall(url)]
         for user, password in _LOGIN.findall(text):

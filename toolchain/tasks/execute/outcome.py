@@ -11,6 +11,7 @@ from toolchain.tasks.cache.fingerprint import Fingerprint
 from toolchain.tasks.graph.task import Isolation
 
 MOST_REASONS = 20
+MOST_LOG_BYTES = 32 << 20
 
 
 class Status(StrEnum):

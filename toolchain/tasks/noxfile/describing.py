@@ -8,6 +8,8 @@ from toolchain.tasks.cache.entry import Result
 from toolchain.tasks.cache.facts import About, Asker, Fact, Hidden, Observed
 from toolchain.tasks.cache.store import Store
 from toolchain.tasks.execute.launching import HOST, workplace
+from toolchain.tasks.execute.logs import LogWriter
+from toolchain.tasks.execute.outcome import UNWATCHED, Log
 from toolchain.tasks.execute.processes.launch import Ended, Launch
 from toolchain.tasks.execute.processes.pool import Processes
 from toolchain.tasks.graph.task import Plan
@@ -26,10 +28,10 @@ _SHOWN_LINES = 10
 def describe(noxfile: str, checkout: Checkout, key: str | None) -> Plan:
     """Load a noxfile of the checkout's root. With a key, that is observed and the plan is stored."""
     with workplace() as folder:
-        ended = _run_host(noxfile, f"{folder}/plan.json", checkout, observe=key is not None)
+        ended, log = _run_host(noxfile, f"{folder}/plan.json", checkout, observe=key is not None)
         plan, faults, variables = _read_answer(f"{folder}/plan.json", checkout)
     if plan is None:
-        notes = tuple(ended.log.decode(errors="replace").splitlines()[-_SHOWN_LINES:])
+        notes = tuple(log.decode(errors="replace").splitlines()[-_SHOWN_LINES:])
         place = Plan(checkout.root, {}, noxfile).place
         raise Refused(*(Diagnostic(f.code, f.message, place(f.line), f.help, notes=notes) for f in faults))
     checkout.disk.forget_answers()
@@ -38,15 +40,17 @@ def describe(noxfile: str, checkout: Checkout, key: str | None) -> Plan:
     return plan
 
 
-def _run_host(noxfile: str, answer: str, checkout: Checkout, *, observe: bool) -> Ended:
+def _run_host(noxfile: str, answer: str, checkout: Checkout, *, observe: bool) -> tuple[Ended, Log]:
     argv = [*HOST, "plan", paths.joined(checkout.root, noxfile), answer]
     launch = Launch(argv, checkout.root, checkout.environ)
+    log = LogWriter(noxfile, (), UNWATCHED)
     with closing(Processes()) as processes:
         try:
-            return processes.run(launch._replace(observe=observe))
+            ended = processes.run(launch._replace(observe=observe), log.write)
         except Unobservable as error:
             checkout.unobservable = str(error)
-            return processes.run(launch)
+            ended = processes.run(launch, log.write)
+    return ended, log.finish()
 
 
 def _read_answer(file: str, checkout: Checkout) -> Description:

@@ -1,10 +1,13 @@
 """The process in which a noxfile is loaded, to describe its tasks or to run one session.
 
 python -m toolchain.tasks.noxfile.host plan NOXFILE ANSWER
-python -m toolchain.tasks.noxfile.host session|plain NOX-ARGUMENTS...
+python -m toolchain.tasks.noxfile.host session|plain UNPINNED NOX-ARGUMENTS...
+
+ANSWER gets the plan, and UNPINNED the names of what the session installs with no exact version.
 """
 
 import os
+import shlex
 import sys
 import traceback
 import warnings
@@ -20,7 +23,8 @@ from toolchain.tasks.graph.task import Plan, Task, TaskKind
 from toolchain.tasks.known_tools import Role, known
 from toolchain.tasks.noxfile import declarations, description
 from toolchain.tasks.noxfile.description import Description, Fault
-from toolchain.tasks.noxfile.private_nox import Listed, Noxfile
+from toolchain.tasks.noxfile.private_nox import Listed, Noxfile, missing_script_dependencies
+from toolchain.tasks.noxfile.unpinned import unpinned
 from toolchain.tasks.noxfile.watching import Watch
 from toolchain.tasks.observe.trace import INSTALLING
 
@@ -32,10 +36,24 @@ def main(mode: str, *arguments: str) -> None:
         with open(answer, "w") as stream:
             stream.write(text)
     else:
+        unpinned_file, *for_nox = arguments
         declarations.real_bodies = mode == TaskKind.SESSION
         _mark_installs()
-        sys.argv = ["nox", *arguments]
+        _note_unpinned(unpinned_file)
+        _run_nox(for_nox)
+
+
+def _run_nox(arguments: list[str]) -> None:
+    noxfile = os.path.abspath(
+        next(word for word in arguments if word.startswith("--noxfile=")).partition("=")[2]
+    )
+    sys.argv = ["nox", *arguments]
+    try:
         nox.main()
+    except SystemExit as ending:
+        if ending.code and (advice := _advice_on_dependencies(noxfile)):
+            sys.stderr.write(f"{advice}\n")
+        raise
 
 
 def _describe_or_blame(path: str) -> Description:
@@ -47,8 +65,16 @@ def _describe_or_blame(path: str) -> Description:
         faults = [Fault("task/invalid", str(error), _line_of(error, path))]
     except (Exception, SystemExit) as error:
         message = f"the noxfile raised {type(error).__name__}: {error}"
-        faults = [Fault("task/noxfile-failed", message, _line_of(error, path))]
+        faults = [Fault("task/noxfile-failed", message, _line_of(error, path), _advice_on_dependencies(path))]
     return Description(None, faults)
+
+
+def _advice_on_dependencies(noxfile: str) -> str | None:
+    """Say what to do, if the noxfile lists dependencies of its own (PEP 723) that are not installed."""
+    if missing := missing_script_dependencies(noxfile):
+        command = shlex.join([sys.executable, "-m", "pip", "install", *missing])
+        return f"Planish does not install a noxfile's inline script dependencies; run `{command}`"
+    return None
 
 
 def _describe(path: str) -> Description:
@@ -134,6 +160,17 @@ def _mark_installs() -> None:
 
     for name in ("install", "conda_install", "run_install"):
         setattr(nox.Session, name, marking(getattr(nox.Session, name)))
+
+
+def _note_unpinned(file: str) -> None:
+    install: Any = nox.Session.install
+
+    def noting(session: nox.Session, *arguments: Any, **options: Any) -> Any:
+        with open(file, "a") as stream:
+            stream.writelines(f"{name}\n" for name in unpinned(arguments))
+        return install(session, *arguments, **options)
+
+    nox.Session.install = noting  # type: ignore[assignment]
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import nox
-from nox import _options, tasks
+from nox import _cli, _options, tasks
 
 from toolchain.base.diagnostics import refusal
 
@@ -78,6 +78,16 @@ def skipped_requirements(session: nox.Session) -> list[str]:
     return [
         it.friendly_name for it in required if it.result is not None and it.result.status.name == "SKIPPED"
     ]
+
+
+def missing_script_dependencies(noxfile: str) -> list[str]:
+    """Those of the noxfile's inline dependencies for which nox would make an environment."""
+    try:
+        wanted = nox.project.load_toml(noxfile, missing_ok=True).get("dependencies", [])
+        # nox refuses to check a list that lacks nox itself.
+        return [text for text in wanted if not _cli.check_dependencies(["nox", text])]
+    except (OSError, ValueError, TypeError):
+        return []
 
 
 def _listed(runner: Any) -> Listed:

@@ -1,11 +1,15 @@
 """What every system's way of running a task takes and gives."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from toolchain.tasks.observe.trace import EMPTY, Mirror, Trace
 
-MAX_LOG_BYTES = 32 << 20
+CHUNK_BYTES = 1 << 16
 NOT_STARTED = 127
+
+Sink = Callable[[int, bytes], object]
+"""Takes what a task prints, with its descriptor: 1 or 2, or always 1 unless the streams are kept apart."""
 
 
 class Launch(NamedTuple):
@@ -21,7 +25,6 @@ class Launch(NamedTuple):
 class Ended(NamedTuple):
     status: int | None
     """None if the process that watched it died."""
-    log: bytes
     timed_out: bool = False
     trace: Trace = EMPTY
 
@@ -29,7 +32,7 @@ class Ended(NamedTuple):
 class Runner(Protocol):
     """Runs one task at a time, with no input."""
 
-    def run(self, launch: Launch) -> Ended:
+    def run(self, launch: Launch, sink: Sink) -> Ended:
         """When this returns, none of the task's processes is left. Raises `Unobservable`."""
 
     def stop(self) -> None:

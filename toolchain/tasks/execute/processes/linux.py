@@ -11,7 +11,7 @@ import sys
 from contextlib import suppress
 
 from toolchain.base import locations, paths
-from toolchain.tasks.execute.processes.launch import MAX_LOG_BYTES, Ended, Launch
+from toolchain.tasks.execute.processes.launch import CHUNK_BYTES, Ended, Launch, Sink
 from toolchain.tasks.observe.trace import Access, Trace, Unobservable
 from toolchain.tasks.state.states import Stamp
 
@@ -20,31 +20,33 @@ _SIZE_BYTES = 4
 
 
 class LinuxRunner:
-    def __init__(self) -> None:
+    def __init__(self, *, apart: bool) -> None:
         self._answers, their_answers = os.pipe()
-        self._output, their_output = os.pipe()
+        pipes = {descriptor: os.pipe() for descriptor in ((1, 2) if apart else (1,))}
+        self._outputs = {ours: descriptor for descriptor, (ours, _) in pipes.items()}
+        their_outputs = [theirs for _, theirs in pipes.values()]
         script = f"import sys; sys.path.append({paths.parent(locations.PACKAGE)!a})"
         script += f"; from {WORKER} import Worker; Worker().serve({their_answers})"
         self._worker = subprocess.Popen(
             [sys.executable, "-I", "-S", "-X", f"utf8={sys.flags.utf8_mode}", "-c", script],
             stdin=subprocess.PIPE,
-            stdout=their_output,
-            stderr=their_output,
+            stdout=their_outputs[0],
+            stderr=their_outputs[-1],
             pass_fds=[their_answers],
             start_new_session=True,
         )
-        os.close(their_answers)
-        os.close(their_output)
+        for pipe in (their_answers, *their_outputs):
+            os.close(pipe)
 
-    def run(self, launch: Launch) -> Ended:
+    def run(self, launch: Launch, sink: Sink) -> Ended:
         request = marshal.dumps(launch._asdict() | {"mirror": launch.mirror and tuple(launch.mirror)})
         assert self._worker.stdin
         with suppress(BrokenPipeError):
             self._worker.stdin.write(len(request).to_bytes(_SIZE_BYTES) + request)
             self._worker.stdin.flush()
-        log, answer = self._collect()
+        answer = self._collect(sink)
         if answer is None:
-            return Ended(None, log)
+            return Ended(None)
         reply = marshal.loads(answer)
         if "unobservable" in reply:
             raise Unobservable(reply["unobservable"])
@@ -54,31 +56,33 @@ class LinuxRunner:
         trace = Trace(
             accesses, reply["listings"], reply["gaps"], reply["reached_index"], reply["refused_writes"]
         )
-        return Ended(reply["status"], log, reply["timed_out"], trace)
+        return Ended(reply["status"], reply["timed_out"], trace)
 
     def stop(self) -> None:
         self._worker.terminate()
 
     def close(self) -> None:
         self.stop()
-        os.close(self._answers)
-        os.close(self._output)
+        for pipe in (self._answers, *self._outputs):
+            os.close(pipe)
         with suppress(OSError), self._worker:
             pass
 
-    def _collect(self) -> tuple[bytes, bytes | None]:
-        """Read the task's output and the worker's answer. There is no answer if the worker has died."""
-        log = bytearray()
+    def _collect(self, sink: Sink) -> bytes | None:
+        """Pass on the task's output, and return the worker's answer. There is none if the worker has died."""
         answer = bytearray()
-        # The answer comes when every process has ended, so by then all output is in the pipe.
-        while not _is_whole(answer) or select.select([self._output], [], [], 0)[0]:
-            ready = select.select([self._output, self._answers], [], [])[0][0]
-            chunk = os.read(ready, 1 << 16)
-            if not chunk:
-                return bytes(log), None
-            (log if ready == self._output else answer).extend(chunk)
-            del log[:-MAX_LOG_BYTES]
-        return bytes(log), bytes(answer[_SIZE_BYTES:])
+        pipes = [*self._outputs, self._answers]
+        # The answer comes when every process has ended, so by then all output is in the pipes.
+        while ready := select.select(pipes, [], [], None if self._answers in pipes else 0)[0]:
+            for pipe in ready:
+                chunk = os.read(pipe, CHUNK_BYTES)
+                if pipe == self._answers:
+                    answer += chunk
+                elif chunk:
+                    sink(self._outputs[pipe], chunk)
+                if not chunk or (pipe == self._answers and _is_whole(answer)):
+                    pipes.remove(pipe)
+        return bytes(answer[_SIZE_BYTES:]) if _is_whole(answer) else None
 
 
 def _is_whole(answer: bytearray) -> bool:

@@ -3,23 +3,25 @@
 import sys
 import threading
 
-from toolchain.tasks.execute.processes.launch import Ended, Launch, Runner
+from toolchain.tasks.execute.processes.launch import Ended, Launch, Runner, Sink
 
 
 class Processes:
-    def __init__(self) -> None:
+    def __init__(self, *, apart: bool = False) -> None:
+        """Unless `apart`, a task's two streams are one, which keeps the order of all that it prints."""
+        self._apart = apart
         self._runners: dict[int, Runner] = {}
         self._guard = threading.Lock()
         self._stopping = False
 
-    def run(self, launch: Launch) -> Ended:
+    def run(self, launch: Launch, sink: Sink = lambda _, __: None) -> Ended:
         thread = threading.get_ident()
         with self._guard:
             if self._stopping:
-                return Ended(None, b"")
+                return Ended(None)
             if thread not in self._runners:
-                self._runners[thread] = new_runner()
-        ended = self._runners[thread].run(launch)
+                self._runners[thread] = new_runner(apart=self._apart)
+        ended = self._runners[thread].run(launch, sink)
         if ended.status is None:
             with self._guard:
                 self._runners.pop(thread).close()
@@ -38,11 +40,11 @@ class Processes:
             runner.close()
 
 
-def new_runner() -> Runner:
+def new_runner(*, apart: bool) -> Runner:
     if sys.platform == "linux":
         from toolchain.tasks.execute.processes.linux import LinuxRunner as SystemRunner
     elif sys.platform == "win32":
         from toolchain.tasks.execute.processes.windows import WindowsRunner as SystemRunner
     else:
         from toolchain.tasks.execute.processes.posix import PosixRunner as SystemRunner
-    return SystemRunner()
+    return SystemRunner(apart=apart)

@@ -1,0 +1,51 @@
+"""Make a log of what a process prints, and tell the watcher as it comes.
+
+Invariant: a log never holds a secret, whatever the watcher is shown.
+"""
+
+from collections.abc import Collection
+
+from toolchain.tasks.execute.masking import Masker
+from toolchain.tasks.execute.outcome import MOST_LOG_BYTES, Log, Stream, Watcher
+
+_CUT = b"[earlier output was cut]\n"
+
+
+class LogWriter:
+    """Keeps the end of one process's output."""
+
+    def __init__(self, name: str, secrets: Collection[str], watcher: Watcher) -> None:
+        self._name = name
+        self._watcher = watcher
+        self._maskers = {stream: Masker(secrets) for stream in Stream}
+        self._text = bytearray()
+        self._turns: list[int] = []
+        self._stream = Stream.OUT
+        self._was_cut = False
+
+    def write(self, descriptor: int, chunk: bytes) -> None:
+        stream = Stream(descriptor)
+        if self._watcher.verbatim:
+            self._watcher.printed(self._name, stream, chunk)
+        self._keep(stream, self._maskers[stream].feed(chunk))
+
+    def finish(self) -> Log:
+        for stream, masker in self._maskers.items():
+            self._keep(stream, masker.feed(b"", last=True))
+        if self._was_cut:
+            return Log(_CUT + self._text)
+        was_masked = any(masker.altered for masker in self._maskers.values())
+        return Log(bytes(self._text), self._turns if self._watcher.verbatim and not was_masked else None)
+
+    def _keep(self, stream: Stream, masked: bytes) -> None:
+        if not masked:
+            return
+        if not self._watcher.verbatim:
+            self._watcher.printed(self._name, stream, masked)
+        if stream is not self._stream and not self._was_cut:
+            self._stream = stream
+            self._turns.append(len(self._text))
+        self._text += masked
+        if len(self._text) > MOST_LOG_BYTES:
+            self._was_cut = True
+            del self._text[:-MOST_LOG_BYTES]
