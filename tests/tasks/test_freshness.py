@@ -23,7 +23,7 @@ def test_an_external_golden_decides_the_result(isolation, way):
     def step():
         if way == "nox":
             done = nox("-s", "t")
-            return done.status, done.stdout.split()[0], done.stdout + done.stderr
+            return done.status, done.stdout.splitlines()[-1].split()[0], done.stdout + done.stderr
         done = run() if way == "run" else execute(script, "--input=mine", "--corpus=../cases/**")
         return done.status, only(done)[0], done.stdout
 

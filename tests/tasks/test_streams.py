@@ -194,7 +194,7 @@ class TestRun:
             it.shows("running   short (1s)")
             it.shows("running   a-name-that... (1s)")
             save("go", "")
-            assert "running" not in it.rest().rpartition("\r\x1b[J")[2]
+            assert "running" not in it.rest().rpartition("\x1b[J")[2]
 
     def test_json_has_durations(self):
         noxfile(shell("sleep 0.2"))

@@ -15,7 +15,8 @@ from toolchain.cli.render import encodable, printable
 FIRST_LINE_SECONDS = 0.25
 REFRESH_SECONDS = 0.1
 
-_ERASE = "\r\x1b[J"
+# Erasing starts in the second column, since tmux keeps a screen that is erased from its corner as history.
+_ERASE = "\r \x1b[J\r"
 _NO_WRAPPING = "\x1b[?7l"
 _WRAPPING = "\x1b[?7h"
 
