@@ -60,10 +60,10 @@ def test_a_run_with_no_noxfile_or_one_that_vanishes_does_not_pass():
     assert (run().status, run().errors) == (1, [("task/noxfile-failed", "the noxfile ended its own process")])
 
 
-def test_check_leaves_out_a_plain_session_and_says_so():
-    noxfile(shell("true") + "@nox.session(python=False)\ndef plain(session): open('ran', 'w')")
+def test_check_does_not_pass_over_a_plain_session():
+    noxfile(shell("true") + "@nox.session(python=False)\ndef plain(session): open('ran', 'w'); 1 / 0")
     done = run("--check")
-    assert (statuses(done), done.codes, Path("ran").exists()) == ({"t": "ran"}, ["task/left-out"], False)
+    assert (statuses(done), Path("ran").exists()) == ({"t": "ran", "plain": "failed"}, False)
 
 
 def test_a_missing_cwd_is_named(isolation):

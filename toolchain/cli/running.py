@@ -65,7 +65,7 @@ def run_named(
     arguments: Sequence[str] = (),
 ) -> Outcome:
     opened = open_noxfile()
-    asked = selection.requested(opened.plan, names, tags, findings, check=options.check)
+    asked = selection.requested(opened.plan, names, tags, findings)
     asked = selection.shard(asked, *shard) if shard else asked
     plan = opened.plan.with_arguments(arguments, asked)
     return run_tasks(findings, opened._replace(plan=plan), plan.closure(asked), options, reporting)

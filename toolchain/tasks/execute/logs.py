@@ -3,6 +3,7 @@
 Invariant: a log never holds a secret, whatever the watcher is shown.
 """
 
+from collections import deque
 from collections.abc import Collection
 
 from toolchain.tasks.execute.masking import Masker
@@ -18,7 +19,8 @@ class LogWriter:
         self._name = name
         self._watcher = watcher
         self._maskers = {stream: Masker(secrets) for stream in Stream}
-        self._text = bytearray()
+        self._chunks: deque[bytes] = deque()
+        self._size = 0
         self._turns: list[int] = []
         self._stream = Stream.OUT
         self._was_cut = False
@@ -32,10 +34,11 @@ class LogWriter:
     def finish(self) -> Log:
         for stream, masker in self._maskers.items():
             self._keep(stream, masker.feed(b"", last=True))
+        text = b"".join(self._chunks)
         if self._was_cut:
-            return Log(_CUT + self._text)
+            return Log(_CUT + text[-MOST_LOG_BYTES:])
         was_masked = any(masker.altered for masker in self._maskers.values())
-        return Log(bytes(self._text), self._turns if self._watcher.verbatim and not was_masked else None)
+        return Log(text, self._turns if self._watcher.verbatim and not was_masked else None)
 
     def _keep(self, stream: Stream, masked: bytes) -> None:
         if not masked:
@@ -44,8 +47,9 @@ class LogWriter:
             self._watcher.printed(self._name, stream, masked)
         if stream is not self._stream and not self._was_cut:
             self._stream = stream
-            self._turns.append(len(self._text))
-        self._text += masked
-        if len(self._text) > MOST_LOG_BYTES:
-            self._was_cut = True
-            del self._text[:-MOST_LOG_BYTES]
+            self._turns.append(self._size)
+        self._chunks.append(masked)
+        self._size += len(masked)
+        self._was_cut |= self._size > MOST_LOG_BYTES
+        while self._size - len(self._chunks[0]) >= MOST_LOG_BYTES:
+            self._size -= len(self._chunks.popleft())

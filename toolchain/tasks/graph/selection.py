@@ -6,20 +6,13 @@ from toolchain.base.diagnostics import Findings, listed, refusal, suggest
 from toolchain.tasks.graph.task import Plan, TaskKind
 
 
-def requested(
-    plan: Plan, names: Sequence[str], tags: Sequence[str], findings: Findings, *, check: bool
-) -> list[str]:
+def requested(plan: Plan, names: Sequence[str], tags: Sequence[str], findings: Findings) -> list[str]:
     """The tasks that were asked for, without their requirements."""
     selected = plan.select(names, findings) if names else list(plan.tasks if tags else plan.defaults)
     if tags:
         _check_tags(plan, names, tags, findings)
         selected = _tagged(plan, selected, tags)
     findings.refuse_if_failed()
-    if check and not names:
-        for name in [name for name in selected if plan.tasks[name].kind is TaskKind.PLAIN]:
-            message = f"`--check` leaves out `{name}`, a plain nox session"
-            findings.warn("task/left-out", message, plan.place())
-            selected.remove(name)
     if not selected:
         raise refusal("task/unknown", "the noxfile has no default task", plan.place())
     return selected
