@@ -177,9 +177,9 @@ def test_a_dry_run_says_why_and_touches_nothing():
     save("in", "2")
     before = project_files()
     assert [(t["name"], t["status"], t["reasons"]) for t in run("--dry-run").json["tasks"]] == [
-        ("a", "not-run", ["changed in"]),
-        ("b", "not-run", ["it waits for a"]),
-        ("lint", "not-run", ["changed in"]),
+        ("a", "would-run", ["changed in"]),
+        ("b", "would-run", ["it waits for a"]),
+        ("lint", "would-run", ["changed in"]),
         ("after", "cached", []),
     ]
     assert planish("run", "--dry-run").stdout.endswith("1 cached, 3 would run\n")

@@ -25,7 +25,7 @@ FILE = Stamp(stat.S_IFREG, 1, 1, 1, 1)
 NEWER = FILE._replace(changed=2)
 FOLDER = FILE._replace(mode=stat.S_IFDIR)
 PIPE = FILE._replace(mode=stat.S_IFIFO)
-LOOKED, READ, WROTE, READ_LATER, APPENDED, FOUND_FREE = Use
+LOOKED, READ, WROTE, READ_LATER, APPENDED, FOUND_FREE, CHANGED = Use
 
 
 def verdict(*steps, listings=None, **aftermath):

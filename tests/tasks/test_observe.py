@@ -46,10 +46,30 @@ def test_the_error_gives_the_line_to_add():
     save("golden", "1")
     save("../corpus/case", "1")
     noxfile(shell("cat golden ../corpus/case"))
-    assert sorted(d["help"] for d in run().diagnostics) == [
-        'add `corpora=["../corpus/case"]` to the task',
-        'add `inputs=["golden"]` to the task',
+    assert [d["help"] for d in run().diagnostics] == [
+        'add `corpora=["../corpus/case"]` and `inputs=["golden"]` to the task'
     ]
+
+
+def test_many_undeclared_reads_are_one_error_with_a_few_folders():
+    for name in (
+        "src/app/a",
+        "src/app/deep/b",
+        "tests/a",
+        "tests/b",
+        "one/only",
+        "top",
+        "../cases/a",
+        "../cases/b",
+    ):
+        save(name, "1")
+    noxfile(shell("cat src/*/a src/*/*/b tests/* one/* top ../cases/*"))
+    (error,) = run().diagnostics
+    assert error["message"] == "`t` read `../cases/a` and 7 more files, which it does not declare"
+    assert (
+        error["help"]
+        == 'add `corpora=["../cases"]` and `inputs=["one/only", "src/app", "tests", "top"]` to the task'
+    )
 
 
 @pytest.mark.parametrize(
@@ -82,18 +102,16 @@ def test_a_look_counts(command, change, reason, tmp_path, monkeypatch):
     assert reason.format(parent=tmp_path) in reasons
 
 
-@pytest.mark.parametrize(
-    "command",
-    ["unlink marker", "echo >> count; test $(wc -l < count) = 1", "cat <> state > $TMPDIR/x; echo 1 > state"],
-)
-def test_a_task_that_depends_on_what_it_changes_is_not_replayed(command):
+def test_a_task_that_depends_on_what_it_removes_is_not_replayed():
     save("marker", "")
-    assert [status(execute(command)) for _ in range(2)] == ["ran", "failed"]
+    assert [status(execute("unlink marker")) for _ in range(2)] == ["ran", "failed"]
 
 
 @pytest.mark.parametrize(
     "command",
     [
+        "echo >> count; test $(wc -l < count) = 1",
+        "cat <> state > $TMPDIR/x; test ! -s state && echo 1 > state",
         "echo >> count",
         "echo >> ../count",
         "ls; echo >> count",

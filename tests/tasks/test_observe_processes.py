@@ -1,5 +1,6 @@
 """Observing changes no result, and where it fails nothing is believed."""
 
+import os
 import subprocess
 import sys
 
@@ -65,17 +66,30 @@ def test_a_killed_observer_ends_the_task_and_nothing_is_stored():
         subprocess.run(watch, shell=True, timeout=20)
 
 
-def test_a_nested_run_uses_a_tree_and_says_so():
+def test_a_nested_run_is_not_observed_and_says_so():
     inner = " ".join([*PLANISH, "exec -- true"])
     done = execute(f"cd $TMPDIR; mkdir a; cd a; PLANISH_CACHE=$TMPDIR/c {inner} 2>&1 | grep 'do not nest'")
     assert status(done) == "ran", done.stdout
 
 
-def test_refused_ptrace_means_a_tree_and_says_so():
-    words = [sys.executable, "-c", WITHOUT_PTRACE, *PLANISH, "exec", "--format", "json", "--", "true"]
-    for expected in ("ran", "cached"):
+def test_refused_ptrace_means_a_run_every_time_and_one_line_that_says_so():
+    words = [
+        sys.executable,
+        "-c",
+        WITHOUT_PTRACE,
+        *PLANISH,
+        "exec",
+        "--format",
+        "json",
+        "--",
+        "touch",
+        "here",
+    ]
+    for _ in range(2):
         done = Run(0, subprocess.run(words, capture_output=True, text=True, check=True).stdout, "")
-        assert (status(done), done.json["tasks"][0]["isolation"]) == (expected, "tree")
+        assert (status(done), done.json["tasks"][0]["isolation"]) == ("ran", "none")
         assert [d["message"] for d in done.diagnostics] == [
-            "tasks run in a copied tree, because ptrace is refused here (Operation not permitted)"
+            "tasks run every time, because ptrace is refused here (Operation not permitted); "
+            '`isolation="tree"` caches them, but sees less'
         ]
+        os.unlink("here")

@@ -28,7 +28,9 @@ def test_no_pass_is_replayed_for_files_that_an_earlier_task_rewrites(writer, job
     assert run("before", "after").status == 0
     save("word", "bad")
     done = run(jobs, "before", "write", "after")
-    assert statuses(done) == {"before": "cached", "write": "ran", "after": "failed"}
+    # A task that declares what it writes goes before its readers.
+    before = "failed" if "outputs" in writer else "cached"
+    assert statuses(done) == {"before": before, "write": "ran", "after": "failed"}
 
 
 def test_one_job_keeps_the_order_of_the_names():

@@ -30,7 +30,10 @@ def test_outputs_come_back_whole(isolation):
     assert os.readlink("out/link") == "deep/run"
     assert os.access("out/link", os.X_OK)
     save("out/deep/run", "mine")
-    assert only(execute(*make, "--dry-run")) == ("cached", ["would restore out/deep/run"])
+    assert only(execute(*make, "--dry-run")) == (
+        "cached",
+        ["would displace out/deep/run", "would restore out/deep/run"],
+    )
     assert only(execute(*make)) == ("cached", ["restored out/deep/run"])
     assert (Path("out/deep/run").read_text(), displaced()) == ("x\n", ["mine"])
 
@@ -108,13 +111,14 @@ def test_a_hand_edit_of_a_committed_output_fails_until_forced(isolation):
     assert Path("out/a").read_text() == "3"
 
 
-def test_what_git_holds_may_be_replaced(isolation):
+def test_what_git_holds_may_be_replaced_but_is_not_deleted(isolation):
     save("in/a", "new")
     save("out/a", "old")
     save("out/orphan", "old")
     commit()
-    assert execute(*COPY, "--committed").status == 0
-    assert project_files() == {"in/a": "new", "out/a": "new"}
+    done = execute(*COPY, "--committed")
+    assert (done.status, done.codes, displaced()) == (0, ["task/foreign-output"], [])
+    assert project_files() == {"in/a": "new", "out/a": "new", "out/orphan": "old"}
 
 
 def test_check_gates_bytes_and_writes_nothing():

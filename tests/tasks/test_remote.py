@@ -80,7 +80,12 @@ def test_damage_costs_a_warning_and_a_writer_mends_it(machine, filled, damaged, 
         {"outputs": {"out/a": "0" * 64}},
         {"outputs": {}},
         {"outputs": []},
-        {"facts": [["file", "in", False, [], 1]]},
+        {"facts": [["file", "in", False, [], 0, 1]]},
+        {"folders": ["../x"]},
+        {"folders": ["out/a"]},
+        {"modes": {"out/a": 0o4755}},
+        {"modes": {"in": 0o777}},
+        {"leftovers": {"x": 1}},
         {"log": "../../in"},
         {"log": None},
     ],
@@ -89,7 +94,16 @@ def test_an_entry_can_write_only_declared_files(machine, filled, change):
     url, files = filled
     (key,) = (path[4:] for path in files if path.startswith("/ac/"))
     _, parts, own, machine_facts = decode_action_result(files[f"/ac/{key}"]).entry.splitlines()
-    result = dict(zip(["facts", "outputs", "log", "remote"], json.loads(own), strict=True)) | change
+    result = (
+        dict(
+            zip(
+                ["facts", "outputs", "folders", "modes", "log", "remote", "leftovers", "installs"],
+                json.loads(own),
+                strict=True,
+            )
+        )
+        | change
+    )
     entry = sealed(key, b"\n".join([parts, json.dumps([*result.values()]).encode(), machine_facts]))
     files[f"/ac/{key}"] = ActionResult(entry, {}).encode()
     done = machine(url)

@@ -94,7 +94,7 @@ def test_another_machine_hits(machine, content):
         assert only(machine(f"{url}/team", content=content)) == FETCHED
 
 
-@pytest.mark.parametrize("dropped", [b"one", b"made\n"], ids=["output", "log"])
+@pytest.mark.parametrize("dropped", [b"one", b"?\nmade\n"], ids=["output", "log"])
 def test_a_dropped_blob_is_a_miss_with_no_warning(machine, dropped):
     server = BazelRemote()
     with serving(server) as url:

@@ -78,7 +78,7 @@ def test_a_failure_and_force_start_cold(warm):
 def test_a_folder_of_the_users_is_never_emptied():
     save("build/mine", "precious")
     done = execute("true", "--scratch", "build")
-    assert (done.codes, os.listdir("build")) == (["task/foreign-scratch"], ["mine"])
+    assert (done.codes, os.listdir("build")) == ([], ["mine"])
 
 
 def test_another_tasks_scratch_is_no_input():

@@ -44,6 +44,24 @@ def head(folder: Path) -> tuple[str | None, bool | None]:
     return (commit.decode().strip() if commit else None), dirty
 
 
+def tracked(folder: Path) -> set[str]:
+    """Every file of the repository that the index has, named from `folder`."""
+    return _names(ask(folder, "ls-files", "-z", "--", ":/"))
+
+
+def checked_out(folder: Path) -> set[str] | None:
+    """The same, with the new files that git does not ignore. None outside a repository."""
+    answer = ask(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":/")
+    return None if answer is None else _names(answer)
+
+
+def ignored(folder: Path, names: Collection[str]) -> set[str]:
+    """Those of the files and folders that git ignores. They must lie within the repository."""
+    asked = b"".join(os.fsencode(f"./{name}\0") for name in names)
+    found = _names(ask(folder, "check-ignore", "-z", "--stdin", stdin=asked))
+    return {name.removeprefix("./") for name in found}
+
+
 def setting(folder: Path, name: str) -> str | None:
     answer = ask(folder, "config", "--get", name)
     return answer.decode(errors="replace").strip() if answer else None
@@ -85,3 +103,7 @@ def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     except OSError:
         return None
     return done.stdout if done.returncode == 0 else None
+
+
+def _names(answer: bytes | None) -> set[str]:
+    return set(os.fsdecode(answer or b"").split("\0")) - {""}

@@ -8,6 +8,8 @@ from toolchain.base import atomic, paths
 PACKAGE = paths.parent(paths.parent(paths.real(__file__)))
 STATE = ".planish"
 """The folder in which Planish keeps what it knows about one checkout."""
+SHELVES = "aside"
+"""The folder within that where the user's files wait while a task runs."""
 
 
 def shipped(name: str) -> str:

@@ -7,7 +7,11 @@ A relative path has no `./`, and the folder that it starts from is the empty pat
 
 import os
 import posixpath
+from collections.abc import Callable, Set
 from functools import lru_cache
+
+Locate = Callable[[str], str]
+"""Says where a path really is."""
 
 
 def entered(path: "str | os.PathLike[str]") -> str:
@@ -63,3 +67,8 @@ def is_within(path: str, folder: str) -> bool:
     if not folder:
         return not is_outside(path)
     return path.startswith(folder) and (len(path) == len(folder) or path[len(folder)] == "/" or folder == "/")
+
+
+def is_in_any(path: str, folders: Set[str]) -> bool:
+    """Whether `path` is one of these or lies under one."""
+    return bool(folders) and (path in folders or not folders.isdisjoint(parents(path)))

@@ -68,7 +68,7 @@ def run_named(
     asked = selection.requested(opened.plan, names, tags, findings)
     asked = selection.shard(asked, *shard) if shard else asked
     plan = opened.plan.with_arguments(arguments, asked)
-    return run_tasks(findings, opened._replace(plan=plan), plan.closure(asked), options, reporting)
+    return run_tasks(findings, opened._replace(plan=plan), plan.schedule(asked), options, reporting)
 
 
 def run_tasks(

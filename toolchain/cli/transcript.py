@@ -21,7 +21,13 @@ if TYPE_CHECKING:
     from toolchain.cli.progress import Board
 
 SHOWN_REASONS = 5
-_COLORS = {Status.RAN: "green", Status.CACHED: "cyan", Status.FAILED: "red", Status.NOT_RUN: "yellow"}
+_COLORS = {
+    Status.RAN: "green",
+    Status.CACHED: "cyan",
+    Status.FAILED: "red",
+    Status.NOT_RUN: "yellow",
+    Status.WOULD_RUN: "yellow",
+}
 
 
 class Transcript(Watcher):
@@ -33,9 +39,7 @@ class Transcript(Watcher):
         self._has_several = len(names) > 1
         self._lines = lines
         self._streams = dict.fromkeys(Stream, lines)
-        self._words = {status: str(status) for status in _COLORS}
-        if options.dry_run:
-            self._words[Status.NOT_RUN] = "would run"
+        self._words = {status: str(status) for status in _COLORS} | {Status.WOULD_RUN: "would run"}
         self._labels = {status: self._label(word, _COLORS[status]) for status, word in self._words.items()}
         self._statuses: dict[str, Status] = {}
         self._unfinished = dict.fromkeys(names)

@@ -7,6 +7,7 @@ the names that have one. The functions after the table read the few file formats
 import os
 import re
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 
 from toolchain.base import paths
@@ -44,7 +45,13 @@ class Role(Enum):
     LINKS = auto()
     """A glob for the folders, within installed packages, that may link back into the project."""
     WARM = auto()
-    """The name of a folder, within installed packages, that holds a tool's state."""
+    """A glob for the end of the path of a tool's incremental state. A task never starts with any."""
+    RESIDUE = auto()
+    """The same for what a build rewrites, and other tasks may read without declaring it."""
+    LANDMARK = auto()
+    """A name that counts when a task lists a folder above the repository. No other does."""
+    INDEX = auto()
+    """The start of a path, under the home folder, at which the answers of a package index are kept."""
     SETTINGS_FILE = auto()
     """The name of a file that a task may read without declaring it."""
     CACHE = auto()
@@ -79,8 +86,22 @@ class Row(NamedTuple):
 
 # fmt: off
 TABLE = (
-    Row("system", Role.KEYED, "PATH PATHEXT",
-        "they decide which program a name stands for"),
+    Row("system", Role.USER, "PATH",
+        "each look-up on it is observed, so an entry that is not used decides nothing"),
+    Row("system", Role.KEYED, "PATHEXT LD_LIBRARY_PATH",
+        "they decide which program or library a name stands for"),
+    Row("test runners", Role.KEYED, "CI",
+        "with it they refuse focused tests, new snapshots and lock files that are out of date"),
+    Row("build tools", Role.KEYED, "SOURCE_DATE_EPOCH",
+        "it is the time that they write into their outputs"),
+    Row("C, C++", Role.KEYED, "CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LDLIBS",
+        "they choose the compiler and its flags"),
+    Row("C, C++", Role.KEYED, "CPATH LIBRARY_PATH PKG_CONFIG_PATH",
+        "they choose the headers and the libraries"),
+    Row("C, C++", Role.KEYED, "ASAN_OPTIONS UBSAN_OPTIONS",
+        "they decide whether a sanitizer's finding fails the run"),
+    Row("CMake", Role.KEYED, "CMAKE_* CTEST_*",
+        "they set the build type, the generator and where packages are found"),
     Row("system", Role.KEYED, "LANG LANGUAGE LC_* TZ",
         "they change how text is sorted and how times are written"),
     Row("system", Role.USER, "HOME USER LOGNAME",
@@ -125,6 +146,20 @@ TABLE = (
 
     Row("Python", Role.SEARCH_PATH, "PYTHONPATH",
         "it decides what is imported"),
+    Row("Python", Role.KEYED, "PYTHONWARNINGS PYTHONOPTIMIZE PYTHONHASHSEED PYTHONDEVMODE PYTHONUTF8",
+        "they turn warnings into errors, drop assertions, or change how text and sets behave"),
+    Row("pytest", Role.KEYED, "PYTEST_ADDOPTS PYTEST_PLUGINS PYTEST_DISABLE_PLUGIN_AUTOLOAD",
+        "they add options and plugins"),
+    Row("pip", Role.KEYED, "PIP_CONSTRAINT PIP_PRE PIP_REQUIRE_HASHES PIP_NO_INDEX",
+        "they decide which versions it may install"),
+    Row("uv", Role.KEYED, "UV_LOCKED UV_FROZEN UV_PYTHON UV_RESOLUTION UV_OFFLINE UV_CONSTRAINT",
+        "they decide which Python and which versions it may install"),
+    Row("setuptools", Role.RESIDUE, "*.egg-info",
+        "every build reads and rewrites it among the sources, and Python finds it there"),
+    Row("uv", Role.WARM, "~/.cache/uv/sdists-v*/path/* ~/.cache/uv/sdists-v*/editable/*",
+        "it keeps the wheels that it built from local folders there, and does not notice an edit"),
+    Row("pip, uv", Role.INDEX, ".cache/pip/http .cache/uv/simple-v",
+        "for some minutes they answer from there and do not ask the index"),
     Row("Python", Role.READ_BY_C, "PYTHON",
         "the interpreter reads them before `os.environ` exists"),
     Row("Python", Role.UNBUFFERED, "PYTHONUNBUFFERED=1",
@@ -166,8 +201,16 @@ TABLE = (
         "packages are installed there, and found by a search up the parents"),
     Row("npm", Role.LINKS, ".bin @*",
         "a workspace's programs and scoped packages are links in these"),
-    Row("vite, tsc, babel", Role.WARM, ".cache .vite .vite-temp .tmp",
-        "they keep incremental state there"),
+    Row("Node", Role.KEYED, "NODE_OPTIONS NODE_ENV NODE_PATH",
+        "they add flags, and choose between builds"),
+    Row("vite, vitest", Role.WARM, "node_modules/.vite node_modules/.vite-temp node_modules/.cache",
+        "they and their like keep transformed files and test results there"),
+    Row("tsc", Role.WARM, "*.tsbuildinfo node_modules/.tmp",
+        "by that record it leaves out the files that it believes it has written"),
+    Row("esbuild, tsc", Role.LANDMARK, "package.json tsconfig.json jsconfig.json node_modules .pnp.cjs",
+        "they list each folder above the project to find these"),
+    Row("other tools", Role.LANDMARK, "pyproject.toml setup.cfg conftest.py Cargo.toml .editorconfig .git",
+        "those that search up the parents look for these"),
     Row("npm", Role.SETTING, "npm_config_update_notifier=false",
         "otherwise it asks the network for a newer npm"),
     Row("npm", Role.FRESH, "npm_config_logs_dir=.npm",
@@ -179,6 +222,14 @@ TABLE = (
         "toolchains and crates are installed there"),
     Row("rustup", Role.KEYED, "RUSTUP_TOOLCHAIN",
         "it chooses the compiler"),
+    Row("cargo", Role.KEYED, "RUSTFLAGS RUSTDOCFLAGS RUSTC_BOOTSTRAP CARGO_BUILD_TARGET CARGO_PROFILE_*",
+        "they are the compiler's flags"),
+    Row("cargo", Role.KEYED, "CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_RUSTFLAGS",
+        "they are other spellings of RUSTFLAGS"),
+    Row("Go", Role.KEYED, "GOFLAGS GOOS GOARCH CGO_ENABLED",
+        "they choose the flags and the target"),
+    Row("Java", Role.KEYED, "JAVA_TOOL_OPTIONS MAVEN_OPTS MAVEN_ARGS GRADLE_OPTS",
+        "they add flags"),
     Row("cargo", Role.VOLATILE_NAME, ".global-cache .package-cache",
         "they are its locks and its record of what was used when"),
     Row("Java", Role.HOME, "JAVA_HOME",
@@ -226,6 +277,18 @@ def is_marked(folder: str) -> bool:
 
 def holds_packages(folder: str) -> bool:
     return paths.last_name(folder) in PACKAGES or is_marked(folder)
+
+
+def state_root(path: str, *roles: Role) -> str | None:
+    """The file or folder of a tool's state that a path is or lies in, if there is one."""
+    match = _state_pattern(roles).search(path)
+    return path[: match.end()] if match else None
+
+
+@cache
+def _state_pattern(roles: tuple[Role, ...]) -> re.Pattern[str]:
+    endings = (re.escape(glob.removeprefix("~/")).replace(r"\*", "[^/]*") for glob in known(*roles))
+    return re.compile(f"(?:^|/)(?:{'|'.join(endings)})(?=/|$)")
 
 
 def without_place(name: str, content: bytes, repository: str) -> bytes:

@@ -5,16 +5,30 @@ The second of those has its facts about tools.
 """
 
 import json
+from collections.abc import Mapping
 from typing import NamedTuple
 from zlib import crc32
 
 from toolchain.tasks.cache.facts import Observed, parsed_facts, spelled_facts
 from toolchain.tasks.cache.key import Parts, parsed_parts, spelled_parts
-from toolchain.tasks.state.states import States, parsed, spelled
+from toolchain.tasks.state.states import FOLDER, States, digest_text, parsed, spelled
 
 MOST_RESULTS = 8
 # An entry of another layout has another seal, and so counts as damaged.
-_LAYOUT = 2
+_LAYOUT = 3
+
+
+class Products(NamedTuple):
+    """The outputs of one run."""
+
+    files: States
+    """Links too."""
+    folders: tuple[str, ...]
+    modes: dict[str, int]
+    """Of those files and folders that do not have the usual ones."""
+
+    def owned(self) -> States:
+        return dict.fromkeys(self.folders, FOLDER) | self.files
 
 
 class Result(NamedTuple):
@@ -22,14 +36,22 @@ class Result(NamedTuple):
 
     observed: Observed
     """What it depends on, beyond what it declared."""
-    outputs: States
+    products: Products
     log: str = ""
     """The digest of what it printed, if anything."""
     remote: bool = False
+    leftovers: Mapping[str, str] = {}
+    """The digest of each file or folder that it wrote without declaring it."""
+    installs: bool = False
+    """Whether those hold installed packages."""
+
+    def id(self, key: str) -> str:
+        """What tells this pass from every other."""
+        return digest_text(f"{key} {sorted(spelled_facts(self.observed.project))} {self.observed.tools}")
 
     def blobs(self) -> list[str]:
         """The digests of all the bytes that a replay needs."""
-        files = [state.content for state in self.outputs.values() if state.is_file]
+        files = [state.content for state in self.products.files.values() if state.is_file]
         return [*files, self.log] if self.log else files
 
 
@@ -45,8 +67,9 @@ class Entry(NamedTuple):
 
     def encode(self, key: str) -> bytes:
         lines = [_line(spelled_parts(self.parts))]
-        for observed, outputs, log, remote in self.results:
-            lines += [_line([spelled_facts(observed.project), spelled(outputs), log, remote]), observed.tools]
+        for observed, (files, folders, modes), *rest in self.results:
+            lines.append(_line([spelled_facts(observed.project), spelled(files), folders, modes, *rest]))
+            lines.append(observed.tools)
         return sealed(key, "\n".join(lines).encode())
 
 
@@ -82,6 +105,7 @@ def _lines(key: str, content: bytes) -> list[str]:
 def _results(lines: list[str]) -> list[Result]:
     results = []
     for own, tools in zip(lines[1::2], lines[2::2], strict=True):
-        facts, outputs, log, remote = json.loads(own)
-        results.append(Result(Observed(parsed_facts(facts), tools), parsed(outputs), log, remote))
+        facts, files, folders, modes, *rest = json.loads(own)
+        products = Products(parsed(files), tuple(folders), modes)
+        results.append(Result(Observed(parsed_facts(facts), tools), products, *rest))
     return results

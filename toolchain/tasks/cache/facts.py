@@ -5,24 +5,28 @@ Recording and checking both get their answers from `Asker`, so they cannot disag
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from toolchain.base import paths
+from toolchain.base import locations, paths
 from toolchain.tasks import known_tools
-from toolchain.tasks.graph.patterns import Pattern, Selection
-from toolchain.tasks.state.checkout import Checkout
+from toolchain.tasks.graph.patterns import NOTHING, Pattern, Selection
+from toolchain.tasks.state.checkout import ROOT, Checkout
 from toolchain.tasks.state.disk import listing_state
 from toolchain.tasks.state.memo import Table
 from toolchain.tasks.state.proofs import Proof, take_proof
 from toolchain.tasks.state.states import (
     ABSENT,
     PRESENT,
+    Kind,
     State,
     describe_change,
     digest_text,
     parse_state,
+    stamp_at,
     value_state,
 )
 
@@ -40,9 +44,15 @@ class About(StrEnum):
     """Whether a relative path exists in any folder above the repository."""
     GIT_EXCLUDES = "ignored"
     """The state of git's `info/exclude`, wherever this checkout keeps it."""
+    PROGRAM = "program"
+    """The first few places at which `PATH` leads to a name. With no name, all its folders."""
     VARIABLE = "env"
     PLACE = "root"
     """The checkout's path."""
+    CHECKOUT = "checkout"
+    """This very checkout, and no later one at its path."""
+    DAY = "day"
+    """Whether less than a day has passed since the time in `number`."""
 
 
 class Fact(NamedTuple):
@@ -52,11 +62,16 @@ class Fact(NamedTuple):
     """The name starts from the home folder of whoever asks."""
     left_out: tuple[str, ...] = ()
     """The names that a listing does not count."""
+    number: int = 0
 
     @property
     def is_of_tools(self) -> bool:
         """Whether it is about an installed file or a far one, and so has one answer for all tasks."""
-        return self.about in (About.TOOL, About.ABOVE) or self.in_home or paths.is_absolute(self.name)
+        return (
+            self.about in (About.TOOL, About.ABOVE, About.PROGRAM)
+            or self.in_home
+            or paths.is_absolute(self.name)
+        )
 
     def describe_change(self, old: State, new: State) -> str:
         name = f"~/{self.name}" if self.in_home else self.name
@@ -67,6 +82,14 @@ class Fact(NamedTuple):
                 return "changed .git/info/exclude"
             case About.ABOVE:
                 return f"{name} appeared in a folder above the project"
+            case About.PROGRAM:
+                return _describe_programs(old, new)
+            case About.PLACE:
+                return "its outputs name another checkout"
+            case About.CHECKOUT:
+                return "its stored pass used the scratch of another checkout"
+            case About.DAY:
+                return "it reached a package index more than a day ago"
         return describe_change(name, old, new)
 
 
@@ -92,27 +115,40 @@ class Observed(NamedTuple):
 
 
 def spelled_facts(facts: Facts) -> list[Any]:
-    return [(it.about.value, it.name, it.in_home, it.left_out, state.text) for it, state in facts.items()]
+    return [
+        (it.about.value, it.name, it.in_home, it.left_out, it.number, state.text)
+        for it, state in facts.items()
+    ]
 
 
 def parsed_facts(rows: list[Any]) -> Facts:
     return {
-        Fact(_ABOUT[about], name, in_home, tuple(left_out)): parse_state(state)
-        for about, name, in_home, left_out, state in rows
+        Fact(_ABOUT[about], name, in_home, tuple(left_out), number): parse_state(state)
+        for about, name, in_home, left_out, number, state in rows
     }
 
 
+_DAY = 86_400
 _ABOUT = {about.value: about for about in About}
 
 
-class Hidden(NamedTuple):
+class Hidden:
     """What a task may not depend on, and so has no facts about: its own outputs, and all scratch."""
 
-    outputs: Selection = Selection((), ())
-    scratch: tuple[Pattern, ...] = ()
+    def __init__(
+        self,
+        outputs: Selection = NOTHING,
+        scratch: tuple[Pattern, ...] = (),
+        users_files: Callable[[], Iterable[str]] = tuple,
+    ) -> None:
+        self.outputs = outputs
+        self.scratch = scratch
+        self._users_files = users_files
 
-    def covers(self, name: str) -> bool:
-        return self.outputs.matches(name) or self.is_scratch(name)
+    @cached_property
+    def users_paths(self) -> set[str]:
+        """The files that match its outputs and are not its own, and the folders around those."""
+        return {path for file in self._users_files() for path in (file, *paths.parents(file))}
 
     def is_scratch(self, name: str) -> bool:
         return any(pattern.matches(name) for pattern in self.scratch)
@@ -133,20 +169,18 @@ class Asker:
         self._disk = checkout.disk
         self.hidden = hidden
 
-    def confirms(self, observed: Observed) -> bool:
-        """Whether every fact still has its answer."""
+    def confirms_tools(self, observed: Observed) -> bool:
+        """Whether every fact about tools still has its answer."""
         confirmed = self._disk.confirmed
         if observed.tools not in confirmed:
-            confirmed[observed.tools] = self._confirms_tools(observed.tools)
-        if not confirmed[observed.tools]:
-            return False
-        return all(self.answer(fact) == state for fact, state in observed.project.items())
+            confirmed[observed.tools] = self._ask_about_tools(observed.tools)
+        return confirmed[observed.tools]
 
-    def changes(self, observed: Observed) -> Iterator[str]:
-        """Describe each fact that has another answer by now."""
-        for fact, old in observed.all().items():
-            if (new := self.answer(fact)) != old:
-                yield fact.describe_change(old, new)
+    def confirms(self, observed: Observed) -> bool:
+        """Whether every fact still has its answer."""
+        return self.confirms_tools(observed) and all(
+            self.answer(f) == it for f, it in observed.project.items()
+        )
 
     def answer(self, fact: Fact) -> State:
         if fact.about is About.LISTING and self.hidden.touches(fact.name):
@@ -158,9 +192,10 @@ class Asker:
         """The answer about a folder that holds these names."""
         return listing_state(self._visible(folder, names))
 
-    def _confirms_tools(self, text: str) -> bool:
+    def _ask_about_tools(self, text: str) -> bool:
         proofs = Table[Proof](self._checkout.memo, "proofs", tuple, Proof._make)
-        subject = digest_text(f"{self._checkout.home} {self._checkout.repository} {text}")
+        checkout = self._checkout
+        subject = digest_text(f"{checkout.home} {checkout.repository} {checkout.program_folders} {text}")
         if (proof := proofs.get(subject)) and proof.holds():
             return True
         facts = parsed_facts(json.loads(text))
@@ -173,6 +208,8 @@ class Asker:
         return is_true
 
     def _paths_of(self, fact: Fact) -> list[str]:
+        if fact.about is About.PROGRAM:
+            return [paths.joined(folder, fact.name) for folder in self._checkout.program_folders]
         if fact.about is About.ABOVE:
             return _above(self._checkout.repository, fact.name)
         return [f"{self._checkout.home}/{fact.name}" if fact.in_home else self._disk.path(fact.name)]
@@ -184,8 +221,10 @@ class Asker:
         return visible
 
     def _is_visible(self, path: str) -> bool:
-        if self.hidden.covers(path):
+        if self.hidden.is_scratch(path):
             return False
+        if self.hidden.outputs.matches(path):
+            return path in self.hidden.users_paths
         # A folder that is there only to hold outputs or scratch comes and goes with them.
         return not self.hidden.lies_under(path) or bool(self._visible(path, self._disk.names(path)))
 
@@ -210,6 +249,13 @@ class Asker:
                 return value_state(checkout.environ[name]) if name in checkout.environ else ABSENT
             case About.PLACE:
                 return value_state(checkout.root)
+            case About.CHECKOUT:
+                return value_state(str(stamp_at(f"{checkout.root}/{locations.STATE}/.gitignore")))
+            case About.DAY:
+                return PRESENT if 0 <= time.time() - fact.number < _DAY else ABSENT
+            case About.PROGRAM:
+                found = list(filter(os.path.lexists, self._paths_of(fact)))[: fact.number or None]
+                return State(Kind.VALUE, checkout.portable("\n".join(found)))
 
     def _without_place(self, name: str, content: bytes) -> bytes:
         return known_tools.without_place(name, content, self._checkout.repository)
@@ -221,3 +267,11 @@ def exists_above(repository: str, name: str) -> bool:
 
 def _above(repository: str, name: str) -> list[str]:
     return [f"{folder.rstrip('/')}/{name}" for folder in paths.parents(repository)]
+
+
+def _describe_programs(old: State, new: State) -> str:
+    before, now = (state.content.replace(f"{ROOT}/", "").split("\n") for state in (old, new))
+    if added := [path for path in now if path and path not in before]:
+        return f"added {added[0]}"
+    removed = [path for path in before if path not in now]
+    return f"removed {removed[0]}" if removed else "changed the order of PATH"

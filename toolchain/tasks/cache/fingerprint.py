@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from toolchain.base.diagnostics import Findings
+from toolchain.base.paths import is_within
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.key import Part, Parts, Topic, key_of
 from toolchain.tasks.graph import patterns
@@ -16,6 +17,7 @@ from toolchain.tasks.graph.task import Isolation, Plan, Task, TaskKind
 from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Group
+from toolchain.tasks.state.ledger import Origin
 from toolchain.tasks.state.states import States, digest_text
 
 UNKEYED = {
@@ -43,6 +45,19 @@ class Fingerprint(NamedTuple):
     matched: dict[Part, Matched]
     """For each part that is of files."""
 
+    def names(self) -> list[str]:
+        return [name for matched in self.matched.values() for name in matched.group.names()]
+
+    def newest_change(self) -> int:
+        files = (seen for matched in self.matched.values() for seen in matched.group.files().values())
+        return max((seen.stamp.changed for seen in files), default=0)
+
+    def touched_until(self, later: "Fingerprint") -> list[str]:
+        """The files that came, went or got another stamp between the two."""
+        groups = ((it.group, later.matched[part].group) for part, it in self.matched.items())
+        differing = (a.files().items() ^ b.files().items() for a, b in groups if a.packed != b.packed)
+        return sorted({name for items in differing for name, _ in items})
+
     def files(self) -> States:
         groups = (matched.group for matched in self.matched.values())
         return {name: state for group in groups for name, state in group.states().items()}
@@ -58,6 +73,16 @@ class Fingerprinter:
         stored = [part.removeprefix(inside) for part in checkout.cache_parts if part.startswith(inside)]
         self.scratch = (*patterns.select(declared).included, *(Pattern(name, "") for name in stored))
         """The folders that are never an input of any task."""
+
+    def is_scratch(self, name: str) -> bool:
+        return any(pattern.matches(name) for pattern in self.scratch)
+
+    def leftovers(self) -> tuple[Pattern, ...]:
+        """What tasks have made without declaring it. That enters no key, and is a fact if it is used."""
+        made = {
+            path for _, path, it in self._checkout.ledger.all_leftovers() if it.origin is not Origin.CHANGED
+        }
+        return tuple([Pattern(path, "") for path in sorted(made)])
 
     def fingerprint(self, task: Task, isolation: Isolation, *, fresh: bool = False) -> Fingerprint:
         """Raises `Refused` if something that the task declares is not there."""
@@ -76,7 +101,7 @@ class Fingerprinter:
         if isolation is Isolation.TREE:
             from toolchain.tasks.cache.programs import program_parts
 
-            parts |= program_parts(task, self._plan, self._checkout)
+            parts |= program_parts(task, self._plan, self._checkout) | self._variables(("PATH",))
         for part, found in matched.items():
             parts[part] = found.group.digest
         return Fingerprint(key_of(parts), parts, matched)
@@ -88,6 +113,7 @@ class Fingerprinter:
         findings = Findings()
         find = self._checkout.disk.scan if fresh else self._checkout.disk.group
         never_inputs = (*patterns.select(task.outputs).included, *self.scratch)
+        leftovers = self.leftovers() if isolation is Isolation.OBSERVE else ()
         matched = {}
         for topic, globs in self._globs(task, isolation):
             selection = patterns.select(globs)
@@ -96,6 +122,10 @@ class Fingerprinter:
                 unwanted += never_inputs
             for glob, pattern in zip(patterns.wanted(globs), selection.included, strict=True):
                 excluded = tuple([other for other in unwanted if other.touches(pattern.base)])
+                if leftovers:
+                    excluded += tuple(
+                        it for it in leftovers if it != pattern and is_within(it.base, pattern.base)
+                    )
                 group = find(pattern, excluded)
                 matched[Part(topic, self._checkout.portable(glob))] = Matched(pattern, excluded, group)
                 if group.size or topic is Topic.REQUIRED:
@@ -134,6 +164,10 @@ class Fingerprinter:
             Part(Topic.PLANISH): self._checkout.planish_digest,
             Part(Topic.PLATFORM): _platform(),
             **self._variables(known_tools.KEYED_VARIABLES),
+            # A look-up on PATH is a fact, but for one in an entry that depends on the working directory.
+            Part(Topic.VARIABLE, "PATH"): self._digest(
+                _relative_entries(self._checkout.environ.get("PATH", ""))
+            ),
         }
 
     def _session_parts(self, task: Task) -> Parts:
@@ -154,6 +188,11 @@ _ISOLATION = Part(Topic.ISOLATION)
 _COMMAND = Part(Topic.COMMAND)
 _ARGUMENTS = Part(Topic.ARGUMENTS)
 _DEFINITION = Part(Topic.DEFINITION)
+
+
+def _relative_entries(search_path: str) -> str:
+    """All of the path, if any of its entries is relative."""
+    return "" if all(map(os.path.isabs, search_path.split(os.pathsep))) else search_path
 
 
 def _platform() -> str:

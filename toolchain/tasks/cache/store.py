@@ -66,13 +66,13 @@ class Store:
         self.put_chunks(digest, [content])
         return digest
 
-    def put_chunks(self, digest: str, chunks: Iterable[bytes]) -> None:
+    def put_chunks(self, digest: str, chunks: Iterable[bytes], *, private: bool = False) -> None:
         """Store a blob, unless it is there and whole. Raises `WrongBytes` if it has another digest."""
         self.drop_if_damaged(digest)
         try:
             os.utime(self.blob_path(digest))
         except OSError:
-            atomic.write(self.blob_path(digest), verified(chunks, digest))
+            atomic.write(self.blob_path(digest), verified(chunks, digest), 0o600 if private else 0o666)
 
     def _entry_path(self, key: str) -> str:
         return f"{self.folder}/ac/{key}"

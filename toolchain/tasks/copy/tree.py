@@ -4,13 +4,14 @@ It cannot stop a read by absolute path, and it sees only the programs that a tas
 """
 
 import os
-import sys
-from collections.abc import Iterable, Mapping
+import shutil
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from toolchain.base import locations, paths
+from toolchain.base import paths
 from toolchain.base.diagnostics import refusal
 from toolchain.tasks import known_tools
+from toolchain.tasks.copy.redirection import Copy
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Task
 from toolchain.tasks.known_tools import Role, known
@@ -18,14 +19,10 @@ from toolchain.tasks.state import placing
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.states import Stamp, States, stamp_at
 
-_PYTHON_HOOK = f"{locations.PACKAGE}/tasks/copy/python_hook"
 
-
-class Tree:
+class Tree(Copy):
     def __init__(self, folder: str, task: Task, checkout: Checkout, names: Iterable[str]) -> None:
         """Make room in `folder` for files of these names, some of which may start with `..`."""
-        self.folder = folder
-        self._checkout = checkout
         self._task = task
         root = checkout.root
         repository = checkout.repository
@@ -34,20 +31,12 @@ class Tree:
         relative = (p.base for p in patterns.select(task.tools).included if not paths.is_absolute(p.base))
         folders = {task.cwd, *(os.path.dirname(name) for name in (*self._names, *relative))}
         self._folders = {root, *(paths.joined(root, folder) for folder in folders)}
-        self._original = paths.entered(os.path.commonpath([repository, *self._folders]))
-        self._top = paths.joined(folder, paths.last_name(self._original))
-        self.root = self.translate(root)
-        self._real_tools: list[str] = []
+        original = paths.entered(os.path.commonpath([repository, *self._folders]))
+        super().__init__(checkout, original, paths.joined(folder, paths.last_name(original)))
         self._stamps: dict[str, Stamp | None] = {}
         if os.path.isdir(checkout.disk.path(task.cwd)):
             os.makedirs(self.path(task.cwd), exist_ok=True)
         os.makedirs(self.root, exist_ok=True)
-
-    def path(self, name: str) -> str:
-        return self.translate(name) if paths.is_absolute(name) else paths.joined(self.root, name)
-
-    def translate(self, real: str) -> str:
-        return paths.joined(self._top, paths.relative(real, self._original))
 
     def fill(self, states: States, source: placing.Source) -> None:
         """Copy the files in. Raises `Refused` if a file no longer has its state."""
@@ -66,7 +55,6 @@ class Tree:
                     os.makedirs(self.path(folder), exist_ok=True)
         for pattern in patterns.select(self._task.scratch).included:
             os.makedirs(self.path(pattern.base), exist_ok=True)
-        self._link_tools()
 
     def newest_change(self) -> int:
         return max((stamp.changed for stamp in self._stamps.values() if stamp), default=0)
@@ -75,29 +63,40 @@ class Tree:
         """The files that were put into the copy, and have been written to or removed since."""
         return [name for name, stamp in self._stamps.items() if stamp_at(self.path(name)) != stamp]
 
-    def command(self, argv: list[str]) -> list[str]:
-        """Make the arguments that name the project by its absolute path name the copy instead."""
-        copy = self.translate(self._checkout.repository)
-        tools = (*self._real_tools, paths.entered(sys.executable))
+    def mark_unedited(self) -> None:
+        """Take the files as they are now for those that were put into the copy."""
+        self._stamps = {name: stamp for name in self._stamps if (stamp := stamp_at(self.path(name)))}
 
-        def in_copy(word: str) -> str:
-            is_tool = any(paths.is_within(word, tool) for tool in tools)
-            return word if is_tool else self._checkout.moved(word, copy)
+    def link_tools(self) -> None:
+        for real, copy in self._tools():
+            if paths.last_name(real) in known_tools.PACKAGES and os.path.isdir(real):
+                self._link_packages(real, copy)
+            else:
+                os.symlink(real, copy, target_is_directory=os.path.isdir(real))
 
-        return [in_copy(word) for word in argv]
+    def copy_tools(self) -> None:
+        """This is slower than linking them, but no write can then reach the real ones."""
+        for real, copy in self._tools():
+            if os.path.isdir(real):
+                shutil.copytree(real, copy, symlinks=True, ignore=_warm_state)
+            else:
+                shutil.copy2(real, copy)
 
-    def environment(self, env: Mapping[str, str]) -> dict[str, str]:
-        """Add the variables that make Python import the project from the copy, even an editable one."""
-        repository = self._checkout.repository
-        return {
-            **env,
-            "PYTHONPATH": os.pathsep.join(filter(None, [_PYTHON_HOOK, env.get("PYTHONPATH")])),
-            "PYTHONDONTWRITEBYTECODE": "1",
-            "PLANISH_COPY": "\n".join([repository, self.translate(repository), *self._real_tools]),
-        }
+    def _tools(self) -> Iterator[tuple[str, str]]:
+        """Where each tool is, and where it belongs in the copy."""
+        written = patterns.select(self._task.outputs)
+        for real in self._tool_paths():
+            name = paths.relative(real, self._checkout.root)
+            copy = self.translate(real)
+            # A task that makes a tool folder must not write through a link into the real one.
+            is_output = written.matches(name) or any(paths.is_within(p.base, name) for p in written.included)
+            if not is_output and not os.path.lexists(copy) and os.path.exists(real):
+                self._real_tools.append(real)
+                os.makedirs(os.path.dirname(copy), exist_ok=True)
+                yield real, copy
 
-    def _link_tools(self) -> None:
-        """Link the installed packages beside each folder of the copy, up to the top of a monorepo."""
+    def _tool_paths(self) -> Iterator[str]:
+        """Its `tools`, and the installed packages beside each folder of the copy, up to a monorepo's top."""
         disk = self._checkout.disk
         folders = {self._original}
         for folder in self._folders:
@@ -108,34 +107,20 @@ class Tree:
             for name in disk.names(folder):
                 real = paths.joined(folder, name)
                 if known_tools.holds_packages(real):
-                    self._link(real)
+                    yield real
         for pattern in patterns.select(self._task.tools).included:
             if not paths.is_absolute(pattern.base):
-                self._link(paths.joined(disk.root, pattern.base))
+                yield paths.joined(disk.root, pattern.base)
 
-    def _link(self, real: str) -> None:
-        name = paths.relative(real, self._checkout.root)
-        # A task that makes a tool folder must not write through a link into the real one.
-        written = patterns.select(self._task.outputs)
-        is_output = written.matches(name) or any(paths.is_within(p.base, name) for p in written.included)
-        if is_output or os.path.lexists(copy := self.translate(real)) or not os.path.exists(real):
-            return
-        self._real_tools.append(real)
-        os.makedirs(os.path.dirname(copy), exist_ok=True)
-        if paths.last_name(real) in known_tools.PACKAGES and os.path.isdir(real):
-            self._mirror(real, copy)
-        else:
-            os.symlink(real, copy, target_is_directory=os.path.isdir(real))
-
-    def _mirror(self, real: str, copy: str) -> None:
+    def _link_packages(self, real: str, copy: str) -> None:
         """Link each package, but no warm state. A link back into the project must lead to the copy."""
         os.mkdir(copy)
         for entry in list(os.scandir(real)):
-            if entry.name in known(Role.WARM):
+            if _warm_state(real, [entry.name]):
                 continue
             holds_links = any(fnmatchcase(entry.name, glob) for glob in known(Role.LINKS))
             if holds_links and entry.is_dir(follow_symlinks=False):
-                self._mirror(entry.path, f"{copy}/{entry.name}")
+                self._link_packages(entry.path, f"{copy}/{entry.name}")
                 continue
             target = paths.real(entry.path)
             installed = not known_tools.PACKAGES.isdisjoint(paths.relative(target, self._original).split("/"))
@@ -143,3 +128,8 @@ class Tree:
             os.symlink(
                 self.translate(target) if leads_back else target, f"{copy}/{entry.name}", entry.is_dir()
             )
+
+
+def _warm_state(folder: str, names: list[str]) -> list[str]:
+    """Those of the names in a folder that hold a tool's state, which a copy must not share."""
+    return [name for name in names if known_tools.state_root(f"{paths.last_name(folder)}/{name}", Role.WARM)]

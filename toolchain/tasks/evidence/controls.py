@@ -1,10 +1,9 @@
 """Negative controls: plant a fault in a copy, and require that a task notices it.
 
-The task must pass without the fault and fail with it, saying the expected text. Both
-runs are aside, with scratch of their own, so no fault can reach the user's files.
+The task must pass without the fault, and itself fail with it. It must say the expected text then, and
+only then. Both runs are in copies, so no fault can reach the user's files.
 """
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -13,12 +12,11 @@ from typing import NamedTuple
 
 from toolchain.base import files, locations, paths
 from toolchain.base.diagnostics import Diagnostic, Findings, refusal, suggest
-from toolchain.tasks.copy.tree import Tree
 from toolchain.tasks.execute import schedule
-from toolchain.tasks.execute.checking import Checker, Tamper
+from toolchain.tasks.execute.checking import Checker, Fault
 from toolchain.tasks.execute.outcome import Outcome, Status
 from toolchain.tasks.execute.run import Opened
-from toolchain.tasks.graph.task import Control, Task
+from toolchain.tasks.graph.task import Control, Plan, TaskKind
 from toolchain.tasks.state.states import digest_text
 
 
@@ -37,7 +35,7 @@ def run_controls(
     controls = _chosen(opened, names, findings)
     targets = {control.name: plan.select([control.task], findings) for control in controls}
     findings.refuse_if_failed()
-    clean = _run_aside(opened, [task for tasks in targets.values() for task in tasks], jobs, None)
+    clean = _run_in_copies(opened, [task for tasks in targets.values() for task in tasks], jobs, None)
     trials = []
     for control in controls:
         log, fault = _try(opened, control, targets[control.name], clean, jobs)
@@ -76,52 +74,59 @@ def _try(
     if broken := [outcome for outcome in clean if outcome.name in needed and outcome.status is Status.FAILED]:
         message = f"`{broken[0].name}` fails even without the fault"
         return _output(broken), Diagnostic("control/no-baseline", message)
-    attempts: list[bool] = []
+    # The text must tell the fault's failure from any other, so a run that passes must not have it.
+    named = _members(opened.plan, tasks)
+    passes = [outcome for outcome in clean if outcome.name in named]
+    if any(_says(outcome, control.expect) for outcome in passes):
+        message = f"`{control.task}` says `{control.expect}` even when it passes"
+        return _output(passes), Diagnostic("control/wrong-failure", message)
+    changes: list[bool] = []
 
-    def tamper(_: Task, tree: Tree) -> None:
-        if (planted := _plant(control, tree, opened.plan.root)) is not None:
-            attempts.append(planted)
+    def edit(content: bytes) -> bytes | None:
+        edited = _edited(control, content)
+        changes.append(edited != content)
+        return edited
 
-    outcomes = _run_aside(opened, tasks, jobs, tamper)
+    file = paths.relative(paths.joined(opened.plan.root, control.file.replace("\\", "/")), opened.plan.root)
+    outcomes = _run_in_copies(opened, tasks, jobs, Fault(file, edit))
     failures = [outcome for outcome in outcomes if outcome.status is Status.FAILED]
-    if not any(attempts):
-        why = "would not change" if attempts else f"is not among the files that `{control.task}` declares"
+    own_failures = [outcome for outcome in failures if outcome.name in named]
+    if not any(changes):
+        why = "would not change" if changes else f"is not among the files that `{control.task}` declares"
         message = f"the fault cannot be planted: `{control.file}` {why}"
         return _output(outcomes), Diagnostic("control/not-planted", message)
     if not failures:
         message = f"`{control.task}` passed with the fault in `{control.file}`"
         return _output(outcomes), Diagnostic("control/survived", message)
-    if not any(_says(outcome, control.expect) for outcome in failures):
+    if not own_failures:
+        message = f"`{control.task}` never ran, because `{failures[0].name}` failed before it"
+        return _output(failures), Diagnostic("control/wrong-failure", message)
+    if not any(_says(outcome, control.expect) for outcome in own_failures):
         message = f"`{control.task}` failed, but did not say `{control.expect}`"
         return _output(failures), Diagnostic("control/wrong-failure", message)
-    return _output(failures), None
+    return _output(own_failures), None
 
 
-def _plant(control: Control, tree: Tree, root: str) -> bool | None:
-    """None if the copy has no such file of its own, and False if the fault would not change it."""
-    path = Path(tree.path(os.path.relpath(os.path.join(root, control.file.replace("\\", "/")), root)))
-    # A tool folder is linked into the copy, and writing through that link would reach the original.
-    if not (
-        path.is_file() and os.path.realpath(path) == str(path) and paths.is_within(str(path), tree.folder)
-    ):
-        return None
-    if control.delete:
-        path.unlink()
-        return True
-    before = path.read_bytes()
-    after = before + _encoded(control.append or "")
-    if control.replace:
-        old, new = map(_encoded, control.replace)
-        if old not in before:
-            old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")
-        after = before.replace(old, new) if old else before
-    path.write_bytes(after)
-    return after != before
+def _members(plan: Plan, names: Sequence[str]) -> list[str]:
+    """The tasks themselves, or for a group, those that it stands for."""
+    tasks = (plan.tasks[name] for name in names)
+    return [name for it in tasks for name in (it.requires if it.kind is TaskKind.GROUP else [it.name])]
 
 
-def _run_aside(opened: Opened, tasks: list[str], jobs: int, tamper: Tamper | None) -> list[Outcome]:
-    with closing(Checker(*opened, tamper)) as engine:
-        return schedule.run(opened.plan, opened.plan.closure(tasks), engine, jobs, lambda _: None)
+def _edited(control: Control, content: bytes) -> bytes | None:
+    """The content with the fault in it. None if the fault is to delete the file."""
+    if control.replace is None:
+        return None if control.delete else content + _encoded(control.append or "")
+    old, new = map(_encoded, control.replace)
+    if old not in content:
+        old = old.replace(b"\n", b"\r\n")
+        new = new.replace(b"\n", b"\r\n")
+    return content.replace(old, new) if old else content
+
+
+def _run_in_copies(opened: Opened, tasks: list[str], jobs: int, fault: Fault | None) -> list[Outcome]:
+    with closing(Checker(*opened, fault)) as checker:
+        return schedule.run(opened.plan, opened.plan.schedule(tasks), checker, jobs, lambda _: None)
 
 
 def _says(outcome: Outcome, text: str) -> bool:
@@ -135,7 +140,11 @@ def _output(outcomes: Sequence[Outcome]) -> bytes:
 
 
 def _notes(outcome: Outcome) -> str:
-    return "".join(f"error[{d.code}]: {d.message}\n" for d in outcome.diagnostics if d.code != "task/failed")
+    return "".join(
+        f"error[{d.code}]: {d.message}\n"
+        for d in outcome.diagnostics
+        if d.code != "task/failed" and d.severity == "error"
+    )
 
 
 def _encoded(text: str) -> bytes:

@@ -83,7 +83,7 @@ class Recorder:
                 for name in folders
                 if not declared.matches(name)
             },
-            outputs=result.outputs if result else {},
+            outputs=result.products.files if result else {},
             writes=list(task.outputs),
             committed=task.committed,
             log=self._keep_log(outcome.name, outcome.log),

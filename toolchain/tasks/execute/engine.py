@@ -4,10 +4,10 @@ The executor is imported only when something must run, so a run with nothing to 
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from toolchain.base import locations, locks
+from toolchain.base import locations
 from toolchain.base.diagnostics import Refused
 from toolchain.tasks.execute.freshness import Freshness
 from toolchain.tasks.execute.outcome import Outcome, Status
@@ -26,24 +26,14 @@ class Engine:
         self._performed: set[str] = set()
 
     def prepare(self, tasks: Sequence[Task]) -> None:
-        self._recover()
+        if self._checkout.disk.names(f"{locations.STATE}/{locations.SHELVES}"):
+            from toolchain.tasks.execute.shelf import recover
+
+            recover(self._freshness.plan, self._checkout, self._freshness.findings)
         self._look_ahead(tasks)
 
-    def must_wait(self, task: Task, unfinished: Sequence[Task]) -> bool:
-        reads = patterns.select(task.inputs + task.corpora)
-        if any(reads.overlaps(patterns.select(other.outputs)) for other in unfinished):
-            return True
-        # An uncached task may write anywhere, and a formatter rewrites its inputs. Neither is likely,
-        # so a task that must run anyway starts at once. A stored pass is replayed only after them.
-        at_risk = not all(other.cache for other in unfinished)
-        if not at_risk and task.name not in self._required:
-            at_risk = any(reads.overlaps(patterns.select(other.inputs)) for other in unfinished)
-        if not at_risk or task.kind is TaskKind.GROUP or not task.cache:
-            return False
-        try:
-            return self._freshness.look_up(task).result is not None
-        except Refused:
-            return True
+    def shares_files(self, task: Task, others: Sequence[Task]) -> bool:
+        return self._freshness.leftovers.are_shared(task, others)
 
     def attempt(self, task: Task) -> Outcome | None:
         freshness = self._freshness
@@ -62,6 +52,7 @@ class Engine:
         if self._executor is None:
             from toolchain.tasks.execute.executor import Executor
 
+            freshness.connect()
             self._executor = Executor(freshness)
         return None
 
@@ -72,40 +63,34 @@ class Engine:
         except Refused as refused:
             return self._freshness.refused(task, refused)
 
+    def retract(self, outcome: Outcome) -> None:
+        if outcome.status is Status.RAN and outcome.result and outcome.fingerprint:
+            self._freshness.store.withdraw(outcome.fingerprint.key)
+
     def stop(self) -> None:
         self._freshness.stopping = True
         if self._executor:
-            self._executor.launcher.processes.stop()
+            self._executor.processes.stop()
 
     def close(self) -> None:
         if self._executor:
-            self._executor.launcher.processes.close()
+            self._executor.processes.close()
+        # Without the ledger, as in a read-only checkout, every file only counts as the user's.
+        with suppress(OSError):
+            self._checkout.ledger.save()
         try:
             self._checkout.save()
         except OSError as error:
             self._freshness.report_unwritable(error)
 
-    def _recover(self) -> None:
-        """Put back the files that killed runs had set aside, whatever has become of their tasks."""
-        for label in self._checkout.disk.names(f"{locations.STATE}/aside"):
-            from toolchain.tasks.execute.outputs import put_back
-
-            with locks.held(locks.of_checkout(self._checkout.root, label), lambda: True) as abandoned:
-                if abandoned:
-                    put_back(self._checkout, label)
-
     def _look_ahead(self, tasks: Sequence[Task]) -> None:
         """Scan the input patterns from which nothing is excluded, which are nearly all."""
-        scratch = self._freshness.fingerprinter.scratch
+        never_inputs = self._freshness.fingerprinter.scratch + self._freshness.fingerprinter.leftovers()
         ahead = {}
         for task in tasks:
             inputs = patterns.select(task.inputs + task.corpora)
-            unwanted = inputs.excluded + patterns.select(task.outputs).included + scratch
+            unwanted = inputs.excluded + patterns.select(task.outputs).included + never_inputs
             for pattern in inputs.included:
                 if pattern not in ahead and not any(other.touches(pattern.base) for other in unwanted):
                     ahead[pattern] = True
         self._checkout.disk.look_ahead(list(ahead))
-
-    @cached_property
-    def _required(self) -> set[str]:
-        return {name for task in self._freshness.plan.tasks.values() for name in task.requires}

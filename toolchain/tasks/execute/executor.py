@@ -1,47 +1,36 @@
 """Run a task that has no pass to replay, and store its result if that result is sound.
 
-A failure is never stored. Nor is a pass during which something that it depends on changed.
+A failure is never stored. Nor is a pass that was not observed, unless the user chose a copied tree,
+nor one during which something that it depends on changed.
 """
 
-import os
 import time
-from contextlib import nullcontext, suppress
-from typing import NamedTuple
+from contextlib import nullcontext
 
 from toolchain.base import locks, paths
-from toolchain.base.diagnostics import Diagnostic, Findings, Place, counted
-from toolchain.tasks import known_tools
-from toolchain.tasks.cache.entry import Result
-from toolchain.tasks.cache.facts import Observed
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, listed
+from toolchain.tasks.cache.entry import Products, Result
+from toolchain.tasks.cache.facts import About, Fact, Facts, Observed
 from toolchain.tasks.cache.fingerprint import Fingerprint
 from toolchain.tasks.copy.tree import Tree
-from toolchain.tasks.execute import outputs
+from toolchain.tasks.execute import outputs, storing
 from toolchain.tasks.execute.freshness import Freshness, Lookup
-from toolchain.tasks.execute.launching import Launcher, workplace
+from toolchain.tasks.execute.in_place import InPlace, Ran
+from toolchain.tasks.execute.jobs import Gate
+from toolchain.tasks.execute.judging import Judging
+from toolchain.tasks.execute.launching import workplace
 from toolchain.tasks.execute.notes import LastRun, Mishap
-from toolchain.tasks.execute.outcome import Log, Outcome, Status
+from toolchain.tasks.execute.outcome import Log, Outcome, Status, Touched
 from toolchain.tasks.execute.outputs import Outputs
-from toolchain.tasks.execute.scratch import Scratch
-from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.rules import Owners
+from toolchain.tasks.execute.shelf import Shelf
+from toolchain.tasks.execute.warmth import Warmth
 from toolchain.tasks.graph.task import Isolation, Task
-from toolchain.tasks.observe.installed import machine_of
-from toolchain.tasks.observe.judge import Scope, changed_meanwhile
-from toolchain.tasks.observe.recording import Observation, record
+from toolchain.tasks.observe.judge import changed_meanwhile
 from toolchain.tasks.observe.trace import Unobservable
 from toolchain.tasks.state.disk import Disk
-from toolchain.tasks.state.placing import WrongBytes, file_chunks
-from toolchain.tasks.state.states import States, await_tick_after
-
-MOST_UNDECLARED = 10
-
-
-class _Run(NamedTuple):
-    log: Log
-    observation: Observation
-    made: States
-    products: Disk
-    """Where the files that it made are now."""
+from toolchain.tasks.state.ledger import Origin
+from toolchain.tasks.state.placing import WrongBytes
+from toolchain.tasks.state.states import await_tick_after
 
 
 class Executor:
@@ -49,198 +38,192 @@ class Executor:
         self._freshness = freshness
         self._plan = freshness.plan
         self._checkout = freshness.checkout
-        self._disk = freshness.checkout.disk
-        self._owners = Owners(self._plan)
-        self._machine = machine_of(self._checkout)
-        self.launcher = Launcher(self._plan, self._checkout, freshness.watcher)
-        self._remote = None
-        if self._checkout.environ.get("PLANISH_REMOTE_CACHE"):
-            from toolchain.tasks.cache.remote import Remote
-
-            self._remote = Remote(self._checkout.environ, freshness.store, freshness.findings)
+        self._gate = Gate()
+        self._judging = Judging(
+            self._plan, self._checkout, freshness.fingerprinter.scratch, freshness.watcher
+        )
+        self.processes = self._judging.launcher.processes
 
     def perform(self, task: Task) -> Outcome:
         freshness = self._freshness
-        with freshness.turn_at(task) if task.outputs or task.scratch else nullcontext():
-            outputs.put_back(self._checkout, locks.label(task.name))
+        # A task that is never cached and declares no files may well be a server, or start Planish itself.
+        with freshness.turn_at(task) if task.cache or task.outputs else nullcontext():
+            Shelf(self._checkout, locks.label(task.name)).empty(self._plan, freshness.findings)
             while True:
                 # Another run may have stored a pass while we waited.
-                lookup = self._with_remote(task, freshness.look_up(task, fresh=True))
+                lookup = freshness.with_remote(task, freshness.look_up(task, fresh=True))
                 try:
                     return freshness.replay(task, lookup, locked=True) or self._execute(task, lookup)
                 except Unobservable as error:
                     self._checkout.unobservable = str(error)
 
-    def _with_remote(self, task: Task, lookup: Lookup) -> Lookup:
-        if lookup.result or not (self._remote and task.cache) or self._freshness.force:
-            return lookup
-        asker = self._freshness.asker(task)
-        result = self._remote.fetch(lookup.fingerprint.key, task, lambda it: asker.confirms(it.observed))
-        if result:
-            self._store(lookup.fingerprint, result, Log(), None)
-        return lookup._replace(result=result)
-
     def _execute(self, task: Task, lookup: Lookup) -> Outcome:
-        isolation, fingerprint, _ = lookup
         reasons = self._freshness.reasons(task, lookup)
         started = time.monotonic()
-        findings = Findings()
-        await_tick_after(_newest_change(fingerprint))
-        with workplace() as folder:
-            isolated = self._in_tree if isolation is Isolation.TREE else self._in_place
-            run = isolated(task, lookup, folder, findings)
-            self._report_undeclared(task, run.observation.undeclared, findings)
-            if not findings.failed:
-                outputs.check(task, run.made, self._plan, self._owners, findings)
-            passed = not findings.failed
-            result = self._keep(task, fingerprint, run, findings) if passed else None
-            if passed and run.products is not self._disk:
-                self._deliver(task, run, findings)
-        if self._freshness.force and not passed:
+        isolated = self._in_tree if lookup.isolation is Isolation.TREE else self._in_place
+        outcome = isolated(task, lookup)
+        if self._freshness.force and not outcome.passed:
             # The newest word on these inputs is a failure, so an older pass must not be replayed.
-            self._freshness.store.withdraw(fingerprint.key)
-        if task.scratch and isolation is Isolation.OBSERVE:
-            Scratch(task, self._checkout).finish(fingerprint, run.observation.facts if result else None)
-        self._remember(task, fingerprint.key if result else None, passed)
-        status = Status.FAILED if findings.failed else Status.RAN
-        seconds = time.monotonic() - started
-        return Outcome(
-            task.name, status, isolation, reasons, run.log, seconds, tuple(findings), fingerprint, result
-        )
+            self._freshness.store.withdraw(lookup.fingerprint.key)
+        if lookup.isolation is not Isolation.NONE:
+            self._remember(outcome)
+        return outcome._replace(reasons=(*reasons, *outcome.reasons), seconds=time.monotonic() - started)
 
-    def _keep(self, task: Task, fingerprint: Fingerprint, run: _Run, findings: Findings) -> Result | None:
-        """Store a pass. None if something spoils it."""
-        result = Result(Observed.of(run.observation.facts), run.made)
-        if not task.cache:
-            return result
-        spoilers = list(dict.fromkeys([*self._moved_inputs(fingerprint), *run.observation.spoilers]))
-        if not spoilers:
-            return self._store(fingerprint, result, run.log, run.products)
-        message = f"the pass of `{task.name}` was not stored: {spoilers[0]}"
-        place = self._plan.place(task.line)
-        notes = tuple(spoilers[1:5])
-        findings.append(Diagnostic("task/not-stored", message, place, notes=notes, severity="warning"))
-        return None
+    def _in_place(self, task: Task, lookup: Lookup) -> Outcome:
+        observed = lookup.isolation is Isolation.OBSERVE
+        place = InPlace(task, lookup.isolation, self._freshness, self._judging)
+        warmth = Warmth(task, self._freshness)
+        start = warmth.take(lookup.fingerprint) if task.scratch and observed else None
+        ran = None
+        while ran is None:
+            with self._gate.entered(alone=place.retries.moves_state):
+                ran = place.attempt(warm=start is not None)
+            if ran and start and not start.was_enough_for(ran.attempt):
+                ran = start = None
+        observation, findings, log = ran.attempt
+        result = None
+        fingerprint = ran.fingerprint
+        if not findings.failed:
+            self._report_strangers(task, ran.products, findings)
+            result = Result(Observed.of({}), ran.products)
+        if result and observed:
+            fingerprint = self._fingerprint_again(task, ran)
+            facts = (start.facts if start else {}) | observation.facts
+            result = self._keep(task, fingerprint, ran, facts, self._checkout.disk, warm=start is not None)
+            if result and task.scratch:
+                warmth.keep(fingerprint, facts, observation.footprint.read | (start.read if start else set()))
+        touched = Touched(place.disturbed - observation.footprint.folders, observation.footprint.used)
+        outcome = _outcome(task, lookup.isolation, findings, log, fingerprint, result)
+        return outcome._replace(reasons=tuple(place.reasons), touched=touched if observed else None)
 
-    def _deliver(self, task: Task, run: _Run, findings: Findings) -> None:
-        with findings.collecting():
-            Outputs(task, self._plan, self._checkout).settle(
-                run.made, lambda path, _: run.products.path(path), force=self._freshness.force
-            )
-
-    def _in_place(self, task: Task, lookup: Lookup, folder: str, findings: Findings) -> _Run:
-        fingerprint = lookup.fingerprint
-        observe = lookup.isolation is Isolation.OBSERVE
-        asker = self._freshness.asker(task)
-        carried = {}
-        if observe and task.scratch:
-            carried = Scratch(task, self._checkout).prepare(fingerprint, asker, force=self._freshness.force)
-        scope = self._scope(task, fingerprint, folder)._replace(hidden=asker.hidden)
-        if observe:
-            _drop_bytecode([self._disk.path(name) for name in fingerprint.files()])
-        try:
-            with Outputs(task, self._plan, self._checkout).cleared(f"{folder}/products") as made:
-                ended = self.launcher.run(task, folder, findings, observe=observe)
-        finally:
-            self._disk.forget_answers()
-        observation = record(ended.trace, scope, self._machine, asker)
-        if observation.strayed or not observe:
-            self._disk.forget_all()
-        products = Disk(f"{folder}/products") if task.committed else self._disk
-        return _Run(ended.log, observation._replace(facts=carried | observation.facts), made, products)
-
-    def _in_tree(self, task: Task, lookup: Lookup, folder: str, findings: Findings) -> _Run:
+    def _in_tree(self, task: Task, lookup: Lookup) -> Outcome:
         states = lookup.fingerprint.files()
-        tree = Tree(f"{folder}/tree", task, self._checkout, states)
-        tree.fill(states, lambda name, _: self._disk.path(name))
-        await_tick_after(tree.newest_change())
-        ended = self.launcher.run(task, folder, findings, tree=tree)
-        self._disk.forget_answers()
-        products = Disk(tree.root)
-        spoilers = [f"it changed its input {name}, and only in the copy" for name in tree.edited()]
-        return _Run(ended.log, Observation({}, [], spoilers), outputs.found(task, products), products)
+        await_tick_after(lookup.fingerprint.newest_change())
+        result = None
+        with workplace() as folder:
+            tree = Tree(f"{folder}/tree", task, self._checkout, states)
+            tree.fill(states, self._checkout.disk.source)
+            tree.link_tools()
+            await_tick_after(tree.newest_change())
+            attempt, products = self._judging.unobserved(task, folder, tree)
+            observation, findings, log = attempt
+            observation.spoilers.extend(
+                f"it changed its input {it}, and only in the copy" for it in tree.edited()
+            )
+            if not findings.failed:
+                ran = Ran(attempt, lookup.fingerprint, products)
+                self._fingerprint_again(task, ran, Isolation.TREE)
+                result = self._keep(task, lookup.fingerprint, ran, {}, Disk(tree.root), warm=False)
+                with findings.collecting():
+                    delivery = Outputs(task, self._plan, self._checkout)
+                    delivery.restore(
+                        products,
+                        Disk(tree.root).source,
+                        self._freshness.findings,
+                        force=self._freshness.force,
+                    )
+                    self._report_strangers(task, products, findings)
+        return _outcome(task, Isolation.TREE, findings, log, lookup.fingerprint, result)
 
-    def _scope(self, task: Task, fingerprint: Fingerprint, folder: str) -> Scope:
-        keyed: set[str] = set()
-        for pattern, _, group in fingerprint.matched.values():
-            if group.has_links:
-                keyed.update(paths.real(self._disk.path(name)) for name in group.names())
-            else:
-                base = paths.real(self._disk.path(pattern.base))
-                start = base if pattern.base else f"{base}/"
-                keyed.update(start + name.removeprefix(pattern.base) for name in group.names())
-        indirect = (
-            glob for other in self._plan.requirements(task) for glob in patterns.wanted(other.outputs)
-        )
-        return Scope(
-            folder,
-            keyed,
-            declared=patterns.select((*task.corpora, *task.inputs)).included,
-            readable=patterns.select((*task.tools, *indirect)),
-            scratch=patterns.select(task.scratch),
-        )
+    def _fingerprint_again(
+        self, task: Task, ran: Ran, isolation: Isolation = Isolation.OBSERVE
+    ) -> Fingerprint:
+        """The key that the next run will find. Any input that was touched spoils the pass.
 
-    def _moved_inputs(self, fingerprint: Fingerprint) -> list[str]:
-        """Say which inputs were touched. This goes by stamps, so an edit that was put back counts too."""
-        moved = []
-        for pattern, excluded, before in fingerprint.matched.values():
-            after = self._disk.scan(pattern, excluded)
-            if after.packed != before.packed:
-                differing = before.files().items() ^ after.files().items()
-                moved += sorted({name for name, _ in differing})
-        return list(map(changed_meanwhile, moved))
-
-    def _store(self, fingerprint: Fingerprint, result: Result, log: Log, products: Disk | None) -> Result:
-        """Put a pass into the store. With no `products`, its blobs are there already."""
-        store = self._freshness.store
+        This goes by stamps, so an edit that was put back counts too.
+        """
+        spoilers = ran.attempt.observation.spoilers
         try:
-            if products:
-                result = result._replace(log=store.put(log.to_blob()) if log else "")
-                for path, state in result.outputs.items():
-                    if state.is_file:
-                        store.put_chunks(state.content, file_chunks(products.path(path)))
-            for matched in fingerprint.matched.values():
-                store.put(matched.group.listing())
-            store.add(fingerprint.key, fingerprint.parts, result)
+            after = self._freshness.fingerprinter.fingerprint(task, isolation, fresh=True)
+        except Refused:
+            spoilers.insert(0, "one of its inputs was removed while it ran")
+            return ran.fingerprint
+        left_out = {
+            path for _, path, it in self._checkout.ledger.all_leftovers() if it.origin is not Origin.CHANGED
+        }
+        touched = [
+            name for name in ran.fingerprint.touched_until(after) if not paths.is_in_any(name, left_out)
+        ]
+        spoilers[:0] = map(changed_meanwhile, touched)
+        return after
+
+    def _keep(
+        self, task: Task, fingerprint: Fingerprint, ran: Ran, facts: Facts, place: Disk, *, warm: bool
+    ) -> Result | None:
+        """Store a pass whose outputs are in `place`. None if something spoils it."""
+        observation, findings, log = ran.attempt
+        if spoilers := list(dict.fromkeys(observation.spoilers)):
+            message = f"the pass of `{task.name}` was not stored: {spoilers[0]}"
+            line = self._plan.place(task.line)
+            findings.append(
+                Diagnostic("task/not-stored", message, line, notes=tuple(spoilers[1:5]), severity="warning")
+            )
+            return None
+        limits = [Fact(About.CHECKOUT)] if warm else []
+        if storing.name_the_checkout(ran.products, place, self._checkout.repository):
+            limits.append(Fact(About.PLACE))
+        asker = self._freshness.asker(task)
+        observed = Observed.of(facts | {fact: asker.answer(fact) for fact in limits})
+        result = self._with_leftovers(task, fingerprint.key, Result(observed, ran.products))
+        try:
+            result = result._replace(
+                log=storing.put_products(self._freshness.store, ran.products, place, log)
+            )
+            storing.put_entry(self._freshness.store, fingerprint, result)
         except OSError as error:
             self._freshness.report_unwritable(error)
         except WrongBytes:
             self._freshness.report_unwritable(OSError("an output changed while it was being stored"))
         else:
-            if products and self._remote:
-                self._remote.offer(fingerprint.key, fingerprint.parts, result)
+            if (
+                self._freshness.remote
+                and not warm
+                and not storing.is_private(ran.products, self._judging.umask)
+            ):
+                self._freshness.remote.offer(fingerprint.key, fingerprint.parts, result)
         return result
 
-    def _remember(self, task: Task, stored_key: str | None, passed: bool) -> None:
+    def _with_leftovers(self, task: Task, key: str, result: Result) -> Result:
+        ledger = self._checkout.ledger
+        left = ledger.left.get(task.name)
+        if left is None:
+            return result
+        ledger.left.set(task.name, left._replace(pass_id=result.id(key)))
+        near = {path: it for path, it in left.leftovers.items() if not paths.is_absolute(path)}
+        tools = self._judging.tools
+        installs = any(tools.is_installation(paths.joined(self._plan.root, path)) for path in near)
+        return result._replace(leftovers={path: it.digest for path, it in near.items()}, installs=installs)
+
+    def _report_strangers(self, task: Task, products: Products, findings: Findings) -> None:
+        """`--check` fails on a file among committed outputs that the task does not write, so say so now."""
+        if task.committed and (
+            others := outputs.found(task, self._checkout.disk).keys() - products.files.keys()
+        ):
+            names = listed(sorted(map(self._plan.shown, others)), 3)
+            message = f"`{task.name}` did not write {names}, among its committed outputs"
+            help = (
+                "delete what is no longer generated, and leave your own files out of `outputs` with `!PATH`"
+            )
+            findings.warn("task/foreign-output", message, self._plan.place(task.line), help)
+
+    def _remember(self, outcome: Outcome) -> None:
         last_runs = self._freshness.notes.last_runs
-        earlier = last_runs.get(task.name) or LastRun()
-        mishap = Mishap.NOT_STORED if passed else Mishap.FAILED
-        last_runs.set(task.name, LastRun(stored_key) if stored_key else LastRun(earlier.key, mishap))
-
-    def _report_undeclared(self, task: Task, names: list[str], findings: Findings) -> None:
-        more = len(set(names)) - MOST_UNDECLARED
-        notes = (f"it read {counted(more, 'more undeclared file')}",) if more > 0 else ()
-        for name in sorted(set(names))[:MOST_UNDECLARED]:
-            owners = self._owners.of(name)
-            option, flag = ("corpora", "--corpus") if paths.is_outside(name) else ("inputs", "--input")
-            # A neighbour of the project is best named from the noxfile, where every checkout finds it.
-            near = paths.is_absolute(name) and paths.is_within(name, paths.parent(self._checkout.repository))
-            written = paths.relative(name, self._checkout.root) if near else name
-            line = f'requires=["{owners[0]}"]' if owners else f'{option}=["{written}"]'
-            help = f"add `{line}` to the task" if self._plan.noxfile else f"add `{flag} {written}`"
-            message = f"`{task.name}` read `{written}`, which it does not declare"
-            place = self._plan.place(task.line) if self._plan.noxfile else Place(written)
-            findings.append(Diagnostic("task/undeclared-input", message, place, help, notes=notes))
-            notes = ()
+        if outcome.result and outcome.fingerprint:
+            last_runs.set(outcome.name, LastRun(outcome.fingerprint.key))
+        else:
+            earlier = last_runs.get(outcome.name) or LastRun()
+            last_runs.set(
+                outcome.name, LastRun(earlier.key, Mishap.NOT_STORED if outcome.passed else Mishap.FAILED)
+            )
 
 
-def _newest_change(fingerprint: Fingerprint) -> int:
-    files = (seen for matched in fingerprint.matched.values() for seen in matched.group.files().values())
-    return max((seen.stamp.changed for seen in files), default=0)
-
-
-def _drop_bytecode(inputs: list[str]) -> None:
-    """Python trusts a `.pyc` by its source's size and time, which an edit can keep."""
-    for file in known_tools.bytecode_beside(inputs):
-        with suppress(OSError):
-            os.unlink(file)
+def _outcome(
+    task: Task,
+    isolation: Isolation,
+    findings: Findings,
+    log: Log,
+    fingerprint: Fingerprint,
+    result: Result | None,
+) -> Outcome:
+    status = Status.FAILED if findings.failed else Status.RAN
+    return Outcome(task.name, status, isolation, (), log, 0, tuple(findings), fingerprint, result)

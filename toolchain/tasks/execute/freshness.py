@@ -1,26 +1,32 @@
 """Decide whether a task must run, and say why. This is the one freshness rule.
 
-A pass is replayed only if the task's key is the same, every fact that it observed still
-holds, and its outputs are in place or can be restored. Running is the executor's job.
+A pass is replayed only if the task's key is the same, every fact that it observed still holds, its
+leftovers are as it left them, and its outputs are in place or can be restored.
 """
 
+import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from toolchain.base import locks
 from toolchain.base.diagnostics import Findings, Refused
-from toolchain.tasks.cache.entry import Result
-from toolchain.tasks.cache.facts import Asker, Hidden
+from toolchain.tasks.cache.entry import Products, Result
+from toolchain.tasks.cache.facts import About, Asker, Fact, Hidden, Observed
 from toolchain.tasks.cache.fingerprint import Fingerprint, Fingerprinter
 from toolchain.tasks.cache.store import Store
+from toolchain.tasks.execute.leftovers import Leftovers
 from toolchain.tasks.execute.notes import LastRun, Notes
 from toolchain.tasks.execute.outcome import UNWATCHED, Log, Outcome, Status, Watcher, brief
 from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.task import Isolation, Plan, Task, TaskKind
+from toolchain.tasks.graph.task import Isolation, Plan, Task
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.placing import WrongBytes
-from toolchain.tasks.state.states import States
+from toolchain.tasks.state.states import State, States
+
+if TYPE_CHECKING:
+    from toolchain.tasks.cache.remote import Remote
 
 
 class Lookup(NamedTuple):
@@ -42,30 +48,62 @@ class Freshness:
         self.store = Store(checkout.cache)
         self.notes = Notes(checkout.memo)
         self.fingerprinter = Fingerprinter(plan, checkout)
+        self.leftovers = Leftovers(plan, checkout)
+        self.remote: Remote | None = None
         self.stopping = False
+
+    def connect(self) -> None:
+        """Make ready to use the remote cache, if there is one. A run with nothing to do never does."""
+        if self.checkout.environ.get("PLANISH_REMOTE_CACHE") and self.remote is None:
+            from toolchain.tasks.cache.remote import Remote
+
+            self.remote = Remote(self.checkout.environ, self.store, self.findings)
+
+    def isolation(self, task: Task) -> Isolation:
+        if not task.cache:
+            return Isolation.NONE
+        if task.isolation is Isolation.TREE or self.checkout.isolation is Isolation.TREE:
+            return Isolation.TREE
+        if reason := self.checkout.unobservable:
+            message = f'tasks run every time, because {reason}; `isolation="tree"` caches them, but sees less'
+            self.findings.warn("task/not-observed", message)
+            return Isolation.NONE
+        return Isolation.OBSERVE
 
     def look_up(self, task: Task, *, fresh: bool = False) -> Lookup:
         """Raises `Refused` if something that the task declares is not there."""
         isolation = self.isolation(task)
         fingerprint = self.fingerprinter.fingerprint(task, isolation, fresh=fresh)
-        if task.cache and not self.force:
-            asker = self.asker(task)
+        if isolation is not Isolation.NONE and not self.force:
             for result in self.store.results(fingerprint.key):
-                if asker.confirms(result.observed):
+                if self._holds(task, fingerprint.key, result):
                     return Lookup(isolation, fingerprint, result)
         return Lookup(isolation, fingerprint, None)
+
+    def with_remote(self, task: Task, lookup: Lookup) -> Lookup:
+        """Ask the remote cache for a pass that the local one lacks."""
+        if lookup.result or not self.remote or lookup.isolation is Isolation.NONE or self.force:
+            return lookup
+        from toolchain.tasks.execute.storing import put_entry
+
+        key = lookup.fingerprint.key
+        result = self.remote.fetch(key, task, lambda result: self._holds(task, key, result))
+        try:
+            if result:
+                put_entry(self.store, lookup.fingerprint, result)
+        except OSError as error:
+            self.report_unwritable(error)
+        return lookup._replace(result=result)
 
     def replay(self, task: Task, lookup: Lookup, *, locked: bool = False) -> Outcome | None:
         """Bring back a pass. None if there is none, or if the store has lost a part of it."""
         isolation, fingerprint, result = lookup
-        if result is None:
-            return None
-        log = self._log(result)
-        if log is None or self._lacks_exact_log(result):
+        log = result and self._log(result)
+        if result is None or log is None:
             return None
         reasons = ["from the remote cache"] if result.remote else []
         # Under the lock, another run may just have changed what we saw on disk earlier.
-        if task.outputs and (locked or not self._are_in_place(task, result.outputs)):
+        if task.outputs and (locked or not self._are_in_place(task, result.products)):
             restored = self._restore(task, result, locked)
             if restored is None:
                 return None
@@ -74,67 +112,69 @@ class Freshness:
         self.notes.last_runs.set(task.name, LastRun(fingerprint.key))
         return Outcome(task.name, Status.CACHED, isolation, brief(reasons), log, 0, (), fingerprint, result)
 
-    def foresee(self, task: Task) -> Outcome:
-        """Say what a run would do, with nothing run or written."""
-        if task.kind is TaskKind.GROUP:
-            return Outcome(task.name, Status.CACHED, Isolation.NONE)
-        from toolchain.tasks.execute.outputs import Outputs
-
-        try:
-            lookup = self.look_up(task)
-            if lookup.result is None or self._lacks_exact_log(lookup.result):
-                return Outcome(task.name, Status.NOT_RUN, lookup.isolation, self.reasons(task, lookup))
-            outputs = Outputs(task, self.plan, self.checkout)
-            wrong, stale = outputs.changes(self._on_disk(task), lookup.result.outputs, self.store.source)
-        except Refused as refused:
-            return self.refused(task, refused)
-        changes = [f"would restore {path}" for path in wrong] + [f"would remove {path}" for path in stale]
-        return Outcome(task.name, Status.CACHED, lookup.isolation, brief(changes))
+    def can_replay(self, result: Result) -> bool:
+        """Whether the store still has all that a replay needs."""
+        return self._log(result) is not None and all(
+            map(os.path.exists, map(self.store.blob_path, result.blobs()))
+        )
 
     def reasons(self, task: Task, lookup: Lookup) -> tuple[str, ...]:
         """Say why a task must run."""
-        if not task.cache:
-            return ("it is never cached",)
+        if lookup.isolation is Isolation.NONE:
+            return ("it cannot be observed here" if task.cache else "it is never cached",)
         if self.force:
             return ("forced",)
-        if lookup.result and self._lacks_exact_log(lookup.result):
-            return ("its stored output was masked, cut or merged",)
         if lookup.result:
-            return ("its stored result was damaged",)
+            is_inexact = self.watcher.verbatim and lookup.result.log and self.store.blob(lookup.result.log)
+            return (
+                "its stored output was masked, cut or merged"
+                if is_inexact
+                else "its stored result was damaged",
+            )
         from toolchain.tasks.cache.differences import differences
 
         last = self.notes.last_runs.get(task.name) or LastRun()
-        entry = self.store.entry(lookup.fingerprint.key) or (last.key and self.store.entry(last.key))
+        key = lookup.fingerprint.key
+        entry = self.store.entry(key) or (last.key and self.store.entry(last.key))
         found = []
         if entry:
+            newest = entry.results[0]
             found += [
                 change.describe() for change in differences(entry.parts, lookup.fingerprint, self.store)
             ]
-            found += self.asker(task).changes(entry.results[0].observed)
+            broken = self.broken_facts(task, newest.observed, newest.products.files)
+            found += [fact.describe_change(*states) for fact, states in broken.items()]
+            if not found:
+                found += [
+                    f"{path} is not as it left it" for path in self.leftovers.changed(task, key, newest)
+                ]
         if last.mishap:
             found.append(last.mishap.value)
         return brief(list(dict.fromkeys(found))) or ("no earlier pass is stored",)
 
-    def isolation(self, task: Task) -> Isolation:
-        if not task.cache:
-            return Isolation.NONE
-        if task.isolation is Isolation.TREE or self.checkout.isolation is Isolation.TREE:
-            return Isolation.TREE
-        if reason := self.checkout.unobservable:
-            self.findings.warn("task/tree-isolation", f"tasks run in a copied tree, because {reason}")
-            return Isolation.TREE
-        if task.scratch:
-            from toolchain.tasks.execute.scratch import Scratch
+    def broken_facts(
+        self, task: Task, observed: Observed, outputs: States | None = None
+    ) -> dict[Fact, tuple[State, State]]:
+        """The facts that have other answers by now, each with the old and the new one."""
+        asker = self.asker(task, outputs)
+        facts = observed.all().items()
+        return {
+            fact: (old, asker.answer(fact))
+            for fact, old in facts
+            if not self._is_true(task, asker, fact, old)
+        }
 
-            if folder := Scratch(task, self.checkout).foreign():
-                message = f"`{task.name}` runs in a copy: Planish did not create its scratch `{folder}`"
-                help = "delete that folder or name another, and Planish will make and manage it"
-                self.findings.warn("task/foreign-scratch", message, self.plan.place(task.line), help)
-                return Isolation.TREE
-        return Isolation.OBSERVE
+    def asker(self, task: Task, outputs: States | None = None) -> Asker:
+        """`outputs` are those of the pass that is asked about, which are the task's own wherever they are."""
 
-    def asker(self, task: Task) -> Asker:
-        return Asker(self.checkout, Hidden(patterns.select(task.outputs), self.fingerprinter.scratch))
+        def users_files() -> list[str]:
+            ours = self.checkout.ledger.outputs.get(task.name) or {}
+            on_disk = self._on_disk(task).items()
+            return [path for path, it in on_disk if path not in (outputs or ()) and ours.get(path) != it]
+
+        return Asker(
+            self.checkout, Hidden(patterns.select(task.outputs), self.fingerprinter.scratch, users_files)
+        )
 
     def refused(self, task: Task, refused: Refused) -> Outcome:
         isolation = self.isolation(task)
@@ -154,29 +194,57 @@ class Freshness:
                 raise KeyboardInterrupt
             yield
 
+    def _holds(self, task: Task, key: str, result: Result) -> bool:
+        asker = self.asker(task, result.products.files)
+        return (
+            asker.confirms_tools(result.observed)
+            and all(self._is_true(task, asker, *fact) for fact in result.observed.project.items())
+            and not self.leftovers.changed(task, key, result)
+        )
+
+    def _is_true(self, task: Task, asker: Asker, fact: Fact, state: State) -> bool:
+        """A listing is also true if all that is new in it was made by tasks that this one does not require.
+
+        A clean checkout in which only this task runs would have none of that.
+        """
+        if asker.answer(fact) == state:
+            return True
+        if fact.about is not About.LISTING or fact.is_of_tools:
+            return False
+        return any(
+            asker.answer(fact._replace(left_out=(*fact.left_out, *names))) == state
+            for names in self.leftovers.of_strangers(task, fact.name)
+        )
+
     def _log(self, result: Result) -> Log | None:
+        """None if it is lost, or cannot serve this run."""
         blob = self.store.blob(result.log) if result.log else b""
-        return None if blob is None else Log.from_blob(blob)
+        log = None if blob is None else Log.from_blob(blob)
+        return None if log is None or (self.watcher.verbatim and not log.is_exact) else log
 
-    def _lacks_exact_log(self, result: Result) -> bool:
-        log = self._log(result) if self.watcher.verbatim else None
-        return log is not None and not log.is_exact
-
-    def _are_in_place(self, task: Task, outputs: States) -> bool:
-        """Whether the disk holds just these outputs, and we know that we wrote them."""
-        return self.notes.outputs.get(task.name) == outputs and self._on_disk(task) == outputs
+    def _are_in_place(self, task: Task, products: Products) -> bool:
+        """Whether the disk holds these outputs, and we know that we wrote them."""
+        path = self.checkout.disk.path
+        return (
+            self.checkout.ledger.outputs.get(task.name) == products.owned()
+            and products.files.items() <= self._on_disk(task).items()
+            and all(os.path.isdir(path(folder)) for folder in products.folders)
+            and all(stat.S_IMODE(os.stat(path(it)).st_mode) == mode for it, mode in products.modes.items())
+        )
 
     def _on_disk(self, task: Task) -> States:
         scratch = patterns.select(task.scratch).included
         return self.checkout.disk.outputs(patterns.select(task.outputs), scratch)
 
     def _restore(self, task: Task, result: Result, locked: bool) -> list[str] | None:
-        from toolchain.tasks.execute.outputs import Outputs, put_back
+        from toolchain.tasks.execute.outputs import Outputs
+        from toolchain.tasks.execute.shelf import Shelf
 
         with nullcontext() if locked else self.turn_at(task):
-            put_back(self.checkout, locks.label(task.name))
+            Shelf(self.checkout, locks.label(task.name)).empty(self.plan, self.findings)
             try:
-                return Outputs(task, self.plan, self.checkout).settle(result.outputs, self.store.source)
+                outputs = Outputs(task, self.plan, self.checkout)
+                return outputs.restore(result.products, self.store.source, self.findings, force=False)
             except WrongBytes:
                 # A remote cache can supply a blob again only once the damaged one is gone.
                 for digest in result.blobs():

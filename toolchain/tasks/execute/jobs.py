@@ -1,8 +1,10 @@
 """The threads in which tasks run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from queue import SimpleQueue
+from threading import Condition
 
 from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.graph.task import Task
@@ -27,3 +29,27 @@ class Jobs:
     def close(self) -> None:
         """Wait for every thread, since after Ctrl-C each must still put back the files that it set aside."""
         self._threads.shutdown(cancel_futures=True)
+
+
+class Gate:
+    """Lets any number of threads through at once, or one alone."""
+
+    def __init__(self) -> None:
+        self._changed = Condition()
+        self._inside = 0
+        self._closed = False
+
+    @contextmanager
+    def entered(self, *, alone: bool) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._closed)
+            self._closed = alone
+            self._changed.wait_for(lambda: not (alone and self._inside))
+            self._inside += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._inside -= 1
+                self._closed &= not alone
+                self._changed.notify_all()

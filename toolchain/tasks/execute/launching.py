@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from toolchain.base import paths
 from toolchain.base.diagnostics import Findings, listed
-from toolchain.tasks.copy.tree import Tree
+from toolchain.tasks.copy.redirection import Copy
 from toolchain.tasks.execute import environment, masking
 from toolchain.tasks.execute.logs import LogWriter
 from toolchain.tasks.execute.outcome import UNWATCHED, Log, Watcher
@@ -47,7 +47,7 @@ class Launcher:
         self.processes = Processes(apart=watcher.verbatim)
 
     def run(
-        self, task: Task, folder: str, findings: Findings, *, tree: Tree | None = None, observe: bool = False
+        self, task: Task, folder: str, findings: Findings, *, tree: Copy | None = None, observe: bool = False
     ) -> Ran:
         """Run a task with a `workplace`, and mask the secrets in its log. A failure joins `findings`."""
         temporary = f"{folder}/tmp"
@@ -59,12 +59,14 @@ class Launcher:
             env = tree.environment(env)
         cwd = paths.joined(tree.root if tree else self.checkout.root, task.cwd)
         place = self.plan.place(task.line)
-        if not os.path.isdir(cwd):
+        mirror = tree.mirror if tree else None
+        if not os.path.isdir(self.checkout.disk.path(task.cwd) if mirror else cwd):
             findings.error("task/invalid", f"`{task.name}`: its `cwd`, `{task.cwd}`, is not a folder", place)
             return Ran(1, Log())
         log = LogWriter(task.name, masking.secrets_of_log(task, env, self.checkout), self.watcher)
         self.watcher.started(task.name)
-        ended = self.processes.run(Launch(argv, cwd, {**env, "PWD": cwd}, task.timeout, observe), log.write)
+        launch = Launch(argv, cwd, {**env, "PWD": cwd}, task.timeout, observe, mirror)
+        ended = self.processes.run(launch, log.write)
         if ended.timed_out:
             findings.error("task/timed-out", f"`{task.name}` was ended after {task.timeout:g} seconds", place)
         elif ended.status is None:
@@ -72,7 +74,11 @@ class Launcher:
             findings.error("task/worker-lost", message, place)
         elif ended.status:
             how = f"exit status {ended.status}" if ended.status > 0 else f"signal {-ended.status}"
-            help = "it ran in a copy that holds only what it declares; is an input missing?" if tree else None
+            help = (
+                "it ran in a copy that holds only what it declares; is an input missing?"
+                if tree and task.cache and not mirror
+                else None
+            )
             findings.error("task/failed", f"`{task.name}` failed with {how}", place, help)
         elif task.kind is not TaskKind.COMMAND and not _all_passed(os.path.join(temporary, _REPORT)):
             findings.error("task/skipped", f"`{task.name}` was skipped, and a skip is not a pass", place)

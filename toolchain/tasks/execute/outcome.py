@@ -19,6 +19,9 @@ class Status(StrEnum):
     CACHED = "cached"
     FAILED = "failed"
     NOT_RUN = "not-run"
+    """One of its requirements did not pass."""
+    WOULD_RUN = "would-run"
+    """Only in a dry run."""
 
 
 class Stream(IntEnum):
@@ -77,6 +80,13 @@ class Watcher:
 UNWATCHED = Watcher()
 
 
+class Touched(NamedTuple):
+    """The paths of the checkout that an observed run came to."""
+
+    wrote: set[str]
+    used: set[str]
+
+
 class Outcome(NamedTuple):
     name: str
     status: Status
@@ -88,6 +98,7 @@ class Outcome(NamedTuple):
     diagnostics: tuple[Diagnostic, ...] = ()
     fingerprint: Fingerprint | None = None
     result: Result | None = None
+    touched: Touched | None = None
 
     @property
     def passed(self) -> bool:

@@ -1,48 +1,181 @@
-"""A task's outputs in the working tree: clearing the way for a run, and bringing them to a wanted state.
+"""A task's outputs in the working tree: which are ours, and how a stored pass is put in their place.
 
-A task always starts without its outputs, so that a stale one can neither pass for new
-nor keep a build from happening. They wait in `.planish/` meanwhile, where a killed run
-leaves them for the next one to put back.
-
-Invariant: bytes that we did not write are never deleted. Where an output takes the place
-of such a file, the file moves to `.planish/displaced/`.
+Invariant: a file is deleted only if the ledger proves that a task wrote those bytes, or if it is a
+committed output that git holds. Any other file that must make way is displaced.
 """
 
-import filecmp
 import os
 import shutil
+import stat
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from toolchain.base import atomic, locations, locks, paths
+from toolchain.base import atomic, paths
 from toolchain.base.diagnostics import Findings, Place
-from toolchain.tasks.execute.notes import Notes
+from toolchain.tasks import known_tools
+from toolchain.tasks.cache.entry import Products
+from toolchain.tasks.execute.shelf import displace
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.rules import Owners, report_conflict
 from toolchain.tasks.graph.task import Plan, Task
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Disk
 from toolchain.tasks.state.placing import Source, make_writable, place
-from toolchain.tasks.state.states import ABSENT, States, digest_text
+from toolchain.tasks.state.states import ABSENT, FOLDER, States, stamp_at
+from toolchain.tasks.state.walk import Walk
 
-_LEDGER = threading.Lock()
+_GATE_LEDGER = threading.Lock()
+
+
+class Outputs:
+    """The outputs of one task in one checkout."""
+
+    def __init__(self, task: Task, plan: Plan, checkout: Checkout) -> None:
+        self._task = task
+        self._plan = plan
+        self._disk = checkout.disk
+        self._ledger = checkout.ledger
+        self.ours = self._ledger.outputs.get(task.name) or {}
+        """What the ledger has. A file is ours only while it is still in that state."""
+
+    def on_disk(self) -> States:
+        """The files and links that match. Half-written ones that a killed run left are deleted."""
+        states = found(self._task, self._disk)
+        drafts = [path for path in states if atomic.is_draft(paths.last_name(path))]
+        delete({path: states.pop(path) for path in drafts}, self._disk)
+        return states
+
+    def changes(self, now: States, wanted: Products) -> tuple[list[str], list[str]]:
+        """The paths that `restore` would write, and those that it would take away."""
+        wrong = [path for path, state in wanted.files.items() if now.get(path) != state]
+        needed_folders = {*wanted.folders, *(folder for path in wrong for folder in paths.parents(path))}
+
+        def must_go(path: str) -> bool:
+            is_in_the_way = path in needed_folders or not wanted.files.keys().isdisjoint(paths.parents(path))
+            return is_in_the_way or self.ours.get(path) == now[path]
+
+        return wrong, [path for path in now if path not in wanted.files and must_go(path)]
+
+    def restore(self, wanted: Products, source: Source, findings: Findings, *, force: bool) -> list[str]:
+        """Make the working tree hold `wanted`, and return the paths that were written.
+
+        Raises `Refused` at a hand edit of a committed output, and `WrongBytes` at a damaged source.
+        """
+        disk = self._disk
+        now = self.on_disk()
+        wrong, stale = self.changes(now, wanted)
+        doomed = {path: now[path] for path in (*wrong, *stale) if path in now}
+        precious = self.precious(doomed, disk.path, wanted.files, source)
+        if not force:
+            self.refuse_edits(precious)
+        try:
+            for folder in {folder for path in (*wrong, *stale) for folder in paths.parents(path)}:
+                if self.ours.get(folder) == FOLDER:
+                    make_writable(disk.path(folder))
+            displace({path: disk.path(path) for path in precious}, self._plan, findings)
+            old_folders = {path for path, state in self.ours.items() if state == FOLDER}.difference(
+                wanted.folders
+            )
+            delete({path: now[path] for path in stale} | dict.fromkeys(old_folders, FOLDER), disk)
+            for path in wrong:
+                state = wanted.files[path]
+                place(disk.path(path), state, source(path, state), wanted.modes.get(path))
+            self._restore_folders_and_modes(wanted)
+        finally:
+            # Even what was right already may have been written by another run since we last looked.
+            disk.forget([*wanted.owned(), *stale])
+        self.note_written(wanted.owned())
+        return wrong
+
+    def precious(self, old: States, locate: paths.Locate, new: States, source: Source) -> list[str]:
+        """Of some files that are being replaced by `new`, those whose bytes exist nowhere else."""
+        unseen = self._ledger.unseen_outputs.get(self._task.name) or {}
+        foreign = [
+            path
+            for path, state in old.items()
+            if state not in (self.ours.get(path), unseen.get(path))
+            and state.content != new.get(path, ABSENT).content
+            and (state.is_file or state.is_link)
+        ]
+        if not (self._task.committed and foreign):
+            return foreign
+        from toolchain.gate import compare, ledger
+
+        def drift(path: str) -> compare.Drift:
+            is_known = new.get(path, ABSENT).is_file and os.path.exists(source(path, new[path]))
+            expected = compare.Artifact(Path(source(path, new[path])).read_bytes()) if is_known else None
+            return compare.Drift(Path(self._disk.path(path)), expected, Path(locate(path)).read_bytes())
+
+        drifts = [drift(path) for path in foreign if old[path].is_file]
+        edited = ledger.irreplaceable(Path(self._plan.root), drifts)
+        return [path for path in foreign if Path(self._disk.path(path)) in edited]
+
+    def refuse_edits(self, precious: list[str]) -> None:
+        """A committed output that was edited by hand is never replaced unasked."""
+        findings = Findings()
+        for name in map(self._plan.shown, precious if self._task.committed else ()):
+            message = f"`{name}`, a committed output of `{self._task.name}`, was edited by hand"
+            help = "make the change in what generates it, or pass `--force` to set the edit aside"
+            findings.error("task/output-edited", message, Place(name), help)
+        findings.refuse_if_failed()
+
+    def note_written(self, states: States) -> None:
+        self.ours = states
+        self._ledger.outputs.set(self._task.name, states or None)
+        if self._task.committed:
+            from toolchain.gate import ledger
+
+            # `planish build` may then overwrite these too. A read-only checkout does without that.
+            files = (Path(self._disk.path(path)) for path, state in states.items() if state.is_file)
+            with _GATE_LEDGER, suppress(OSError):
+                ledger.record(Path(self._plan.root), {path: path.read_bytes() for path in files})
+
+    def _restore_folders_and_modes(self, wanted: Products) -> None:
+        for folder in wanted.folders:
+            os.makedirs(self._disk.path(folder), exist_ok=True)
+        # Inner paths come first, since a folder's mode may keep us out of it.
+        for path, mode in sorted(wanted.modes.items(), reverse=True):
+            if stat.S_IMODE(os.stat(self._disk.path(path)).st_mode) != mode:
+                os.chmod(self._disk.path(path), mode)
 
 
 def found(task: Task, disk: Disk) -> States:
+    """The files and links that match a task's outputs at this moment."""
     return disk.outputs(patterns.select(task.outputs), patterns.select(task.scratch).included, fresh=True)
 
 
-def check(task: Task, made: States, plan: Plan, owners: Owners, findings: Findings) -> None:
+def folders_found(task: Task, disk: Disk) -> list[str]:
+    """The folders that match a task's outputs at this moment."""
+    selection = patterns.select(task.outputs)
+    walks = (Walk(disk.path, it, selection.excluded, inputs=False).run() for it in selection.included)
+    folders = (folder.rstrip("/") for walk in walks for folder in walk.folders)
+    return [it for it in folders if selection.matches(it) and not patterns.select(task.scratch).matches(it)]
+
+
+def products_of(files: States, folders: Iterable[str], disk: Disk, umask: int) -> Products:
+    """Gather what a task made. A mode is kept if the task chose it, or if it keeps others out."""
+    kept = tuple(sorted(folder for folder in folders if os.path.isdir(disk.path(folder))))
+    modes = {}
+    for path in (*kept, *(path for path, state in files.items() if state.is_file)):
+        if stamp := stamp_at(disk.path(path)):
+            mode = stamp.mode & 0o777
+            usual = (0o777 if mode & stat.S_IXUSR else 0o666) & ~umask
+            if mode != usual or not mode & stat.S_IROTH:
+                modes[path] = mode
+    return Products(files, kept, modes)
+
+
+def check(task: Task, made: Products, plan: Plan, owners: Owners, findings: Findings) -> None:
     """A task that passed must have written each of its outputs, and none of another's."""
     line = plan.place(task.line)
-    for text in task.outputs:
-        if text[0] != "!" and not any(map(patterns.parse(text).matches, made)):
-            message = f"`{task.name}` passed, but did not write its output `{text}`"
+    for glob in patterns.wanted(task.outputs):
+        if not any(map(patterns.parse(glob).matches, made.files)):
+            message = f"`{task.name}` passed, but did not write its output `{glob}`"
             findings.error("task/missing-output", message, line)
     rivals: dict[str, str] = {}
-    for path, state in made.items():
+    for path, state in made.files.items():
         if not state.is_file and not state.is_link:
             findings.error(
                 "task/missing-output", f"the output `{path}` of `{task.name}` is {state.kind}", line
@@ -52,188 +185,15 @@ def check(task: Task, made: States, plan: Plan, owners: Owners, findings: Findin
         report_conflict(plan, task, name, path, findings)
 
 
-def put_back(checkout: Checkout, label: str) -> None:
-    """Return what was set aside for a task, wherever nothing has taken its place."""
-    aside = f"{checkout.root}/{locations.STATE}/aside/{label}"
-    if not os.path.isdir(aside):
-        return
-    for folder, folders, names in os.walk(aside):
-        for name in (*names, *(name for name in folders if os.path.islink(f"{folder}/{name}"))):
-            kept = f"{folder}/{name}"
-            path = paths.relative(kept, aside)
-            home = checkout.disk.path(path)
-            if not os.path.lexists(home):
-                with suppress(NotADirectoryError, FileExistsError):
-                    _move(kept, home)
-            if os.path.lexists(kept) and not _same_bytes(kept, home):
-                _displace(checkout, kept, path)
-    shutil.rmtree(aside)
-    checkout.disk.forget_all()
-
-
-class Outputs:
-    """The outputs of one task in one checkout."""
-
-    def __init__(self, task: Task, plan: Plan, checkout: Checkout) -> None:
-        self.task = task
-        self.plan = plan
-        self.checkout = checkout
-        self.disk = checkout.disk
-        self._notes = Notes(checkout.memo)
-        self.label = locks.label(task.name)
-
-    def settle(self, wanted: States, source: Source, *, force: bool = False) -> list[str]:
-        """Make the working tree hold `wanted`. Returns the paths that were written.
-
-        Raises `Refused` at a hand edit of a committed output, and `WrongBytes` at a damaged source.
-        """
-        now = self._on_disk()
-        ours = self._last_written()
-        wrong, stale = self.changes(now, wanted, source, force=force)
-        try:
-            self._unlock([*wrong, *stale])
-            for path in (*wrong, *stale):
-                vouched_for = self.task.committed and not force and now.get(path, ABSENT).is_file
-                if path in now and now[path] != ours.get(path) and not vouched_for:
-                    _displace(self.checkout, self.disk.path(path), path)
-            self._remove(stale)
-            for path in wrong:
-                place(self.disk.path(path), wanted[path], source(path, wanted[path]))
-        finally:
-            # Even what was right already may have been written by another run since we last looked.
-            self.disk.forget([*wanted, *stale])
-        self._wrote(wanted)
-        return wrong
-
-    def changes(
-        self, now: States, wanted: States, source: Source, *, force: bool = False
-    ) -> tuple[list[str], list[str]]:
-        """The paths that `settle` would write, and those that it would remove."""
-        ours = self._last_written()
-        wrong = [path for path in wanted if now.get(path) != wanted[path]]
-        folders = {folder for path in wrong for folder in paths.parents(path)}
-
-        def must_go(path: str) -> bool:
-            in_the_way = path in folders or not wanted.keys().isdisjoint(paths.parents(path))
-            return self.task.committed or ours.get(path) == now[path] or in_the_way
-
-        stale = [path for path in now if path not in wanted and must_go(path)]
-        if self.task.committed and not force:
-            at_risk = [path for path in (*wrong, *stale) if now.get(path, ABSENT).is_file]
-            self._refuse_hand_edits(at_risk, wanted, source)
-        return wrong, stale
-
-    @contextmanager
-    def cleared(self, products: str) -> Iterator[States]:
-        """Run a task in the block. Afterwards the mapping holds what it wrote, and nothing that was there.
-
-        What a committed task writes moves to `products`, to be settled.
-        """
-        made: States = {}
-        try:
-            self._set_aside()
-            try:
-                yield made
-            finally:
-                made |= found(self.task, self.disk)
-                self.disk.forget(made)
-                if self.task.committed:
-                    for path in made:
-                        _move(self.disk.path(path), f"{products}/{path}")
-                    self._remove(list(made))
-                else:
-                    self._wrote(made)
-        finally:
-            put_back(self.checkout, self.label)
-
-    def _set_aside(self) -> None:
-        before = self._on_disk()
-        ours = self._last_written()
-        self._unlock(before)
-        for path, state in before.items():
-            if self.task.committed or ours.get(path) != state:
-                _move(
-                    self.disk.path(path), f"{self.checkout.root}/{locations.STATE}/aside/{self.label}/{path}"
-                )
-        self._remove(list(before))
-        self.disk.forget(before)
-
-    def _unlock(self, names: Iterable[str]) -> None:
-        """Only within a folder that is the task's as a whole, and that git does not hold."""
-        if self.task.committed:
-            return
-        whole = [pattern for pattern in patterns.select(self.task.outputs).included if not pattern.tail]
-        for folder in {folder for path in names for folder in paths.parents(path)}:
-            if any(pattern.matches(folder) for pattern in whole):
-                make_writable(self.disk.path(folder))
-
-    def _on_disk(self) -> States:
-        """Half-written files that a killed run left among the outputs go first."""
-        states = found(self.task, self.disk)
-        for path in [path for path in states if atomic.is_draft(paths.last_name(path))]:
-            self._remove([path])
-            del states[path]
-        return states
-
-    def _wrote(self, states: States) -> None:
-        self._notes.outputs.set(self.task.name, states)
-        if self.task.committed:
-            from toolchain.gate import ledger
-
-            files = (Path(self.disk.path(path)) for path, state in states.items() if state.is_file)
-            # The ledger only permits overwrites, so a read-only checkout does without it.
-            with _LEDGER, suppress(OSError):
-                ledger.record(Path(self.checkout.root), {path: path.read_bytes() for path in files})
-
-    def _last_written(self) -> States:
-        return self._notes.outputs.get(self.task.name) or {}
-
-    def _remove(self, names: list[str]) -> None:
-        """Folders that this empties go too, but for the one that the pattern names."""
-        bases = [pattern.base for pattern in patterns.select(self.task.outputs).included]
-        for path in names:
-            with suppress(FileNotFoundError):
-                os.unlink(self.disk.path(path))
-            with suppress(OSError):
-                for folder in paths.parents(path):
-                    if not any(folder != base and paths.is_within(folder, base) for base in bases):
-                        break
-                    os.rmdir(self.disk.path(folder))
-
-    def _refuse_hand_edits(self, names: list[str], wanted: States, source: Source) -> None:
-        if not names:
-            return
-        from toolchain.gate import compare, ledger
-
-        def drift(path: str) -> compare.Drift:
-            known = wanted.get(path, ABSENT).is_file and os.path.exists(source(path, wanted[path]))
-            expected = compare.Artifact(Path(source(path, wanted[path])).read_bytes()) if known else None
-            return compare.Drift(
-                Path(self.disk.path(path)), expected, Path(self.disk.path(path)).read_bytes()
-            )
-
-        findings = Findings()
-        for path in ledger.irreplaceable(Path(self.checkout.root), [drift(path) for path in names]):
-            name = self.plan.shown(os.path.relpath(path, self.checkout.root))
-            message = f"`{name}`, a committed output of `{self.task.name}`, was edited by hand"
-            help = "make the change in what generates it, or pass `--force` to discard the edit"
-            findings.error("task/output-edited", message, Place(name), help)
-        findings.refuse_if_failed()
-
-
-def _same_bytes(one: str, other: str) -> bool:
-    return os.path.isfile(one) and os.path.isfile(other) and filecmp.cmp(one, other, shallow=False)
-
-
-def _displace(checkout: Checkout, file: str, path: str) -> None:
-    """Only the latest file is kept for each path, so the folder cannot grow with every run."""
-    name = f"{digest_text(path)[:8]}-{os.path.basename(path)[-60:]}"
-    target = f"{checkout.root}/{locations.STATE}/displaced/{name}"
-    with suppress(FileNotFoundError):
-        os.unlink(target)
-    _move(file, target)
-
-
-def _move(source: str, target: str) -> None:
-    os.makedirs(os.path.dirname(target), exist_ok=True)
-    shutil.move(source, target)
+def delete(owned: States, disk: Disk) -> None:
+    """Delete the files that still have their states, and then the folders that are empty."""
+    folders = sorted(path for path, state in owned.items() if state == FOLDER)
+    for folder in folders:
+        make_writable(disk.path(folder))
+    for path, state in owned.items():
+        if state != FOLDER and disk.state(path) == state:
+            os.unlink(disk.path(path))
+    for folder in reversed(folders):
+        shutil.rmtree(disk.path(f"{folder}/{known_tools.BYTECODE}"), ignore_errors=True)
+        with suppress(OSError):
+            os.rmdir(disk.path(folder))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from toolchain.base.diagnostics import Findings
+from toolchain.base.diagnostics import Diagnostic, Findings
 from toolchain.base.parallel import cores
 from toolchain.tasks.execute import schedule
 from toolchain.tasks.execute.engine import Engine
@@ -34,18 +34,26 @@ def run(
     plan, checkout = opened
     jobs = options.jobs or cores()
 
+    # A task that is done again replaces its earlier outcome.
+    diagnostics: dict[str, Sequence[Diagnostic]] = {}
+
     def reported(outcome: Outcome) -> None:
-        findings.extend(outcome.diagnostics)
+        diagnostics[outcome.name] = outcome.diagnostics
         report(outcome)
 
-    if options.check:
-        from toolchain.tasks.execute.checking import Checker
+    try:
+        if options.check:
+            from toolchain.tasks.execute.checking import Checker
 
-        with closing(Checker(plan, checkout, watcher=options.watcher)) as checker:
-            return schedule.run(plan, names, checker, jobs, reported)
-    freshness = Freshness(plan, checkout, findings, force=options.force, watcher=options.watcher)
-    with closing(Engine(freshness)) as engine:
+            with closing(Checker(plan, checkout, watcher=options.watcher)) as checker:
+                return schedule.run(plan, names, checker, jobs, reported)
+        freshness = Freshness(plan, checkout, findings, force=options.force, watcher=options.watcher)
         if options.dry_run:
-            return schedule.foresee(plan, names, freshness.foresee, reported)
-        engine.prepare([plan.tasks[name] for name in names])
-        return schedule.run(plan, names, engine, jobs, reported)
+            from toolchain.tasks.execute.foresight import foresee
+
+            return foresee(freshness, names, reported)
+        with closing(Engine(freshness)) as engine:
+            engine.prepare([plan.tasks[name] for name in names])
+            return schedule.run(plan, names, engine, jobs, reported)
+    finally:
+        findings.extend(diagnostic for found in diagnostics.values() for diagnostic in found)

@@ -54,6 +54,9 @@ class Selection(NamedTuple):
         return any(not any(p.matches(theirs.base) for p in self.excluded) for theirs in met)
 
 
+NOTHING = Selection((), ())
+
+
 @cache
 def parse(text: str) -> Pattern:
     path = posixpath.normpath(text.replace("\\", "/")).removesuffix("/**")

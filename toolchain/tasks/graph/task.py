@@ -1,6 +1,6 @@
 """A task as a value, and the plan that holds a noxfile's tasks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -80,6 +80,8 @@ class Plan(NamedTuple):
     """The variables that loading it reads. They are in the `env` of every session."""
     envdir: str = ".nox"
     controls: tuple[Control, ...] = ()
+    writers: Mapping[str, tuple[str, ...]] = {}
+    """For a task, the others whose outputs are among its inputs. They go first, if they run at all."""
 
     def place(self, line: int | None = None) -> Place:
         return Place(self.shown(self.noxfile), line) if self.noxfile else Place()
@@ -112,16 +114,19 @@ class Plan(NamedTuple):
 
     def closure(self, names: Iterable[str]) -> list[str]:
         """The tasks and all that they require, each after its requirements."""
-        ordered: dict[str, None] = {}
-        pending = [(name, False) for name in reversed(list(names))]
-        while pending:
-            name, requirements_are_in = pending.pop()
-            if requirements_are_in:
-                ordered[name] = None
-            elif name not in ordered:
-                pending.append((name, True))
-                pending += [(other, False) for other in reversed(self.tasks[name].requires)]
-        return list(ordered)
+        return _in_order(names, lambda name: self.tasks[name].requires)
+
+    def schedule(self, names: Iterable[str]) -> list[str]:
+        """The same, with each also after those among them that write its inputs."""
+        needed = self.closure(names)
+        if not self.writers:
+            return needed
+        chosen = set(needed)
+
+        def before(name: str) -> list[str]:
+            return [*self.tasks[name].requires, *filter(chosen.__contains__, self.writers.get(name, ()))]
+
+        return _in_order(needed, before)
 
     def requirements(self, task: Task) -> list[Task]:
         """All that a task requires, at any distance."""
@@ -135,6 +140,19 @@ class Plan(NamedTuple):
         takers = (self.tasks[name] for name in {*named, *sessions})
         given = {task.name: task._replace(argv=(*task.argv, *arguments)) for task in takers}
         return self._replace(tasks=self.tasks | given)
+
+
+def _in_order(names: Iterable[str], before: Callable[[str], Sequence[str]]) -> list[str]:
+    ordered: dict[str, None] = {}
+    pending = [(name, False) for name in reversed(list(names))]
+    while pending:
+        name, earlier_ones_are_in = pending.pop()
+        if earlier_ones_are_in:
+            ordered[name] = None
+        elif name not in ordered:
+            pending.append((name, True))
+            pending += [(other, False) for other in reversed(before(name))]
+    return list(ordered)
 
 
 def _plainly_spelled(name: str) -> str:

@@ -4,7 +4,7 @@ from contextlib import closing, suppress
 
 from toolchain.base import paths
 from toolchain.base.diagnostics import Diagnostic, Refused
-from toolchain.tasks.cache.entry import Result
+from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import About, Asker, Fact, Hidden, Observed
 from toolchain.tasks.cache.store import Store
 from toolchain.tasks.execute.launching import HOST, workplace
@@ -16,8 +16,8 @@ from toolchain.tasks.graph.task import Plan
 from toolchain.tasks.noxfile import description, plan_text
 from toolchain.tasks.noxfile.description import Description, Fault
 from toolchain.tasks.observe.installed import machine_of
-from toolchain.tasks.observe.judge import Scope
-from toolchain.tasks.observe.recording import record
+from toolchain.tasks.observe.judge import Scope, judge
+from toolchain.tasks.observe.recording import record, survey
 from toolchain.tasks.observe.trace import Trace, Unobservable
 from toolchain.tasks.state.checkout import Checkout
 
@@ -63,7 +63,8 @@ def _store(
     key: str, plan: Plan, variables: list[str], trace: Trace, scope: Scope, checkout: Checkout
 ) -> None:
     asker = Asker(checkout, Hidden())
-    observation = record(trace, scope, machine_of(checkout), asker)
+    machine = machine_of(checkout)
+    observation = record(judge(trace, survey(trace, machine), scope, machine), asker)
     if observation.spoilers:
         return
     asked = [Fact(About.VARIABLE, name) for name in variables]
@@ -72,7 +73,9 @@ def _store(
     observed = Observed.of(observation.facts | {fact: asker.answer(fact) for fact in asked})
     store = Store(checkout.cache)
     with suppress(OSError):
-        store.add(key, {}, Result(observed, {}, store.put(plan_text.to_portable(plan, checkout))))
+        store.add(
+            key, {}, Result(observed, Products({}, (), {}), store.put(plan_text.to_portable(plan, checkout)))
+        )
 
 
 def _holds_a_value(plan: Plan, checkout: Checkout) -> bool:

@@ -53,7 +53,7 @@ def _typed(fields: dict[str, Any]) -> dict[str, Any]:
     for name, value in fields.items():
         if type(value) is list:
             fields[name] = tuple(value)
-        elif name in _ENUMS:
+        elif name in _ENUMS and type(value) is str:
             fields[name] = _ENUMS[name](value)
     return fields
 

@@ -29,10 +29,11 @@ class Machine(NamedTuple):
     search_paths: tuple[str, ...] = ()
     """The folders from which Python imports by their absolute names."""
     cache_parts: tuple[str, ...] = ()
+    program_folders: tuple[str, ...] = ()
 
 
 def machine_of(checkout: Checkout) -> Machine:
-    on_path = _listed_folders(checkout.environ.get("PATH", ""))
+    on_path = checkout.program_folders
     prefixes = [paths.parent(p) for p in on_path if paths.last_name(p) in known(Role.PROGRAMS)]
     homes = checkout.variables(known(Role.HOME)).values()
     candidates = map(
@@ -53,6 +54,7 @@ def machine_of(checkout: Checkout) -> Machine:
         frozenset(installed),
         search_paths,
         tuple(checkout.cache_parts),
+        on_path,
     )
 
 
@@ -82,6 +84,19 @@ class Tools:
         if folder not in self._folders:
             self._folders[folder] = self._decide(folder)
         return self._folders[folder]
+
+    def is_installation(self, path: str) -> bool:
+        """Whether it is or lies in a folder of installed packages, and is not just a tool's state there."""
+        is_state = known_tools.state_root(path, Role.WARM, Role.RESIDUE)
+        around = (path, *paths.parents(path))
+        return not is_state and any(
+            paths.last_name(it) in known_tools.PACKAGES or it in self._marked for it in around
+        )
+
+    def is_in_use(self, folder: str) -> bool:
+        """Whether Planish itself runs from it, or the user's variables lead into a venv there."""
+        inside = [path for path in self._machine.installed if paths.is_within(path, folder)]
+        return bool(inside) and (folder in self._marked or paths.is_within(locations.PACKAGE, folder))
 
     def _decide(self, folder: str) -> bool:
         machine = self._machine

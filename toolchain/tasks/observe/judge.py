@@ -7,21 +7,20 @@ Invariant: `judge` is a function of values. It touches no disk; `recording` does
 """
 
 import stat
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolchain.base import locations, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.facts import About, Fact, Facts, Hidden
-from toolchain.tasks.graph.patterns import Pattern, Selection
+from toolchain.tasks.graph.patterns import NOTHING, Selection
 from toolchain.tasks.known_tools import Role, known
+from toolchain.tasks.observe.footprint import Footprint
 from toolchain.tasks.observe.installed import Machine, Tools
 from toolchain.tasks.observe.naming import Names, way_down
 from toolchain.tasks.observe.trace import Access, Trace, Use
 from toolchain.tasks.state.states import ABSENT, PRESENT, Stamp
-
-_NOTHING = Selection((), ())
 
 
 class Scope(NamedTuple):
@@ -30,13 +29,19 @@ class Scope(NamedTuple):
     temporary: str
     keyed: Container[str] = ()
     """The real paths of the files in its key."""
-    declared: tuple[Pattern, ...] = ()
+    declared: Selection = NOTHING
     """Its inputs and corpora."""
-    readable: Selection = _NOTHING
-    """Its `tools`, and the outputs of what it requires indirectly."""
+    readable: Selection = NOTHING
+    """Its `tools`, its outputs, and those of all that it requires."""
     hidden: Hidden = Hidden()
-    scratch: Selection = _NOTHING
+    scratch: Selection = NOTHING
     """Its own. To read from another task's scratch is an undeclared read."""
+    aside: Set[str] = frozenset()
+    """What was kept out of its way, as the state of an earlier build."""
+    kept: Container[str] = ()
+    """Its outputs from the run before, if this one is warm."""
+    leftovers: Container[str] = ()
+    """What tasks have left in the checkout without declaring it."""
 
 
 class Aftermath(NamedTuple):
@@ -66,8 +71,8 @@ class Verdict:
     spoilers: list[str] = field(default_factory=list)
     """Why the pass may not be stored."""
     stale_bytecode: list[str] = field(default_factory=list)
-    strayed: bool = False
-    """Whether it wrote anything but its outputs and its scratch."""
+    footprint: Footprint = field(default_factory=Footprint)
+    reached_index: bool = False
 
 
 def judge(trace: Trace, aftermath: Aftermath, scope: Scope, machine: Machine) -> Verdict:
@@ -84,32 +89,91 @@ class _Judge:
         self.aftermath = aftermath
         self.scope = scope
         self.machine = machine
-        self.verdict = Verdict(spoilers=list(trace.gaps))
+        self.verdict = Verdict(spoilers=list(trace.gaps), reached_index=trace.reached_index)
         self.tools = Tools(machine, aftermath.marked)
         found = (access.path for access in trace.accesses if access.before)
-        self.names = Names(machine, self.tools, scope.declared, found)
+        self.names = Names(machine, self.tools, scope.declared.included, found)
 
         made = [access.path for access in trace.accesses if not access.before and access.did(Use.WROTE)]
         self.own_folders = {path for path in made if not (now := aftermath.stamps[path]) or not now.is_file}
         self.tidied_away = {path for path in made if not aftermath.stamps[path]}
-        self.logs = {access.path for access in trace.accesses if _is_only_appended_to(access)}
+        self.logs = {access.path for access in trace.accesses if self.is_log(access)}
         self.volatile = tuple(f"{machine.home}/{folder}/" for folder in known(Role.VOLATILE))
+        self.index_caches = tuple(f"{machine.home}/{start}" for start in known(Role.INDEX))
+        self.written_in: dict[str, list[str]] = {}
+        for path in {*made, *self.logs}:
+            self.written_in.setdefault(paths.parent(path), []).append(paths.last_name(path))
+        self.remade: Set[str] = frozenset()
         self.around_volatile = {folder for path in self.volatile for folder in paths.parents(path)}
         ignored = (scope.temporary, *machine.cache_parts, *_only_walked_through(trace))
         self.ignored_folders = tuple(f"{folder}/" for folder in ignored)
 
     def decide(self) -> Verdict:
         covered = self.names.above | self.judge_git_excludes()
+        self.trace_footprint()
         for access in self.trace.accesses:
-            if self.is_ignored(access.path):
-                continue
-            self.verdict.strayed |= self.is_write_outside_declared(access)
-            if access.path not in self.scope.keyed and access.path not in covered:
+            if access.path.startswith(self.index_caches) and access.did(Use.READ):
+                self.verdict.reached_index = True
+            if (
+                access.path not in self.scope.keyed
+                and access.path not in covered
+                and not self.is_ignored(access.path)
+            ):
                 self.judge_access(access)
         for folder, names in self.trace.listings.items():
-            if not self.is_ignored(folder) and not _is_under(f"{folder}/.", self.tidied_away):
+            if folder in paths.parents(self.machine.repository):
+                self.judge_listing_above(folder, names)
+            elif not self.is_ignored(folder) and not _is_under(f"{folder}/.", self.tidied_away):
                 self.judge_listing(folder, names)
+        self.judge_programs()
         return self.verdict
+
+    def trace_footprint(self) -> None:
+        footprint = self.verdict.footprint
+        own = [access for access in self.trace.accesses if self.may_hold_products(access.path)]
+        stamps = self.aftermath.stamps
+        # A file that it only renamed keeps its inode, its size and its time, and is no more its own for that.
+        renamed = {it.before._replace(changed=0) for it in own if it.before and stamps[it.path] is None}
+        for access in own:
+            name = self.names.name(access.path)
+            after = stamps[access.path]
+            footprint.add(name, access, after)
+            if after and after.is_file and after._replace(changed=0) in renamed:
+                footprint.disown(name)
+        if self.scope.aside:
+            self.remade = self.scope.aside & footprint.written_in()
+
+    def may_hold_products(self, path: str) -> bool:
+        repository = self.machine.repository
+        if not paths.is_within(path, repository):
+            return path.startswith(self.volatile) and known_tools.state_root(path, Role.WARM) is not None
+        inner = path[len(repository) :].split("/")
+        return known_tools.CACHES.isdisjoint(inner) and path != repository and not self.is_ignored(path)
+
+    def judge_programs(self) -> None:
+        """For each name that it tried in a folder on PATH, ask where PATH leads, as far as it went."""
+        order = {folder: number for number, folder in enumerate(self.machine.program_folders)}
+        tries: dict[str, list[tuple[int, bool]]] = {}
+        for path, before, uses in self.trace.accesses:
+            folder, _, name = path.rpartition("/")
+            if folder in order and not uses & Use.WROTE:
+                tries.setdefault(name, []).append((order[folder], before is not None))
+        for name, tried in tries.items():
+            went_on = not max(tried)[1]
+            hits = sum(was_there for _, was_there in tried)
+            self.verdict.to_ask.append(Fact(About.PROGRAM, name, number=hits + went_on))
+        # Python lists the folder of its script. To list two is to search all of PATH.
+        if len(order.keys() & self.trace.listings.keys()) > 1:
+            self.verdict.to_ask.append(Fact(About.PROGRAM))
+
+    def judge_listing_above(self, folder: str, names: list[str]) -> None:
+        """A stranger's file comes and goes up there, so only the names count that tools search for."""
+        for name in LANDMARKS:
+            path = paths.joined(folder, name)
+            if name in names:
+                self.answer(About.EXISTENCE, path, present=True)
+            else:
+                self.verdict.answered |= dict.fromkeys(self.facts_of_absence(path), ABSENT)
 
     def judge_git_excludes(self) -> set[str]:
         """Make one fact of a linter's look at what git ignores, and return the paths that it stands for.
@@ -166,8 +230,11 @@ class _Judge:
         needs_absence = access.did(Use.LOOKED | Use.READ) or (access.did(Use.FOUND_FREE) and not now)
         if not needs_absence or _is_under(path, self.tidied_away):
             return
-        if now and now.is_folder and access.did(Use.WROTE) and path.startswith(f"{self.machine.home}/."):
-            # A tool made its folder in a new home. What it looked for in there has facts of its own.
+        is_in_reach = paths.is_within(path, self.machine.repository) or path.startswith(
+            f"{self.machine.home}/."
+        )
+        if now and access.did(Use.WROTE) and is_in_reach and path not in self.logs:
+            # It is a leftover, or a tool's own file in the home folder. The pass is true without it.
             return
         if now and not access.did(Use.WROTE) and not _is_under(path, self.own_folders):
             self.verdict.spoilers.append(changed_meanwhile(self.names.name(path)))
@@ -214,36 +281,66 @@ class _Judge:
             self.verdict.stale_bytecode.append(path)
 
     def judge_listing(self, folder: str, names: list[str]) -> None:
-        if known_tools.is_bytecode(folder) or self.scope.hidden.covers(self.names.name(folder)):
+        hidden = self.scope.hidden
+        footprint = self.verdict.footprint
+        name = self.names.name(folder)
+        is_leftover = (
+            name in footprint.created and not hidden.outputs.matches(name) and not hidden.lies_under(name)
+        )
+        if known_tools.is_bytecode(folder) or hidden.is_scratch(name) or is_leftover or self.is_aside(name):
             return
-        logs = tuple(sorted(paths.last_name(log) for log in self.logs if paths.parent(log) == folder))
-        lasting = [name for name in names if name not in logs and f"{folder}/{name}" not in self.tidied_away]
+
+        def is_left_out(entry: str) -> bool:
+            inner = f"{name}/{entry}" if name else entry
+            is_own = inner in footprint.created or inner in self.scope.aside or inner in self.scope.leftovers
+            return f"{folder}/{entry}" in self.logs or (is_own and not hidden.outputs.matches(inner))
+
+        left_out = tuple(sorted(filter(is_left_out, {*names, *self.written_in.get(folder, ())})))
+        # What it removed is not there when the next run asks.
+        gone = {entry for entry in names if self.is_removed(f"{folder}/{entry}")}
+        lasting = [entry for entry in names if entry not in gone and entry not in left_out]
         for fact in self.names.facts(About.LISTING, folder):
-            self.verdict.listed[fact._replace(left_out=logs)] = lasting
+            self.verdict.listed[fact._replace(left_out=left_out)] = lasting
 
     def answer(self, about: About, path: str, *, present: bool) -> None:
         self.verdict.answered |= dict.fromkeys(self.names.facts(about, path), PRESENT if present else ABSENT)
 
     def may_read(self, path: str) -> bool:
         spellings = (self.names.name(path), path, paths.relative(path, self.machine.root))
-        return any(map(self.scope.readable.matches, spellings))
-
-    def is_write_outside_declared(self, access: Access) -> bool:
-        if not access.did(Use.WROTE | Use.APPENDED) or known_tools.is_bytecode(access.path):
+        if self.scope.hidden.is_scratch(spellings[0]):
             return False
-        return not self.is_hidden(access._replace(uses=Use.WROTE))
+        if known_tools.state_root(path, Role.WARM, Role.RESIDUE):
+            return True
+        # A file that matches its inputs is outside the key only if it is a leftover, or has just appeared.
+        return any(map(self.scope.readable.matches, spellings)) or self.scope.declared.matches(spellings[0])
+
+    def is_log(self, access: Access) -> bool:
+        after = self.aftermath.stamps[access.path]
+        return access.is_only_appended_to and (after is None or after.size > 0)
+
+    def is_removed(self, path: str) -> bool:
+        is_output = self.scope.hidden.outputs.matches(self.names.name(path))
+        return path in self.tidied_away or (
+            is_output and self.names.name(path) in self.verdict.footprint.removed
+        )
+
+    def is_aside(self, name: str) -> bool:
+        """Whether it lies in state that was set aside, and that the task has made anew."""
+        return paths.is_in_any(name, self.remade)
 
     def is_hidden(self, access: Access) -> bool:
-        """Whether the path is among its outputs or some scratch, or is a folder on the way to those."""
+        """Whether the path is its own output, is in some scratch, or is a folder on the way to those."""
         hidden = self.scope.hidden
         name = self.names.name(access.path)
         if paths.is_absolute(name):
             return False
-        if hidden.lies_under(name):
+        if hidden.lies_under(name) or self.is_aside(name):
             return True
-        if access.did(Use.READ) and not access.did(Use.WROTE) and hidden.is_scratch(name):
-            return self.scope.scratch.matches(name)
-        return hidden.covers(name)
+        if hidden.is_scratch(name):
+            return self.scope.scratch.matches(name) or access.did(Use.WROTE) or not access.did(Use.READ)
+        is_folder = name in self.verdict.footprint.folders
+        is_own = access.did(Use.WROTE | Use.APPENDED | Use.CHANGED) or name in self.scope.kept
+        return hidden.outputs.matches(name) and (is_folder or is_own)
 
     def is_ignored(self, path: str) -> bool:
         """Whether nothing at this path is ever part of a result."""
@@ -258,13 +355,10 @@ class _Judge:
         return (is_volatile or is_of_kernel) and not self.names.is_in_absolute_corpus(path)
 
 
+LANDMARKS = known(Role.LANDMARK)
 _VOLATILE_NAMES = known(Role.VOLATILE_NAME)
 _KERNEL = tuple(f"{folder}/" for folder in known(Role.KERNEL))
 _MEMORY = tuple(f"{folder}/" for folder in known(Role.MEMORY))
-
-
-def _is_only_appended_to(access: Access) -> bool:
-    return access.uses & ~(Use.WROTE | Use.LOOKED) == Use.APPENDED
 
 
 def _is_under(path: str, folders: set[str]) -> bool:

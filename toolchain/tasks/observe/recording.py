@@ -1,17 +1,19 @@
 """Turn a trace into facts: look at the disk for the judge, and then ask what its verdict leaves open."""
 
 import os
+import time
 from contextlib import suppress
 from typing import NamedTuple
 
 from toolchain.base import paths
 from toolchain.tasks import known_tools
-from toolchain.tasks.cache.facts import Asker, Facts, exists_above
+from toolchain.tasks.cache.facts import About, Asker, Fact, Facts, exists_above
+from toolchain.tasks.observe.footprint import Footprint
 from toolchain.tasks.observe.installed import Machine
-from toolchain.tasks.observe.judge import Aftermath, Scope, changed_meanwhile, judge
+from toolchain.tasks.observe.judge import LANDMARKS, Aftermath, Verdict, changed_meanwhile
 from toolchain.tasks.observe.naming import way_down
 from toolchain.tasks.observe.trace import Trace, Use
-from toolchain.tasks.state.states import Stamp, stamp_at
+from toolchain.tasks.state.states import PRESENT, Stamp, stamp_at
 
 
 class Observation(NamedTuple):
@@ -19,40 +21,47 @@ class Observation(NamedTuple):
     undeclared: list[str]
     spoilers: list[str]
     """Why the pass may not be stored."""
-    strayed: bool = False
-    """Whether it wrote anything but its outputs and its scratch."""
+    footprint: Footprint
 
 
-def record(trace: Trace, scope: Scope, machine: Machine, asker: Asker) -> Observation:
-    verdict = judge(trace, survey(trace, machine), scope, machine)
+def record(verdict: Verdict, asker: Asker, locate: paths.Locate = str) -> Observation:
+    """Ask what the verdict leaves open. `locate` is as for `survey`."""
     facts = verdict.answered | {fact: asker.answer(fact) for fact in verdict.to_ask}
     facts |= {fact: asker.listing(fact.name, names) for fact, names in verdict.listed.items()}
+    if verdict.reached_index:
+        facts[Fact(About.DAY, number=int(time.time()))] = PRESENT
     # The stamps are compared only after hashing, so that each digest is of what the task saw.
-    changed = [name for path, (name, before) in verdict.relied_on.items() if _has_changed(path, before)]
+    relied_on = verdict.relied_on.items()
+    changed = [name for path, (name, before) in relied_on if _has_changed(locate(path), before)]
     for path in verdict.stale_bytecode:
         with suppress(OSError):
-            os.unlink(path)
+            os.unlink(locate(path))
     spoilers = [*verdict.spoilers, *map(changed_meanwhile, changed)]
-    return Observation(facts, verdict.undeclared, spoilers, verdict.strayed)
+    return Observation(facts, verdict.undeclared, spoilers, verdict.footprint)
 
 
-def survey(trace: Trace, machine: Machine) -> Aftermath:
-    """Find out all that the judge may need to know about the disk."""
+def survey(trace: Trace, machine: Machine, locate: paths.Locate = str) -> Aftermath:
+    """Find out all that the judge may need to know about the disk. `locate` leads into a task's copy."""
     touched = [access.path for access in trace.accesses]
     sources = {
         access.path: paths.real(known_tools.source_of(access.path))
         for access in trace.accesses
         if access.did(Use.READ) and known_tools.is_bytecode(access.path)
     }
-    stamps = {path: stamp_at(path) for path in (*touched, *sources.values())}
+    stamps = {path: stamp_at(locate(path)) for path in (*touched, *sources.values())}
     innermost = {*map(paths.parent, stamps), *(path for path, now in stamps.items() if now and now.is_folder)}
     folders = {up for folder in (*innermost, *trace.listings) for up in (folder, *paths.parents(folder))}
     missing = (access.path for access in trace.accesses if not access.before)
     searched = {way_down(machine.root, path) for path in missing if not paths.is_within(path, machine.root)}
+    searched.update(LANDMARKS if trace.listings.keys() & set(paths.parents(machine.repository)) else ())
     return Aftermath(
         stamps,
         sources,
-        marked=set(filter(known_tools.is_marked, folders)),
+        marked={
+            it
+            for it in folders
+            if known_tools.is_marked(it) or (locate(it) != it and known_tools.is_marked(locate(it)))
+        },
         found_above={name for name in searched if exists_above(machine.repository, name)},
     )
 

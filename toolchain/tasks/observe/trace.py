@@ -42,6 +42,10 @@ class Access(NamedTuple):
         """Whether the task did any of these."""
         return bool(self.uses & uses)
 
+    @property
+    def is_only_appended_to(self) -> bool:
+        return self.uses & ~(Use.WROTE | Use.LOOKED) == Use.APPENDED
+
 
 class Trace(NamedTuple):
     accesses: list[Access]

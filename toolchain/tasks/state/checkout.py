@@ -11,7 +11,9 @@ from toolchain.base.diagnostics import refusal
 from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.graph.task import Isolation
 from toolchain.tasks.state.disk import Disk
+from toolchain.tasks.state.ledger import Ledger
 from toolchain.tasks.state.memo import Memo
+from toolchain.tasks.state.states import digest_text
 
 ROOT = "\0root\0"
 """Stands for the repository's path in what other checkouts may read."""
@@ -27,7 +29,8 @@ class Checkout:
         """`TREE` if the user wants every task in a copy."""
         self.cache = cache_folder(environ)
         self.cache_parts = [f"{self.cache}/{name}" for name in CACHE_PARTS]
-        self.memo = Memo(f"{self.cache}/memos", self.root)
+        self.memo = Memo(f"{self.cache}/memos/{digest_text(self.root)}")
+        self.ledger = Ledger(self.root)
         self.disk = Disk(self.root, self.memo, lambda: self._machine_memo)
         self.unobservable = _why_unobservable()
         """Why no task can be observed here, if none can."""
@@ -35,6 +38,12 @@ class Checkout:
     @cached_property
     def home(self) -> str:
         return paths.real(self.environ.get("HOME") or "/nonexistent")
+
+    @cached_property
+    def program_folders(self) -> tuple[str, ...]:
+        """The real folders that the absolute entries of `PATH` lead to, in order."""
+        entries = self.environ.get("PATH", "").split(os.pathsep)
+        return tuple(dict.fromkeys(paths.real(entry) for entry in entries if os.path.isabs(entry)))
 
     @cached_property
     def repository(self) -> str:
@@ -76,7 +85,7 @@ class Checkout:
 
     @cached_property
     def _machine_memo(self) -> Memo:
-        return Memo(f"{self.cache}/memos", "the machine")
+        return Memo(f"{self.cache}/memos/{digest_text('the machine')}")
 
 
 def cache_folder(environ: Mapping[str, str]) -> str:

@@ -59,6 +59,12 @@ class Group(NamedTuple):
     proof: tuple[list[str], bytes] | None
     """The start of a `Proof` that the group is still the same, if stamps can show that."""
 
+    @classmethod
+    def of(cls, states: States) -> "Group":
+        """A group of files that need not be on disk."""
+        rows: _Rows = {name: ((0,) * len(Stamp._fields), states[name].text) for name in sorted(states)}
+        return cls(sha256(_listing(rows)).hexdigest(), len(rows), False, marshal.dumps(rows), 0, None)
+
     def files(self) -> dict[str, Seen]:
         rows = _unpack(self.packed).items()
         return {name: Seen(Stamp._make(stamp), parse_state(state)) for name, (stamp, state) in rows}
@@ -110,6 +116,10 @@ class Disk:
 
     def path(self, name: str) -> str:
         return name if paths.is_absolute(name) else self._prefix + name
+
+    def source(self, name: str, _: State) -> str:
+        """The disk as a `Source` of files."""
+        return self.path(name)
 
     def names(self, folder: str) -> list[str]:
         try:
@@ -217,7 +227,7 @@ class Disk:
                     self._groups.pop(place, None)
 
     def forget_answers(self) -> None:
-        """A task has run, and wrote nothing in the project but its outputs."""
+        """A task has run. What it wrote in the project is forgotten by name, once that is known."""
         with self._lock:
             self._epoch += 1
             self._answers.clear()

@@ -1,23 +1,23 @@
-"""Notes that only save work, such as the digests of unchanged files. Losing them costs only time.
+"""Notes that a run keeps for the next, such as the digests of unchanged files. No verdict rests on one.
 
 A memo is one file of named tables. It stays on this machine, so marshal will do.
 """
 
 import marshal
-import sys
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 from zlib import crc32
 
 from toolchain.base import atomic
-from toolchain.tasks.state.states import digest_text
 
 Value = TypeVar("Value")
 Tables = dict[str, dict[str, Any]]
 
-# A new layout of any table needs a new number, under which the old memos are not found.
-_LAYOUT = 2
+# A new layout of any table needs a new number, under which the old memos count as damaged.
+_LAYOUT = 3
 _CHECKSUM_BYTES = 4
+# Every Python that Planish runs on reads this one.
+_MARSHAL_VERSION = 4
 
 
 class Table(Generic[Value]):
@@ -35,6 +35,9 @@ class Table(Generic[Value]):
         row = self._rows.get(name)
         return None if row is None else self._unpack(row)
 
+    def items(self) -> list[tuple[str, Value]]:
+        return [(name, self._unpack(row)) for name, row in list(self._rows.items()) if row is not None]
+
     def set(self, name: str, value: Value | None) -> None:
         row = None if value is None else self._pack(value)
         if self._rows.get(name) != row:
@@ -42,13 +45,16 @@ class Table(Generic[Value]):
 
 
 class Memo:
-    def __init__(self, folder: str | None = None, subject: str = "") -> None:
-        """With no folder, it starts empty and is never saved."""
-        name = digest_text(f"{_LAYOUT} {sys.version_info[:2]} {subject}")
-        self._file = folder and f"{folder}/{name}"
+    def __init__(self, file: str | None = None) -> None:
+        """With no file, it starts empty and is never saved."""
+        self._file = file
         self.tables = self._read()
         self.learned: Tables = {}
         """The rows that were set since it was read."""
+
+    @property
+    def has_news(self) -> bool:
+        return any(self.learned.values())
 
     def absorb(self, learned: Tables) -> None:
         """Take in what another process has learned."""
@@ -57,11 +63,11 @@ class Memo:
 
     def save(self) -> None:
         """Write what was learned. Raises `OSError`."""
-        if self._file and any(self.learned.values()):
+        if self._file and self.has_news:
             # Reading again loses little of the notes of a run beside this one.
             tables = self._read()
             _merge(tables, self.learned)
-            body = marshal.dumps(tables)
+            body = marshal.dumps(tables, _MARSHAL_VERSION)
             atomic.write(self._file, [_checksum(body), body])
 
     def _read(self) -> Tables:
@@ -80,4 +86,4 @@ def _merge(tables: Tables, changes: Tables) -> None:
 
 
 def _checksum(body: bytes | memoryview) -> bytes:
-    return crc32(body).to_bytes(_CHECKSUM_BYTES)
+    return crc32(body, _LAYOUT).to_bytes(_CHECKSUM_BYTES)

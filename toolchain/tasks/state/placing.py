@@ -18,8 +18,11 @@ class WrongBytes(ValueError):
     """A source does not hold the bytes that it was meant to."""
 
 
-def place(path: str, state: State, source: str) -> None:
-    """Put a file or a link at `path`. Raises `WrongBytes`, and then changes no file."""
+def place(path: str, state: State, source: str, mode: int | None = None) -> None:
+    """Put a file or a link at `path`. Raises `WrongBytes`, and then changes no file.
+
+    With no mode, the file gets the usual one.
+    """
     if os.path.isdir(path) and not os.path.islink(path):
         for folder, _, _ in os.walk(path, topdown=False):
             os.rmdir(folder)
@@ -29,7 +32,9 @@ def place(path: str, state: State, source: str) -> None:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         os.symlink(state.content, path)
     elif os.path.isfile(source) and os.access(source, os.R_OK):
-        atomic.write(path, verified(file_chunks(source), state.content), 0o777 if state.executable else 0o666)
+        usual = 0o777 if state.executable else 0o666
+        chunks = verified(file_chunks(source), state.content)
+        atomic.write(path, chunks, usual if mode is None else mode, exact_mode=mode is not None)
     else:
         raise WrongBytes(f"the bytes for {path} are gone")
 

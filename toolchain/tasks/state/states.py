@@ -53,6 +53,7 @@ States = dict[str, State]
 
 ABSENT = State(Kind.ABSENT)
 PRESENT = State(Kind.PRESENT)
+FOLDER = State(Kind.FOLDER)
 _KINDS = {kind.value: kind for kind in Kind if kind is not Kind.FILE}
 
 

@@ -18,7 +18,8 @@ class Walk:
     ) -> None:
         self._locate = locate
         self._pattern = pattern
-        self._excluded = excluded
+        self._excluded_paths = {pattern.base for pattern in excluded if not pattern.tail}
+        self._excluded = [pattern for pattern in excluded if pattern.tail]
         self._inputs = inputs
         self._top = pattern.base.rstrip("/") + "/" if pattern.base else ""
         self.files: dict[str, Stamp] = {}
@@ -30,7 +31,7 @@ class Walk:
     def run(self) -> "Walk":
         base, tail = self._pattern
         status = self._base_status(self._locate(base))
-        if status is None:
+        if status is None or paths.is_in_any(base, self._excluded_paths):
             return self
         if stat.S_ISDIR(status.st_mode):
             pending: list[tuple[str, tuple[str, ...]]] = [(self._top, ())]
@@ -65,7 +66,7 @@ class Walk:
         inner = []
         for entry in entries:
             name = folder + entry.name
-            if self._excluded and self._is_excluded(name):
+            if name in self._excluded_paths or (self._excluded and self._is_excluded(name)):
                 continue
             linked = self._inputs and entry.is_symlink()
             if linked:

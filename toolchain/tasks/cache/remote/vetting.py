@@ -14,34 +14,45 @@ _DIGEST = re.compile("[0-9a-f]{64}")
 
 def may_travel(result: Result) -> bool:
     """Whether another machine would accept the outputs of this result."""
-    return all(_is_plain_file(path, state) for path, state in result.outputs.items())
+    products = result.products
+    return all(_is_plain_file(*it) for it in products.files.items()) and all(map(_is_plain, products.folders))
 
 
 def require_declared(result: Result, task: Task) -> None:
-    """Raise `ValueError` unless a fetched result writes only regular files among the declared outputs."""
-    if not all(isinstance(fact.name, str) for fact in result.observed.all()):
+    """Raise `ValueError` unless a fetched result writes only files and folders among the declared outputs."""
+    files, folders, modes = result.products
+    names = [*(fact.name for fact in result.observed.all()), *result.leftovers, *result.leftovers.values()]
+    owned = result.products.owned()
+    is_whole = (
+        all(isinstance(name, str) and "\0" not in name for name in names)
+        and (result.log == "" or _DIGEST.fullmatch(result.log))
+        and all(mode in range(0o1000) and path in owned for path, mode in modes.items())
+    )
+    if not is_whole:
         raise ValueError("it sent a damaged entry")
-    if result.log != "" and not _DIGEST.fullmatch(result.log):
-        raise ValueError("it sent a damaged entry")
-    declared, scratch = patterns.select(task.outputs), patterns.select(task.scratch)
-    for path, state in result.outputs.items():
-        if not _is_plain_file(path, state) or not declared.matches(path) or scratch.matches(path):
+    declared = patterns.select(task.outputs)
+    scratch = patterns.select(task.scratch)
+    for path in (*files, *folders):
+        is_plain = _is_plain_file(path, files[path]) if path in files else _is_plain(path)
+        if not is_plain or not declared.matches(path) or scratch.matches(path):
             raise ValueError(
                 f"it sent an entry that would write `{path[:200]}`, which `{task.name}` does not declare"
             )
-        if not result.outputs.keys().isdisjoint(paths.parents(path)):
+        if not files.keys().isdisjoint(paths.parents(path)) or len(owned) < len(files) + len(folders):
             raise ValueError("it sent an entry in which one path is both a file and a folder")
-    if not all(any(map(pattern.matches, result.outputs)) for pattern in declared.included):
+    if not all(any(map(pattern.matches, files)) for pattern in declared.included):
         raise ValueError(f"it sent an entry that lacks an output of `{task.name}`")
 
 
 def _is_plain_file(path: str, state: State) -> bool:
-    """Whether it is a regular file, at a path that means the same on every system."""
+    return state.is_file and _DIGEST.fullmatch(state.content) is not None and _is_plain(path)
+
+
+def _is_plain(path: str) -> bool:
+    """Whether a path means the same on every system."""
     names = path.lower().split("/")
     return (
-        state.is_file
-        and _DIGEST.fullmatch(state.content) is not None
-        and (CACHES | {"", ".", ".."}).isdisjoint(names)
+        (CACHES | {"", ".", ".."}).isdisjoint(names)
         and not re.search(r"[\\\0:\ud800-\udfff]", path)
         and len(path.encode()) < 2048
         and all(len(name.encode()) < 256 for name in names)

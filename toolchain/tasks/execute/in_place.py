@@ -1,0 +1,190 @@
+"""Run a task in the working tree, as if that were a clean checkout, and lose nothing of the user's.
+
+Before each attempt, what the task made earlier is deleted, and build state that is not provably
+its own is set aside. The user's files among its outputs stay, and a copy of each is kept. After
+the attempt the task owns just what it was seen to write.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from toolchain.base import git, locks, paths
+from toolchain.base.diagnostics import listed
+from toolchain.tasks import known_tools
+from toolchain.tasks.cache.entry import Products
+from toolchain.tasks.cache.fingerprint import Fingerprint
+from toolchain.tasks.execute.claiming import claim_leftovers
+from toolchain.tasks.execute.freshness import Freshness
+from toolchain.tasks.execute.judging import Attempt, Judging
+from toolchain.tasks.execute.launching import workplace
+from toolchain.tasks.execute.outputs import Outputs, delete
+from toolchain.tasks.execute.retries import Retries
+from toolchain.tasks.execute.shelf import Shelf
+from toolchain.tasks.graph import patterns
+from toolchain.tasks.graph.task import Isolation, Task
+from toolchain.tasks.observe.footprint import Footprint
+from toolchain.tasks.state.ledger import Origin
+from toolchain.tasks.state.states import States, await_tick_after, stamp_at
+
+
+class Ran(NamedTuple):
+    attempt: Attempt
+    fingerprint: Fingerprint
+    """Of the inputs as the attempt found them."""
+    products: Products
+
+
+class InPlace:
+    """One task in the working tree. The caller holds its lock."""
+
+    def __init__(self, task: Task, isolation: Isolation, freshness: Freshness, judging: Judging) -> None:
+        self._task = task
+        self._isolation = isolation
+        self._observed = isolation is Isolation.OBSERVE
+        self._freshness = freshness
+        self._judging = judging
+        self._plan = freshness.plan
+        self._disk = freshness.checkout.disk
+        self._ledger = freshness.checkout.ledger
+        self._outputs = Outputs(task, self._plan, freshness.checkout)
+        self._shelf = Shelf(freshness.checkout, locks.label(task.name))
+        self._moved: set[str] = set()
+        self.retries = Retries(task, self._plan, freshness.checkout, freshness.leftovers, judging.tools)
+        self.disturbed: set[str] = set()
+        """Every path that was written, deleted or moved, over all attempts."""
+
+    @property
+    def reasons(self) -> list[str]:
+        """What to tell the user of the files that were moved for a while."""
+        moved = sorted(map(self._plan.shown, self._moved))
+        return [f"ran without the earlier {listed(moved, 3)}, set aside meanwhile"] if moved else []
+
+    def attempt(self, *, warm: bool = False) -> Ran | None:
+        """Run the task once. None if it must run again. A `warm` attempt finds all that the last one left."""
+        task = self._task
+        aside = frozenset(self.retries.aside)
+        removed: set[str] = set()
+        if not warm:
+            self._delete_own()
+        earlier = self._outputs.on_disk()
+        try:
+            copied = self._shelve(earlier, warm)
+            fingerprint = self._freshness.fingerprinter.fingerprint(task, self._isolation, fresh=True)
+            attempt, products = self._run(fingerprint, earlier, warm)
+            footprint = attempt.observation.footprint
+            may_retry = self._observed and not (warm or self._freshness.stopping)
+            again = may_retry and self.retries.wants_another(attempt)
+            self._shelf.drop(copied - footprint.written - footprint.removed)
+            is_kept = self._keep_or_undo(attempt, products, earlier, again)
+            removed = footprint.removed if is_kept else set()
+        finally:
+            self._shelf.empty(self._plan, self._freshness.findings, removed & earlier.keys())
+        if is_kept:
+            self._claim_outputs(products, footprint, earlier)
+        if self._observed:
+            claim_leftovers(task, footprint, aside, self._freshness, self._judging, warm=warm)
+        self.disturbed |= footprint.written | footprint.removed | self._moved
+        self._disk.forget(self.disturbed | earlier.keys())
+        if self._moved or not self._observed:
+            self._disk.forget_all()
+        return None if again else Ran(self.retries.standing or attempt, fingerprint, products)
+
+    def _delete_own(self) -> None:
+        """Delete what the task made earlier. Its outputs and its leftovers go together."""
+        name = self._task.name
+        leftovers = self._ledger.leftovers(name)
+        spared = {
+            path for path in leftovers if self._judging.tools.is_in_use(paths.joined(self._plan.root, path))
+        }
+        if any(leftover.origin is Origin.MADE for leftover in leftovers.values()):
+            # What git has taken in since, such as a lock file or a snapshot, is part of a clean checkout.
+            spared |= git.tracked(Path(self._plan.root))
+        others = self._ledger.other_files.get(name) or {}
+        made = {path: state for path, state in others.items() if not paths.is_in_any(path, spared)}
+        if not self._task.committed:
+            made |= self._outputs.ours
+        delete(made, self._disk)
+        self._disk.forget(made)
+        self.disturbed.update(made)
+        self._ledger.other_files.set(name, None)
+        self._ledger.left.set(name, None)
+
+    def _shelve(self, earlier: States, warm: bool) -> set[str]:
+        """Set aside what the attempt must not find, copy the outputs that stay, and return their paths."""
+        scratch = {base for base, _ in patterns.select(self._task.scratch).included}
+        aside = self.retries.aside | scratch if self._observed and not warm else set()
+        # An outer folder sorts before what is in it, and takes that along.
+        for path in sorted(aside):
+            if os.path.lexists(self._disk.path(path)):
+                self._shelf.move_in(path)
+                self._moved.add(path)
+                self._disk.forget_all()
+        for path in scratch:
+            os.makedirs(self._disk.path(path), exist_ok=True)
+        copied = {
+            path
+            for path, state in earlier.items()
+            if self._task.committed or self._outputs.ours.get(path) != state
+            if (state.is_file or state.is_link) and not paths.is_in_any(path, aside)
+        }
+        for path in copied:
+            self._shelf.copy_in(path)
+        return copied
+
+    def _run(self, fingerprint: Fingerprint, earlier: States, warm: bool) -> tuple[Attempt, Products]:
+        task = self._task
+        stamps = {path: stamp_at(self._disk.path(path)) for path in earlier}
+        await_tick_after(max([fingerprint.newest_change(), *(it.changed for it in stamps.values() if it)]))
+        if self._observed:
+            # Python trusts a `.pyc` by its source's size and time, which an edit can keep.
+            for file in known_tools.bytecode_beside(list(map(self._disk.path, fingerprint.names()))):
+                with suppress(OSError):
+                    os.unlink(file)
+        with workplace() as folder:
+            if self._observed:
+                kept = self._outputs.ours if warm else {}
+                return self._judging.observed(task, fingerprint, folder, self.retries.aside, kept=kept)
+            attempt, products = self._judging.unobserved(task, folder)
+        # Nothing was seen, so any file among the outputs that has changed may be the task's work.
+        footprint = attempt.observation.footprint
+        footprint.changed = {p for p in products.files if stamp_at(self._disk.path(p)) != stamps.get(p)}
+        footprint.removed = earlier.keys() - products.files.keys()
+        return attempt, products
+
+    def _keep_or_undo(self, attempt: Attempt, products: Products, earlier: States, again: bool) -> bool:
+        """Decide whether the new outputs stay. Committed ones need a pass that spares every edit."""
+        footprint = attempt.observation.footprint
+        replaced = {
+            path: state
+            for path, state in earlier.items()
+            if path in footprint.written or path in footprint.removed
+        }
+        precious = self._outputs.precious(replaced, self._shelf.path, products.files, self._disk.source)
+        if not (again or attempt.findings.failed or self._freshness.force):
+            with attempt.findings.collecting():
+                self._outputs.refuse_edits(precious)
+        if self._task.committed and (again or attempt.findings.failed):
+            delete(
+                {path: it for path, it in products.owned().items() if path in footprint.written}, self._disk
+            )
+            return False
+        self._shelf.drop(replaced.keys() - set(precious))
+        return True
+
+    def _claim_outputs(self, products: Products, footprint: Footprint, earlier: States) -> None:
+        name = self._task.name
+        if not self._observed:
+            before = self._ledger.unseen_outputs.get(name) or {}
+            touched = footprint.written | {
+                path for path in before if before[path] == products.files.get(path)
+            }
+            self._ledger.unseen_outputs.set(name, {path: products.files[path] for path in touched} or None)
+            return
+        owned = products.owned()
+        delete({path: state for path, state in self._outputs.ours.items() if path not in owned}, self._disk)
+        self._outputs.note_written(owned)
+        self._ledger.users_files.set(
+            name, {p: earlier[p] for p in self.retries.users & earlier.keys()} or None
+        )

@@ -1,0 +1,135 @@
+"""Where the user's files wait while a task runs, and where they go if the task takes their place.
+
+Invariant: nothing on a shelf is deleted unless the same bytes are in the working tree, or the
+caller says that they exist elsewhere. A killed run leaves its shelf for the next one to empty.
+"""
+
+import filecmp
+import os
+import shutil
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from toolchain.base import locations, locks, paths
+from toolchain.base.diagnostics import Findings, Place, counted, listed
+from toolchain.tasks import known_tools
+from toolchain.tasks.graph.task import Plan
+from toolchain.tasks.state.checkout import Checkout
+from toolchain.tasks.state.placing import make_writable
+
+SHELVES = f"{locations.STATE}/{locations.SHELVES}"
+DISPLACED = f"{locations.STATE}/displaced"
+# More than this are displaced as one folder, in which they keep their paths.
+_MOST_LOOSE_FILES = 10
+_NEAR, _FAR = "near", "far"
+
+
+class Shelf:
+    """The files that are kept for one task. They are named as the disk names them."""
+
+    def __init__(self, checkout: Checkout, label: str) -> None:
+        self._checkout = checkout
+        self._disk = checkout.disk
+        self._folder = f"{checkout.root}/{SHELVES}/{label}"
+
+    def move_in(self, name: str) -> None:
+        """Take a file or a folder out of the working tree."""
+        _move(self._disk.path(name), self.path(name))
+
+    def copy_in(self, name: str) -> None:
+        """Keep a copy of a file or a link, in case the task replaces it."""
+        os.makedirs(paths.parent(self.path(name)), exist_ok=True)
+        with suppress(FileNotFoundError):
+            shutil.copy2(self._disk.path(name), self.path(name), follow_symlinks=False)
+
+    def drop(self, names: Iterable[str]) -> None:
+        for name in names:
+            with suppress(FileNotFoundError):
+                os.unlink(self.path(name))
+
+    def path(self, name: str) -> str:
+        """Where a file of this name is kept. A checkout that is moved takes its own files along."""
+        real = paths.joined(self._checkout.root, name)
+        if paths.is_within(real, self._checkout.repository):
+            return f"{self._folder}/{_NEAR}/{paths.relative(real, self._checkout.repository)}"
+        return f"{self._folder}/{_FAR}/{real.lstrip('/')}"
+
+    def empty(self, plan: Plan, findings: Findings, removed: Iterable[str] = ()) -> None:
+        """Put every file back, or displace it if its place is taken or the task `removed` it."""
+        if not os.path.isdir(self._folder):
+            return
+        homeless = {name: self.path(name) for name in removed if os.path.lexists(self.path(name))}
+        for part, home in ((_NEAR, self._checkout.repository), (_FAR, "/")):
+            if os.path.isdir(f"{self._folder}/{part}"):
+                self._return_all(f"{self._folder}/{part}", home, homeless)
+        displace(homeless, plan, findings)
+        shutil.rmtree(self._folder)
+
+    def _return_all(self, folder: str, home: str, homeless: dict[str, str]) -> None:
+        make_writable(folder)
+        for entry in list(os.scandir(folder)):
+            kept = paths.entered(entry.path)
+            place = paths.joined(home, entry.name)
+            name = paths.relative(place, self._checkout.root)
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if name in homeless or (is_folder and entry.name == known_tools.BYTECODE):
+                continue
+            if is_folder:
+                self._return_all(kept, place, homeless)
+            elif not (_same(kept, place) if os.path.lexists(place) else _moved_back(kept, place)):
+                homeless[name] = kept
+
+
+def displace(files: dict[str, str], plan: Plan, findings: Findings) -> None:
+    """Move files of the user's to a new place in `.planish/displaced/`, and say so.
+
+    `files` has where each one is now, by its name in the project.
+    """
+    if not files:
+        return
+    locations.make_state_folder(plan.root)
+    stem = f"{DISPLACED}/{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
+    if len(files) > _MOST_LOOSE_FILES:
+        for name, file in files.items():
+            _move(file, f"{plan.root}/{stem}/{name.replace('../', '').lstrip('/')}")
+        message = f"moved {counted(len(files), 'file')} to `{plan.shown(stem)}`: {listed(sorted(files), 3)}"
+        findings.warn("task/displaced", message, Place(plan.shown(stem)), _HELP)
+        return
+    for number, (name, file) in enumerate(sorted(files.items()), 1):
+        target = f"{stem}{number}-{paths.last_name(name)[-60:]}"
+        _move(file, f"{plan.root}/{target}")
+        message = f"moved the earlier `{plan.shown(name)}` to `{plan.shown(target)}`"
+        findings.warn("task/displaced", message, Place(plan.shown(name)), _HELP)
+
+
+def recover(plan: Plan, checkout: Checkout, findings: Findings) -> None:
+    """Empty the shelves that killed runs have left, whatever has become of their tasks."""
+    for label in checkout.disk.names(SHELVES):
+        with locks.held(locks.of_checkout(checkout.root, label), lambda: True) as abandoned:
+            if abandoned:
+                Shelf(checkout, label).empty(plan, findings)
+                checkout.disk.forget_all()
+
+
+_HELP = "a task has taken its place, and Planish did not write it; delete it if you do not need it"
+
+
+def _same(one: str, other: str) -> bool:
+    if os.path.islink(one) or os.path.islink(other):
+        return os.path.islink(one) and os.path.islink(other) and os.readlink(one) == os.readlink(other)
+    return os.path.isfile(other) and filecmp.cmp(one, other, shallow=False)
+
+
+def _moved_back(kept: str, place: str) -> bool:
+    """False if a file now stands where one of its folders was."""
+    try:
+        _move(kept, place)
+    except (NotADirectoryError, FileExistsError):
+        return False
+    return True
+
+
+def _move(source: str, target: str) -> None:
+    os.makedirs(paths.parent(target), exist_ok=True)
+    shutil.move(source, target)

@@ -1,0 +1,78 @@
+"""Which files of a checkout each task made. Planish deletes a file only if this proves it to be one.
+
+The ledger lives in `.planish/`, so it goes when the checkout is cleaned. Losing it loses nothing:
+every file then counts as the user's.
+"""
+
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from toolchain.base import locations
+from toolchain.tasks.state.memo import Memo, Table
+from toolchain.tasks.state.states import States, parsed, spelled
+
+
+class Origin(StrEnum):
+    """How a leftover came to be, which decides what happens to it before the task runs again."""
+
+    MADE = "made"
+    """The task made it. Its files are deleted if they are still as the task left them."""
+    STATE = "state"
+    """No clean checkout has it. Whatever else is in it is also set aside while the task runs."""
+    CHANGED = "changed"
+    """It was there before the task wrote to it, or lies among the user's installed tools. It stays."""
+
+
+class Leftover(NamedTuple):
+    """A file or a folder that a task wrote without declaring it."""
+
+    origin: Origin
+    digest: str
+
+
+class Left(NamedTuple):
+    """What the last real run of a task left."""
+
+    leftovers: dict[str, Leftover]
+    pass_id: str = ""
+    """Names the pass that the run gave, if it gave one."""
+
+
+class Ledger:
+    """Each table is by the name of a task."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._memo = Memo(f"{root}/{locations.STATE}/tasks")
+        self.outputs = Table[States](self._memo, "outputs", spelled, parsed)
+        """The files, links and folders that it was seen to write, or that a replay wrote for it."""
+        self.unseen_outputs = Table[States](self._memo, "unseen outputs", spelled, parsed)
+        """Those that changed while it ran unobserved. They may be overwritten, but are never deleted."""
+        self.users_files = Table[States](self._memo, "users' files", spelled, parsed)
+        """The files among its outputs that it was shown not to write."""
+        self.left = Table[Left](self._memo, "left", _packed, _unpacked)
+        self.other_files = Table[States](self._memo, "other files", spelled, parsed)
+        """All that it made in its leftovers and its scratch."""
+
+    def leftovers(self, task: str) -> dict[str, Leftover]:
+        left = self.left.get(task)
+        return left.leftovers if left else {}
+
+    def all_leftovers(self) -> list[tuple[str, str, Leftover]]:
+        """Each one with its task and its path."""
+        return [(task, *item) for task, left in self.left.items() for item in left.leftovers.items()]
+
+    def save(self) -> None:
+        """Raises `OSError`."""
+        if self._memo.has_news:
+            locations.make_state_folder(self._root)
+            self._memo.save()
+
+
+def _packed(left: Left) -> object:
+    return {path: (it.origin.value, it.digest) for path, it in left.leftovers.items()}, left.pass_id
+
+
+def _unpacked(row: Any) -> Left:
+    leftovers, pass_id = row
+    return Left({path: Leftover(Origin(it), digest) for path, (it, digest) in leftovers.items()}, pass_id)
