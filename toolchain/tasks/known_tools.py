@@ -48,6 +48,8 @@ class Role(Enum):
     """A glob for the end of the path of a tool's incremental state. A task never starts with any."""
     RESIDUE = auto()
     """The same for what a build rewrites, and other tasks may read without declaring it."""
+    BUILD_MARKER = auto()
+    """The start of a name that marks the folder around it as a build's, whether or not git ignores that."""
     LANDMARK = auto()
     """A name that counts when a task lists a folder above the repository. No other does."""
     INDEX = auto()
@@ -102,6 +104,8 @@ TABLE = (
         "they decide whether a sanitizer's finding fails the run"),
     Row("CMake", Role.KEYED, "CMAKE_* CTEST_*",
         "they set the build type, the generator and where packages are found"),
+    Row("CMake", Role.BUILD_MARKER, "CMakeCache.txt",
+        "a build folder may have any name"),
     Row("system", Role.KEYED, "LANG LANGUAGE LC_* TZ",
         "they change how text is sorted and how times are written"),
     Row("system", Role.USER, "HOME USER LOGNAME",
@@ -156,6 +160,8 @@ TABLE = (
         "they decide which Python and which versions it may install"),
     Row("setuptools", Role.RESIDUE, "*.egg-info",
         "every build reads and rewrites it among the sources, and Python finds it there"),
+    Row("setuptools", Role.BUILD_MARKER, "bdist.linux-",
+        "it leaves that in `build`, and packs whatever it finds there into the next wheel"),
     Row("uv", Role.WARM, "~/.cache/uv/sdists-v*/path/* ~/.cache/uv/sdists-v*/editable/*",
         "it keeps the wheels that it built from local folders there, and does not notice an edit"),
     Row("pip, uv", Role.INDEX, ".cache/pip/http .cache/uv/simple-v",
@@ -230,6 +236,8 @@ TABLE = (
         "they choose the flags and the target"),
     Row("Java", Role.KEYED, "JAVA_TOOL_OPTIONS MAVEN_OPTS MAVEN_ARGS GRADLE_OPTS",
         "they add flags"),
+    Row("cargo", Role.BUILD_MARKER, "CACHEDIR.TAG",
+        "it tells backup tools that `target` can be made again"),
     Row("cargo", Role.VOLATILE_NAME, ".global-cache .package-cache",
         "they are its locks and its record of what was used when"),
     Row("Java", Role.HOME, "JAVA_HOME",
@@ -277,6 +285,12 @@ def is_marked(folder: str) -> bool:
 
 def holds_packages(folder: str) -> bool:
     return paths.last_name(folder) in PACKAGES or is_marked(folder)
+
+
+def marks_a_build(names: list[str]) -> bool:
+    """Whether a folder with these names in it was made by a build."""
+    starts = known(Role.BUILD_MARKER)
+    return any(name.startswith(starts) for name in names)
 
 
 def state_root(path: str, *roles: Role) -> str | None:

@@ -45,7 +45,7 @@ class About(StrEnum):
     GIT_EXCLUDES = "ignored"
     """The state of git's `info/exclude`, wherever this checkout keeps it."""
     PROGRAM = "program"
-    """The first few places at which `PATH` leads to a name. With no name, all its folders."""
+    """The first few places at which `PATH` leads to a name. With no name, its folders that hold any."""
     VARIABLE = "env"
     PLACE = "root"
     """The checkout's path."""
@@ -72,6 +72,11 @@ class Fact(NamedTuple):
             or self.in_home
             or paths.is_absolute(self.name)
         )
+
+    @property
+    def lists(self) -> bool:
+        """Whether its answer goes by the names in a folder."""
+        return self.about is About.LISTING or (self.about is About.PROGRAM and not self.name)
 
     def describe_change(self, old: State, new: State) -> str:
         name = f"~/{self.name}" if self.in_home else self.name
@@ -201,7 +206,7 @@ class Asker:
         facts = parsed_facts(json.loads(text))
         # The stamps come first, so that a change after them cannot hide behind the answers.
         looked_at = [path for fact in facts for path in self._paths_of(fact)]
-        listed = [path for fact in facts if fact.about is About.LISTING for path in self._paths_of(fact)]
+        listed = [path for fact in facts if fact.lists for path in self._paths_of(fact)]
         proof = take_proof(looked_at, listed)
         is_true = all(self._find(fact) == state for fact, state in facts.items())
         proofs.set(subject, proof if is_true else None)
@@ -254,7 +259,8 @@ class Asker:
             case About.DAY:
                 return PRESENT if 0 <= time.time() - fact.number < _DAY else ABSENT
             case About.PROGRAM:
-                found = list(filter(os.path.lexists, self._paths_of(fact)))[: fact.number or None]
+                counts = os.path.lexists if fact.name else self._disk.names
+                found = list(filter(counts, self._paths_of(fact)))[: fact.number or None]
                 return State(Kind.VALUE, checkout.portable("\n".join(found)))
 
     def _without_place(self, name: str, content: bytes) -> bytes:

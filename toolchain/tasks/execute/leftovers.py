@@ -12,7 +12,9 @@ from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.graph.task import Plan, Task
 from toolchain.tasks.state.checkout import Checkout
+from toolchain.tasks.state.disk import Group
 from toolchain.tasks.state.ledger import Left, Origin
+from toolchain.tasks.state.states import FOLDER
 
 NOT_THERE = ""
 """The digest of a leftover that is not there."""
@@ -26,9 +28,7 @@ class Leftovers:
 
     def digest(self, task: Task, path: str) -> str:
         """One value for all that is at or under a path, but for the task's outputs."""
-        outputs = patterns.select(task.outputs).included
-        excluded = tuple(pattern for pattern in outputs if pattern.touches(path))
-        group = self._checkout.disk.scan(Pattern(path, ""), excluded, inputs=False)
+        group = self._group(task, path)
         return group.digest if group.size else NOT_THERE
 
     def changed(self, task: Task, key: str, result: Result) -> list[str]:
@@ -38,17 +38,36 @@ class Leftovers:
             return []
         here = {path: it.digest for path, it in left.leftovers.items() if not paths.is_absolute(path)}
         # A run here may have left other bytes than the stored one did, such as a file of timings.
-        wanted = here if left.pass_id == result.id(key) else result.leftovers
-        others = {(path, it.digest) for name, path, it in self._ledger.all_leftovers() if name != task.name}
+        ran_here = left.pass_id == result.id(key)
+        wanted = here if ran_here else result.leftovers
         # A task that installs packages for others has not done its work where they are missing.
         may_be_missing = not (result.installs and task.name in self._required)
 
         def is_acceptable(path: str) -> bool:
-            now = self.digest(task, path)
-            never_here = now == NOT_THERE and path not in here and may_be_missing
-            return now == wanted.get(path, NOT_THERE) or never_here or (path, now) in others
+            if self.digest(task, path) == wanted.get(path, NOT_THERE):
+                return True
+            if path in here:
+                return ran_here and self._only_tasks_wrote_since(task, path)
+            # It never ran here, so all that is there must be the work of other tasks.
+            files = self._group(task, path).states()
+            return may_be_missing and (not files or files.items() <= self._ledger.all_other_files())
 
         return sorted(path for path in here.keys() | wanted.keys() if not is_acceptable(path))
+
+    def _only_tasks_wrote_since(self, task: Task, path: str) -> bool:
+        """Whether others work there too, as in cargo's `target`, and each of its files is still a task's."""
+        others = (it for name, it, _ in self._ledger.all_leftovers() if name != task.name)
+        if not any(map(Pattern(path, "").touches, others)):
+            return False
+        by_tasks = dict(self._group(task, path).states().items() & self._ledger.all_other_files())
+        made = self._ledger.other_files.get(task.name) or {}
+        own = {name for name, state in made.items() if state != FOLDER and paths.is_within(name, path)}
+        return bool(own) and own <= by_tasks.keys()
+
+    def _group(self, task: Task, path: str) -> Group:
+        outputs = patterns.select(task.outputs).included
+        excluded = tuple(pattern for pattern in outputs if pattern.touches(path))
+        return self._checkout.disk.scan(Pattern(path, ""), excluded, inputs=False)
 
     def are_shared(self, task: Task, others: Iterable[Task]) -> bool:
         """Whether one of the others has left something where this task did."""

@@ -6,6 +6,7 @@ used a file that may be such a product, the task runs again without it. If it th
 the file was a product. If not, it was the user's.
 """
 
+from itertools import filterfalse
 from pathlib import Path
 
 from toolchain.base import git, paths
@@ -85,7 +86,7 @@ class Retries:
         footprint = attempt.observation.footprint
         among_outputs = set(filter(self._outputs.matches, footprint.read | footprint.looked_at))
         undeclared = set(attempt.observation.undeclared)
-        state = self._state_among(footprint.read - among_outputs, undeclared, footprint)
+        state = self._state_among(footprint.read | footprint.compared, undeclared, footprint)
         if not attempt.findings.failed:
             among_outputs -= footprint.folders
         if self._task.committed:
@@ -93,11 +94,11 @@ class Retries:
             return self._untracked(state) | (set() if attempt.findings.failed else among_outputs)
         return self._untracked(state | among_outputs)
 
-    def _state_among(self, read: set[str], undeclared: set[str], footprint: Footprint) -> set[str]:
-        """The files and folders around what it read that look like the state of a build."""
+    def _state_among(self, used: set[str], undeclared: set[str], footprint: Footprint) -> set[str]:
+        """The files and folders around what it used that look like the state of a build."""
         found = set()
         doubtful = []
-        for name in read:
+        for name in filterfalse(self._outputs.matches, used):
             rewritten = name in footprint.changed
             if root := known_tools.state_root(name, Role.WARM):
                 found.add(root)
@@ -105,23 +106,29 @@ class Retries:
                 found.update({root} & footprint.written_in())
             elif (rewritten or name in undeclared) and not self._is_tool(name):
                 doubtful.append(name)
+        not_checked_out = self._not_checked_out(doubtful) if doubtful else set()
+        for name in doubtful:
+            root = self._leftovers.outermost(self._task, name, not_checked_out)
+            is_updated = name in footprint.changed and name in footprint.read
+            if root and (is_updated or paths.parent(name) in not_checked_out or root != name):
+                found.add(root)
+            elif is_updated and name in undeclared:
+                found.add(name)
+        return {path for path in found if self._may_move(path) and not self._is_of_a_requirement(path)}
+
+    def _not_checked_out(self, names: list[str]) -> set[str]:
+        """Of these files and the folders around them, those that git ignores or that a build has made."""
         around = {
             path
-            for name in doubtful
+            for name in names
             for path in (name, *paths.parents(name))
             if paths.last_name(path) not in ("", "..")
         }
-        not_checked_out = git.ignored(Path(self._plan.root), around) if around else set()
-        not_checked_out |= {
-            path for _, path, it in self._checkout.ledger.all_leftovers() if it.origin is not Origin.CHANGED
-        }
-        for name in doubtful:
-            root = self._leftovers.outermost(self._task, name, not_checked_out)
-            if name in footprint.changed and (root or name in undeclared):
-                found.add(root or name)
-            elif root and root != name:
-                found.add(root)
-        return {path for path in found if self._may_move(path) and not self._is_of_a_requirement(path)}
+        leftovers = self._checkout.ledger.all_leftovers()
+        built = {path for _, path, it in leftovers if it.origin is not Origin.CHANGED}
+        built.update(path for path in around if known_tools.marks_a_build(self._checkout.disk.names(path)))
+        ignored = git.ignored(Path(self._plan.root), around)
+        return ignored | {path for path in around if paths.is_in_any(path, built)}
 
     def _untracked(self, found: set[str]) -> set[str]:
         found -= self.aside | self.users

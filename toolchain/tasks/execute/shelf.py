@@ -1,7 +1,7 @@
 """Where the user's files wait while a task runs, and where they go if the task takes their place.
 
-Invariant: nothing on a shelf is deleted unless the same bytes are in the working tree, or the
-caller says that they exist elsewhere. A killed run leaves its shelf for the next one to empty.
+Invariant: nothing on a shelf is deleted unless the same bytes are in the working tree, a task made
+it, or the caller says that it exists elsewhere. A killed run leaves its shelf for the next one to empty.
 """
 
 import filecmp
@@ -63,7 +63,9 @@ class Shelf:
         for part, home in ((_NEAR, self._checkout.repository), (_FAR, "/")):
             if os.path.isdir(f"{self._folder}/{part}"):
                 self._return_all(f"{self._folder}/{part}", home, homeless)
-        displace(homeless, plan, findings)
+        made = self._checkout.ledger.all_other_files()
+        users = {name: file for name, file in homeless.items() if (name, self._disk.state(file)) not in made}
+        displace(users, plan, findings)
         shutil.rmtree(self._folder)
 
     def _return_all(self, folder: str, home: str, homeless: dict[str, str]) -> None:

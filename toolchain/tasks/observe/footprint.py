@@ -21,6 +21,8 @@ class Footprint:
     """The files whose earlier bytes it read, or whose bytes or mode it kept as it wrote to them."""
     looked_at: set[str] = field(default_factory=set)
     """What it found there, and did not replace."""
+    compared: set[str] = field(default_factory=set)
+    """The files that it looked at and then replaced, as a build does with those that are out of date."""
     logs: set[str] = field(default_factory=set)
     """The files that it only appended to. An empty one is a stamp, as from `touch`, and no log."""
     folders: set[str] = field(default_factory=set)
@@ -31,14 +33,14 @@ class Footprint:
         self.used.add(name)
         if (found := after or before) and found.is_folder:
             self.folders.add(name)
-        if access.is_only_appended_to and after and after.size:
-            self.logs.add(name)
         if access.did(Use.WROTE | Use.APPENDED | Use.CHANGED) and after != before:
             (self.removed if not after else self.changed if before else self.created).add(name)
         elif access.did(Use.WROTE) and not after:
             self.removed.add(name)
         elif before:
             self.looked_at.add(name)
+        if name in self.changed and name not in self.folders and access.did(Use.LOOKED):
+            self.compared.add(name)
         keeps_bytes = access.did(Use.APPENDED | Use.CHANGED) and not access.did(Use.WROTE)
         # Writing over a file keeps its mode, which matters if a new file would hardly get that one.
         keeps_mode = (

@@ -138,6 +138,8 @@ class _Judge:
             name = self.names.name(access.path)
             after = stamps[access.path]
             footprint.add(name, access, after)
+            if after and access.path in self.logs:
+                footprint.logs.add(name)
             if after and after.is_file and after._replace(changed=0) in renamed:
                 footprint.disown(name)
         if self.scope.aside:
@@ -315,8 +317,10 @@ class _Judge:
         return any(map(self.scope.readable.matches, spellings)) or self.scope.declared.matches(spellings[0])
 
     def is_log(self, access: Access) -> bool:
+        """Whether it only appended there. In a folder that the task made, that is an ordinary product."""
         after = self.aftermath.stamps[access.path]
-        return access.is_only_appended_to and (after is None or after.size > 0)
+        has_grown = access.is_only_appended_to and (after is None or after.size > 0)
+        return has_grown and not _is_under(access.path, self.own_folders)
 
     def is_removed(self, path: str) -> bool:
         is_output = self.scope.hidden.outputs.matches(self.names.name(path))

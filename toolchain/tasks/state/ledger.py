@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from toolchain.base import locations
 from toolchain.tasks.state.memo import Memo, Table
-from toolchain.tasks.state.states import States, parsed, spelled
+from toolchain.tasks.state.states import State, States, parsed, spelled
 
 
 class Origin(StrEnum):
@@ -61,6 +61,10 @@ class Ledger:
     def all_leftovers(self) -> list[tuple[str, str, Leftover]]:
         """Each one with its task and its path."""
         return [(task, *item) for task, left in self.left.items() for item in left.leftovers.items()]
+
+    def all_other_files(self) -> set[tuple[str, State]]:
+        """Each path in any task's leftovers and scratch, with what that task left there."""
+        return {file for _, files in self.other_files.items() for file in files.items()}
 
     def save(self) -> None:
         """Raises `OSError`."""
