@@ -3,11 +3,13 @@
 import json
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.driver import needs, save
+from tests.tasks.driver import noxfile, only, run, shell
 from tests.tasks.observing import python
 from tests.tasks.tracing import traced
 from toolchain.tasks.observe.linux.installers import is_installer
@@ -45,6 +47,21 @@ def test_pip_may_reach_an_index(index):
     url = f"http://127.0.0.1:{index}"
     assert network([*download, "-i", url], PIP_CONFIG_FILE="/dev/null") == (True, [])
     assert network([*download, "--no-index"], PIP_CONFIG_FILE="/dev/null") == (False, [])
+
+
+def test_a_pass_that_reached_an_index_lasts_a_day_and_no_longer(index, monkeypatch):
+    pip = f"{sys.executable} -m pip --isolated --no-cache-dir --disable-pip-version-check"
+    noxfile(shell(f"! PIP_CONFIG_FILE=/dev/null {pip} download absent -i http://127.0.0.1:{index}"))
+    assert only(run())[0] == "ran"
+    now = time.time
+
+    def run_after(hours):
+        monkeypatch.setattr(time, "time", lambda: now() + hours * 3600)
+        return only(run())
+
+    assert run_after(23.9) == ("cached", [])
+    assert run_after(24.1) == ("ran", ["it reached a package index more than a day ago"])
+    assert run_after(24.2) == ("cached", [])
 
 
 def test_npm_may_reach_an_index_but_its_test_script_may_not(index):
