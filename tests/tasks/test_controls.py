@@ -98,3 +98,18 @@ def test_the_name_of_a_task_that_hangs_is_not_the_expected_text():
     task = shell("grep -qx good src/a || sleep 60", "lint", inputs=["src"], timeout=1)
     noxfile(task + "control('c', task='lint', file='src/a', replace=('good', '\\udcff'), expect='lint')")
     assert report("controls").codes == ["control/wrong-failure"]
+
+
+def test_the_failure_of_a_requirement_catches_nothing():
+    save("copy", "good\n")
+    tasks = shell("cp src/a copy", "gen", inputs=["src"], outputs=["copy"], committed=True)
+    tasks += shell("true", inputs=["src"], requires=["gen"])
+    noxfile(tasks + "control('c', task='t', file='src/a', append='x', expect='gate/changed')")
+    why = "control `c`: `t` never ran, because `gen` failed before it"
+    assert report("controls").errors == [("control/wrong-failure", why)]
+
+
+def test_a_text_that_a_passing_run_has_too_catches_nothing():
+    control(file="../corpus/g", append="x", expect="golden")
+    why = "control `c`: `test` says `golden` even when it passes"
+    assert report("controls").errors == [("control/wrong-failure", why)]

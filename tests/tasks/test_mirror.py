@@ -27,7 +27,7 @@ def mirror(tmp_path, project):
     os.symlink("dir/deep", "relative")
     os.symlink(project / "dir", "absolute")
     os.symlink("nowhere", "broken")
-    return Mirror(str(tmp_path / "top"), str(tmp_path / "upper"), (), (str(project),))
+    return Mirror(str(tmp_path / "top"), (str(tmp_path / "upper"),), (), (str(project),))
 
 
 def snapshot(folder="."):
@@ -92,14 +92,14 @@ def test_a_listing_copies_no_content_and_a_read_copies_one_file(mirror, project)
 
 def test_the_engine_wins_over_upper_and_upper_over_the_real_tree(mirror, project):
     for name in ("a", "dir/b", "dir/new", "empty"):
-        save(f"{mirror.upper}{project}/{name}", "upper\n")
+        save(f"{mirror.layers[0]}{project}/{name}", "upper\n")
     save(f"{mirror.top}{project}/dir/b", "engine\n")
     shown = output("cat a empty dir/b dir/new dir/deep/c; ls dir", mirror)
     assert shown.split() == ["upper", "upper", "engine", "upper", "C", "b", "deep", "new"]
 
 
 def test_what_is_hidden_is_absent_unless_upper_has_it(mirror, project):
-    save(f"{mirror.upper}{project}/dir/deep/new", "")
+    save(f"{mirror.layers[0]}{project}/dir/deep/new", "")
     mirror = mirror._replace(hidden=(f"{project}/a", f"{project}/dir", f"{project}/empty"))
     shown = output("test ! -e a; test ! -e dir/b; mkdir empty; find . -type f | sort", mirror)
     assert shown.split() == ["./dir/deep/new", "./run"]

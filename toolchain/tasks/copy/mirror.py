@@ -1,44 +1,107 @@
-"""A copy that starts empty, and that the observer fills from the real tree as the task comes to each path.
+"""A copy that starts empty, and that the observer fills from a `View` as the task comes to each path.
 
 So the task finds all that it would find in the working tree, and no write reaches a real file.
+A read by an absolute path does reach one, and `stale_reads` says where that made a difference.
 """
 
 import os
+import sys
 from collections.abc import Iterable
 
 from toolchain.base import paths
+from toolchain.tasks import known_tools
+from toolchain.tasks.copy.layers import Changes, View
 from toolchain.tasks.copy.redirection import Copy
-from toolchain.tasks.observe.trace import Access, Mirror, Trace
+from toolchain.tasks.observe.trace import EMPTY, Access, Mirror, Trace, Use
 from toolchain.tasks.state.checkout import Checkout
+from toolchain.tasks.state.disk import Disk
+from toolchain.tasks.state.states import stamp_at
 
 
 class MirroredTree(Copy):
+    mirror: Mirror
+
     def __init__(
-        self, folder: str, checkout: Checkout, upper: str, hidden: Iterable[str], protected: Iterable[str]
+        self, folder: str, checkout: Checkout, view: View, corpora: Iterable[str], sources: Iterable[str]
     ) -> None:
-        """`hidden` and `protected` are named from the root. The rest is as for a `Mirror`."""
+        """No write may reach the `corpora` either. `sources` are as for a `Mirror`, named from the root."""
         super().__init__(checkout, "/", f"{folder}/copy/all")
         os.makedirs(self._top)
-
-        def real(names: Iterable[str]) -> tuple[str, ...]:
-            return tuple(paths.joined(checkout.root, name) for name in names)
-
-        self.mirror = Mirror(self._top, upper, real(hidden), (checkout.repository, *real(protected)))
+        self._view = view
+        self._trace = EMPTY
+        git = known_tools.git_folders(checkout.repository)
+        around = (paths.real(checkout.disk.path(name)) for name in corpora)
+        self.mirror = Mirror(
+            self._top,
+            layers=tuple(layer.folder for layer in view.layers),
+            hidden=tuple(view.hidden_paths()),
+            protected=(checkout.repository, git.own, git.shared, *around),
+            origins=tuple(layer.origin for layer in view.layers if layer.origin),
+            sources=tuple(paths.joined(checkout.root, name) for name in sources),
+        )
 
     def as_real(self, trace: Trace) -> tuple[Trace, paths.Locate]:
-        """The trace as if the task had run in the working tree, and where each of its paths really was."""
+        """Take in the task's trace. Returns it as if made in the working tree, and where each path was."""
+        self._trace = trace
         places = {}
         accesses: dict[str, Access] = {}
         # Where a task used both the copy and the original, the copy counts, and comes last.
-        for access in sorted(trace.accesses, key=lambda access: paths.is_within(access.path, self._top)):
+        for access in sorted(trace.accesses, key=lambda access: self._holds(access.path)):
             real = self._real(access.path)
             places[real] = access.path
             uses = access.uses | (accesses[real].uses if real in accesses else 0)
             accesses[real] = Access(real, access.before, uses)
         listings = {self._real(folder): names for folder, names in trace.listings.items()}
-        return trace._replace(accesses=list(accesses.values()), listings=listings), lambda it: places.get(
-            it, it
-        )
+        translated = trace._replace(accesses=list(accesses.values()), listings=listings)
+        return translated, lambda real: places.get(real, real)
+
+    def changes(self) -> Changes:
+        written = set()
+        removed = set()
+        for access in self._trace.accesses:
+            if access.did(Use.WROTE | Use.APPENDED | Use.CHANGED) and self._holds(access.path):
+                after = stamp_at(access.path)
+                if after and after != access.before:
+                    written.add(self._name(access.path))
+                elif access.before and not after:
+                    removed.add(self._name(access.path))
+        return Changes(frozenset(written), frozenset(removed))
+
+    def stale_reads(self) -> list[str]:
+        """The real paths that the task used, although its copy has something else there."""
+        trace = self._trace
+        was_read = {it.path: it.did(Use.READ) for it in trace.accesses if self._is_original(it.path)}
+        for folder in filter(self._is_original, trace.listings):
+            places = ["", self._top, *self.mirror.layers]
+            names = {name for place in places for name in self._checkout.disk.names(place + folder)}
+            was_read = {f"{folder}/{name}": False for name in names} | was_read
+        changes = self.changes() if was_read else Changes()
+        own = changes.written | changes.removed
+        return sorted(path for path, read in was_read.items() if self._differs(path, own, read=read))
+
+    def _differs(self, real: str, own: frozenset[str], *, read: bool) -> bool:
+        """Whether the copy holds other bytes, or if the file was not read, another kind of thing."""
+        name = self._name(real)
+        shown = self.path(name) if name in own else self._view.source(name)
+        if shown == real or not known_tools.CACHES.isdisjoint(name.split("/")):
+            return False
+        if shown is None:
+            return os.path.lexists(real)
+        original, copied = map(Disk("/").state, (real, shown))
+        return original != copied if read else original.kind != copied.kind
+
+    def _is_original(self, path: str) -> bool:
+        return not self._holds(path) and any(paths.is_within(path, it) for it in self.mirror.protected)
+
+    def _stays_real(self, path: str) -> bool:
+        """A mirror can hold any venv, but that which Planish runs from may not change under it."""
+        return sys.prefix != sys.base_prefix and paths.is_within(path, paths.entered(sys.prefix))
+
+    def _holds(self, path: str) -> bool:
+        return paths.is_within(path, self._top)
 
     def _real(self, path: str) -> str:
-        return path.removeprefix(self._top) or "/" if paths.is_within(path, self._top) else path
+        return path.removeprefix(self._top) or "/" if self._holds(path) else path
+
+    def _name(self, path: str) -> str:
+        return paths.relative(self._real(path), self._checkout.root)

@@ -48,14 +48,16 @@ class Copy:
         }
 
     def _in_copy(self, word: str) -> str:
-        """A venv cannot be moved, and the task's temporary folder is no part of the project."""
         repository = self._checkout.repository
         if repository not in word:
             return word
+        # The task's temporary folder is no part of the project, even if it lies there.
         fixed = (*self._real_tools, paths.entered(sys.executable), paths.parent(paths.parent(self._top)))
-        in_venv = paths.is_within(word, repository) and any(
-            map(known_tools.is_marked, (word, *paths.parents(word)))
-        )
-        if in_venv or any(paths.is_within(word, place) for place in fixed):
+        if self._stays_real(word) or any(paths.is_within(word, place) for place in fixed):
             return word
         return self._checkout.moved(word, self.translate(repository))
+
+    def _stays_real(self, path: str) -> bool:
+        """A venv cannot be moved, since its scripts name it."""
+        is_ours = paths.is_within(path, self._checkout.repository)
+        return is_ours and any(map(known_tools.is_marked, (path, *paths.parents(path))))

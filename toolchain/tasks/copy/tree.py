@@ -4,7 +4,6 @@ It cannot stop a read by absolute path, and it sees only the programs that a tas
 """
 
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
@@ -63,24 +62,12 @@ class Tree(Copy):
         """The files that were put into the copy, and have been written to or removed since."""
         return [name for name, stamp in self._stamps.items() if stamp_at(self.path(name)) != stamp]
 
-    def mark_unedited(self) -> None:
-        """Take the files as they are now for those that were put into the copy."""
-        self._stamps = {name: stamp for name in self._stamps if (stamp := stamp_at(self.path(name)))}
-
     def link_tools(self) -> None:
         for real, copy in self._tools():
             if paths.last_name(real) in known_tools.PACKAGES and os.path.isdir(real):
                 self._link_packages(real, copy)
             else:
                 os.symlink(real, copy, target_is_directory=os.path.isdir(real))
-
-    def copy_tools(self) -> None:
-        """This is slower than linking them, but no write can then reach the real ones."""
-        for real, copy in self._tools():
-            if os.path.isdir(real):
-                shutil.copytree(real, copy, symlinks=True, ignore=_warm_state)
-            else:
-                shutil.copy2(real, copy)
 
     def _tools(self) -> Iterator[tuple[str, str]]:
         """Where each tool is, and where it belongs in the copy."""
@@ -116,7 +103,7 @@ class Tree(Copy):
         """Link each package, but no warm state. A link back into the project must lead to the copy."""
         os.mkdir(copy)
         for entry in list(os.scandir(real)):
-            if _warm_state(real, [entry.name]):
+            if self._warm_state(real, [entry.name]):
                 continue
             holds_links = any(fnmatchcase(entry.name, glob) for glob in known(Role.LINKS))
             if holds_links and entry.is_dir(follow_symlinks=False):
@@ -129,7 +116,7 @@ class Tree(Copy):
                 self.translate(target) if leads_back else target, f"{copy}/{entry.name}", entry.is_dir()
             )
 
-
-def _warm_state(folder: str, names: list[str]) -> list[str]:
-    """Those of the names in a folder that hold a tool's state, which a copy must not share."""
-    return [name for name in names if known_tools.state_root(f"{paths.last_name(folder)}/{name}", Role.WARM)]
+    @staticmethod
+    def _warm_state(folder: str, names: list[str]) -> list[str]:
+        """Those of the names in a folder that hold a tool's state, which a copy must not share."""
+        return [it for it in names if known_tools.state_root(f"{paths.last_name(folder)}/{it}", Role.WARM)]

@@ -13,9 +13,10 @@ from typing import NamedTuple
 from toolchain.base import files, locations, paths
 from toolchain.base.diagnostics import Diagnostic, Findings, refusal, suggest
 from toolchain.tasks.execute import schedule
-from toolchain.tasks.execute.checking import Checker, Fault
+from toolchain.tasks.execute.checking import Checker
 from toolchain.tasks.execute.outcome import Outcome, Status
 from toolchain.tasks.execute.run import Opened
+from toolchain.tasks.execute.staging import Fault
 from toolchain.tasks.graph.task import Control, Plan, TaskKind
 from toolchain.tasks.state.states import digest_text
 

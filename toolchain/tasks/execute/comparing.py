@@ -30,7 +30,7 @@ def compare_with_working_tree(
     made = dict(products.files) if task.committed else {}
     now = outputs.found(task, disk) if task.committed else {}
     made |= {name: state for name in rewritten if (state := copy.state(name)) != ABSENT}
-    now |= disk.files(rewritten)
+    now |= {name: state for name in rewritten if (state := disk.state(name)) != ABSENT}
     differing = {path for path in made.keys() | now.keys() if made.get(path) != now.get(path)}
     findings = Findings()
     if not differing:

@@ -57,6 +57,8 @@ class Trace(NamedTuple):
     """Whether an installer of packages used the network."""
     refused_writes: tuple[str, ...] = ()
     """The real paths that a task in a `Mirror` was kept from changing."""
+    lapses: tuple[str, ...] = ()
+    """Why else a `Mirror` could not stand in for the real tree."""
 
 
 class Mirror(NamedTuple):
@@ -64,12 +66,16 @@ class Mirror(NamedTuple):
 
     top: str
     """The real path P appears at `top + P`."""
-    upper: str
-    """What is at `upper + P` takes the place of P."""
+    layers: tuple[str, ...]
+    """What is at `layer + P` takes the place of P. The first wins."""
     hidden: tuple[str, ...]
-    """Real paths that are not brought in, with all under them. This hides nothing of `upper`."""
+    """Paths, real or of a layer, that are not brought in, with all under them."""
     protected: tuple[str, ...]
     """Real folders that the task may not change. A link that leads into one leads into the copy."""
+    origins: tuple[str, ...] = ()
+    """The tops of earlier mirrors. Where a file of a layer names one, its copy names this one."""
+    sources: tuple[str, ...] = ()
+    """Real files that are all brought once the task talks to a server, whose reads nobody sees."""
 
 
 EMPTY = Trace([], {}, [])

@@ -54,7 +54,12 @@ class LinuxRunner:
             Access(path, before and Stamp._make(before), uses) for path, before, uses in reply["paths"]
         ]
         trace = Trace(
-            accesses, reply["listings"], reply["gaps"], reply["reached_index"], reply["refused_writes"]
+            accesses,
+            reply["listings"],
+            reply["gaps"],
+            reply["reached_index"],
+            reply["refused_writes"],
+            reply["lapses"],
         )
         return Ended(reply["status"], reply["timed_out"], trace)
 

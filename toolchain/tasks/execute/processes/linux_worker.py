@@ -80,6 +80,7 @@ class Worker:
             "gaps": sorted(follower.gaps),
             "reached_index": follower.sockets.reached_index,
             "refused_writes": tuple(sorted(map(os.fsdecode, copy.refused))) if copy else (),
+            "lapses": tuple(sorted(copy.failures)) if copy else (),
         }
 
 

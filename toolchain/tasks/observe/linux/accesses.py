@@ -148,6 +148,13 @@ class Accesses:
             except OSError:
                 return
 
+    def bring_sources(self) -> None:
+        """Fill a mirror for a reader that is not observed. Nothing is noted, not even a link."""
+        if self._copy:
+            unnoted = Accesses(self._copy)
+            for path in self._copy.unbrought_sources():
+                unnoted.look(path, Use.LOOKED, follow=True)
+
     def wrote(self, path: bytes) -> bool:
         return bool(self.uses.get(self._find(path, True)[0], 0) & Use.WROTE)
 

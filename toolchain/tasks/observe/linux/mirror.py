@@ -5,13 +5,18 @@ the task removed stays removed, and a folder that it made holds only what it put
 """
 
 import os
+import re
+import shutil
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from toolchain.tasks.observe.trace import Mirror
 
-_MOST_BYTES_AT_ONCE = 1 << 30
+_POINTER = re.compile(rb"(#!|gitdir: )(/\S+)")
+"""The start of a file that leads elsewhere as a link does: a script, or the `.git` of a worktree."""
+_OWN_PYTHON = os.fsencode(os.path.dirname(sys.executable) + "/")
 
 
 class WriteRefused(Exception):
@@ -29,11 +34,13 @@ class Copy:
         self._hidden = {self._top, *(os.fsencode(path).rstrip(b"/") for path in mirror.hidden)}
         self._protected = set(map(_real, mirror.protected))
         self._writable = {self._top, _real(temporary or mirror.top)}
-        self._layers = {self._top: [_real(mirror.upper), b""]}
+        self._layers = {self._top: [*map(_real, mirror.layers), b""]}
         """For each folder that may still lack names, the folders that it stands for. The first wins."""
         self._placeholders: dict[bytes, bytes] = {}
         """For each file that is still empty, its source."""
         self._decided: set[bytes] = set()
+        self._origins = list(map(_real, mirror.origins))
+        self._unbrought = list(map(os.fsencode, mirror.sources))
 
     def bring(self, path: bytes) -> None:
         """Make a path whole, if it is in the copy. Its folder was brought before, and is no link."""
@@ -43,7 +50,7 @@ class Copy:
                 with _unnoticed(folder):
                     self._place(path)
             if source := self._placeholders.pop(path, None):
-                _fill(path, source)
+                self._fill(path, source)
         except OSError as error:
             self._fail(path, error)
 
@@ -61,6 +68,12 @@ class Copy:
             self._fail(folder, error)
         else:
             del self._layers[folder]
+
+    def unbrought_sources(self) -> list[bytes]:
+        """The places in the copy of the mirror's `sources`. They are given only once."""
+        sources = [self._top + real for real in self._unbrought]
+        self._unbrought = []
+        return sources
 
     def guard(self, real: bytes, *, with_contents: bool = False) -> None:
         """Raise `WriteRefused` if the path is protected, or with its contents holds something that is."""
@@ -89,7 +102,7 @@ class Copy:
         elif stat.S_ISDIR(status.st_mode):
             os.mkdir(path)
             self._layers[path] = folders
-            # A folder of `upper` is often there only to hold a file, so the real one gives the mode.
+            # A folder of a layer is often there only to hold a file, so the real one gives the mode.
             _make_like(path, found[folders[-1]])
         elif stat.S_ISLNK(status.st_mode):
             os.symlink(self._turned(os.readlink(source)), path)
@@ -102,17 +115,48 @@ class Copy:
         """What each layer holds for a path of the copy. The first wins."""
         folder, _, name = path.rpartition(b"/")
         sources = [layer + b"/" + name for layer in self._layers[folder]]
-        real = path.removeprefix(self._top)
-        shown = [source for source in sources if source != real or real not in self._hidden]
+        shown = [source for source in sources if source not in self._hidden]
         return {source: status for source in shown if (status := _status(source))}
 
     def _turned(self, target: bytes) -> bytes:
         """The target of a link in the copy, given that of the real link."""
+        target = self._moved(target)
         if target.startswith(b"/"):
             for spelling in (target, os.path.realpath(target)):
                 if self._is_protected(spelling):
                     return self._top + spelling
         return target
+
+    def _moved(self, text: bytes) -> bytes:
+        """The text with this mirror in place of earlier ones. Their names are equally long."""
+        for origin in self._origins:
+            text = text.replace(origin, self._top)
+        return text
+
+    def _fill(self, placeholder: bytes, source: bytes) -> None:
+        """Copy a file into its placeholder, which keeps the inode that a listing has told the task of."""
+        status = os.stat(source)
+        if not os.access(source, os.R_OK):
+            # The task could not have read the real file either.
+            os.truncate(placeholder, status.st_size)
+            _make_like(placeholder, status)
+            os.chmod(placeholder, 0)
+            return
+        with open(source, "rb") as original, open(placeholder, "r+b") as copy:
+            is_real = source == placeholder.removeprefix(self._top)
+            if pointer := _POINTER.match(original.peek()):
+                copy.write(pointer[1] + self._pointed_to(pointer[2]))
+                original.seek(pointer.end())
+            if is_real:
+                shutil.copyfileobj(original, copy)
+            else:
+                copy.write(self._moved(original.read()))
+        _make_like(placeholder, status)
+
+    def _pointed_to(self, path: bytes) -> bytes:
+        """The path that a `_POINTER` has in the copy. The Python that Planish runs on stays real."""
+        is_ours = self._is_protected(path) and not path.startswith(_OWN_PYTHON)
+        return self._top + path if is_ours else self._moved(path)
 
     def _fail(self, path: bytes, error: OSError) -> None:
         real = os.fsdecode(path.removeprefix(self._top))
@@ -134,21 +178,6 @@ def _names_in(layer: bytes) -> list[bytes]:
     with suppress(FileNotFoundError):
         return os.listdir(layer or b"/")
     return []
-
-
-def _fill(placeholder: bytes, source: bytes) -> None:
-    """Copy a file into its placeholder, which keeps the inode that a listing has told the task of."""
-    status = os.stat(source)
-    if os.access(source, os.R_OK):
-        with open(source, "rb", buffering=0) as original, open(placeholder, "r+b", buffering=0) as copy:
-            while os.sendfile(copy.fileno(), original.fileno(), None, _MOST_BYTES_AT_ONCE):
-                pass
-        _make_like(placeholder, status)
-    else:
-        # The task could not have read the real file either.
-        os.truncate(placeholder, status.st_size)
-        _make_like(placeholder, status)
-        os.chmod(placeholder, 0)
 
 
 def _make_like(path: bytes, status: os.stat_result) -> None:

@@ -92,6 +92,7 @@ class Sockets:
     def _reach(self, pid: int, name: str) -> None:
         if not self._excuse(pid):
             self._reached.add(name)
+            self._accesses.bring_sources()
 
     def _excuse(self, pid: int) -> bool:
         """Excuse a connection if an installer makes it, and say whether one does."""

@@ -6,7 +6,7 @@ import signal
 import struct
 
 from toolchain.tasks.observe.linux import kernel, syscalls
-from toolchain.tasks.observe.linux.accesses import Accesses, opens_to_write
+from toolchain.tasks.observe.linux.accesses import Accesses
 from toolchain.tasks.observe.linux.mirror import Copy, WriteRefused
 from toolchain.tasks.observe.linux.sockets import Sockets
 from toolchain.tasks.observe.linux.syscalls import Call, Effect
@@ -23,7 +23,6 @@ _RESOLVE_IN_ROOT = 0x10
 _QUOTA_ON = 0x800002
 _LONGEST_ADDRESS = 128
 _ON_SOCKETS = (Effect.BIND, Effect.CONNECT, Effect.SEND, Effect.SEND_MESSAGE)
-_ONLY_LOOKING = (Effect.STAT, Effect.LSTAT, Effect.EXEC, Effect.LIST)
 _OTHER_VIEW = "it changed its view of the file system"
 
 
@@ -81,11 +80,21 @@ class Tracer:
         self.accesses.pid = pid
         call = syscalls.CALLS.get(stop.number)
         if stop.arch != syscalls.ARCH or stop.number in syscalls.X32_CALLS:
-            self.gaps.add("it ran a program of another architecture")
-        elif call is None or call.effect is Effect.UNKNOWN:
-            self._unknown[pid] = stop.number
-        else:
+            self._lose_track("it ran a program of another architecture")
+        elif call and call.effect is not Effect.UNKNOWN:
             self._note_known_call(pid, call, stop.arguments)
+        elif self._copy:
+            # It might change a real file. Programs do without a call that an older kernel lacks.
+            kernel.fail_call(pid, errno.ENOSYS)
+        else:
+            self._unknown[pid] = stop.number
+
+    def _lose_track(self, why: str) -> None:
+        """Note a gap. In a mirror the call at hand fails, since nothing could guard real files from it."""
+        self.gaps.add(why)
+        if self._copy:
+            self._copy.failures.add(why)
+            kernel.fail_call(self.accesses.pid, errno.EPERM)
 
     def _note_known_call(self, pid: int, call: Call, arguments: list[int]) -> None:
         try:
@@ -96,9 +105,7 @@ class Tracer:
             # The descriptor is not open, or the process was killed. Either way the call fails.
             return
         except (OSError, RecursionError):
-            self.gaps.add("a path could not be read from one of its processes")
-            if self._copy and _may_write(call, arguments):
-                kernel.fail_call(pid, errno.EROFS)
+            self._lose_track("a path could not be read from one of its processes")
 
     def _decode(self, pid: int, call: Call, arguments: list[int]) -> None:
         effect = call.effect
@@ -107,7 +114,7 @@ class Tracer:
         if effect is Effect.LIST:
             self.accesses.list(_opened_as(pid, arguments[0]))
         elif effect is Effect.OPAQUE:
-            self.gaps.add(_OTHER_VIEW)
+            self._lose_track(_OTHER_VIEW)
         elif effect in _ON_SOCKETS:
             self._note_socket(pid, call, arguments)
         elif effect is Effect.FCHANGE or (effect is Effect.CHANGE and _names_no_path(pid, call, arguments)):
@@ -135,7 +142,7 @@ class Tracer:
             case Effect.OPEN_HOW:
                 flags, resolve = struct.unpack("Q8xQ", kernel.memory(pid, flags, 24).ljust(24, b"\0"))
                 if resolve & _RESOLVE_IN_ROOT:
-                    self.gaps.add(_OTHER_VIEW)
+                    self._lose_track(_OTHER_VIEW)
                 accesses.open(path, flags)
             case Effect.CREATE:
                 accesses.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
@@ -178,12 +185,6 @@ def _names_no_path(pid: int, call: Call, arguments: list[int]) -> bool:
     """Whether a call that takes a descriptor and a path is about the descriptor itself."""
     pointer = arguments[call.path]
     return call.folder is not None and (not pointer or kernel.memory(pid, pointer, 1) == b"\0")
-
-
-def _may_write(call: Call, arguments: list[int]) -> bool:
-    if call.effect is Effect.OPEN and call.flags is not None:
-        return opens_to_write(arguments[call.flags])
-    return call.effect is Effect.BIND or call.effect not in (*_ONLY_LOOKING, *_ON_SOCKETS)
 
 
 def _path(pid: int, arguments: list[int], folder: int | None, at: int) -> bytes | None:

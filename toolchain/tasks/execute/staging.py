@@ -1,0 +1,157 @@
+"""Set the scene for one task of a check: what its copy shows, and which kind of copy that is."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterable, Mapping, Set
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from toolchain.base import git, paths
+from toolchain.base.diagnostics import Findings
+from toolchain.tasks import known_tools
+from toolchain.tasks.cache.fingerprint import Fingerprint, Fingerprinter
+from toolchain.tasks.cache.key import Topic
+from toolchain.tasks.copy.filled import FilledTree
+from toolchain.tasks.copy.layers import Changes, Layer, View
+from toolchain.tasks.copy.mirror import MirroredTree
+from toolchain.tasks.graph import patterns
+from toolchain.tasks.graph.patterns import Pattern, Selection
+from toolchain.tasks.graph.task import Isolation, Plan, Task
+from toolchain.tasks.state.checkout import Checkout
+
+
+class Fault(NamedTuple):
+    """A change to one file, made in the copy of each task that may read it."""
+
+    file: str
+    edit: Callable[[bytes], bytes | None]
+    """Gives the new content, or None to delete the file."""
+
+
+class Project:
+    """What all the tasks of a check start from."""
+
+    def __init__(self, plan: Plan, checkout: Checkout, fault: Fault | None) -> None:
+        self.plan = plan
+        self.checkout = checkout
+        self.fault = fault
+        self.fingerprinter = Fingerprinter(plan, checkout)
+
+    @cached_property
+    def tracked(self) -> set[str]:
+        return git.tracked(Path(self.plan.root))
+
+    @cached_property
+    def checked_out(self) -> set[str] | None:
+        return git.checked_out(Path(self.plan.root))
+
+
+class Stage:
+    def __init__(
+        self, task: Task, isolation: Isolation, project: Project, earlier: Mapping[str, Layer]
+    ) -> None:
+        """`earlier` has the layer of each task that has passed. Raises `Refused` if an input is missing."""
+        self._task = task
+        self._isolation = isolation
+        self._project = project
+        self._checkout = project.checkout
+        self._layers = list(earlier.values())
+        self._required = [earlier[name] for name in project.plan.closure(task.requires) if name in earlier]
+        view = View(self._checkout.root, self._layers)
+        self.generated = view.files(view.written()).keys()
+        """The files that earlier tasks have written."""
+        overlaid = Selection(tuple(Pattern(name, "") for name in self.generated), ())
+        self.fingerprint = Fingerprint(
+            "", {}, project.fingerprinter.match(task, isolation, overlaid=overlaid)
+        )
+        self.superseded = self._made_earlier()
+        """What a run would delete before it starts the task."""
+        self._require_inputs(view)
+
+    def mirror(self, folder: str, aside: Set[str]) -> MirroredTree:
+        """A copy that shows all but scratch, and the build state that is `aside`."""
+        disk = self._checkout.disk
+        declared = self.fingerprint.names()
+        bytecode = known_tools.bytecode_beside(list(map(disk.path, declared)))
+        view = self._view(folder)
+        view.hide([base for base, _ in self._project.fingerprinter.scratch] + bytecode)
+        view.hide(aside, but_in=self._required)
+        corpora = [base for base, _ in patterns.select(self._task.corpora).included]
+        sources = {*declared, *self.generated, *(self._project.checked_out or ())}
+        mirror = MirroredTree(folder, self._checkout, view, corpora, sources)
+        for base, _ in patterns.select(self._task.scratch).included:
+            os.makedirs(mirror.path(base), exist_ok=True)
+        return mirror
+
+    def tree(self, folder: str) -> FilledTree:
+        """A copy of what the task declares if it chose a tree, and otherwise of the whole checkout."""
+        is_whole = self._isolation is Isolation.NONE
+        names = set(self.fingerprint.names())
+        if is_whole:
+            names.update(self.generated, self._whole_checkout())
+        else:
+            names.update(filter(self._may_read, self.generated))
+        own = patterns.select(self._task.outputs)
+        sources = self._view(folder).files(name for name in names if not own.matches(name))
+        return FilledTree(f"{folder}/tree", self._task, self._checkout, sources, with_git=is_whole)
+
+    def _view(self, folder: str) -> View:
+        view = View(self._checkout.root, self._layers)
+        view.hide(self.superseded, but_in=self._layers)
+        fault = self._project.fault
+        source = view.source(fault.file) if fault and self._may_read(fault.file) else None
+        if fault and source and os.path.isfile(source):
+            view.add(self._planted(fault, source, f"{folder}/fault"))
+        return view
+
+    def _planted(self, fault: Fault, source: str, folder: str) -> Layer:
+        content = fault.edit(Path(source).read_bytes())
+        if content is None:
+            return Layer(folder, Changes(removed=frozenset([fault.file])))
+        layer = Layer(folder, Changes(written=frozenset([fault.file])))
+        target = Path(layer.place_of(paths.joined(self._checkout.root, fault.file)))
+        target.parent.mkdir(parents=True)
+        target.write_bytes(content)
+        shutil.copymode(source, target)
+        return layer
+
+    def _may_read(self, name: str) -> bool:
+        """Whether the task declares a file, or a requirement wrote it. An uncached task may read any."""
+        is_declared = name in self._declared or (name in self.generated and self._inputs.matches(name))
+        return is_declared or not self._task.cache or any(name in it.changes.written for it in self._required)
+
+    @cached_property
+    def _declared(self) -> set[str]:
+        return set(self.fingerprint.names())
+
+    @cached_property
+    def _inputs(self) -> Selection:
+        return patterns.select(self._task.inputs + self._task.corpora)
+
+    def _whole_checkout(self) -> Iterable[str]:
+        disk = self._checkout.disk
+        listed = self._project.checked_out
+        if listed is None:
+            return disk.group(Pattern("", ""), self._project.fingerprinter.scratch).names()
+        return disk.files(listed)
+
+    def _made_earlier(self) -> set[str]:
+        """The files of the working tree that the ledger proves to be the task's, but for committed ones."""
+        ledger = self._checkout.ledger
+        name = self._task.name
+        leftovers = ledger.other_files.get(name) or {}
+        made = {path: state for path, state in leftovers.items() if path not in self._project.tracked}
+        if not self._task.committed:
+            made |= ledger.outputs.get(name) or {}
+        return {path for path, it in made.items() if it.content and self._checkout.disk.state(path) == it}
+
+    def _require_inputs(self, view: View) -> None:
+        """Refuse a pattern that matches no file once the earlier tasks have done their work."""
+        findings = Findings()
+        for part, (pattern, _, group) in self.fingerprint.matched.items() if self._layers else ():
+            is_met = any(map(view.source, group.names())) or any(map(pattern.matches, self.generated))
+            if not is_met and part.topic is not Topic.REQUIRED:
+                message = f"`{self._task.name}`: {part.topic} `{part.name}` matches no file"
+                findings.error("task/missing-input", message, self._project.plan.place(self._task.line))
+        findings.refuse_if_failed()
