@@ -84,7 +84,7 @@ def test_no_secret_enters_it(monkeypatch):
     monkeypatch.setenv("HANDED", "hunter2"), monkeypatch.setenv("MY_TOKEN", "swordfish-9")
     noxfile("@nox.session(python=False)\ndef plain(s): s.run('sh', '-c', 'echo $MY_TOKEN', external=True)")
     assert run("--receipt", "r/plain").status == 0
-    assert report("receipt", "r/plain").codes == ["receipt/undeclared"]
+    assert report("receipt", "r/plain").codes == ["receipt/unobserved"]
     assert planish("exec", "--receipt", "r/exec", "--passenv", "HANDED", "--", "echo", "hunter2").status == 0
     everything = b"".join(snapshot("r").values())
     assert (b"***" in everything, b"hunter2" in everything, b"swordfish" in everything) == (
@@ -122,11 +122,12 @@ def test_a_signature_binds_only_a_receipt_that_is_evidence_for_the_bundle():
     ("change", "reason"),
     [
         ("rm flag", "removed flag"),
+        ("touch README", "added README"),
         ("mkdir veto", "added veto"),
         ("touch cases/b", "added cases/b"),
         ("echo 2 > js/made.js", "changed js/made.js"),
         ("echo 2 > js/mine.js", "changed js/mine.js"),
-        ("rm js/made.js; touch README; mkdir cases/__pycache__", None),
+        ("rm js/made.js; mkdir cases/__pycache__", None),
     ],
 )
 def test_it_covers_what_a_task_only_looked_at_and_what_it_built(change, reason):

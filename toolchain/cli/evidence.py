@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -67,9 +68,10 @@ def receipt(findings: Findings, folder: Path) -> Outcome:
         for task in record.tasks
     ]
     keys = {"intact": True, "vouches": not findings.failed, "digest": found.digest, "tasks": tasks}
-    keys |= {"commit": record.commit, "dirty": record.dirty}
+    keys |= {"commit": record.commit, "dirty": record.dirty, "command": record.command}
     lines = [
         f"intact: {describe_receipt(keys)}",
+        f"command: {shlex.join(map(str, record.command))}",
         *("{status:9} {name} ({isolation})".format_map(task) for task in tasks),
     ]
     lines.append("it does not vouch for this tree" if findings.failed else "it vouches for this tree")
@@ -79,4 +81,7 @@ def receipt(findings: Findings, folder: Path) -> Outcome:
 def describe_receipt(about: dict[str, Any]) -> str:
     origin = f"commit {about.get('commit')}" if about.get("commit") else "no commit"
     changes = " with uncommitted changes" if about.get("dirty") else ""
-    return f"{about.get('digest')}, made at {origin}{changes}"
+    unobserved = about.get("unobserved")
+    tasks = [f"{name} ({how})" for name, how in unobserved.items()] if isinstance(unobserved, dict) else []
+    unseen = f"; not observed: {', '.join(tasks)}" if tasks else ""
+    return f"{about.get('digest')}, made at {origin}{changes}{unseen}"

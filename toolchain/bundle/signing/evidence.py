@@ -37,5 +37,10 @@ def predicate_for(packed: Packed, folder: Path) -> Json:
         help = "make the receipt with a task whose output or input is the bundle"
         findings.error("receipt/not-covering", message, place, help)
     findings.refuse_if_failed()
-    about = {"commit": receipt.record.commit, "dirty": receipt.record.dirty}
+    about: dict[str, Json] = {"commit": receipt.record.commit, "dirty": receipt.record.dirty}
+    # A new signer of an old receipt must make the very statement that 0.1.0 made.
+    if receipt.record.format > 1:
+        about["unobserved"] = {
+            name: isolation.value for name, isolation in receipt.record.unobserved().items()
+        }
     return {"receipt": {"digest": receipt.digest, **about, "tasks": [task.name for task in tasks]}}

@@ -18,13 +18,19 @@ from toolchain.base.diagnostics import Refused, refusal
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.tasks.cache.differences import file_differences
+from toolchain.tasks.cache.facts import About, Fact, Facts
 from toolchain.tasks.execute.outcome import Status
 from toolchain.tasks.graph.task import Isolation
-from toolchain.tasks.state.states import Kind, State, States, parsed, spelled
+from toolchain.tasks.state.checkout import ROOT
+from toolchain.tasks.state.states import ABSENT, Kind, State, States, parse_state, parsed, spelled
 
-FORMAT = 1
+FORMAT = 2
 SUMS = "SHA256SUMS"
 RECORD = "receipt.json"
+KEPT_FACTS = (About.FILE, About.TOOL, About.EXISTENCE, About.GIT_EXCLUDES)
+"""The kinds of facts that are about a tree. Listings are too, and are kept as names."""
+# How the target of a link names the checkout.
+_REPOSITORY = "<repository>"
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,19 @@ class Input:
     pattern: str
     excluded: list[str]
     files: States
+
+
+@dataclass(frozen=True)
+class Looks:
+    """What a task, or the loading of the noxfile, looked at in the tree besides its inputs."""
+
+    facts: Facts
+    listed: dict[str, list[str]]
+    """The sources in each folder that it listed."""
+    everything: bool = False
+    """Whether it counts as having read every file that git tracks or would add."""
+    history: bool = False
+    """Whether it read git's own files, and so may depend on the commit."""
 
 
 @dataclass(frozen=True)
@@ -48,10 +67,7 @@ class TaskRecord:
     """Whether its inputs were all seen, and stayed as they were while it ran."""
     remote: bool
     inputs: list[Input]
-    seen: States
-    """The undeclared files of the project that it looked at."""
-    absent: list[str]
-    listed: dict[str, list[str]]
+    looks: Looks
     outputs: States
     writes: list[str]
     """The globs of its outputs."""
@@ -69,6 +85,7 @@ class ControlRecord:
 
 @dataclass(frozen=True)
 class Record:
+    format: int
     commit: str | None
     dirty: bool | None
     folder: str
@@ -76,10 +93,26 @@ class Record:
     command: list[str]
     noxfile: States
     """The files that loading it read."""
+    loading: Looks
     scratch: list[str]
+    leftovers: list[str]
+    """The paths that its tasks wrote, besides the outputs that they gave."""
+    left: States
+    """The files among those, or new after an unobserved task, that git does not ignore."""
+    tree: States | None
+    """Every source that git tracked or would add, if something counts as having read those."""
     ok: bool
     tasks: list[TaskRecord]
     controls: list[ControlRecord]
+
+    def unobserved(self) -> dict[str, Isolation]:
+        """The tasks that ran unseen, by name. A group runs nothing, and looks at nothing."""
+        return {
+            task.name: task.isolation
+            for task in self.tasks
+            if task.isolation is Isolation.TREE
+            or (task.isolation is Isolation.NONE and task.looks.everything)
+        }
 
 
 @dataclass(frozen=True)
@@ -110,17 +143,21 @@ def read_receipt(folder: Path) -> Receipt:
     if sums != _sums_text(found) or RECORD not in found:
         raise _damaged(folder, f"changed {SUMS}")
     value = jsontext.Document(contents[RECORD], files.shown(folder / RECORD)).value
-    if not (_fits(value, _RECORD_SHAPE) and value["format"] == FORMAT):
-        raise _damaged(folder, f"`{RECORD}` is not a receipt of format {FORMAT}")
+    if _fits(value, _FORMAT_1_SHAPE) and value["format"] == 1:
+        value = _from_format_1(value)
+    elif not (_fits(value, _RECORD_SHAPE) and value["format"] == FORMAT):
+        raise _damaged(folder, f"`{RECORD}` is not a receipt of format 1 or {FORMAT}")
     return Receipt(folder, f"sha256:{files.digest(sums)}", _record(value))
 
 
 def receipt_files(record: Record, logs: Mapping[str, bytes]) -> dict[str, bytes]:
     """All the files of a receipt, by their paths in its folder."""
     value = {
-        "format": FORMAT,
         **vars(record),
         "noxfile": spelled(record.noxfile),
+        "loading": _looks_json(record.loading),
+        "left": spelled(record.left),
+        "tree": None if record.tree is None else spelled(record.tree),
         "tasks": list(map(_task_json, record.tasks)),
         "controls": list(map(vars, record.controls)),
     }
@@ -132,12 +169,76 @@ def _task_json(task: TaskRecord) -> Json:
     inputs = [
         {"pattern": it.pattern, "except": it.excluded, "files": spelled(it.files)} for it in task.inputs
     ]
-    return {**vars(task), "inputs": inputs, "seen": spelled(task.seen), "outputs": spelled(task.outputs)}
+    return {
+        **vars(task),
+        "inputs": inputs,
+        "looks": _looks_json(task.looks),
+        "outputs": spelled(task.outputs),
+    }
+
+
+def _looks_json(looks: Looks) -> Json:
+    facts = {
+        about.value: {
+            fact.name or ".": _spelled_answer(it)
+            for fact, it in sorted(looks.facts.items())
+            if fact.about is about
+        }
+        for about in KEPT_FACTS
+    }
+    listed = {folder or ".": names for folder, names in sorted(looks.listed.items())}
+    return {**vars(looks), "facts": facts, "listed": listed}
+
+
+def _spelled_answer(state: State) -> str:
+    return state.text.replace(ROOT, _REPOSITORY)
+
+
+def _looks(value: Json) -> Looks:
+    facts = {
+        Fact(about, "" if name == "." else name): parse_state(text.replace(_REPOSITORY, ROOT))
+        for about in KEPT_FACTS
+        for name, text in value["facts"].get(about.value, {}).items()
+    }
+    listed = {"" if folder == "." else folder: names for folder, names in value["listed"].items()}
+    return Looks(facts, listed, value["everything"], value["history"])
+
+
+def _from_format_1(value: Json) -> Json:
+    """A record of 0.1.0 with today's keys. It has no `tree`, so an uncached task's looks are unknown."""
+
+    def looks(files: Json, listed: Json, *, everything: bool) -> Json:
+        return {
+            "facts": {About.FILE.value: files},
+            "listed": listed,
+            "everything": everything,
+            "history": False,
+        }
+
+    def upgraded(task: Json) -> Json:
+        files = task["seen"] | dict.fromkeys(task["absent"], ABSENT.text)
+        is_uncached = bool(task["key"]) and task["isolation"] == Isolation.NONE
+        return {**task, "looks": looks(files, task["listed"], everything=is_uncached)}
+
+    # What a task built in a copy was never in the tree.
+    in_copies = [task for task in value["tasks"] if not (task["key"] or task["committed"])]
+    return {
+        **value,
+        "loading": looks({}, {}, everything=False),
+        "scratch": [*value["scratch"], *(glob for task in in_copies for glob in task["writes"])],
+        "leftovers": [],
+        "left": {},
+        "tree": None,
+        "tasks": list(map(upgraded, value["tasks"])),
+    }
 
 
 def _record(value: Json) -> Record:
     typed = {
         "noxfile": parsed(value["noxfile"]),
+        "loading": _looks(value["loading"]),
+        "left": parsed(value["left"]),
+        "tree": None if value["tree"] is None else parsed(value["tree"]),
         "tasks": list(map(_task, value["tasks"])),
         "controls": [_made(ControlRecord, control) for control in value["controls"]],
     }
@@ -150,7 +251,7 @@ def _task(value: Json) -> TaskRecord:
         "status": Status(value["status"]),
         "isolation": Isolation(value["isolation"]),
         "inputs": [Input(it["pattern"], it["except"], parsed(it["files"])) for it in value["inputs"]],
-        "seen": parsed(value["seen"]),
+        "looks": _looks(value["looks"]),
         "outputs": parsed(value["outputs"]),
     }
     task: TaskRecord = _made(TaskRecord, value | typed)
@@ -176,7 +277,12 @@ def _damaged(folder: Path, fault: str) -> Refused:
 
 
 def _fits(value: Json, shape: Json) -> bool:
-    """A shape is a type, a set of choices, `[ITEM]`, `{str: VALUE}`, or the shapes of required keys."""
+    """A shape is a type, a set of choices, `[ITEM]`, `{str: VALUE}`, or the shapes of required keys.
+
+    A tuple offers several shapes.
+    """
+    if isinstance(shape, tuple):
+        return any(_fits(value, choice) for choice in shape)
     if isinstance(shape, list):
         return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
     if isinstance(shape, set):
@@ -193,6 +299,12 @@ def _fits(value: Json, shape: Json) -> bool:
 
 
 _STATES = {str: str}
+_LOOKS_SHAPE = {
+    "facts": {str: {str: str}},
+    "listed": {str: [str]},
+    "everything": bool,
+    "history": bool,
+}
 _TASK_SHAPE = {
     "name": str,
     "status": set(Status),
@@ -202,15 +314,12 @@ _TASK_SHAPE = {
     "sound": bool,
     "remote": bool,
     "inputs": [{"pattern": str, "except": [str], "files": _STATES}],
-    "seen": _STATES,
-    "absent": [str],
-    "listed": {str: [str]},
     "outputs": _STATES,
     "writes": [str],
     "committed": bool,
     "log": str,
 }
-_RECORD_SHAPE = {
+_RUN_SHAPE = {
     "format": int,
     "commit": str | None,
     "dirty": bool | None,
@@ -219,6 +328,17 @@ _RECORD_SHAPE = {
     "noxfile": _STATES,
     "scratch": [str],
     "ok": bool,
-    "tasks": [_TASK_SHAPE],
     "controls": [{"name": object, "task": str, "caught": bool, "log": str}],
+}
+_FORMAT_1_SHAPE = {
+    **_RUN_SHAPE,
+    "tasks": [{**_TASK_SHAPE, "seen": _STATES, "absent": [str], "listed": {str: [str]}}],
+}
+_RECORD_SHAPE = {
+    **_RUN_SHAPE,
+    "loading": _LOOKS_SHAPE,
+    "leftovers": [str],
+    "left": _STATES,
+    "tree": (_STATES, type(None)),
+    "tasks": [{**_TASK_SHAPE, "looks": _LOOKS_SHAPE}],
 }

@@ -10,18 +10,21 @@ from pathlib import Path
 
 from toolchain.base import files, git, paths
 from toolchain.base.diagnostics import refusal
-from toolchain.tasks import known_tools
-from toolchain.tasks.cache.facts import About, Facts
-from toolchain.tasks.cache.fingerprint import Fingerprinter, Matched
+from toolchain.tasks.cache.fingerprint import Fingerprinter
 from toolchain.tasks.evidence.controls import Trial
-from toolchain.tasks.evidence.receipt import ControlRecord, Input, Record, TaskRecord, receipt_files
+from toolchain.tasks.evidence.gathering import Gatherer, Start
+from toolchain.tasks.evidence.receipt import (
+    FORMAT,
+    ControlRecord,
+    Record,
+    TaskRecord,
+    receipt_files,
+)
 from toolchain.tasks.execute import masking
 from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.execute.run import Opened
-from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.task import Task, TaskKind
-from toolchain.tasks.observe.installed import MarkedOnDisk, Tools, machine_of
-from toolchain.tasks.state.states import ABSENT, States
+from toolchain.tasks.graph.task import Isolation, TaskKind
+from toolchain.tasks.noxfile.describing import facts_of_loading
 
 
 class Recorder:
@@ -30,24 +33,36 @@ class Recorder:
     def __init__(self, folder: Path, opened: Opened, command: Sequence[str]) -> None:
         _require_free(folder)
         self._folder = folder
-        self._plan, self._checkout = opened
+        self._plan = opened.plan
+        self._checkout = opened.checkout
         self._command = command
-        self._tools = Tools(machine_of(self._checkout), MarkedOnDisk())
         self._secrets = masking.secrets_of_receipt(self._plan.tasks.values(), command, self._checkout)
         self._commit, self._dirty = git.head(Path(self._plan.root))
         self._noxfile = self._checkout.disk.files(self._plan.reads)
+        self._loading = facts_of_loading(self._plan.noxfile, self._checkout) if self._plan.noxfile else {}
+        self._scratch = [pattern.text for pattern in Fingerprinter(self._plan, self._checkout).scratch]
+        self._start = Start(opened, folder, self._scratch)
         self._logs: dict[str, bytes] = {}
 
     def write(self, ok: bool, outcomes: Sequence[Outcome], trials: Sequence[Trial] = ()) -> None:
+        evidence = Gatherer(self._start, outcomes)
+        tasks = [self._task(outcome, evidence) for outcome in outcomes]
+        loading = evidence.looks(self._loading or {}, everything=self._loading is None)
+        needs_tree = loading.everything or any(task.looks.everything for task in tasks)
         record = Record(
+            FORMAT,
             self._commit,
             self._dirty,
             folder=paths.relative(self._plan.root, self._checkout.repository),
             command=[os.fsdecode(self._masked(os.fsencode(word))) for word in self._command],
             noxfile=self._noxfile,
-            scratch=[pattern.text for pattern in Fingerprinter(self._plan, self._checkout).scratch],
+            loading=loading,
+            scratch=self._scratch,
+            leftovers=sorted(evidence.leftovers),
+            left=evidence.left,
+            tree=evidence.tree if needs_tree else None,
             ok=ok,
-            tasks=list(map(self._task, outcomes)),
+            tasks=tasks,
             controls=list(map(self._control, trials)),
         )
         with files.folder_aside(self._folder.parent) as draft:
@@ -56,33 +71,28 @@ class Recorder:
             # A rename replaces an empty folder and no other.
             draft.rename(self._folder)
 
-    def _task(self, outcome: Outcome) -> TaskRecord:
+    def _task(self, outcome: Outcome, evidence: Gatherer) -> TaskRecord:
         task = self._plan.tasks[outcome.name]
         fingerprint = outcome.fingerprint
         result = outcome.result
-        disk = self._checkout.disk
-        facts = result.observed.project if result else {}
-        states = self._of_project(task, About.FILE, facts)
-        declared = patterns.select(task.inputs + task.corpora)
-        # Python lists the noxfile's folder to import from it, and any later commit may add to that.
-        folders = [name for name in self._of_project(task, About.LISTING, facts) if name]
+        is_group = task.kind is TaskKind.GROUP
+        # An uncached task may work through a server, which no observer of a check would see.
+        is_unseen = not is_group and (outcome.isolation is Isolation.NONE or not task.cache)
+        facts = result.observed.all() if result else {}
+        looks = evidence.looks(facts | evidence.users_outputs(task, outcome), everything=is_unseen)
+        inputs = list(map(evidence.input, fingerprint.matched.values())) if fingerprint else []
+        if outcome.isolation is Isolation.TREE:
+            inputs += evidence.tools_in_the_tree(task)
         return TaskRecord(
             outcome.name,
             outcome.status,
             outcome.isolation,
             list(outcome.reasons),
             key=fingerprint.key if fingerprint and fingerprint.key else None,
-            sound=result is not None or task.kind is TaskKind.GROUP,
+            sound=is_group or (result is not None and evidence.stood_still(looks)),
             remote=bool(result and result.remote),
-            inputs=list(map(_input, fingerprint.matched.values())) if fingerprint else [],
-            seen={name: state for name, state in states.items() if state.is_file},
-            # A folder that is there by now is one that the run made for itself.
-            absent=[name for name in states if states[name] == ABSENT and not os.path.isdir(disk.path(name))],
-            listed={
-                name: sorted(set(disk.names(name)) - known_tools.CACHES)
-                for name in folders
-                if not declared.matches(name)
-            },
+            inputs=inputs,
+            looks=looks,
             outputs=result.products.files if result else {},
             writes=list(task.outputs),
             committed=task.committed,
@@ -94,19 +104,6 @@ class Recorder:
         return ControlRecord(
             control.name, control.task, trial.caught, self._keep_log(control.name, trial.log)
         )
-
-    def _of_project(self, task: Task, about: About, facts: Facts) -> States:
-        """The answers to the facts of one kind that are about the repository, and not about a tool."""
-        tools = patterns.select(task.tools)
-        found = {}
-        for fact, state in sorted(facts.items()):
-            if fact.about is not about or fact.in_home or paths.is_absolute(fact.name):
-                continue
-            path = paths.joined(self._plan.root, fact.name)
-            is_tool = tools.matches(fact.name) or self._tools.is_tool_folder(path)
-            if paths.is_within(path, self._checkout.repository) and not is_tool:
-                found[fact.name] = state
-        return found
 
     def _keep_log(self, name: str, log: bytes) -> str:
         path = f"logs/{len(self._logs) + 1:03}-{re.sub(r'[^A-Za-z0-9_.-]', '_', name)[:80]}.log"
@@ -128,7 +125,3 @@ def _require_free(folder: Path) -> None:
     except OSError as error:
         error.filename = files.shown(folder)
         raise
-
-
-def _input(matched: Matched) -> Input:
-    return Input(matched.pattern.text, [pattern.text for pattern in matched.excluded], matched.group.states())

@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from toolchain.base import files, locations, paths
+from toolchain.base import files, git, locations, paths
 from toolchain.base.diagnostics import Findings, counted
-from toolchain.tasks import known_tools
 from toolchain.tasks.cache.differences import Difference, file_differences
-from toolchain.tasks.evidence.receipt import Receipt, TaskRecord
+from toolchain.tasks.cache.facts import About, Asker, Facts, Hidden
+from toolchain.tasks.evidence.receipt import FORMAT, Input, Looks, Receipt, TaskRecord
+from toolchain.tasks.evidence.sources import Sources, inside
 from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.patterns import Pattern, Selection
-from toolchain.tasks.graph.task import Isolation
+from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.noxfile.loading import NOXFILE
-from toolchain.tasks.state.disk import Disk
-from toolchain.tasks.state.states import PRESENT, States
+from toolchain.tasks.state.checkout import Checkout
+from toolchain.tasks.state.ledger import Origin
+from toolchain.tasks.state.states import ABSENT, FOLDER, PRESENT, States
 
 _SHOWN_CHANGES = 5
 
@@ -40,77 +42,156 @@ def present_root(receipt: Receipt) -> str:
 
 
 def compare(receipt: Receipt, root: str, findings: Findings) -> None:
-    """Report unless the tree at `root` holds the bytes that the receipt's tasks ran on."""
-    tasks = receipt.record.tasks
+    """Report unless the receipt's tasks would find in the tree at `root` just what they found."""
+    record = receipt.record
     place = files.place(receipt.folder)
-    by_name = {change.name: change.describe() for change in _Comparison(receipt, root).changes()}
+    comparison = _Comparison(receipt, Checkout(root, os.environ))
+    by_name = {change.name: change.describe() for change in comparison.changes()}
     if changes := list(by_name.values()):
         shown = "; ".join(changes[:_SHOWN_CHANGES]) + ("; and more" if len(changes) > _SHOWN_CHANGES else "")
         message = (
             f"the receipt is for another tree, in which {counted(len(changes), 'file')} differed: {shown}"
         )
         findings.error("receipt/stale", message, place, "run the tasks again")
-    uncached = [task for task in tasks if task.key and task.isolation is Isolation.NONE]
-    if undeclared := [task.name for task in uncached if not task.inputs]:
-        report = findings.warn if any(task.inputs for task in tasks) else findings.error
-        message = f"`{undeclared[0]}` declares no inputs, so nothing ties its pass to a tree"
-        report("receipt/undeclared", message, place)
+    lookers = {f"`{task.name}`": task.looks for task in record.tasks} | {"the noxfile": record.loading}
+    historians = [name for name, looks in lookers.items() if looks.history]
+    if historians and not changes and git.head(Path(root))[0] != record.commit:
+        message = f"{historians[0]} read git's history, and the receipt is for another commit"
+        findings.error("receipt/stale", message, place, "run the tasks again")
+    unseen = [name for name, looks in lookers.items() if looks.everything]
+    if unseen and (record.tree is None or comparison.unignored is None):
+        if record.format < FORMAT:
+            why = "a receipt of Planish 0.1.0 does not list them"
+            help = "run the tasks again"
+        else:
+            why = "git does not know this project" if record.tree is not None else "the run was outside git"
+            help = "keep the project in git, and run the tasks again"
+        message = f"{unseen[0]} was not observed, so it may have read any file, and {why}"
+        findings.error("receipt/unobserved", message, place, help)
 
 
 class _Comparison:
-    """What tasks built need not be there, as in a fresh clone. If it is, it must be the same."""
+    """What the run's tasks built need not be there, as in a fresh clone. If it is, it must be the same."""
 
-    def __init__(self, receipt: Receipt, root: str) -> None:
-        self._record = receipt.record
-        self._disk = Disk(root)
-        self._scratch = patterns.select(tuple(self._record.scratch))
-        builders = [task for task in self._record.tasks if not task.committed]
-        self._built = {name for task in builders for name in task.outputs}
-        # The receipt was not there when it was made, and what a task built in a copy never was.
-        itself = Selection((Pattern(paths.relative(str(receipt.folder), root), ""),), ())
-        self._ignored = [itself, self._scratch, *(_writes(task) for task in builders if not task.key)]
-        self._transient = self._ignored + [_writes(task) for task in builders]
+    def __init__(self, receipt: Receipt, checkout: Checkout) -> None:
+        record = self._record = receipt.record
+        self._disk = checkout.disk
+        self._asker = Asker(checkout, Hidden())
+        builders = [task for task in record.tasks if not task.committed]
+        self._built = {name: state for task in builders for name, state in task.outputs.items()}
+        self._leftovers = set(record.leftovers)
+        made = [*self._built, *self._leftovers]
+        self._around_made = {folder for name in made for folder in paths.parents(name) if folder}
+        self._sources = Sources(checkout, receipt.folder, record.scratch, made)
+        self.unignored = self._sources.unignored()
+        left_here = {
+            path for _, path, it in checkout.ledger.all_leftovers() if it.origin is not Origin.CHANGED
+        }
+        self._left_here = left_here - self._sources.tracked
 
     def changes(self) -> Iterator[Difference]:
-        yield from self._between(self._record.noxfile, self._disk.files(self._record.noxfile))
-        for task in self._record.tasks:
-            yield from self._changes_for(task)
+        record = self._record
+        yield from self._between(record.noxfile, self._disk.files(record.noxfile))
+        yield from self._changed_facts(record.loading.facts, {})
+        yield from self._changed_listings(record.loading)
+        built_so_far: States = {}
+        for task in record.tasks:
+            built_so_far |= task.outputs
+            yield from self._changed_files(task)
+            yield from self._changed_facts(self._facts_of(task), built_so_far)
+            yield from self._changed_listings(task.looks)
+        yield from self._changed_leftovers()
+        yield from self._changed_tree()
 
-    def _changes_for(self, task: TaskRecord) -> Iterator[Difference]:
+    def _changed_files(self, task: TaskRecord) -> Iterator[Difference]:
         disk = self._disk
         for part in task.inputs:
-            group = disk.group(patterns.parse(part.pattern), tuple(map(patterns.parse, part.excluded)))
-            yield from self._between(part.files, group.states())
-        outputs = disk.outputs(_writes(task), self._scratch.included)
-        if not task.committed:
-            outputs = {name: state for name, state in outputs.items() if name in task.outputs}
-        yield from self._between(task.outputs, outputs)
-        yield from self._between(task.seen, disk.files(task.seen))
-        appeared = (name for name in task.absent if os.path.lexists(disk.path(name)))
-        yield from file_differences({}, self._lasting(appeared))
-        for folder, names in task.listed.items():
-            then = self._lasting(f"{folder}/{name}" for name in names)
-            now = self._lasting(f"{folder}/{name}" for name in disk.names(folder))
-            yield from file_differences(then, now)
+            yield from self._between(part.files, self._matches(part))
+        yield from self._between(task.outputs, {name: disk.state(name) for name in task.outputs})
+        for folder in sorted({folder for name in task.outputs for folder in paths.parents(name)}):
+            if disk.state(folder).is_file:
+                yield Difference(folder, FOLDER, disk.state(folder))
+        if task.committed:
+            found = disk.outputs(patterns.select(tuple(task.writes)), ())
+            known = {*task.outputs, *(fact.name for fact in task.looks.facts)}
+            yield from self._between({}, {name: state for name, state in found.items() if name not in known})
 
-    def _between(self, then: States, now: States) -> Iterator[Difference]:
-        for change in file_differences(then, now):
-            is_unbuilt = change.name in self._built and change.new is None
-            if not is_unbuilt and not any(ignored.matches(change.name) for ignored in self._ignored):
+    def _matches(self, part: Input) -> States:
+        """The files that a pattern matches now, less what any task has left among them in this checkout."""
+        known = {path for name in part.files for path in (name, *paths.parents(name))}
+        leftovers = (Pattern(path, "") for path in sorted(self._left_here - known))
+        excluded = (*map(patterns.parse, part.excluded), *leftovers)
+        return self._disk.group(patterns.parse(part.pattern), excluded).states()
+
+    def _facts_of(self, task: TaskRecord) -> Facts:
+        """A check builds in a copy, so the tree's answers about what it built say nothing."""
+        facts = task.looks.facts.items()
+        return {fact: it for fact, it in facts if task.key or not self._comes_with_a_build(fact.name)}
+
+    def _changed_facts(self, facts: Facts, built_so_far: States) -> Iterator[Difference]:
+        """Ask each fact again. A file may be missing only if the run builds it before it is looked at."""
+        for fact, then in facts.items():
+            now = self._asker.answer(fact)
+            name = ".git/info/exclude" if fact.about is About.GIT_EXCLUDES else fact.name
+            if now == then:
+                continue
+            if then == ABSENT:
+                is_harmless = self._sources.is_beside_the_tree(name)
+            else:
+                will_be_built = name in built_so_far or name in self._around_made
+                is_harmless = (now == ABSENT and will_be_built) or self._is_leftover(name)
+            if not is_harmless or fact.about is About.GIT_EXCLUDES:
+                yield Difference(name, then, now)
+
+    def _changed_listings(self, looks: Looks) -> Iterator[Difference]:
+        for folder, names in looks.listed.items():
+            now_there = set(self._disk.names(folder)).intersection(names).union(self._sources.names(folder))
+            for change in self._between(_entries(folder, names), _entries(folder, now_there)):
+                # Format 1 kept the names of installed packages too.
+                was_beside = self._record.format < FORMAT and not self._sources.is_source(change.name)
+                if not (was_beside or self._comes_with_a_build(change.name)):
+                    yield change
+
+    def _changed_leftovers(self) -> Iterator[Difference]:
+        """A leftover that git has taken in is part of the tree, so it must be as it was left."""
+        for name, state in (self.unignored or {}).items():
+            then = self._record.left.get(name)
+            is_as_left = state in (then, self._built.get(name))
+            if name in self._leftovers and not is_as_left and self._sources.is_source(name):
+                yield Difference(name, then, state)
+
+    def _changed_tree(self) -> Iterator[Difference]:
+        tree = self._record.tree
+        if tree is None or self.unignored is None:
+            return
+        for change in file_differences(tree, self.unignored):
+            is_left = change.name not in self._sources.tracked and change.new == self._record.left.get(
+                change.name
+            )
+            is_built = change.new == self._built.get(change.name)
+            if change.old or (self._sources.is_source(change.name) and not is_left and not is_built):
                 yield change
 
-    def _lasting(self, names: Iterable[str]) -> States:
-        """The names that do not come and go with a build or an install."""
-        return {name: PRESENT for name in names if not self._is_transient(name)}
-
-    def _is_transient(self, name: str) -> bool:
-        if paths.last_name(name) in known_tools.CACHES or known_tools.holds_packages(self._disk.path(name)):
+    def _comes_with_a_build(self, name: str) -> bool:
+        """Whether it is about an output, which is compared as one, or about a folder that holds only such."""
+        if name in self._built or self._is_leftover(name):
             return True
-        return any(
-            selection.matches(name) or any(paths.is_within(p.base, name) for p in selection.included)
-            for selection in self._transient
-        )
+        return name in self._around_made and not self._is_users(name)
+
+    def _is_leftover(self, name: str) -> bool:
+        return name in self._leftovers and not (self._disk.state(name) == FOLDER and self._is_users(name))
+
+    def _is_users(self, name: str) -> bool:
+        return self._disk.state(name) != ABSENT and self._sources.is_source(name)
+
+    def _between(self, then: States, now: States) -> Iterator[Difference]:
+        return filter(self._counts, file_differences(then, now))
+
+    def _counts(self, change: Difference) -> bool:
+        name = change.name
+        is_unbuilt = name in self._built and change.new in (None, ABSENT, self._built[name])
+        return not (is_unbuilt or self._is_leftover(name) or self._sources.is_set_apart(name))
 
 
-def _writes(task: TaskRecord) -> Selection:
-    return patterns.select(tuple(task.writes))
+def _entries(folder: str, names: Iterable[str]) -> States:
+    return {inside(folder, name): PRESENT for name in names}

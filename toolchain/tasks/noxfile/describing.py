@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from toolchain.base import paths
 from toolchain.base.diagnostics import Diagnostic, Refused
 from toolchain.tasks.cache.entry import Products, Result
-from toolchain.tasks.cache.facts import About, Asker, Fact, Hidden, Observed
+from toolchain.tasks.cache.facts import About, Asker, Fact, Facts, Hidden, Observed
 from toolchain.tasks.cache.store import Store
 from toolchain.tasks.execute.launching import HOST, workplace
 from toolchain.tasks.execute.logs import LogWriter
@@ -40,6 +40,21 @@ def describe(noxfile: str, checkout: Checkout, key: str | None) -> Plan:
     return plan
 
 
+def facts_of_loading(noxfile: str, checkout: Checkout) -> Facts | None:
+    """Load a noxfile only to see what that looks at. None if it cannot all be seen."""
+    if checkout.unobservable:
+        return None
+    with workplace() as folder:
+        ended, _ = _run_host(noxfile, f"{folder}/plan.json", checkout, observe=True)
+    return None if checkout.unobservable else _facts(ended.trace, Scope(folder), checkout)
+
+
+def _facts(trace: Trace, scope: Scope, checkout: Checkout) -> Facts | None:
+    machine = machine_of(checkout)
+    observation = record(judge(trace, survey(trace, machine), scope, machine), Asker(checkout, Hidden()))
+    return None if observation.spoilers else observation.facts
+
+
 def _run_host(noxfile: str, answer: str, checkout: Checkout, *, observe: bool) -> tuple[Ended, Log]:
     argv = [*HOST, "plan", paths.joined(checkout.root, noxfile), answer]
     launch = Launch(argv, checkout.root, checkout.environ)
@@ -63,14 +78,13 @@ def _store(
     key: str, plan: Plan, variables: list[str], trace: Trace, scope: Scope, checkout: Checkout
 ) -> None:
     asker = Asker(checkout, Hidden())
-    machine = machine_of(checkout)
-    observation = record(judge(trace, survey(trace, machine), scope, machine), asker)
-    if observation.spoilers:
+    facts = _facts(trace, scope, checkout)
+    if facts is None:
         return
     asked = [Fact(About.VARIABLE, name) for name in variables]
     if _depends_on_its_place(plan, checkout):
         asked.append(Fact(About.PLACE))
-    observed = Observed.of(observation.facts | {fact: asker.answer(fact) for fact in asked})
+    observed = Observed.of(facts | {fact: asker.answer(fact) for fact in asked})
     store = Store(checkout.cache)
     with suppress(OSError):
         store.add(
