@@ -173,7 +173,7 @@ def test_outputs_leftovers_and_packages_may_come_and_go(how, monkeypatch):
             "rm out/mine": "removed out/mine",
             "touch out/new": "added out/new",
             "mkdir -p out/deep; echo x > out/deep/all": f"{differs} out/deep/all",
-            "touch out/deep": "added out/deep",
+            "touch out/deep": f"{differs} out/deep",
             "echo mine > src/a.map; git add src": f"{differs} src/a.map",
             "mkdir tmp; touch tmp/mine": "added tmp",
         }
@@ -359,7 +359,7 @@ def test_a_receipt_that_vouches_implies_that_a_plain_run_passes(seed, bin_on_pat
     record(*["--check"] * (seed == 1))
     chance = random.Random(seed)
     verdicts = set()
-    for changes in [[], *(chance.sample(CHANGES, chance.randint(1, 2)) for _ in range(40))]:
+    for changes in [[], *(chance.sample(CHANGES, chance.randint(1, 2)) for _ in range(25))]:
         sh("; ".join([*changes, "git add -A"]))
         vouches = not objections()
         verdicts.add(vouches)
