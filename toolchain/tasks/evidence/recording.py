@@ -24,7 +24,7 @@ from toolchain.tasks.execute import masking
 from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.execute.run import Opened
 from toolchain.tasks.graph.task import Isolation, TaskKind
-from toolchain.tasks.noxfile.describing import facts_of_loading
+from toolchain.tasks.noxfile.loading import facts_of_loading
 
 
 class Recorder:

@@ -40,7 +40,7 @@ def describe(noxfile: str, checkout: Checkout, key: str | None) -> Plan:
     return plan
 
 
-def facts_of_loading(noxfile: str, checkout: Checkout) -> Facts | None:
+def observe_loading(noxfile: str, checkout: Checkout) -> Facts | None:
     """Load a noxfile only to see what that looks at. None if it cannot all be seen."""
     if checkout.unobservable:
         return None

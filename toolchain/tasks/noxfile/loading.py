@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from toolchain.base import paths
 from toolchain.base.diagnostics import Findings, refusal
-from toolchain.tasks.cache.facts import Asker, Hidden
+from toolchain.tasks.cache.facts import Asker, Facts, Hidden
 from toolchain.tasks.cache.store import Store
 from toolchain.tasks.execute.run import Opened
 from toolchain.tasks.graph.task import Isolation, Plan, Task
@@ -52,6 +52,17 @@ def open_command(argv: tuple[str, ...], options: Mapping[str, object], findings:
     check_plan(plan, findings)
     findings.refuse_if_failed()
     return Opened(plan, checkout)
+
+
+def facts_of_loading(noxfile: str, checkout: Checkout) -> Facts | None:
+    """What loading a noxfile looks at. None if that cannot all be seen."""
+    asker = Asker(checkout, Hidden())
+    for result in Store(checkout.cache).results(_key(noxfile, checkout)):
+        if asker.confirms(result.observed):
+            return result.observed.all()
+    from toolchain.tasks.noxfile.describing import observe_loading
+
+    return observe_loading(noxfile, checkout)
 
 
 def _nearest_noxfile() -> str:
