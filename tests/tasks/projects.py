@@ -51,14 +51,14 @@ def setuptools(package, *target, pythons=None):
     return Project(
         programs=[f"python{version}" for version in pythons or ()],
         files=python_files(package),
-        ignored="__pycache__ *.egg-info build .nox",
+        ignored="__pycache__ *.egg-info build .nox .venv",
         noxfile=f"""
             @task(inputs=["pyproject.toml", {package.partition("/")[0]!r}, "tests"], python={pythons!r})
             def tests(session):
                 session.install("pytest==8.4.2", *{target!r})
                 session.run("pytest")
         """,
-        plain=f"{sys.executable} -m nox",
+        plain=f"python -m venv .venv && .venv/bin/pip install pytest {' '.join(target)} && .venv/bin/pytest",
     )
 
 

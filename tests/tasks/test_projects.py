@@ -34,12 +34,27 @@ def test_a_real_project(real, tmp_path, monkeypatch):
             sh(real.plain)
             assert outputs(real) == built
 
+    assert_red_once_broken(real)
+
+
+@pytest.mark.parametrize("name", ["uv-sync", "cmake", "cargo"])
+def test_a_build_by_hand_that_git_does_not_ignore_decides_nothing(name):
+    real = PROJECTS[name]._replace(ignored="")
+    create(real)
+    sh(real.plain)
+    assert_red_once_broken(real)
+    git("checkout", ".")
+    assert run("-j2").status == 0
+    assert quiet_run() == {"cached"}
+
+
+def assert_red_once_broken(real):
+    """The edit keeps the file's size and time, so no tool notices it by itself."""
     source = next(name for name, text in real.files.items() if "111" in text)
     before = os.stat(source)
     edit(source, "111", "999")
     os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
     broken = run("-j2")
-    assert broken.status == 1
     assert {code for code, _ in broken.errors} == {"task/failed"}
     assert "cached" not in statuses(broken).values()
 

@@ -1,5 +1,6 @@
 """Real tools pass, hit on the very next run, hit from other checkouts, and notice a fault."""
 
+import json
 import os
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.driver import commit, git, needs, save
-from tests.tasks.driver import noxfile, only, run
+from tests.tasks.driver import noxfile, only, run, shell, started, until
 
 pytestmark = pytest.mark.observer
 slow = pytest.mark.slow
@@ -108,6 +109,32 @@ def test_a_tool_hits_and_is_never_stale(program, declaration, files, install, tm
     source.write_text(source.read_text().replace("111", "bad"))
     os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert only(run()) == ("failed", [f"changed {source}"])
+
+
+def test_a_new_hard_link_to_an_installed_file_spoils_no_pass(tmp_path):
+    node_modules()
+    installed = "node_modules/expected/index.js"
+    script = f"cat {installed}; touch ../read; until test -e ../go; do sleep 0.01; done"
+    with started(script) as process:
+        until((tmp_path / "read").exists)
+        os.link(installed, tmp_path / "link")
+        save("../go", "")
+        (warning,) = json.loads(process.communicate()[0])["diagnostics"]
+    # The signal to go on does spoil it, and is the only thing that does.
+    assert warning["message"].endswith("/go changed while it ran")
+    assert not warning.get("notes")
+
+
+def test_an_empty_folder_on_path_does_not_count_in_a_search_of_all(tmp_path, monkeypatch):
+    noxfile(shell("IFS=:; ls $PATH >/dev/null || true"))
+    for folder in ("one", "two", "new"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.setenv("PATH", f"{tmp_path}/one:{tmp_path}/two:{os.environ['PATH']}")
+    assert only(run())[0] == "ran"
+    monkeypatch.setenv("PATH", f"{tmp_path}/new:{os.environ['PATH']}")
+    assert only(run()) == ("cached", [])
+    save(tmp_path / "new/program", "")
+    assert only(run())[0] == "ran"
 
 
 def test_git_hits_until_the_tree_changes():

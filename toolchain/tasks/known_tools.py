@@ -305,6 +305,17 @@ def _state_pattern(roles: tuple[Role, ...]) -> re.Pattern[str]:
     return re.compile(f"(?:^|/)(?:{'|'.join(endings)})(?=/|$)")
 
 
+def records_a_copy(file: str) -> bool:
+    """Whether it is uv's record of a local folder that it installed as a copy. uv does not notice an edit."""
+    if not file.endswith(".dist-info/uv_cache.json"):
+        return False
+    try:
+        with open(f"{paths.parent(file)}/direct_url.json", "rb") as stream:
+            return re.search(rb'"dir_info": ?{("editable": ?false)?}', stream.read()) is not None
+    except OSError:
+        return False
+
+
 def without_place(name: str, content: bytes, repository: str) -> bytes:
     """An installed file as it would be in any checkout. pip writes the venv's path into its scripts."""
     if name.endswith("/RECORD"):

@@ -102,6 +102,8 @@ class Retries:
             rewritten = name in footprint.changed
             if root := known_tools.state_root(name, Role.WARM):
                 found.add(root)
+            elif known_tools.records_a_copy(self._checkout.disk.path(name)):
+                found.add(paths.parent(name))
             elif root := known_tools.state_root(name, Role.RESIDUE):
                 found.update({root} & footprint.written_in())
             elif (rewritten or name in undeclared) and not self._is_tool(name):

@@ -67,6 +67,8 @@ class Verdict:
     """The listings, each with the names that the task saw."""
     relied_on: dict[str, tuple[str, Stamp]] = field(default_factory=dict)
     """By path, the name and stamp of each file that must not change until `to_ask` is answered."""
+    installed: set[str] = field(default_factory=set)
+    """Which of those belong to tools."""
     undeclared: list[str] = field(default_factory=list)
     spoilers: list[str] = field(default_factory=list)
     """Why the pass may not be stored."""
@@ -266,6 +268,8 @@ class _Judge:
             about = About.EXISTENCE
         self.verdict.to_ask += self.names.facts(about, path)
         self.verdict.relied_on[path] = (name, before)
+        if is_tool:
+            self.verdict.installed.add(path)
 
     def judge_bytecode(self, access: Access) -> None:
         """A tool's `.pyc` is covered by its source, which Python stats. Any other stands for its source."""

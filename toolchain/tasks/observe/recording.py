@@ -31,8 +31,12 @@ def record(verdict: Verdict, asker: Asker, locate: paths.Locate = str) -> Observ
     if verdict.reached_index:
         facts[Fact(About.DAY, number=int(time.time()))] = PRESENT
     # The stamps are compared only after hashing, so that each digest is of what the task saw.
-    relied_on = verdict.relied_on.items()
-    changed = [name for path, (name, before) in relied_on if _has_changed(locate(path), before)]
+    changed = [
+        name
+        for path, (name, before) in verdict.relied_on.items()
+        if _has_changed(locate(path), before)
+        if not (path in verdict.installed and _was_only_linked(locate(path), before))
+    ]
     for path in verdict.stale_bytecode:
         with suppress(OSError):
             os.unlink(locate(path))
@@ -70,3 +74,11 @@ def _has_changed(path: str, before: Stamp) -> bool:
     """A folder's stamp moves with every file that comes or goes, which only a listing depends on."""
     now = stamp_at(path)
     return now is None or (now.mode != before.mode if before.is_folder else now != before)
+
+
+def _was_only_linked(path: str, before: Stamp) -> bool:
+    """uv and pnpm install hard links, so an install in any other project moves a file's change time."""
+    now = stamp_at(path)
+    with suppress(OSError):
+        return bool(now and now._replace(changed=before.changed) == before and os.lstat(path).st_nlink > 1)
+    return False
