@@ -257,6 +257,27 @@ def test_a_server_finds_the_files_that_the_task_never_opened():
         assert errors() == []
 
 
+@observer
+def test_a_generator_can_write_in_the_copy_of_a_write_protected_checkout():
+    save("src", "a\n"), save("out/a", "a\n")
+    # Root may write anywhere, so it gives that right up.
+    as_user = [needs("setpriv"), "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+    noxfile(shell("cp src out/a", inputs=["src"], outputs=["out"], committed=True))
+    subprocess.run(["chmod", "-R", "a-w", "."], check=True)
+    done = subprocess.run(
+        [*as_user, sys.executable, "-m", "toolchain", "run", "--check"], capture_output=True
+    )
+    subprocess.run(["chmod", "-R", "u+w", "."], check=True)
+    assert done.returncode == 0, done
+
+
+def test_a_folder_that_became_a_link_is_handed_on_as_one(system):
+    save("current/a", "old"), save("next/a", "new")
+    first = plain("rm -r current; ln -s next current", "switch")
+    noxfile(first + plain("grep new current/a; test -L current", "use", ["switch"]))
+    assert errors() == []
+
+
 STEPS = [
     "cat a b > /dev/null",
     "grep -q 1 a",

@@ -5,6 +5,7 @@ A read by an absolute path does reach one, and `stale_reads` says where that mad
 """
 
 import os
+import stat
 import sys
 from collections.abc import Iterable
 
@@ -37,6 +38,7 @@ class MirroredTree(Copy):
             hidden=tuple(view.hidden_paths()),
             protected=(checkout.repository, git.own, git.shared, *around),
             origins=tuple(layer.origin for layer in view.layers if layer.origin),
+            unlocks=not os.stat(checkout.root).st_mode & stat.S_IWUSR,
             sources=tuple(paths.joined(checkout.root, name) for name in sources),
         )
 
@@ -60,7 +62,9 @@ class MirroredTree(Copy):
         removed = set()
         for access in self._trace.accesses:
             if access.did(Use.WROTE | Use.APPENDED | Use.CHANGED) and self._holds(access.path):
-                after = stamp_at(access.path)
+                # A link may have taken the place of the folder that the path was in.
+                folder = paths.parent(access.path)
+                after = stamp_at(access.path) if paths.real(folder) == folder else None
                 if after and after != access.before:
                     written.add(self._name(access.path))
                 elif access.before and not after:

@@ -52,6 +52,7 @@ class Checker:
         self._layers: dict[str, Layer] = {}
         """For each task that has passed, in that order."""
         self._has_warned = False
+        self._is_stopping = False
 
     def shares_files(self, task: Task, others: Sequence[Task]) -> bool:
         return False
@@ -76,6 +77,7 @@ class Checker:
         self._layers.pop(outcome.name, None)
 
     def stop(self) -> None:
+        self._is_stopping = True
         self._judging.launcher.processes.stop()
 
     def close(self) -> None:
@@ -123,7 +125,8 @@ class Checker:
                 task, stage.fingerprint, folder, retries.aside, kept={}, mirror=mirror
             )
             # A run takes an uncached task as it comes. Here it must still show which outputs it writes.
-            if not ((task.cache or task.outputs) and retries.wants_another(attempt)):
+            may_retry = (task.cache or task.outputs) and not self._is_stopping
+            if not (may_retry and retries.wants_another(attempt)):
                 break
         written, removed = mirror.changes()
         remade = retries.aside & attempt.observation.footprint.written_in()

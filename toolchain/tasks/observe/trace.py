@@ -76,6 +76,8 @@ class Mirror(NamedTuple):
     """The tops of earlier mirrors. Where a file of a layer names one, its copy names this one."""
     sources: tuple[str, ...] = ()
     """Real files that are all brought once the task talks to a server, whose reads nobody sees."""
+    unlocks: bool = False
+    """Whether the owner may write to all that is brought, as when the whole checkout is read-only."""
 
 
 EMPTY = Trace([], {}, [])

@@ -39,6 +39,7 @@ class Copy:
         self._placeholders: dict[bytes, bytes] = {}
         """For each file that is still empty, its source."""
         self._decided: set[bytes] = set()
+        self._added_mode = stat.S_IWUSR if mirror.unlocks else 0
         self._origins = list(map(_real, mirror.origins))
         self._unbrought = list(map(os.fsencode, mirror.sources))
 
@@ -103,7 +104,7 @@ class Copy:
             os.mkdir(path)
             self._layers[path] = folders
             # A folder of a layer is often there only to hold a file, so the real one gives the mode.
-            _make_like(path, found[folders[-1]])
+            self._make_like(path, found[folders[-1]])
         elif stat.S_ISLNK(status.st_mode):
             os.symlink(self._turned(os.readlink(source)), path)
             os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
@@ -139,7 +140,7 @@ class Copy:
         if not os.access(source, os.R_OK):
             # The task could not have read the real file either.
             os.truncate(placeholder, status.st_size)
-            _make_like(placeholder, status)
+            self._make_like(placeholder, status)
             os.chmod(placeholder, 0)
             return
         with open(source, "rb") as original, open(placeholder, "r+b") as copy:
@@ -151,12 +152,16 @@ class Copy:
                 shutil.copyfileobj(original, copy)
             else:
                 copy.write(self._moved(original.read()))
-        _make_like(placeholder, status)
+        self._make_like(placeholder, status)
 
     def _pointed_to(self, path: bytes) -> bytes:
         """The path that a `_POINTER` has in the copy. The Python that Planish runs on stays real."""
         is_ours = self._is_protected(path) and not path.startswith(_OWN_PYTHON)
         return self._top + path if is_ours else self._moved(path)
+
+    def _make_like(self, path: bytes, status: os.stat_result) -> None:
+        os.chmod(path, stat.S_IMODE(status.st_mode) | self._added_mode)
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
     def _fail(self, path: bytes, error: OSError) -> None:
         real = os.fsdecode(path.removeprefix(self._top))
@@ -178,11 +183,6 @@ def _names_in(layer: bytes) -> list[bytes]:
     with suppress(FileNotFoundError):
         return os.listdir(layer or b"/")
     return []
-
-
-def _make_like(path: bytes, status: os.stat_result) -> None:
-    os.chmod(path, stat.S_IMODE(status.st_mode))
-    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 @contextmanager
