@@ -218,6 +218,16 @@ def test_what_a_requirement_wrote_may_name_its_copy():
     assert errors() == []
 
 
+@observer
+def test_a_plain_session_can_go_on_from_a_cmake_build_by_hand():
+    project = "cmake_minimum_required(VERSION 3.10)\nproject(a NONE)\n"
+    save("CMakeLists.txt", project + "add_custom_target(a ALL touch made)"), save(".gitignore", "build\n")
+    noxfile(plain("cmake -B build; cmake --build build; test -e build/made", "build"))
+    commit()
+    subprocess.run([needs("cmake"), "-B", "build"], check=True, capture_output=True)
+    assert errors() == []
+
+
 def test_a_session_gets_a_venv(system):
     noxfile("@task(inputs=['noxfile.py'])\ndef t(session): session.run('python', '-c', 'import pip')")
     assert errors() == []

@@ -75,7 +75,9 @@ class Mirror(NamedTuple):
     origins: tuple[str, ...] = ()
     """The tops of earlier mirrors. Where a file of a layer names one, its copy names this one."""
     sources: tuple[str, ...] = ()
-    """Real files that are all brought once the task talks to a server, whose reads nobody sees."""
+    """The project's own files. They keep their bytes, while other text that names a protected folder is
+    made to name its copy. All are brought once the task talks to a server, whose reads nobody sees.
+    """
     unlocks: bool = False
     """Whether the owner may write to all that is brought, as when the whole checkout is read-only."""
 

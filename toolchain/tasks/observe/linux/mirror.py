@@ -14,8 +14,7 @@ from contextlib import contextmanager, suppress
 
 from toolchain.tasks.observe.trace import Mirror
 
-_POINTER = re.compile(rb"(#!|gitdir: )(/\S+)")
-"""The start of a file that leads elsewhere as a link does: a script, or the `.git` of a worktree."""
+_LONGEST_TEXT = 1 << 22
 _OWN_PYTHON = os.fsencode(os.path.dirname(sys.executable) + "/")
 
 
@@ -41,7 +40,9 @@ class Copy:
         self._decided: set[bytes] = set()
         self._added_mode = stat.S_IWUSR if mirror.unlocks else 0
         self._origins = list(map(_real, mirror.origins))
-        self._unbrought = list(map(os.fsencode, mirror.sources))
+        self._sources = set(map(os.fsencode, mirror.sources))
+        self._unbrought = sorted(self._sources)
+        self._mention = _mention_of(self._protected)
 
     def bring(self, path: bytes) -> None:
         """Make a path whole, if it is in the copy. Its folder was brought before, and is no link."""
@@ -92,7 +93,7 @@ class Copy:
     def _place(self, path: bytes) -> None:
         """Put a link, an empty folder or a placeholder at the path, unless the engine put something there."""
         self._decided.add(path)
-        found = self._sources(path)
+        found = self._candidates(path)
         if not found:
             return
         source, status = next(iter(found.items()))
@@ -112,7 +113,7 @@ class Copy:
             os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
             self._placeholders[path] = source
 
-    def _sources(self, path: bytes) -> dict[bytes, os.stat_result]:
+    def _candidates(self, path: bytes) -> dict[bytes, os.stat_result]:
         """What each layer holds for a path of the copy. The first wins."""
         folder, _, name = path.rpartition(b"/")
         sources = [layer + b"/" + name for layer in self._layers[folder]]
@@ -144,20 +145,14 @@ class Copy:
             os.chmod(placeholder, 0)
             return
         with open(source, "rb") as original, open(placeholder, "r+b") as copy:
-            is_real = source == placeholder.removeprefix(self._top)
-            if pointer := _POINTER.match(original.peek()):
-                copy.write(pointer[1] + self._pointed_to(pointer[2]))
-                original.seek(pointer.end())
-            if is_real:
+            if source != placeholder.removeprefix(self._top):
+                copy.write(self._moved(original.read()))
+            elif source in self._sources or status.st_size > _LONGEST_TEXT or b"\0" in original.peek():
                 shutil.copyfileobj(original, copy)
             else:
-                copy.write(self._moved(original.read()))
+                # Local state, such as a venv's script or a CMakeCache.txt, often names the project.
+                copy.write(self._mention.sub(lambda found: self._top + found[0], original.read()))
         self._make_like(placeholder, status)
-
-    def _pointed_to(self, path: bytes) -> bytes:
-        """The path that a `_POINTER` has in the copy. The Python that Planish runs on stays real."""
-        is_ours = self._is_protected(path) and not path.startswith(_OWN_PYTHON)
-        return self._top + path if is_ours else self._moved(path)
 
     def _make_like(self, path: bytes, status: os.stat_result) -> None:
         os.chmod(path, stat.S_IMODE(status.st_mode) | self._added_mode)
@@ -166,6 +161,12 @@ class Copy:
     def _fail(self, path: bytes, error: OSError) -> None:
         real = os.fsdecode(path.removeprefix(self._top))
         self.failures.add(f"{real} could not be copied ({error.strerror})")
+
+
+def _mention_of(folders: set[bytes]) -> re.Pattern[bytes]:
+    """Matches where a text names one of the folders. The Python that Planish runs on stays real."""
+    any_of = b"|".join(map(re.escape, folders)) or b"(?!)"
+    return re.compile(rb"(?<![\w.-])(?!%s)(?:%s)(?![\w.-])" % (re.escape(_OWN_PYTHON), any_of))
 
 
 def _real(path: str) -> bytes:
