@@ -5,6 +5,7 @@ import sys
 import textwrap
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from tests.driver import Run, planish, save, snapshot
 
@@ -66,3 +67,7 @@ def project_files():
     return {
         name: content.decode() for name, content in snapshot().items() if not name.startswith(".planish/")
     }
+
+
+def displaced():
+    return sorted(path.read_text() for path in Path(".planish/displaced").glob("*"))

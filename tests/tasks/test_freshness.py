@@ -261,3 +261,44 @@ class TestWhatTreeCannotSee:
 
     def test_an_undeclared_file_that_the_task_only_looks_for(self, isolation):
         self.changed(isolation, "test ! -e golden", lambda: save("golden", ""))
+
+
+@pytest.mark.parametrize("name", ["CI", "CFLAGS", "RUSTFLAGS", "NODE_OPTIONS", "PYTEST_ADDOPTS"])
+def test_a_variable_that_changes_verdicts_is_passed_and_keyed(isolation, monkeypatch, name):
+    monkeypatch.delenv(name, raising=False)
+    assert execute(f'[ -z "${name}" ]').status == 0
+    monkeypatch.setenv(name, "1")
+    assert execute(f'[ -z "${name}" ]').codes == ["task/failed"]
+
+
+@pytest.mark.observer
+def test_a_folder_on_path_reruns_only_the_task_whose_program_it_holds(monkeypatch, tmp_path):
+    execute("cat /dev/null")
+    monkeypatch.setenv("PATH", f"{tmp_path}/first:{os.environ['PATH']}:{tmp_path}/last")
+    assert only(execute("cat /dev/null")) == ("cached", [])
+    save("../first/cat", "#!/bin/sh\nexit 1").chmod(0o755)
+    assert only(execute("cat /dev/null"))[0] == "failed"
+
+
+def test_a_dry_run_in_a_fresh_clone_foresees_the_hits_of_a_chain(isolation, monkeypatch):
+    save("pkg/src", "x")
+    noxfile(
+        shell("mkdir pkg/dist; cp pkg/src pkg/dist", "build", inputs=["pkg/src"], outputs=["pkg/dist"])
+        + shell("cat pkg/dist/*", "test", requires=["build"])
+        + shell("cat pkg/dist/src", "lint", inputs=["pkg"])
+    )
+    clone = shutil.copytree(".", "../clone")
+    assert run().status == 0
+    monkeypatch.chdir(clone)
+    assert statuses(run("--dry-run")) == {"build": "cached", "test": "cached", "lint": "cached"}
+    assert os.listdir("pkg") == ["src"]
+    assert set(statuses(run()).values()) == {"cached"}
+
+
+@pytest.mark.observer
+@pytest.mark.parametrize("script", ["pwd > out", 'ln -s "$PWD/in" out'])
+def test_an_output_that_names_its_checkout_is_not_given_to_another(script, monkeypatch):
+    assert [only(execute(script, "--output=out"))[0] for _ in range(2)] == ["ran", "cached"]
+    os.mkdir("../other")
+    monkeypatch.chdir("../other")
+    assert only(execute(script, "--output=out"))[0] == "ran"

@@ -46,3 +46,16 @@ def test_a_store_around_the_project_hides_none_of_it(folder, monkeypatch):
     save("a", "a")
     assert execute("cat a").codes == ["task/undeclared-input"]
     assert [only(execute("ls; cat a", "--input", "."))[0] for _ in range(2)] == ["ran", "cached"]
+
+
+@pytest.mark.parametrize("jobs", ["-j1", "-j2"])
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_checker_that_is_declared_first_sees_what_its_generator_writes(jobs, committed):
+    save("src/main", "good")
+    noxfile(
+        shell("! grep -r bad src", "lint", inputs=["src"])
+        + shell(REWRITE, "write", inputs=["word"], outputs=["src/a"], committed=committed)
+    )
+    for word, verdict in [("good", 0), ("bad", 1), ("bad", 1), ("good", 0)]:
+        save("word", word)
+        assert run(jobs).status == verdict

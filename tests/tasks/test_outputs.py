@@ -10,13 +10,23 @@ from pathlib import Path
 import pytest
 
 from tests.driver import commit, needs, save, snapshot
-from tests.tasks.driver import execute, noxfile, only, project_files, run, shell, started, statuses, until
+from tests.tasks.driver import (
+    displaced,
+    execute,
+    nox,
+    noxfile,
+    only,
+    project_files,
+    run,
+    shell,
+    started,
+    statuses,
+    until,
+)
+from toolchain.tasks.execute.processes.pool import Processes
+from toolchain.tasks.observe.trace import Unobservable
 
 COPY = ("mkdir -p out; cp in/* out", "--input=in", "--output=out")
-
-
-def displaced():
-    return sorted(path.read_text() for path in Path(".planish/displaced").glob("*"))
 
 
 def test_outputs_come_back_whole(isolation):
@@ -203,3 +213,133 @@ def test_a_read_only_folder_that_a_task_left_does_not_stop_its_next_run(option):
         script,
     ]
     assert [subprocess.run(argv, capture_output=True).returncode for _ in range(2)] == [0, 0]
+
+
+def mode(path):
+    return os.stat(path).st_mode & 0o777
+
+
+def test_modes_and_empty_folders_come_back(isolation):
+    make = (
+        "mkdir -p out/logs out/shut; touch out/key; chmod 600 out/key; chmod 700 out/shut",
+        "--output=out",
+    )
+    execute(*make)
+    shutil.rmtree("out")
+    assert only(execute(*make))[0] == "cached"
+    assert (mode("out/key"), mode("out/shut"), os.listdir("out/logs")) == (0o600, 0o700, [])
+
+
+def test_every_displaced_version_is_kept_and_reported(isolation):
+    save("in/a", "1")
+    for text in ("first", "second", "third"):
+        save("out/a", text)
+        assert execute(*COPY).codes == ["task/displaced"]
+    assert (displaced(), mode(".planish/displaced")) == (["first", "second", "third"], 0o700)
+
+
+def test_an_output_may_turn_from_a_file_into_a_folder_and_back(isolation):
+    make = ("cp -r in/a out", "--input=in", "--output=out")
+    for source, expected in [("a", "ran"), ("a/b", "ran"), ("a", "cached"), ("a/b", "cached")]:
+        shutil.rmtree("in", ignore_errors=True)
+        save(f"in/{source}", "1")
+        done = execute(*make)
+        assert (only(done)[0], done.codes) == (expected, [])
+        assert project_files() == {f"in/{source}": "1", f"out{source[1:]}": "1"}
+
+
+@pytest.mark.observer
+@pytest.mark.parametrize("exists", [False, True])
+@pytest.mark.parametrize("ending", ["true", "false"])
+def test_a_file_saved_during_a_run_stays_the_users(exists, ending):
+    save("in/a", "1")
+    if exists:
+        save("out/notes", "draft")
+    script = f"{COPY[0]}; while [ -e ../hold ]; do sleep 0.01; done; {ending}"
+    save("../hold", "")
+    with started(script, *COPY[1:]) as process:
+        until(Path("out/a").exists)
+        save("out/notes", "an afternoon")
+        os.unlink("../hold")
+        process.wait(30)
+    save("in/a", "2")
+    execute(script, *COPY[1:])
+    assert Path("out/notes").read_text() == "an afternoon"
+    assert b"an afternoon" not in snapshot(os.environ["PLANISH_CACHE"]).values()
+
+
+@pytest.mark.observer
+def test_a_file_that_a_task_removed_is_kept_though_its_trace_is_lost():
+    save("out/notes", "mine")
+    # The parent of a task is the process that watches it.
+    assert execute("rm -r out; kill -9 $PPID", "--output=out").codes == ["task/worker-lost"]
+    assert project_files() == {"out/notes": "mine"}
+
+
+@pytest.mark.observer
+def test_a_killed_run_remembers_what_its_finished_tasks_made():
+    save("in/a", "1")
+    noxfile(
+        shell(COPY[0], inputs=["in"], outputs=["out"])
+        + shell("touch ../begun; sleep 60", "slow", requires=["t"])
+    )
+    with subprocess.Popen([sys.executable, "-m", "toolchain", "run"], stdout=subprocess.DEVNULL) as process:
+        until(Path("../begun").exists)
+        process.kill()
+    os.rename("in/a", "in/b")
+    assert (run("t").codes, os.listdir("out")) == ([], ["b"])
+
+
+@pytest.mark.observer
+def test_a_run_that_waited_for_another_knows_what_that_one_made():
+    save("in/a", "1")
+    script = f"{COPY[0]}; sleep 0.5"
+    with started(script, *COPY[1:]):
+        until(Path("out/a").exists)
+        os.rename("in/a", "in/b")
+        assert (execute(script, *COPY[1:]).codes, os.listdir("out")) == ([], ["b"])
+
+
+@pytest.mark.observer
+def test_a_file_behind_a_link_among_the_outputs_is_kept():
+    save("in/a", "1")
+    save("real", "mine")
+    os.mkdir("out")
+    os.symlink("../real", "out/a")
+    assert execute(*COPY).status == 0
+    assert b"mine" in snapshot(".planish/displaced").values()
+
+
+@pytest.mark.observer
+def test_an_output_behind_a_link_is_refused_with_its_cause():
+    os.mkdir("../far")
+    os.symlink("../far", "out")
+    (error,) = execute("touch out/a", "--output=out/a").diagnostics
+    assert error["help"] == "`out` is a link; declare the output by the path that it leads to"
+
+
+def test_nox_keeps_the_users_files_too():
+    save("out/a", "mine")
+    save("in/a", "1")
+    noxfile(shell(COPY[0], inputs=["in"], outputs=["out"]))
+    assert nox("-s", "t").status == 0
+    assert (Path("out/a").read_text(), displaced()) == ("1", ["mine"])
+
+
+def test_where_nothing_can_be_observed_a_task_runs_plainly_and_nothing_is_lost(monkeypatch):
+    def refuse(self, launch, *arguments):
+        if launch.observe:
+            raise Unobservable("it is not allowed here")
+        return launch_really(self, launch, *arguments)
+
+    launch_really = Processes.run
+    monkeypatch.setattr(Processes, "run", refuse)
+    monkeypatch.setenv("PLANISH_ISOLATION", "observe")
+    save("out/a", "mine")
+    save("out/notes", "notes")
+    save("build/state", "warm")
+    for text in "122":
+        save("in/a", text)
+        done = execute(f"{COPY[0]}; grep warm build/state", *COPY[1:], "--scratch=build")
+        assert (only(done)[0], "task/not-observed" in done.codes) == ("ran", True)
+    assert (snapshot("out"), displaced()) == ({"a": b"2", "notes": b"notes"}, ["mine"])

@@ -1,6 +1,9 @@
 """Scratch is kept while it cannot decide a result, and emptied otherwise."""
 
 import os
+import shutil
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -85,3 +88,51 @@ def test_another_tasks_scratch_is_no_input():
     noxfile(shell("echo 1 > build/x", "a", scratch=["build"]) + shell("cat build/x", "b"))
     assert only(run("a"))[0] == "ran"
     assert undeclared(run("b")) == ["build/x"]
+
+
+def test_what_was_set_aside_comes_back_with_its_modes_and_empty_folders():
+    save("build/private/key", "mine").parent.chmod(0o500)
+    os.mkdir("build/empty")
+    assert execute("touch build/a", "--scratch=build").codes == []
+    assert sorted(os.listdir("build")) == ["a", "empty", "private"]
+    assert os.stat("build/private").st_mode & 0o777 == 0o500
+
+
+def test_a_release_built_by_hand_outlasts_the_next_run(warm):
+    save("build/release", "mine")
+    save("src/a", "new")
+    assert (make(), Path("build/release").read_text()) == (("ran", ["a", "b"]), "mine")
+
+
+def test_a_scratch_folder_that_was_there_does_not_hide_an_undeclared_read():
+    save("build/old", "by hand")
+    save("tests/a", "a")
+    assert execute("cat tests/a > build/a", "--scratch=build").codes == ["task/undeclared-input"]
+
+
+def test_scratch_may_be_another_file_system():
+    if subprocess.run([needs("unshare"), "-rm", "true"], capture_output=True).returncode:
+        pytest.skip("mounts cannot be made here")
+    os.mkdir("build")
+    task = f"{sys.executable} -m toolchain exec --force --scratch=build -- sh -c 'ls build; touch build/a'"
+    script = f"mount -t tmpfs none build && echo mine > build/notes && {task} && {task} && cat build/notes"
+    done = subprocess.run(["unshare", "-rm", "sh", "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "mine\n"), done.stderr
+
+
+def test_a_warm_pass_stays_in_its_checkout(warm, monkeypatch):
+    save("src/a", "new")
+    assert make() == ("ran", ["a"])
+    monkeypatch.chdir(shutil.copytree(".", "../clone", ignore=shutil.ignore_patterns("build", ".planish")))
+    assert make() == ("ran", ["a", "b"])
+
+
+def test_a_header_that_the_makefile_forgot_is_built():
+    save("Makefile", "test: build/a\n\t! grep bad build/a\nbuild/a: src/a\n\tcat src/a src/h > $@\n")
+    save("src/a", "code")
+    save("src/h", "good")
+    task = ([needs("make")], "--input=src", "--input=Makefile", "--scratch=build")
+    assert status(execute(*task)) == "ran"
+    time.sleep(0.02)
+    save("src/h", "bad")
+    assert status(execute(*task)) == "failed"

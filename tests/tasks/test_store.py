@@ -13,6 +13,7 @@ import pytest
 
 from tests.driver import report, save, snapshot, spawn
 from tests.tasks.driver import execute, only, started, until
+from tests.tasks.remotes import keeping, serving
 from toolchain.base import atomic
 
 MAKE = ("echo said; cp in out", "--input=in", "--output=out")
@@ -119,3 +120,20 @@ def test_a_failed_write_names_its_file():
     with pytest.raises(OSError, match="No space left on device: 'out/a'"):
         atomic.write("out/a", full())
     assert os.listdir("out") == []
+
+
+@pytest.mark.parametrize(
+    ("closing", "is_private"), [("true", False), ("chmod 600 out/key", True), ("chmod 700 out", True)]
+)
+def test_a_private_output_is_private_in_the_store_and_never_uploaded(
+    store, isolation, monkeypatch, closing, is_private
+):
+    uploads = {}
+    with serving(keeping(uploads)) as url:
+        monkeypatch.setenv("PLANISH_REMOTE_CACHE", url)
+        monkeypatch.setenv("PLANISH_REMOTE_CACHE_WRITE", "1")
+        assert (
+            execute(f"umask 022; mkdir out; printf made-up > out/key; {closing}", "--output=out").codes == []
+        )
+    (blob,) = (store / name for name, content in snapshot(store).items() if content == b"made-up")
+    assert (blob.stat().st_mode & 0o077 == 0, not uploads) == (is_private, is_private)

@@ -4,7 +4,6 @@ The executor is imported only when something must run, so a run with nothing to 
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from toolchain.base import locations
@@ -75,9 +74,7 @@ class Engine:
     def close(self) -> None:
         if self._executor:
             self._executor.processes.close()
-        # Without the ledger, as in a read-only checkout, every file only counts as the user's.
-        with suppress(OSError):
-            self._checkout.ledger.save()
+        self._checkout.ledger.save()
         try:
             self._checkout.save()
         except OSError as error:

@@ -47,7 +47,8 @@ class Executor:
     def perform(self, task: Task) -> Outcome:
         freshness = self._freshness
         # A task that is never cached and declares no files may well be a server, or start Planish itself.
-        with freshness.turn_at(task) if task.cache or task.outputs else nullcontext():
+        turn = freshness.turn_at(task) if task.cache or task.outputs else nullcontext()
+        with turn, self._checkout.ledger.opened_at(task.name):
             Shelf(self._checkout, locks.label(task.name)).empty(self._plan, freshness.findings)
             while True:
                 # Another run may have stored a pass while we waited.
@@ -88,13 +89,23 @@ class Executor:
             result = Result(Observed.of({}), ran.products)
         if result and observed:
             fingerprint = self._fingerprint_again(task, ran)
-            facts = (start.facts if start else {}) | observation.facts
+            facts = (start.facts if start else {}) | self._new_folders(task, ran) | observation.facts
             result = self._keep(task, fingerprint, ran, facts, self._checkout.disk, warm=start is not None)
             if result and task.scratch:
                 warmth.keep(fingerprint, facts, observation.footprint.read | (start.read if start else set()))
         touched = Touched(place.disturbed - observation.footprint.folders, observation.footprint.used)
         outcome = _outcome(task, lookup.isolation, findings, log, fingerprint, result)
         return outcome._replace(reasons=tuple(place.reasons), touched=touched if observed else None)
+
+    def _new_folders(self, task: Task, ran: Ran) -> Facts:
+        """The facts that the output folders which it made hold nothing else.
+
+        It never listed those, but with other files there it might have, as `rm -rf dist` does.
+        """
+        asker = self._freshness.asker(task, ran.products.files)
+        made = ran.attempt.observation.footprint.created.intersection(ran.products.folders)
+        empty = {Fact(About.LISTING, folder): asker.listing(folder, ()) for folder in made}
+        return {fact: state for fact, state in empty.items() if asker.answer(fact) == state}
 
     def _in_tree(self, task: Task, lookup: Lookup) -> Outcome:
         states = lookup.fingerprint.files()

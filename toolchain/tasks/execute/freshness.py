@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
-from toolchain.base import locks
+from toolchain.base import atomic, locks, paths
 from toolchain.base.diagnostics import Findings, Refused
 from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import About, Asker, Fact, Hidden, Observed
@@ -170,7 +170,8 @@ class Freshness:
         def users_files() -> list[str]:
             ours = self.checkout.ledger.outputs.get(task.name) or {}
             on_disk = self._on_disk(task).items()
-            return [path for path, it in on_disk if path not in (outputs or ()) and ours.get(path) != it]
+            others = (path for path, it in on_disk if path not in (outputs or ()) and ours.get(path) != it)
+            return [path for path in others if not atomic.is_draft(paths.last_name(path))]
 
         return Asker(
             self.checkout, Hidden(patterns.select(task.outputs), self.fingerprinter.scratch, users_files)

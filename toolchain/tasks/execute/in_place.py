@@ -25,7 +25,7 @@ from toolchain.tasks.execute.shelf import Shelf
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Isolation, Task
 from toolchain.tasks.observe.footprint import Footprint
-from toolchain.tasks.state.ledger import Origin
+from toolchain.tasks.state.ledger import Left, Leftover
 from toolchain.tasks.state.states import States, await_tick_after, stamp_at
 
 
@@ -63,24 +63,37 @@ class InPlace:
 
     def attempt(self, *, warm: bool = False) -> Ran | None:
         """Run the task once. None if it must run again. A `warm` attempt finds all that the last one left."""
+        known = self._ledger.leftovers(self._task.name)
+        ran = None
+        try:
+            ran = self._attempt(warm)
+        finally:
+            if ran is None or ran.attempt.findings.failed:
+                self._recall(known)
+        return ran
+
+    def _attempt(self, warm: bool) -> Ran | None:
         task = self._task
         aside = frozenset(self.retries.aside)
+        edited = set() if warm else self._edited_leftovers()
         removed: set[str] = set()
         if not warm:
             self._delete_own()
         earlier = self._outputs.on_disk()
         try:
-            copied = self._shelve(earlier, warm)
+            copied = self._shelve(earlier, edited, warm)
             fingerprint = self._freshness.fingerprinter.fingerprint(task, self._isolation, fresh=True)
             attempt, products = self._run(fingerprint, earlier, warm)
             footprint = attempt.observation.footprint
             may_retry = self._observed and not (warm or self._freshness.stopping)
             again = may_retry and self.retries.wants_another(attempt)
-            self._shelf.drop(copied - footprint.written - footprint.removed)
+            # An attempt that was cut short may have lost its trace, so the shelf must then compare bytes.
+            if not attempt.findings.failed:
+                self._shelf.drop(copied - footprint.written - footprint.removed)
             is_kept = self._keep_or_undo(attempt, products, earlier, again)
             removed = footprint.removed if is_kept else set()
         finally:
-            self._shelf.empty(self._plan, self._freshness.findings, removed & earlier.keys())
+            self._shelf.empty(self._plan, self._freshness.findings, removed & {*earlier, *edited})
         if is_kept:
             self._claim_outputs(products, footprint, earlier)
         if self._observed:
@@ -91,6 +104,20 @@ class InPlace:
             self._disk.forget_all()
         return None if again else Ran(self.retries.standing or attempt, fingerprint, products)
 
+    def _recall(self, known: dict[str, Leftover]) -> None:
+        """An attempt that failed may not have come to all its leftovers. Those that remain are still its."""
+        name = self._task.name
+        remaining = {path: it for path, it in known.items() if os.path.lexists(self._disk.path(path))}
+        if remaining:
+            self._ledger.left.set(name, Left(remaining | self._ledger.leftovers(name)))
+
+    def _edited_leftovers(self) -> set[str]:
+        """Those that need a copy. A tracked file, such as a lock file, is there for tools to rewrite."""
+        edited = self._freshness.leftovers.edited(self._task)
+        tools = self._judging.tools
+        edited = {path for path in edited if not tools.is_tool(paths.joined(self._plan.root, path))}
+        return edited and edited - git.tracked(Path(self._plan.root))
+
     def _delete_own(self) -> None:
         """Delete what the task made earlier. Its outputs and its leftovers go together."""
         name = self._task.name
@@ -98,10 +125,10 @@ class InPlace:
         spared = {
             path for path in leftovers if self._judging.tools.is_in_use(paths.joined(self._plan.root, path))
         }
-        if any(leftover.origin is Origin.MADE for leftover in leftovers.values()):
+        others = self._ledger.other_files.get(name) or {}
+        if others:
             # What git has taken in since, such as a lock file or a snapshot, is part of a clean checkout.
             spared |= git.tracked(Path(self._plan.root))
-        others = self._ledger.other_files.get(name) or {}
         made = {path: state for path, state in others.items() if not paths.is_in_any(path, spared)}
         if not self._task.committed:
             made |= self._outputs.ours
@@ -111,8 +138,8 @@ class InPlace:
         self._ledger.other_files.set(name, None)
         self._ledger.left.set(name, None)
 
-    def _shelve(self, earlier: States, warm: bool) -> set[str]:
-        """Set aside what the attempt must not find, copy the outputs that stay, and return their paths."""
+    def _shelve(self, earlier: States, edited: set[str], warm: bool) -> set[str]:
+        """Set aside what the attempt must not find, copy what it may write over, and return those paths."""
         scratch = {base for base, _ in patterns.select(self._task.scratch).included}
         aside = self.retries.aside | scratch if self._observed and not warm else set()
         # An outer folder sorts before what is in it, and takes that along.
@@ -123,12 +150,16 @@ class InPlace:
                 self._disk.forget_all()
         for path in scratch:
             os.makedirs(self._disk.path(path), exist_ok=True)
-        copied = {
+        exposed = edited | {
             path
             for path, state in earlier.items()
             if self._task.committed or self._outputs.ours.get(path) != state
-            if (state.is_file or state.is_link) and not paths.is_in_any(path, aside)
+            if state.is_file or state.is_link
         }
+        # To write to a link is to write over the file that it leads to.
+        targets = (paths.real(self._disk.path(path)) for path, state in earlier.items() if state.is_link)
+        exposed.update(paths.relative(it, self._disk.root) for it in targets if os.path.isfile(it))
+        copied = {path for path in exposed if not paths.is_in_any(path, aside)}
         for path in copied:
             self._shelf.copy_in(path)
         return copied

@@ -50,16 +50,32 @@ class Leftovers:
                 return ran_here and self._only_tasks_wrote_since(task, path)
             # It never ran here, so all that is there must be the work of other tasks.
             files = self._group(task, path).states()
-            return may_be_missing and (not files or files.items() <= self._ledger.all_other_files())
+            return may_be_missing and (not files or files.items() <= self._ledger.all_made())
 
         return sorted(path for path in here.keys() | wanted.keys() if not is_acceptable(path))
+
+    def edited(self, task: Task) -> set[str]:
+        """The files among a task's leftovers that no task left as they are now."""
+        changed = [
+            path
+            for path, it in self._ledger.leftovers(task.name).items()
+            if it.origin is not Origin.STATE and self.digest(task, path) not in (it.digest, NOT_THERE)
+        ]
+        if not changed:
+            return set()
+        untouched = {
+            path for _, path, it in self._ledger.all_leftovers() if self.digest(task, path) == it.digest
+        }
+        groups = (self._checkout.disk.scan(Pattern(path, ""), inputs=False) for path in changed)
+        files = {item for group in groups for item in group.states().items()} - self._ledger.all_made()
+        return {name for name, _ in files if not paths.is_in_any(name, untouched)}
 
     def _only_tasks_wrote_since(self, task: Task, path: str) -> bool:
         """Whether others work there too, as in cargo's `target`, and each of its files is still a task's."""
         others = (it for name, it, _ in self._ledger.all_leftovers() if name != task.name)
         if not any(map(Pattern(path, "").touches, others)):
             return False
-        by_tasks = dict(self._group(task, path).states().items() & self._ledger.all_other_files())
+        by_tasks = dict(self._group(task, path).states().items() & self._ledger.all_made())
         made = self._ledger.other_files.get(task.name) or {}
         own = {name for name, state in made.items() if state != FOLDER and paths.is_within(name, path)}
         return bool(own) and own <= by_tasks.keys()

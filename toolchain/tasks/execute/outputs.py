@@ -37,8 +37,10 @@ class Outputs:
         self._plan = plan
         self._disk = checkout.disk
         self._ledger = checkout.ledger
-        self.ours = self._ledger.outputs.get(task.name) or {}
-        """What the ledger has. A file is ours only while it is still in that state."""
+        declared = patterns.select(task.outputs)
+        written = self._ledger.outputs.get(task.name) or {}
+        self.ours = {path: state for path, state in written.items() if declared.matches(path)}
+        """What the ledger has, and is still an output. A file is ours only while it is in that state."""
 
     def on_disk(self) -> States:
         """The files and links that match. Half-written ones that a killed run left are deleted."""
@@ -173,7 +175,7 @@ def check(task: Task, made: Products, plan: Plan, owners: Owners, findings: Find
     for glob in patterns.wanted(task.outputs):
         if not any(map(patterns.parse(glob).matches, made.files)):
             message = f"`{task.name}` passed, but did not write its output `{glob}`"
-            findings.error("task/missing-output", message, line)
+            findings.error("task/missing-output", message, line, _help_with_links(glob, plan))
     rivals: dict[str, str] = {}
     for path, state in made.files.items():
         if not state.is_file and not state.is_link:
@@ -183,6 +185,13 @@ def check(task: Task, made: Products, plan: Plan, owners: Owners, findings: Find
         rivals = {name: path for name in owners.of(path) if name != task.name} | rivals
     for name, path in rivals.items():
         report_conflict(plan, task, name, path, findings)
+
+
+def _help_with_links(glob: str, plan: Plan) -> str | None:
+    base = patterns.parse(glob).base
+    links = (path for path in (base, *paths.parents(base)) if path and os.path.islink(f"{plan.root}/{path}"))
+    link = next(links, None)
+    return link and f"`{plan.shown(link)}` is a link; declare the output by the path that it leads to"
 
 
 def delete(owned: States, disk: Disk) -> None:

@@ -40,9 +40,9 @@ class Retries:
         self._attempts = 0
         self._on_trial: dict[str, Attempt] = {}
         known = checkout.ledger.leftovers(task.name)
-        self.aside = {
-            path for path, it in known.items() if it.origin is Origin.STATE and self._may_move(path)
-        }
+        self.aside = self._untracked(
+            {path for path, it in known.items() if it.origin is Origin.STATE and self._may_move(path)}
+        )
         """What the next attempt must not find."""
         users = checkout.ledger.users_files.get(task.name) or {}
         self.users = {path for path, it in users.items() if checkout.disk.state(path) == it}
@@ -87,12 +87,17 @@ class Retries:
         among_outputs = set(filter(self._outputs.matches, footprint.read | footprint.looked_at))
         undeclared = set(attempt.observation.undeclared)
         state = self._state_among(footprint.read | footprint.compared, undeclared, footprint)
-        if not attempt.findings.failed:
+        if self._task.committed or not attempt.findings.failed:
             among_outputs -= footprint.folders
+        found = state if self._task.committed else state | among_outputs
+        found = self._untracked(found - self.aside - self.users)
         if self._task.committed:
             # A clean checkout has these, so a failure with them is true. Only a pass must be made again.
-            return self._untracked(state) | (set() if attempt.findings.failed else among_outputs)
-        return self._untracked(state | among_outputs)
+            # A generator that finds its output right already writes nothing, and that is no failure.
+            errors = {it.code for it in attempt.findings if it.severity == "error"}
+            if errors <= {"task/missing-output"}:
+                found |= among_outputs
+        return found
 
     def _state_among(self, used: set[str], undeclared: set[str], footprint: Footprint) -> set[str]:
         """The files and folders around what it used that look like the state of a build."""
@@ -133,7 +138,6 @@ class Retries:
         return ignored | {path for path in around if paths.is_in_any(path, built)}
 
     def _untracked(self, found: set[str]) -> set[str]:
-        found -= self.aside | self.users
         tracked = git.tracked(Path(self._plan.root)) if found else set()
         return found - tracked - {folder for name in tracked for folder in paths.parents(name)}
 

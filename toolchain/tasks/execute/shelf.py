@@ -7,6 +7,7 @@ it, or the caller says that it exists elsewhere. A killed run leaves its shelf f
 import filecmp
 import os
 import shutil
+import stat
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -16,6 +17,7 @@ from toolchain.base.diagnostics import Findings, Place, counted, listed
 from toolchain.tasks import known_tools
 from toolchain.tasks.graph.task import Plan
 from toolchain.tasks.state.checkout import Checkout
+from toolchain.tasks.state.disk import Disk
 from toolchain.tasks.state.placing import make_writable
 
 SHELVES = f"{locations.STATE}/{locations.SHELVES}"
@@ -35,10 +37,16 @@ class Shelf:
 
     def move_in(self, name: str) -> None:
         """Take a file or a folder out of the working tree."""
-        _move(self._disk.path(name), self.path(name))
+        _make_private(self._folder)
+        if os.path.ismount(self._disk.path(name)):
+            for entry in self._disk.names(name):
+                self.move_in(f"{name}/{entry}")
+        else:
+            _move(self._disk.path(name), self.path(name))
 
     def copy_in(self, name: str) -> None:
         """Keep a copy of a file or a link, in case the task replaces it."""
+        _make_private(self._folder)
         os.makedirs(paths.parent(self.path(name)), exist_ok=True)
         with suppress(FileNotFoundError):
             shutil.copy2(self._disk.path(name), self.path(name), follow_symlinks=False)
@@ -46,7 +54,9 @@ class Shelf:
     def drop(self, names: Iterable[str]) -> None:
         for name in names:
             with suppress(FileNotFoundError):
+                make_writable(paths.parent(self.path(name)))
                 os.unlink(self.path(name))
+                self._prune(name)
 
     def path(self, name: str) -> str:
         """Where a file of this name is kept. A checkout that is moved takes its own files along."""
@@ -59,14 +69,33 @@ class Shelf:
         """Put every file back, or displace it if its place is taken or the task `removed` it."""
         if not os.path.isdir(self._folder):
             return
-        homeless = {name: self.path(name) for name in removed if os.path.lexists(self.path(name))}
+        unwanted = {name: self.path(name) for name in removed if os.path.lexists(self.path(name))}
+        self._displace(unwanted, plan, findings)
+        homeless: dict[str, str] = {}
         for part, home in ((_NEAR, self._checkout.repository), (_FAR, "/")):
             if os.path.isdir(f"{self._folder}/{part}"):
                 self._return_all(f"{self._folder}/{part}", home, homeless)
-        made = self._checkout.ledger.all_other_files()
-        users = {name: file for name, file in homeless.items() if (name, self._disk.state(file)) not in made}
-        displace(users, plan, findings)
+        self._displace(homeless, plan, findings)
         shutil.rmtree(self._folder)
+
+    def _displace(self, files: dict[str, str], plan: Plan, findings: Findings) -> None:
+        """What the ledger proves to be some task's work is dropped, as when two tasks share a folder."""
+        made = self._checkout.ledger.all_made() if files else set()
+        known = {name for name, _ in made}
+        disk = Disk(self._folder)
+        ours = {name for name in known & files.keys() if (name, disk.state(files[name])) in made}
+        displace({name: file for name, file in files.items() if name not in ours}, plan, findings)
+        self.drop(ours)
+        for name in files:
+            self._prune(name)
+
+    def _prune(self, name: str) -> None:
+        """Remove the folders that held only this file, or they would be put back."""
+        with suppress(OSError):
+            for folder in paths.parents(self.path(name)):
+                if folder == self._folder:
+                    break
+                os.rmdir(folder)
 
     def _return_all(self, folder: str, home: str, homeless: dict[str, str]) -> None:
         make_writable(folder)
@@ -75,11 +104,13 @@ class Shelf:
             place = paths.joined(home, entry.name)
             name = paths.relative(place, self._checkout.root)
             is_folder = entry.is_dir(follow_symlinks=False)
-            if name in homeless or (is_folder and entry.name == known_tools.BYTECODE):
+            if is_folder and entry.name == known_tools.BYTECODE:
+                continue
+            if not os.path.lexists(place) and _moved_back(kept, place):
                 continue
             if is_folder:
                 self._return_all(kept, place, homeless)
-            elif not (_same(kept, place) if os.path.lexists(place) else _moved_back(kept, place)):
+            elif not _same(kept, place):
                 homeless[name] = kept
 
 
@@ -91,6 +122,7 @@ def displace(files: dict[str, str], plan: Plan, findings: Findings) -> None:
     if not files:
         return
     locations.make_state_folder(plan.root)
+    _make_private(f"{plan.root}/{DISPLACED}")
     stem = f"{DISPLACED}/{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
     if len(files) > _MOST_LOOSE_FILES:
         for name, file in files.items():
@@ -117,6 +149,11 @@ def recover(plan: Plan, checkout: Checkout, findings: Findings) -> None:
 _HELP = "a task has taken its place, and Planish did not write it; delete it if you do not need it"
 
 
+def _make_private(folder: str) -> None:
+    """A file may owe its privacy to the folder that it is taken from."""
+    os.makedirs(folder, stat.S_IRWXU, exist_ok=True)
+
+
 def _same(one: str, other: str) -> bool:
     if os.path.islink(one) or os.path.islink(other):
         return os.path.islink(one) and os.path.islink(other) and os.readlink(one) == os.readlink(other)
@@ -124,14 +161,19 @@ def _same(one: str, other: str) -> bool:
 
 
 def _moved_back(kept: str, place: str) -> bool:
-    """False if a file now stands where one of its folders was."""
+    """False if a file now stands where one of its folders was, or if its folder is read-only."""
     try:
         _move(kept, place)
-    except (NotADirectoryError, FileExistsError):
+    except (NotADirectoryError, FileExistsError, PermissionError):
         return False
     return True
 
 
 def _move(source: str, target: str) -> None:
     os.makedirs(paths.parent(target), exist_ok=True)
+    mode = os.lstat(source).st_mode
+    # Only a folder that may be written to can be given another parent.
+    make_writable(source)
     shutil.move(source, target)
+    if stat.S_ISDIR(mode):
+        os.chmod(target, stat.S_IMODE(mode))

@@ -4,10 +4,12 @@ The ledger lives in `.planish/`, so it goes when the checkout is cleaned. Losing
 every file then counts as the user's.
 """
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from toolchain.base import locations
+from toolchain.base import locations, locks
 from toolchain.tasks.state.memo import Memo, Table
 from toolchain.tasks.state.states import State, States, parsed, spelled
 
@@ -62,15 +64,30 @@ class Ledger:
         """Each one with its task and its path."""
         return [(task, *item) for task, left in self.left.items() for item in left.leftovers.items()]
 
-    def all_other_files(self) -> set[tuple[str, State]]:
-        """Each path in any task's leftovers and scratch, with what that task left there."""
-        return {file for _, files in self.other_files.items() for file in files.items()}
+    def all_made(self) -> set[tuple[str, State]]:
+        """Each path that some task made, with the state in which it left it."""
+        tables = (self.outputs, self.other_files)
+        return {item for table in tables for _, states in table.items() for item in states.items()}
+
+    @contextmanager
+    def opened_at(self, task: str) -> Iterator[None]:
+        """Read a task's entries anew and save them after the block, for a run that waits, or is killed."""
+        self._memo.reload_row(task)
+        try:
+            yield
+        finally:
+            if any(task in rows for rows in self._memo.learned.values()):
+                with suppress(OSError), self._locked():
+                    self._memo.save_row(task)
 
     def save(self) -> None:
-        """Raises `OSError`."""
+        """Without the ledger, as in a read-only checkout, every file only counts as the user's."""
         if self._memo.has_news:
-            locations.make_state_folder(self._root)
-            self._memo.save()
+            with suppress(OSError), self._locked():
+                self._memo.save()
+
+    def _locked(self) -> AbstractContextManager[bool]:
+        return locks.held(locks.of_checkout(self._root, "tasks"))
 
 
 def _packed(left: Left) -> object:

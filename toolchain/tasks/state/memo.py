@@ -63,10 +63,23 @@ class Memo:
 
     def save(self) -> None:
         """Write what was learned. Raises `OSError`."""
-        if self._file and self.has_news:
+        self._write(self.learned)
+
+    def reload_row(self, name: str) -> None:
+        """Take in what another run has saved under this name, in every table."""
+        for table, rows in self._read().items():
+            if name in rows and name not in self.learned.get(table, ()):
+                self.tables.setdefault(table, {})[name] = rows[name]
+
+    def save_row(self, name: str) -> None:
+        """Write what was learned under this name, and nothing else. Raises `OSError`."""
+        self._write({table: {name: rows.pop(name)} for table, rows in self.learned.items() if name in rows})
+
+    def _write(self, news: Tables) -> None:
+        if self._file and any(news.values()):
             # Reading again loses little of the notes of a run beside this one.
             tables = self._read()
-            _merge(tables, self.learned)
+            _merge(tables, news)
             body = marshal.dumps(tables, _MARSHAL_VERSION)
             atomic.write(self._file, [_checksum(body), body])
 
