@@ -212,6 +212,12 @@ def test_a_listing_leaves_out_leftovers():
     assert verdict(*steps, listings={"d": ["a", "new.map", "theirs.map"]}, scope=scope) == ["list d holds a"]
 
 
+def test_a_cache_folder_counts_only_if_it_was_asked_for_by_name():
+    look = ("d/.pytest_cache", FOLDER, FOLDER, LOOKED)
+    assert verdict(look) == ["ask file d/.pytest_cache"]
+    assert verdict(look, listings={"d": [".pytest_cache"]}) == ["list d holds .pytest_cache"]
+
+
 def test_a_folder_that_it_made_has_no_listing():
     assert verdict(("d", None, FOLDER, WROTE), listings={"d": ["a"]}) == []
 

@@ -216,7 +216,7 @@ class _Judge:
         path, before, _ = access
         if before is None:
             self.judge_missing(access)
-        elif _is_under(path, self.own_folders):
+        elif _is_under(path, self.own_folders) or self.is_cache_met_in_a_listing(path):
             pass
         elif access.did(Use.READ) or not access.did(Use.WROTE):
             self.judge_present(path, before, read=access.did(Use.READ))
@@ -325,6 +325,11 @@ class _Judge:
         after = self.aftermath.stamps[access.path]
         has_grown = access.is_only_appended_to and (after is None or after.size > 0)
         return has_grown and not _is_under(access.path, self.own_folders)
+
+    def is_cache_met_in_a_listing(self, path: str) -> bool:
+        """Listings leave out the likes of `.pytest_cache`, so the look at each listed name must too."""
+        folder, _, name = path.rpartition("/")
+        return name in known_tools.CACHES and name != known_tools.GIT and folder in self.trace.listings
 
     def is_removed(self, path: str) -> bool:
         is_output = self.scope.hidden.outputs.matches(self.names.name(path))
