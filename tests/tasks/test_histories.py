@@ -9,12 +9,13 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from tests.driver import commit, git, save, snapshot
-from tests.tasks.driver import noxfile, run, shell, statuses
+from tests.tasks.driver import noxfile, run, shell, statuses, until
 
 pytestmark = pytest.mark.observer
 
@@ -57,6 +58,14 @@ LEFTOVERS = {"warm": "build/a", "compile": "lib.tsbuildinfo", "bundle": "app.map
 
 def plainly(name, folder="."):
     return subprocess.run(["sh", "-c", TASKS[name][0]], cwd=folder, capture_output=True).returncode == 0
+
+
+def others_work_here():
+    for process in set(filter(str.isdigit, os.listdir("/proc"))) - {str(os.getpid())}:
+        with suppress(OSError):
+            if os.readlink(f"/proc/{process}/cwd") == os.getcwd():
+                return True
+    return False
 
 
 class History:
@@ -104,7 +113,7 @@ class History:
         self.forget(lambda path: Path(path).is_relative_to(doomed))
         subprocess.run(["rm", "-rf", doomed], check=True)
         if doomed not in BUILT:
-            self.forget(LEFTOVERS.values().__contains__)
+            self.forget(lambda path: path in LEFTOVERS.values())
             self.unknown.update(snapshot())
 
     def switch_branch(self):
@@ -128,6 +137,8 @@ class History:
     def kill_a_run(self):
         with self.running() as process:
             process.send_signal(self.random.choice([9, 9, 2]))
+        # Its tasks end a moment after it, and may write until then.
+        until(lambda: not others_work_here())
         self.unknown.update(snapshot())
         # A committed file that was left half-written looks like an edit, and Planish would refuse to go on.
         if snapshot("gen") == {"api": b""}:
@@ -178,6 +189,7 @@ class History:
             path = self.random.choice(candidates)
             text = f"by hand {self.random.random()}\n".encode()
             self.forget(path.__eq__)
+            print(path, text)
             save(path, text)
             self.written[text] = path
             self.unknown.add(path)
