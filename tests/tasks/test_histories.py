@@ -131,7 +131,7 @@ class History:
     def edit_a_leftover(self):
         # Only a run that has seen a task write an undeclared file knows to keep a copy of it.
         if name := self.random.choice([None, *(name for name in self.names if name in LEFTOVERS)]):
-            self.run("--force", name)
+            self.run("--force", *sorted(self.writers_of(LEFTOVERS[name])))
             self.write_among([LEFTOVERS[name]])
 
     def kill_a_run(self):
