@@ -20,6 +20,16 @@ class Place(NamedTuple):
 NOWHERE = Place()
 
 
+class Fix(NamedTuple):
+    """A command that repairs a finding, such as `("planish", "build")`, when run where the finding was made.
+
+    It `destroys` if it replaces or deletes something that a person wrote, so that a program should ask first.
+    """
+
+    argv: tuple[str, ...]
+    destroys: bool
+
+
 class Diagnostic(NamedTuple):
     """One finding. Its `code` is permanent, and is explained in `cli/codes.toml`."""
 
@@ -32,6 +42,7 @@ class Diagnostic(NamedTuple):
     notes: tuple[str, ...] = ()
     diff: str | None = None
     severity: Literal["error", "warning"] = "error"
+    fixes: tuple[Fix, ...] = ()
 
     def to_json(self) -> dict[str, object]:
         fields = {
@@ -44,6 +55,7 @@ class Diagnostic(NamedTuple):
             "help": self.help,
             "notes": list(self.notes) or None,
             "diff": self.diff,
+            "fixes": [{"argv": list(fix.argv), "destroys": fix.destroys} for fix in self.fixes] or None,
         }
         return {key: value for key, value in fields.items() if value is not None}
 
@@ -73,11 +85,25 @@ class CannotRun(Exception):
 class Findings(list[Diagnostic]):
     """The diagnostics of one run, in the order in which they were met."""
 
-    def error(self, code: str, message: str, place: Place = NOWHERE, help: str | None = None) -> None:
-        self.append(Diagnostic(code, message, place, help))
+    def error(
+        self,
+        code: str,
+        message: str,
+        place: Place = NOWHERE,
+        help: str | None = None,
+        fixes: tuple[Fix, ...] = (),
+    ) -> None:
+        self.append(Diagnostic(code, message, place, help, fixes=fixes))
 
-    def warn(self, code: str, message: str, place: Place = NOWHERE, help: str | None = None) -> None:
-        self.append(Diagnostic(code, message, place, help, severity="warning"))
+    def warn(
+        self,
+        code: str,
+        message: str,
+        place: Place = NOWHERE,
+        help: str | None = None,
+        fixes: tuple[Fix, ...] = (),
+    ) -> None:
+        self.append(Diagnostic(code, message, place, help, severity="warning", fixes=fixes))
 
     @property
     def failed(self) -> bool:
@@ -96,9 +122,11 @@ class Findings(list[Diagnostic]):
             raise Refused(*self)
 
 
-def refusal(code: str, message: str, place: Place = NOWHERE, help: str | None = None) -> Refused:
+def refusal(
+    code: str, message: str, place: Place = NOWHERE, help: str | None = None, fixes: tuple[Fix, ...] = ()
+) -> Refused:
     """Make a `Refused` that carries one error."""
-    return Refused(Diagnostic(code, message, place, help))
+    return Refused(Diagnostic(code, message, place, help, fixes=fixes))
 
 
 def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
