@@ -329,3 +329,13 @@ def test_check_is_red_just_when_a_run_is_red_or_changes_a_tracked_file(seed):
         assert is_check_red == bool(run().status or git("status", "--porcelain", "-uno")), tasks
         save("a", dice.choice(["1\n", "2\n"]))
         commit()
+
+
+@observer
+def test_the_folders_of_an_earlier_run_are_not_in_the_copy():
+    build = shell("echo attempt; mkdir -p out; mkdir out/app out/empty && touch out/app/a", outputs=["out"])
+    noxfile(build + shell("ls out/empty && cat out/app/a", "after", requires=["t"]))
+    assert run().status == 0
+    save("out/notes", "mine")
+    done = run("--check")
+    assert (done.status, done.stderr.count("attempt")) == (0, 1)

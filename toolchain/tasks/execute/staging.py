@@ -19,6 +19,7 @@ from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern, Selection
 from toolchain.tasks.graph.task import Isolation, Plan, Task
 from toolchain.tasks.state.checkout import Checkout
+from toolchain.tasks.state.states import FOLDER
 
 
 class Fault(NamedTuple):
@@ -137,14 +138,20 @@ class Stage:
         return disk.files(listed)
 
     def _made_earlier(self) -> set[str]:
-        """The files of the working tree that the ledger proves to be the task's, but for committed ones."""
+        """What the ledger proves to be the task's in the working tree, but for committed outputs."""
         ledger = self._checkout.ledger
         name = self._task.name
         leftovers = ledger.other_files.get(name) or {}
         made = {path: state for path, state in leftovers.items() if path not in self._project.tracked}
         if not self._task.committed:
             made |= ledger.outputs.get(name) or {}
-        return {path for path, it in made.items() if it.content and self._checkout.disk.state(path) == it}
+        disk = self._checkout.disk
+        found = {path for path, state in made.items() if state != FOLDER and disk.state(path) == state}
+        # A folder goes too if that empties it. Inner ones sort last, and are decided first.
+        for folder in sorted((path for path, state in made.items() if state == FOLDER), reverse=True):
+            if all(f"{folder}/{name}" in found for name in disk.names(folder)):
+                found.add(folder)
+        return found
 
     def _require_inputs(self, view: View) -> None:
         """Refuse a pattern that matches no file once the earlier tasks have done their work."""
