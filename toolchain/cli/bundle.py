@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from toolchain.cli.command import PATH, Outcome, command
+from toolchain.cli.command import PATH, Outcome, command, directory_option
 from toolchain.cli.progress import progress_line
 
 if TYPE_CHECKING:
@@ -158,7 +158,10 @@ def verify(
 
 
 bundle = click.Group(
-    "bundle", [pack, identify, check, stage, keygen, sign, verify], help="Pack, check and sign bundles."
+    "bundle",
+    [pack, identify, check, stage, keygen, sign, verify],
+    params=[directory_option()],
+    help="Pack, check and sign bundles.",
 )
 
 

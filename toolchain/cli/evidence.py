@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +24,7 @@ def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, recei
     """Plant each control's fault in a copy, and require its task to fail."""
     from toolchain.base.diagnostics import counted
     from toolchain.base.parallel import cores
-    from toolchain.cli.render import printable, write
+    from toolchain.cli.lines import write
     from toolchain.cli.transcript import ending_on_signals
     from toolchain.tasks.evidence.controls import Trial, run_controls
     from toolchain.tasks.noxfile.loading import open_noxfile
@@ -31,7 +32,7 @@ def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, recei
     def report(trial: Trial) -> None:
         if click.get_current_context().params["format"] in ("text", "github"):
             word = "caught" if trial.caught else "MISSED"
-            write(printable(f"{word}    {trial.control.name}: {trial.log_path}"))
+            write(f"{word}    {trial.control.name}: {trial.log_path}", sys.stdout)
 
     opened = open_noxfile()
     recorder = reporting(receipt).recorder(opened)

@@ -6,6 +6,7 @@ import click
 
 from toolchain.base.diagnostics import Findings, counted
 from toolchain.cli.command import PATH, Outcome, command
+from toolchain.cli.lines import Artifact
 
 
 @command(gates=True)
@@ -66,7 +67,7 @@ def lower(
     source = load_surface(surface)
     document = jsontext.read(data)
     messages = lower(source.surface, document.value, lowering, document.locate)
-    return Outcome({"messages": messages}, lambda: jsontext.dumps(messages))
+    return Outcome({"messages": messages}, lambda: Artifact(jsontext.dumps(messages)))
 
 
 @command()

@@ -1,12 +1,14 @@
 """The commands, as click sees them. Only the module of the chosen one is loaded."""
 
+import sys
 from importlib import import_module
 
 import click
 
 from toolchain.base.diagnostics import Diagnostic, Findings, suggest
+from toolchain.cli.command import directory_option
+from toolchain.cli.lines import write
 from toolchain.cli.outcome import INTERRUPTED, MISUSED, PASSED, unwritten
-from toolchain.cli.render import inert, render
 
 # By command: the module that defines it.
 COMMANDS = {
@@ -52,7 +54,9 @@ class Commands(click.Group):
         return super().resolve_command(ctx, args)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands, params=[directory_option()], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="planish", message="planish %(version)s")
 def planish() -> None:
     """Build and verify plugin surfaces and bundles."""
@@ -84,7 +88,7 @@ def _asked_format(arguments: list[str]) -> str | None:
     command, words = _named_command(arguments)
     # Flags are left out, and so ignored, because a flag with a value would stop the parser again.
     with_values = [
-        option
+        click.Option(option.opts)
         for option in command.params
         if isinstance(option, click.Option) and not option.is_flag and option.name != "format"
     ]
@@ -103,6 +107,9 @@ def _named_command(arguments: list[str]) -> tuple[click.Command, list[str]]:
     command: click.Command = planish
     words = list(arguments)
     while words and isinstance(command, click.Group):
+        if words[0].startswith("-C"):
+            del words[: 2 if words[0] == "-C" else 1]
+            continue
         inner = command.get_command(click.Context(command), words[0])
         if inner is None:
             break
@@ -113,8 +120,14 @@ def _named_command(arguments: list[str]) -> tuple[click.Command, list[str]]:
 
 def _show_misuse(error: click.ClickException, format: str | None) -> None:
     if format == "json":
+        from toolchain.cli.render import render
+
         render(Findings([Diagnostic("usage/invalid", error.format_message())]), format, {})
     elif isinstance(error, click.exceptions.NoArgsIsHelpError):
         error.show()
     else:
-        click.UsageError(inert(error.format_message()), getattr(error, "ctx", None)).show()
+        if context := getattr(error, "ctx", None):
+            usage = context.get_usage().split("\n")
+            for line in (*usage, f"Try '{context.command_path} --help' for help.", ""):
+                write(line, sys.stderr)
+        write(f"Error: {error.format_message()}", sys.stderr)

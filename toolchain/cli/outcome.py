@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from toolchain.base.diagnostics import CannotRun, Findings, Place
-from toolchain.cli.render import Text, render
+from toolchain.cli.lines import Text, write, write_text
 
 # The exit statuses, which are public interface.
 PASSED = 0
@@ -27,11 +27,15 @@ class Outcome(NamedTuple):
 
 
 def run_command(
-    function: Callable[[Findings], Outcome], format: str, passed_on: tuple[type[Exception], ...] = ()
+    function: Callable[[Findings], Outcome],
+    format: str,
+    passed_on: tuple[type[Exception], ...] = (),
+    directory: str = "",
 ) -> int:
     """Call a command's function, print its result, and return the exit status.
 
     Every exception becomes a diagnostic, except those of the types in `passed_on`.
+    `directory` is where `-C` led.
     """
     findings = Findings()
     outcome = Outcome({})
@@ -60,7 +64,12 @@ def run_command(
         help = "please report it; PLANISH_TRACEBACK=1 shows where it happened"
         findings.error("system/bug", f"this is a bug in Planish: {type(error).__name__}: {error}", help=help)
     try:
-        render(findings, format, outcome.keys, outcome.text)
+        if findings or format != "text":
+            from toolchain.cli.render import render
+
+            render(findings, format, outcome.keys, outcome.text, directory)
+        else:
+            write_text(outcome.text)
         sys.stdout.flush()
     except (OSError, MemoryError) as error:
         return unwritten(error, status)
@@ -76,7 +85,7 @@ def unwritten(error: OSError | MemoryError, status: int) -> int:
         status = COULD_NOT_RUN
         cause = error.strerror if isinstance(error, OSError) else "out of memory"
         with suppress(OSError):
-            print(f"planish: could not write the result: {cause}", file=sys.stderr)
+            write(f"planish: could not write the result: {cause}", sys.stderr)
     # Python flushes again on exit, and must not meet the broken stream a second time.
     for stream in (sys.stdout, sys.stderr):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -10,7 +10,7 @@ from typing import TextIO
 
 from toolchain.base.diagnostics import clipped
 from toolchain.base.files import MIB
-from toolchain.cli.render import encodable, printable
+from toolchain.cli.lines import shown
 
 FIRST_LINE_SECONDS = 0.25
 REFRESH_SECONDS = 0.1
@@ -34,7 +34,7 @@ def progress_line(label: str) -> Iterator[Callable[[int, int], None] | None]:
         nonlocal due, width
         if (now := time.monotonic()) >= due:
             percent = 100 * done // max(total, 1)
-            line = f"{label}: {done // MIB:,} of {total // MIB:,} MiB ({percent}%)"
+            line = shown(f"{label}: {done // MIB:,} of {total // MIB:,} MiB ({percent}%)", sys.stderr)
             due = now + REFRESH_SECONDS
             width = max(width, len(line))
             print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
@@ -104,7 +104,7 @@ class Board:
         label = "running   "
         age = f" ({seconds // 60}m {seconds % 60:02}s)" if seconds >= 60 else f" ({seconds}s)"
         room = max(width - 1 - len(label) - len(age), 4)
-        return label + clipped(encodable(printable(name), self._terminal), room) + age
+        return label + clipped(shown(name, self._terminal), room) + age
 
     def _send(self, text: str) -> None:
         with suppress(OSError):

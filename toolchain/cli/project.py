@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from toolchain.base.diagnostics import Findings, Refused, counted
-from toolchain.cli.command import PATH, Outcome, command
+from toolchain.cli.command import PATH, Outcome, command, directory
 
 if TYPE_CHECKING:
     from toolchain.project.build import Built
@@ -36,7 +36,7 @@ def init(findings: Findings, folder: Path, no_mps: bool) -> Outcome:
     from toolchain.project.init import init
 
     written = [path.as_posix() for path in init(folder, findings, mps=not no_mps)]
-    lines = [*(f"wrote {path}" for path in written), f"Next: run `planish check` in {folder}"]
+    lines = [*(f"wrote {path}" for path in written), f"Next: run `planish check` in {directory() / folder}"]
     return Outcome({"written": written}, lines)
 
 

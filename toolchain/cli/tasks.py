@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from toolchain.cli.command import PATH, Outcome, command
+from toolchain.cli.command import PATH, Outcome, command, directory_option
 from toolchain.tasks.graph.options import OPTIONS
 
 if TYPE_CHECKING:
@@ -171,7 +171,7 @@ def prune(findings: Findings, max_size: float | None, max_age: float | None) -> 
     return Outcome(pruned._asdict(), f"{text}; kept {pruned.kept:,} in {pruned.size / 2**20:,.1f} MiB")
 
 
-cache = click.Group("cache", [prune], help="Look after the task cache.")
+cache = click.Group("cache", [prune], params=[directory_option()], help="Look after the task cache.")
 
 
 def reporting(receipt: Path | None) -> Reporting:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 from toolchain.base.parallel import cores
-from toolchain.cli.render import encodable, printable, styled
+from toolchain.cli.lines import shown
 from toolchain.tasks.execute.outcome import MOST_LOG_BYTES, Outcome, Status, Stream, Watcher
 from toolchain.tasks.execute.run import Options
 from toolchain.tasks.graph.task import Isolation, Plan
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from toolchain.cli.progress import Board
 
 SHOWN_REASONS = 5
+_LABEL_WIDTH = 9
 _COLORS = {
     Status.RAN: "green",
     Status.CACHED: "cyan",
@@ -40,7 +41,6 @@ class Transcript(Watcher):
         self._lines = lines
         self._streams = dict.fromkeys(Stream, lines)
         self._words = {status: str(status) for status in _COLORS} | {Status.WOULD_RUN: "would run"}
-        self._labels = {status: self._label(word, _COLORS[status]) for status, word in self._words.items()}
         self._statuses: dict[str, Status] = {}
         self._unfinished = dict.fromkeys(names)
         self._unshown: dict[str, bytearray] = {}
@@ -55,7 +55,7 @@ class Transcript(Watcher):
     def started(self, name: str) -> None:
         with self._drawing():
             if name == self._streaming:
-                self._say(self._label("running"), f"{name}, again")
+                self._say("running", f"{name}, again")
             self._unshown[name] = bytearray()
             if self._board is None and not self.verbatim and self._lines.isatty():
                 from toolchain.cli.progress import Board
@@ -80,8 +80,9 @@ class Transcript(Watcher):
             self._unshown.pop(name, None)
             if self._board:
                 self._board.remove(name)
+            status = outcome.status
             self._say(
-                self._labels[outcome.status], _described(outcome), flush=outcome.status != Status.CACHED
+                self._words[status], _described(outcome), _COLORS[status], flush=status != Status.CACHED
             )
             if name == self._streaming:
                 self._streaming = None
@@ -98,7 +99,7 @@ class Transcript(Watcher):
         if self._board:
             self._board.close()
         for name, unshown in self._unshown.items():
-            self._say(self._label("stopped", "yellow"), name)
+            self._say("stopped", name, "yellow")
             self._write(Stream.ERROR, bytes(unshown))
         self._end_line()
 
@@ -120,7 +121,7 @@ class Transcript(Watcher):
             if self._board:
                 self._board.remove(name)
             if self._has_several:
-                self._say(self._label("running"), name)
+                self._say("running", name)
             self._write(Stream.OUT, bytes(self._unshown[name]))
             self._unshown[name].clear()
         return self._streaming == name
@@ -143,13 +144,12 @@ class Transcript(Watcher):
                 self._board.erase()
             yield
 
-    def _label(self, word: str, color: str | None = None) -> str:
-        return styled(f"{word:9}", color, self._lines)
-
-    def _say(self, label: str, text: str, *, flush: bool = True) -> None:
+    def _say(self, label: str, text: str, color: str | None = None, *, flush: bool = True) -> None:
         self._end_line()
         try:
-            self._lines.write(f"{label} {encodable(printable(text), self._lines)}\n")
+            self._lines.write(
+                shown(f"{label:{_LABEL_WIDTH}} {text}", self._lines, color, _LABEL_WIDTH) + "\n"
+            )
             if flush:
                 self._lines.flush()
         except OSError as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from toolchain.base.diagnostics import CannotRun, Findings, Refused
+from toolchain.cli.command import directory
 from toolchain.cli.outcome import INTERRUPTED, PASSED, Outcome, run_command
 from toolchain.preview.gallery import write_gallery
 from toolchain.project import watch
@@ -38,9 +39,9 @@ def keep_building(build: Callable[[Findings], Outcome], preview: Path | None, fo
             project = find_project()
         before = watch.stamps(project)
         touched.clear()
-        status = run_command(once, format)
+        status = run_command(once, format, directory=directory())
         if status == PASSED and can_preview:
-            status = run_command(draw, "text")
+            status = run_command(draw, "text", directory=directory())
         if status == INTERRUPTED:
             raise KeyboardInterrupt
         watch.wait_for_change(project, before, set(touched))

@@ -1,0 +1,70 @@
+"""The one way by which a line of ours reaches a terminal or a log.
+
+Invariant: users' text stays text. It cannot move the cursor, break or reorder a line, or start a command
+of a CI runner. Callers pass plain text, and escape nothing. A task's own output does not come this way.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import TextIO
+
+# A line or lines for a person, or a function that makes a JSON document.
+Text = str | list[str] | Callable[[], bytes]
+
+_COLORS = {"bold": 1, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+# The joiners U+200C and U+200D are left out, because Persian words and emoji are spelt with them.
+_HIDDEN = "\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb"
+# GitHub, Azure Pipelines and TeamCity obey `##[`, `##vso[` and `##teamcity[` anywhere in a line.
+_COMMAND = r"(##[A-Za-z]*)\["
+
+
+class Artifact(bytes):
+    """A JSON document that a gate compares byte for byte, so that only a terminal gets it escaped."""
+
+
+def write(line: str, stream: TextIO, color: str | None = None, colored: int | None = None) -> None:
+    """Print one line. See `shown` for its colour."""
+    print(shown(line, stream, color, colored), file=stream, flush=True)
+
+
+def write_text(text: Text) -> None:
+    """Print a command's result on standard output."""
+    if callable(text):
+        write_json(text())
+    elif text:
+        lines = [text] if isinstance(text, str) else text
+        print("\n".join(shown(line, sys.stdout) for line in lines), flush=True)
+
+
+def write_json(document: bytes) -> None:
+    """Print JSON on standard output. It is escaped in JSON's own way, so its values stay the same."""
+    if not isinstance(document, Artifact) or sys.stdout.isatty():
+        text = re.sub(f"[{_HIDDEN}]", lambda match: f"\\u{ord(match[0]):04x}", document.decode())
+        document = re.sub(_COMMAND, r"\1\\u005b", text).encode()
+    sys.stdout.buffer.write(document)
+    sys.stdout.buffer.flush()
+
+
+def shown(line: str, stream: TextIO, color: str | None = None, colored: int | None = None) -> str:
+    """Spell a line for a stream. On a terminal, the first `colored` characters get the colour, or all do."""
+    line = inert(line)
+    if not line.isascii():
+        encoding = stream.encoding or "utf-8"
+        line = line.encode(encoding, "backslashreplace").decode(encoding)
+    if not color or not stream.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return line
+    end = colored or len(line)
+    return f"\x1b[{_COLORS[color]}m{line[:end]}\x1b[0m{line[end:]}"
+
+
+def inert(line: str) -> str:
+    """Escape whatever a terminal or a CI runner would act on."""
+    # Each test spares an ordinary line the compiling of a pattern.
+    if not line.isprintable():
+        line = re.sub(f"[\x00-\x1f{_HIDDEN}]", lambda match: match[0].encode("unicode_escape").decode(), line)
+    if "##" in line:
+        line = re.sub(_COMMAND, r"\1\\x5b", line)
+    # GitHub also obeys `::` at the start of a line.
+    return line.replace(":", r"\x3a", 1) if line.lstrip().startswith("::") else line
