@@ -57,7 +57,7 @@ def test_the_cases_of_a_removed_surface_stay():
     Path("models/solutions/planish.examples/models/planish.examples.welcome.mps").unlink()
     assert GOLDEN in report("build").json["removed"]
     run = report("check")
-    assert (run.status, run.codes, Path(DATA).exists()) == (0, ["golden/unused-case"], True)
+    assert (run.status, run.codes, Path(DATA).exists()) == (1, ["golden/unused-case"], True)
 
 
 def test_a_case_gives_the_same_golden_however_it_was_saved():

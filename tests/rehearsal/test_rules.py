@@ -96,7 +96,9 @@ def test_a_case_is_kept_once_and_never_overwritten():
     keep, case = 'render = "lamp"\nkeep = "dark"', Path("goldens/lamp/dark.data.json")
     assert rehearse(OPEN, f"{keep}\ndata.lamp.level = 1").codes == ["rehearsal/unexpected"]
     assert not case.exists()
-    assert rehearse(OPEN, keep).codes == ["rehearsal/case-kept"]
+    run = rehearse(OPEN, keep)
+    assert (run.status, run.codes, case.exists()) == (1, ["rehearsal/no-case"], False)
+    assert report(*run.diagnostics[0]["fixes"][0]["argv"][1:]).codes == ["rehearsal/case-kept"]
     assert json.loads(case.read_bytes()) == {"lamp": {"level": 0}}
     save(case, text := '{ "lamp": { "level": 0.0 } }')
     assert rehearse(OPEN, keep).codes == []

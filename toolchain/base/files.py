@@ -18,10 +18,14 @@ MIB = 1 << 20
 MAX_BYTES = 256 * MIB
 STDIN = Path("-")
 _DAY = 86_400
+_named: set[Path] = set()
 
 
 def read(path: Path, limit: int = MAX_BYTES) -> bytes:
-    """The bytes of a file, or of standard input for `-`."""
+    """The bytes of a file, or of standard input for `-`. A pipe or device must be within `naming`."""
+    if _is_special(path) and path not in _named:
+        message = f"`{shown(path)}` is a pipe, socket or device, not a file"
+        raise refusal("file/not-a-file", message, place(path))
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb", 0) as stream:
             # Small files, which are nearly all, must not cost a buffer as large as the limit.
@@ -38,6 +42,17 @@ def read(path: Path, limit: int = MAX_BYTES) -> bytes:
         message = f"`{shown(path)}` is larger than the limit of {limit // MIB} MiB"
         raise refusal("file/too-large", message, place(path))
     return b"".join(chunks)
+
+
+@contextmanager
+def naming(paths: Collection[Path]) -> Iterator[None]:
+    """Let `read` wait for a pipe or a device at these paths, because the user named them."""
+    added = set(paths) - _named
+    _named.update(added)
+    try:
+        yield
+    finally:
+        _named.difference_update(added)
 
 
 def write(path: Path, content: bytes) -> bool:
@@ -155,6 +170,10 @@ def user_cache() -> Path:
 
 def shipped(name: str) -> Path:
     return Path(locations.shipped(name))
+
+
+def _is_special(path: Path) -> bool:
+    return path != STDIN and stat.S_IFMT(_mode(path)) not in (0, stat.S_IFREG, stat.S_IFDIR)
 
 
 def _mode(path: Path) -> int:

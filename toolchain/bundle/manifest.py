@@ -55,6 +55,9 @@ class Manifest:
 
 
 def view_path(surface_id: str) -> str:
+    """Where a bundle holds a view. An id that Windows takes for a device, such as `aux.x`, gets a `_`."""
+    if is_id(surface_id) and path_fault(surface_id):
+        surface_id = f"_{surface_id}"
     return f"surfaces/{surface_id}.surface.json"
 
 

@@ -1,13 +1,14 @@
 """What all commands share on the command line: `--format`, `-C`, and paths that may be `-`."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
 import click
 
+from toolchain.base import files
 from toolchain.cli.outcome import Outcome, run_command
 
 __all__ = ["PATH", "Outcome", "command", "directory", "directory_option"]
@@ -27,9 +28,10 @@ def command(
     def decorate(function: Callable[..., Outcome]) -> click.Command:
         def callback(format: str, **options: object) -> None:
             passed_on = (click.ClickException, click.Abort)
-            status = run_command(
-                lambda findings: function(findings, **options), format, passed_on, directory()
-            )
+            with files.naming(_paths_among(options.values())):
+                status = run_command(
+                    lambda findings: function(findings, **options), format, passed_on, directory()
+                )
             raise click.exceptions.Exit(status)
 
         made: click.Command = click.command(name or function.__name__, **settings)(function)
@@ -71,3 +73,9 @@ def _enter(ctx: click.Context, _: click.Parameter, folders: tuple[str, ...]) -> 
         except OSError as error:
             raise click.BadParameter(f"cannot enter `{folder}`: {str(error.strerror).lower()}") from error
         ctx.meta["directory"] = os.path.join(ctx.meta.get("directory", ""), folder)
+
+
+def _paths_among(values: Iterable[object]) -> list[Path]:
+    """Every argument that could be a path. Some, such as those of `diff`, arrive as text."""
+    flat = (item for value in values for item in (value if isinstance(value, tuple) else [value]))
+    return [Path(item) for item in flat if isinstance(item, str | Path)]

@@ -10,7 +10,8 @@ from toolchain.cli.command import PATH, Outcome, command
 
 @command(gates=True)
 @click.argument("paths", metavar="[FILE]...", nargs=-1, type=PATH)
-def rehearse(findings: Findings, paths: tuple[Path, ...]) -> Outcome:
+@click.option("--keep-new", is_flag=True, help="Write each case that a `keep` names and that is absent.")
+def rehearse(findings: Findings, paths: tuple[Path, ...], keep_new: bool) -> Outcome:
     """Run a bundle's real component through scenarios."""
     from importlib.util import find_spec
 
@@ -20,7 +21,7 @@ def rehearse(findings: Findings, paths: tuple[Path, ...]) -> Outcome:
         raise CannotRun(Diagnostic("rehearsal/no-wasmtime", message, help=help))
     from toolchain.rehearsal.stage import rehearse
 
-    done = rehearse(paths, findings)
+    done = rehearse(paths, findings, keep_new=keep_new)
     scenarios = [{"file": path.as_posix(), "ok": bool(steps)} for path, steps in done.steps.items()]
     lines = [
         f"ok      {path.as_posix()} ({counted(steps, 'step')})" if steps else f"failed  {path.as_posix()}"

@@ -6,6 +6,7 @@ A folder with no project file has no such rule, so every model in it is read.
 """
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,7 @@ from toolchain.mps.nodes import Model, Node, Reference
 from toolchain.mps.reader import HEADER, ROOT_SUFFIX, read_model
 
 GENERATED_FOLDERS = frozenset({"source_gen", "source_gen.caches", "classes_gen", "test_gen", "node_modules"})
+_MISNAMED = re.compile(r"[^.].*\.(?!mpsr?\Z)(?i:mpsr?(\.xml|\.txt)?|msp)")
 
 
 @dataclass
@@ -29,6 +31,8 @@ class Repository:
     """By model id."""
     owners: dict[str, Module] = field(default_factory=dict)
     """The module of each model that has one, by model id."""
+    misnamed: list[Path] = field(default_factory=list)
+    """Files such as `a.MPS`, which were not read as the models that they seem to be."""
     complete: bool = True
     """False if some file could not be read. The target of a dangling reference may be in that file."""
 
@@ -63,6 +67,7 @@ def load(path: Path, findings: Findings) -> Repository:
 def _discover(path: Path, repository: Repository, findings: Findings) -> dict[Path, Module | None]:
     """Find the file that stands for each model, with its module. The modules join `repository`."""
     present = list(files.walk(path, GENERATED_FOLDERS))
+    repository.misnamed = [file for file in present if _MISNAMED.fullmatch(file.name)]
     is_project = files.exists(path / modules.PROJECT_FILE)
     descriptors: list[Path] = []
     if is_project:

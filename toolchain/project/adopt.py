@@ -18,6 +18,7 @@ from toolchain.project.generate import generate
 from toolchain.project.settings import Project
 from toolchain.project.sources import Sources
 from toolchain.project.workspace import Workspace
+from toolchain.surface.bindings import lost_bindings
 from toolchain.surface.reader import Source, load_surface
 from toolchain.surface.writer import surface_bytes
 
@@ -57,6 +58,7 @@ def adopt(
         elif surface_bytes(existing[id].surface) != surface_bytes(source.surface):
             if not force:
                 _require_unmoved(project, existing[id], source.files[0], last_written, findings)
+            findings.extend(lost_bindings(existing[id].surface, source))
             models[id] = workspace.edit_surface(source.surface).name
     findings.refuse_if_failed()
 

@@ -1,15 +1,55 @@
 """Find a project's bundles, and check their calls against WIT."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings, suggest
-from toolchain.bundle.recipe import RECIPE, Recipe, read_recipe
+from toolchain.base.diagnostics import Findings, Refused, suggest
+from toolchain.bundle.recipe import RECIPE, Recipe, gather, read_recipe
 from toolchain.project.settings import Project
+from toolchain.project.skipped import report_skipped, resembles
 from toolchain.surface.calls import check_calls, report_unchecked
 from toolchain.surface.reader import Source
 from toolchain.wit.sources import load_world
+
+# Other tools fill these folders, with far too many files to look through.
+_FOREIGN_FOLDERS = ("node_modules", "target", "__pycache__")
+
+
+def bundle_files(project: Project) -> list[Path]:
+    """List the files under the bundles folder, at any depth."""
+    if not project.bundles:
+        return []
+    present = dict.fromkeys(files.walk(project.bundles, _FOREIGN_FOLDERS))
+    # A bundle may itself have the name of a foreign folder.
+    for recipe in recipe_paths(project):
+        if not set(recipe.parts).isdisjoint(_FOREIGN_FOLDERS):
+            present |= dict.fromkeys(files.walk(recipe.parent, _FOREIGN_FOLDERS))
+    return list(present)
+
+
+def report_skipped_recipes(project: Project, recipes: Sequence[Recipe], findings: Findings) -> None:
+    """Report each recipe that is misnamed or lies within another bundle, unless a bundle holds it."""
+    folders = {recipe.path.parent for recipe in recipes}
+    elsewhere = (path for path in bundle_files(project) if path.parent not in folders)
+    skipped = [path for path in elsewhere if path.name == RECIPE or _is_misnamed_recipe(path)]
+    if not skipped:
+        return
+    known = {files.real(recipe.path) for recipe in recipes}
+    for recipe in recipes:
+        with suppress(Refused):
+            known.update(files.real(item.source) for item in gather(recipe))
+    for path in skipped:
+        if files.real(path) not in known:
+            help = f"name it `{RECIPE}`, in a folder that is within no other bundle"
+            report_skipped(path, "bundle's recipe", help, findings)
+
+
+def _is_misnamed_recipe(path: Path) -> bool:
+    # Web bundlers write files such as `bundle.json`.
+    is_for_the_web = path.suffix in (".json", ".html", ".xml")
+    return path.name.endswith(f".{RECIPE}") or (not is_for_the_web and resembles(path, RECIPE))
 
 
 def recipe_paths(project: Project) -> list[Path]:
@@ -57,6 +97,8 @@ def check_bundles(
         message = f"`bundles` names `{files.shown(project.bundles)}`, which is not a folder"
         unread.error("settings/invalid", message, project.locate(("bundles",)))
     recipes = read_recipes(recipe_paths(project), unread)
+    if every_id is not None and not unread.failed:
+        report_skipped_recipes(project, recipes, unread)
     findings.extend(unread)
     for recipe in recipes:
         check_recipe(recipe, sources, every_id, findings)

@@ -13,7 +13,8 @@ from toolchain.base import files
 from toolchain.base.diagnostics import Findings, Refused
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
-from toolchain.project.settings import DATA_SUFFIX, GOLDEN_SUFFIX, is_named
+from toolchain.project.settings import DATA_SUFFIX, GOLDEN_SUFFIX, SURFACE_SUFFIX, is_named
+from toolchain.project.skipped import resembles
 
 STARTER_CASE = "typical"
 
@@ -70,15 +71,15 @@ class Goldens:
         return Case(id, STARTER_CASE, data_path, golden_path, screen.messages(data)), jsontext.dumps(data)
 
     def report_unused(self, ids: Collection[str], findings: Findings) -> None:
-        """Warn of each JSON file that is no case of a surface in `ids`."""
+        """Report each JSON file that is no case of a surface in `ids`."""
         for path in self.strays:
             message = f"`{files.shown(path)}` is not a case, so nothing checks it"
-            findings.warn("golden/unused-case", message, files.place(path), f"name it `CASE{DATA_SUFFIX}`")
+            findings.error("golden/unused-case", message, files.place(path), f"name it `CASE{DATA_SUFFIX}`")
         for folder, paths in self.data.items():
             if folder.parent != self.folder or folder.name not in ids:
                 message = f"`{files.shown(folder)}` holds cases, but it is the folder of no surface"
                 help = f"move them to `{files.shown(self.folder)}/ID`, or delete them"
-                findings.warn("golden/unused-case", message, files.place(paths[0]), help)
+                findings.error("golden/unused-case", message, files.place(paths[0]), help)
 
     def _sort_files(self, top: Path) -> None:
         """Sort the files under one entry of the goldens folder into `data`, `present` and `strays`."""
@@ -87,5 +88,9 @@ class Goldens:
                 self.data.setdefault(path.parent, []).append(path)
             elif is_named(path, GOLDEN_SUFFIX):
                 self.present.append(path)
-            elif path is not top and is_named(Path(path.name.lower()), ".json"):
+            elif resembles(path, DATA_SUFFIX) or (path is not top and _is_other_json(path)):
                 self.strays.append(path)
+
+
+def _is_other_json(path: Path) -> bool:
+    return is_named(Path(path.name.lower()), ".json") and not is_named(path, SURFACE_SUFFIX)

@@ -9,10 +9,10 @@ import tempfile
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings
+from toolchain.base.diagnostics import Findings, refusal
 from toolchain.project.adopt import adopt
 from toolchain.project.build import build
-from toolchain.project.settings import SETTINGS_FILES, find_project
+from toolchain.project.settings import SETTINGS_FILES, find_project, project_in
 
 STARTER = Path(__file__).with_name("starter")
 # A repository often has these already, and the project works with the owner's version.
@@ -24,6 +24,11 @@ def init(folder: Path, findings: Findings, *, mps: bool = True) -> list[Path]:
     starter = _project_files(files.real(folder).name, mps)
     contents = {folder / path: content for path, content in starter.items()}
     settings = folder / SETTINGS_FILES[0]
+    if not os.path.lexists(settings) and (project := project_in(folder)):
+        message = (
+            f"`{files.shown(project.settings_file)}` already has Planish's settings, so nothing was written"
+        )
+        raise refusal("init/exists", message, project.locate(()), "choose a new or empty folder")
     for path in list(contents):
         # The path itself if something is there, or else the nearest thing above it that exists.
         blocker = next(place for place in (path, *path.parents) if os.path.lexists(place))

@@ -11,7 +11,7 @@ from toolchain.bundle.integrity import Progress
 from toolchain.bundle.manifest import WASM_DRIVER
 from toolchain.bundle.pack import Release, draft
 from toolchain.bundle.recipe import RECIPE, Recipe
-from toolchain.project.bundles import check_recipe, read_recipes, recipe_paths
+from toolchain.project.bundles import check_recipe, read_recipes, recipe_paths, report_skipped_recipes
 from toolchain.project.check import judge
 from toolchain.project.generate import generate
 from toolchain.project.settings import Project, find_project, nearest_project
@@ -26,6 +26,9 @@ def pack(
     paths = _all_recipes(project) if project and not folders else [_recipe_in(folder) for folder in folders]
     recipes = read_recipes(list(dict.fromkeys(paths)), findings)
     findings.refuse_if_failed()
+    if project and not folders:
+        report_skipped_recipes(project, recipes, findings)
+        findings.refuse_if_failed()
     surfaces = _gated_surfaces(recipes, project, findings)
     out = out or (project.root if project else Path()) / "dist"
     with ExitStack() as stack:

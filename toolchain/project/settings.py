@@ -78,11 +78,11 @@ def nearest_project(start: Path = Path()) -> Project | None:
 def project_in(root: Path) -> Project | None:
     """The project whose settings are in this very folder, if there is one."""
     own, shared = (root / name for name in SETTINGS_FILES)
-    if own.is_file():
+    if os.path.lexists(own):
         document = tomltext.Document(own)
         return _project(own, document.value, document.locate)
     # Another project's broken pyproject.toml is not ours to report.
-    if shared.is_file() and b"planish" in files.read(shared):
+    if shared.exists() and not shared.is_dir() and b"planish" in files.read(shared):
         document = tomltext.Document(shared)
         tools = document.value.get("tool")
         if isinstance(tools, dict) and "planish" in tools:

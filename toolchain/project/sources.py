@@ -1,13 +1,19 @@
 """Where a project's surfaces come from: models of the surface language, an exporter, or JSON files."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import NOWHERE, Findings, suggest
+from toolchain.base.diagnostics import NOWHERE, Diagnostic, Findings, Refused, suggest
+from toolchain.formats import jsontext
 from toolchain.language.compiler import compile_surfaces, surface_ids
+from toolchain.language.definition import language
 from toolchain.mps import repository
-from toolchain.project.settings import SURFACE_SUFFIX, Project
+from toolchain.project.settings import GOLDEN_SUFFIX, SURFACE_SUFFIX, Project, is_named
+from toolchain.project.skipped import report_skipped, resembles
+from toolchain.surface.bindings import implied_inputs
 from toolchain.surface.reader import Source, load_surface
 
 
@@ -22,10 +28,15 @@ class Sources:
         self.models = models or repository.Repository()
         self._ready: dict[str, Source] | None = None
         """All the surfaces, unless they are compiled from models."""
+        self._strays: list[Diagnostic] = []
+        """The warnings about models that were not read. `check_named` decides how grave each is."""
         if project.models is None:
             self._ready = _from_json(project, findings)
         elif models is None and project.models.exists():
-            self.models = repository.load(project.models, findings)
+            loading = Findings()
+            self.models = repository.load(project.models, loading)
+            self._strays = [found for found in loading if found.code == "mps/stray-model"]
+            findings.extend(found for found in loading if found not in self._strays)
         if project.exporter:
             from toolchain.language.exporter import export_surfaces
 
@@ -45,7 +56,10 @@ class Sources:
         return {id: source for id, source in self._ready.items() if wanted(id)}
 
     def check_named(self, asked: Sequence[str], findings: Findings) -> None:
-        """Report a project with no surface, and each unknown id in `asked` or in `surface-files`."""
+        """Report a project with no surface, and each unknown id in `asked` or in `surface-files`.
+
+        If nothing is asked for, that means everything, so each source that was passed over is reported too.
+        """
         # After a mistake, a surface may only look absent because its source could not be read.
         if findings.failed:
             return
@@ -56,9 +70,65 @@ class Sources:
                 place = project.locate(("surface-files", id)) if id in project.surface_files else NOWHERE
                 message = f"there is no surface `{id}`"
                 findings.error("project/unknown-surface", message, place, suggest(id, ids))
+        for id, source in (self._ready or {}).items():
+            if source.implied and (not asked or id in asked):
+                findings.extend(_implied_inputs(project, source))
+        if not asked:
+            self._report_skipped(findings)
         if not ids:
             message, help = _why_none(project)
             findings.error("project/no-surfaces", message, files.place(project.settings_file), help)
+
+    def _report_skipped(self, findings: Findings) -> None:
+        """Report the files that may hold a surface, and were not read."""
+        project = self.project
+        for stray in self._strays:
+            is_grave = self._may_hold_surface(Path(stray.place.file or ""))
+            findings.append(stray._replace(severity="error") if is_grave else stray)
+        for path in self.models.misnamed:
+            report_skipped(path, "model", "write its suffix in lower case, with nothing after it", findings)
+        for path in files.walk(project.surfaces, {"node_modules"}):
+            if is_named(path, SURFACE_SUFFIX) or path in project.surface_files.values():
+                continue
+            if resembles(path, SURFACE_SUFFIX) or (not project.models and _holds_surface(path)):
+                report_skipped(path, "surface", f"name it `ID{SURFACE_SUFFIX}`", findings)
+
+    def _may_hold_surface(self, model: Path) -> bool:
+        """Whether a model uses the surface language or, with an exporter, any language of the project."""
+        languages = [language().module.id]
+        if self.project.exporter:
+            languages += [module.id for module in self.models.modules if module.kind == "language"]
+        content = _content(model)
+        # The text of a binary, empty or unreadable model says nothing about its languages.
+        return b"<model" not in content or any(id.encode() in content for id in languages)
+
+
+def _implied_inputs(project: Project, source: Source) -> list[Diagnostic]:
+    """Report the inputs that a JSON source only implies.
+
+    `build` writes `"input": true` on every input, so in a built surface these are new or have lost their
+    field. Only a surface that is still waiting for its first golden is known to be new.
+    """
+    goldens = project.goldens
+    is_new = goldens and not any((goldens / source.surface.id).glob(f"*{GOLDEN_SUFFIX}"))
+    return [] if is_new else list(implied_inputs(source))
+
+
+def _holds_surface(path: Path) -> bool:
+    """Whether a JSON file has the keys that every surface has."""
+    content = _content(path) if is_named(path, ".json") else b""
+    if b'"sections"' not in content:
+        return False
+    with suppress(Refused):
+        value = jsontext.Document(content).value
+        return isinstance(value, dict) and value.keys() >= {"version", "id", "title", "sections"}
+    return False
+
+
+def _content(path: Path) -> bytes:
+    with suppress(Refused):
+        return files.read(path)
+    return b""
 
 
 def _from_json(project: Project, findings: Findings) -> dict[str, Source]:

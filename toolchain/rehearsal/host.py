@@ -30,7 +30,7 @@ from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.imports import RENDER, Canned, Effects, Imports, WrongAnswer
-from toolchain.rehearsal.sandbox import Limits, Sandbox, Trap, cause_of
+from toolchain.rehearsal.sandbox import Limits, Sandbox, Trap, Unsupported, cause_of
 from toolchain.rehearsal.values import from_guest, is_plain, to_guest
 from toolchain.surface.calls import check_calls, find_export
 from toolchain.surface.model import Surface
@@ -207,7 +207,7 @@ class Host:
         try:
             with open_bundle(location) as packed:
                 candidate = self._load(packed)
-        except WrongAnswer:
+        except (WrongAnswer, Unsupported):
             raise
         except Refused as refused:
             return Reply("refused", refused.diagnostics)
@@ -279,6 +279,8 @@ class Host:
         try:
             returned = guest.sandbox.call(export, lowered)
             reply = Reply(value=from_guest(result, returned) if result else None)
+        except Unsupported:
+            raise
         except Refused as refused:
             reply = Reply("trap" if isinstance(refused, Trap) else "bad-data", refused.diagnostics)
         if effects.denied:

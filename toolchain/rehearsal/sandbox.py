@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import wasmtime
+from wasmtime import _ffi
 from wasmtime import component as wasm
 
 from toolchain.base import files
@@ -39,6 +40,10 @@ class Limits:
 
 class Trap(Refused):
     """The guest was stopped."""
+
+
+class Unsupported(Refused):
+    """The guest needs what this host lacks. That is no outcome, so no scenario can expect it."""
 
 
 class Stop(wasmtime.WasmtimeError):
@@ -81,6 +86,7 @@ class Sandbox:
             index = instance.get_export_index(store, name, index)
         function = instance.get_func(store, index) if index else None
         assert function, export
+        _refuse_async(function.type(store), f"the export `{export}`")
         with self._bounded(store, f"`{export}` trapped"):
             return function(store, *arguments)
 
@@ -151,6 +157,7 @@ def _link(engine: wasmtime.Engine, component: wasm.Component, provide: Provide) 
             if scope:
                 scope.add_resource(name, wasm.ResourceType.host(len(resources)), lambda *_: None)
         elif isinstance(item, wasm.FuncType) and scope:
+            _refuse_async(item, f"the import `{owner}{name}`")
             answer = provide(owner + name, item) or _fallback(owner + name)
             scope.add_func(name, lambda _, *arguments: answer(*arguments))
 
@@ -158,6 +165,15 @@ def _link(engine: wasmtime.Engine, component: wasm.Component, provide: Provide) 
         for name, extern in component.type.imports(engine).items():
             define(root, "", name, extern.ty)
     return linker
+
+
+def _refuse_async(type: wasm.FuncType, what: str) -> None:
+    """Raise `Unsupported` for an async function, which wasmtime's Python package cannot call or define."""
+    # Only the C binding tells whether a function is async.
+    if _ffi.wasmtime_component_func_type_async(type.ptr()):
+        message = f"{what} is async, and `rehearse` does not support async functions"
+        help = "rehearse the other functions, or declare this one without `async`"
+        raise Unsupported(Diagnostic("rehearsal/unsupported", message, help=help))
 
 
 def _fallback(name: str) -> Answer:

@@ -10,17 +10,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
+from toolchain.base.diagnostics import Diagnostic, Findings, Fix, Refused, clipped, refusal, suggest
 from toolchain.bundle.manifest import MANIFEST
 from toolchain.bundle.recipe import RECIPE
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Pointer
-from toolchain.project.bundles import recipe_paths
+from toolchain.project.bundles import bundle_files
 from toolchain.project.pack import pack
 from toolchain.project.settings import DATA_SUFFIX, Project, find_project, is_named, nearest_project
+from toolchain.project.skipped import report_skipped, resembles
 from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.host import Host, Reply, View
 from toolchain.rehearsal.imports import Effects
+from toolchain.rehearsal.sandbox import Unsupported
 from toolchain.rehearsal.scenario import Scenario, Step, read_scenario
 from toolchain.wit.values import MAX_SAFE_INTEGER, read_value
 
@@ -35,11 +37,14 @@ class Rehearsed:
     compiled: int
 
 
-def rehearse(paths: Sequence[Path], findings: Findings) -> Rehearsed:
-    """Play these scenarios or, with no paths, every one beside a `bundle.toml` of the project."""
-    steps: dict[Path, int | None] = dict.fromkeys(paths or _scenario_paths(find_project()))
+def rehearse(paths: Sequence[Path], findings: Findings, *, keep_new: bool = False) -> Rehearsed:
+    """Play these scenarios or, with no paths, every one under the project's bundles folder.
+
+    With `keep_new`, a case that `keep` names is written if it is absent.
+    """
+    steps: dict[Path, int | None] = dict.fromkeys(paths or _scenario_paths(find_project(), findings))
     with tempfile.TemporaryDirectory(prefix="planish-") as scratch:
-        stage = _Stage(Path(scratch), findings)
+        stage = _Stage(Path(scratch), findings, keep_new)
         for path in steps:
             with findings.collecting():
                 scenario = read_scenario(path)
@@ -48,19 +53,24 @@ def rehearse(paths: Sequence[Path], findings: Findings) -> Rehearsed:
     return Rehearsed(steps, stage.compiler.compiled)
 
 
-def _scenario_paths(project: Project) -> list[Path]:
-    folders = {recipe.parent for recipe in recipe_paths(project)}
-    folders.update(filter(Path.is_dir, project.bundles.glob("[!.]*")) if project.bundles else ())
-    if paths := sorted(path for folder in folders for path in folder.iterdir() if is_named(path, SUFFIX)):
+def _scenario_paths(project: Project, findings: Findings) -> list[Path]:
+    """Find the project's scenarios, and report each file that is nearly named like one."""
+    present = bundle_files(project)
+    for path in present:
+        if resembles(path, SUFFIX):
+            report_skipped(path, "scenario", f"name it `CASE{SUFFIX}`", findings)
+    if paths := sorted(path for path in present if is_named(path, SUFFIX)):
         return paths
+    findings.refuse_if_failed()
     message = "the project has no scenario"
     help = f"write `bundles/NAME/CASE{SUFFIX}`, or name a file"
     raise refusal("project/no-scenarios", message, files.place(project.settings_file), help)
 
 
 class _Stage:
-    def __init__(self, scratch: Path, findings: Findings) -> None:
+    def __init__(self, scratch: Path, findings: Findings, keep_new: bool) -> None:
         self.compiler = Compiler()
+        self._keep_new = keep_new
         self._scratch = scratch
         self._findings = findings
         self._packed: dict[Path, Path] = {}
@@ -69,7 +79,11 @@ class _Stage:
         views: dict[str, View] = {}
         with closing(Host(self.compiler, scenario.limits, scenario.render, scenario.canned)) as host:
             for step in scenario.steps:
-                reply = self._perform(scenario, step, host, views)
+                try:
+                    reply = self._perform(scenario, step, host, views)
+                except Unsupported as refused:
+                    place = scenario.locate((*step.at, step.verb))
+                    raise Refused(*(fault._replace(place=place) for fault in refused.diagnostics)) from None
                 if surprises := list(_surprises(scenario, step, reply, host.take_effects())):
                     raise Refused(*host.unused_answers(), *surprises)
                 if "keep" in step.keys:
@@ -127,6 +141,14 @@ class _Stage:
             raise refusal("scenario/invalid", "the project sets `goldens = false`, so it keeps none", place)
         path = project.goldens / view.id / (step.keys["keep"] + DATA_SUFFIX)
         if not path.exists():
+            if not self._keep_new:
+                cases = sorted(
+                    case.name.removesuffix(DATA_SUFFIX) for case in path.parent.glob(f"*{DATA_SUFFIX}")
+                )
+                message = f"there is no case `{files.shown(path)}` to compare the view's data with"
+                helps = ("pass `--keep-new` to write it", suggest(step.keys["keep"], cases))
+                fix = Fix(("planish", "rehearse", "--keep-new", files.shown(scenario.path)), destroys=False)
+                raise refusal("rehearsal/no-case", message, place, "; ".join(filter(None, helps)), (fix,))
             files.create(path, jsontext.dumps(data))
             message = f"wrote the new case `{files.shown(path)}`, so nothing was compared with it"
             self._findings.warn("rehearsal/case-kept", message, place, "read it, and run `planish build`")

@@ -39,11 +39,20 @@ class Source:
     surface: Surface
     locate: Locate
     files: tuple[Path, ...] = ()
+    implied: tuple[tuple[str, int], ...] = ()
+    """The intent and the position of each parameter whose JSON does not say where its value comes from."""
 
 
 def load_surface(path: Path) -> Source:
     document = jsontext.read(path, MAX_BYTES)
-    return Source(read_surface(document.value, document.locate), document.locate, (path,))
+    surface = read_surface(document.value, document.locate)
+    implied = tuple(
+        (name, position)
+        for name in surface.intents
+        for position, raw in enumerate(document.value["intents"][name].get("context", ()))
+        if not raw.get("input") and raw.keys().isdisjoint(("value", "field", "default"))
+    )
+    return Source(surface, document.locate, (path,), implied)
 
 
 def read_surface(value: Json, locate: Locate = jsontext.by_pointer) -> Surface:

@@ -26,6 +26,7 @@ from toolchain.wit.types import FLOATS, PRIMITIVES
 
 _T = TypeVar("_T")
 _DEFINITIONS = ("type", "record", "variant", "enum", "flags", "resource")
+_ACCESSORS = {"get": "getter", "set": "setter"}
 _ATTRIBUTES = {"since": "version", "unstable": "feature", "deprecated": "version", "external-id": None}
 _MAX_LIST_LENGTH = 2**32 - 1
 _WORDS = {"name": "a name", "number": "a number", "text": "a string", "end": "the end of the file"}
@@ -163,6 +164,7 @@ class _Parser:
         if self.peek(1) == ":" and self.peek(3) != "/":
             label = self.name()
             self.expect(":")
+            self.refuse_accessor(label)
             if self.peek() in ("func", "async"):
                 return Extern(gate, side, label, labelled=True, target=self.function(gate, label, "func"))
             if self.take("interface"):
@@ -227,6 +229,7 @@ class _Parser:
     def function(self, gate: Gate, name: Token, kind: str) -> Func:
         if kind != "constructor":
             self.take("async")
+            self.refuse_accessor(name)
             self.expect("func")
         params = self.listing("(", ")", self.field)
         receiver = [name._replace(text="self")] if kind == "method" else []
@@ -238,6 +241,15 @@ class _Parser:
             result = self.shape()
         self.expect(";")
         return Func(gate, name, kind, params, result)
+
+    def refuse_accessor(self, name: Token) -> None:
+        """Raise `Refused` at `get(` or `set(`. Anywhere else those two words are ordinary names."""
+        token = self.tokens[self.at]
+        if token.text in _ACCESSORS and self.peek(1) == "(":
+            message = (
+                f"`{name.text}` is a {_ACCESSORS[token.text]}, a WIT feature that Planish does not support"
+            )
+            raise token.refusal("wit/unsupported", message, "write it as a `func`")
 
     def shape(self, depth: int = 1) -> Shape:
         head = self.tokens[self.at]

@@ -17,7 +17,7 @@ def read_packages(path: Path) -> tuple[list[Package], list[Package]]:
     dependencies = []
     if _is_folder(path) and (path / "deps").is_dir():
         for entry in _entries(path / "deps"):
-            if entry.is_dir() or (entry.suffix in (".wit", ".wasm", ".wat") and entry.is_file()):
+            if entry.is_dir() or (entry.suffix in (".wit", ".wasm", ".wat") and _is_source(entry)):
                 dependencies += reader.packages(entry)
     return own, dependencies
 
@@ -31,7 +31,7 @@ class _Reader:
     def packages(self, path: Path) -> list[Package]:
         paths = [path]
         if _is_folder(path):
-            paths = [entry for entry in _entries(path) if entry.suffix == ".wit" and entry.is_file()]
+            paths = [entry for entry in _entries(path) if entry.suffix == ".wit" and _is_source(entry)]
         if not paths:
             message = f"the folder `{files.shown(path)}` has no `.wit` file"
             raise refusal("wit/package", message, files.place(path))
@@ -68,3 +68,8 @@ def _is_folder(path: Path) -> bool:
 def _entries(folder: Path) -> list[Path]:
     # Editors and macOS leave hidden files such as `._world.wit`, which hold no WIT.
     return sorted((entry for entry in folder.iterdir() if entry.name[0] != "."), key=lambda entry: entry.name)
+
+
+def _is_source(entry: Path) -> bool:
+    """Whether to read an entry. A pipe or a broken link is read, and so refused, unless it is hidden."""
+    return entry.is_file() or not (entry.is_dir() or entry.name.startswith("."))
