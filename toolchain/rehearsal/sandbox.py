@@ -13,12 +13,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import wasmtime
-from wasmtime import _ffi
 from wasmtime import component as wasm
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Diagnostic, Refused, clipped
-from toolchain.rehearsal.tagging import tagged_cases
+from toolchain.rehearsal.private_wasmtime import is_async, tagged_cases
 
 MOST_MEMORIES = 8
 MOST_TABLE_ELEMENTS = 1_000_000
@@ -169,8 +168,7 @@ def _link(engine: wasmtime.Engine, component: wasm.Component, provide: Provide) 
 
 def _refuse_async(type: wasm.FuncType, what: str) -> None:
     """Raise `Unsupported` for an async function, which wasmtime's Python package cannot call or define."""
-    # Only the C binding tells whether a function is async.
-    if _ffi.wasmtime_component_func_type_async(type.ptr()):
+    if is_async(type):
         message = f"{what} is async, and `rehearse` does not support async functions"
         help = "rehearse the other functions, or declare this one without `async`"
         raise Unsupported(Diagnostic("rehearsal/unsupported", message, help=help))

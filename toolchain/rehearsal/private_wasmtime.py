@@ -1,8 +1,13 @@
-"""The one use of wasmtime's private API. pyproject.toml holds wasmtime to the versions that it fits."""
+"""All that uses the private API of wasmtime's Python package.
+
+The one use of wasmtime's private API. pyproject.toml holds wasmtime to the versions that it fits.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from wasmtime import _ffi
+from wasmtime.component import FuncType
 from wasmtime.component._types import VariantLikeType
 
 
@@ -19,3 +24,8 @@ def tagged_cases() -> Iterator[None]:
         yield
     finally:
         VariantLikeType._tagged = original  # type: ignore[method-assign]
+
+
+def is_async(type: FuncType) -> bool:
+    """Whether a function is async, which only the C binding tells."""
+    return bool(_ffi.wasmtime_component_func_type_async(type.ptr()))
