@@ -15,15 +15,15 @@ from pathlib import Path
 
 from tests.driver import planish, snapshot
 
-LEDGER = ".planish/written.json"
+RECORDS = (".planish/written.json", ".planish/versions/")
 
 
 def sweep(how, folder, arguments):
-    before = snapshot(folder)
+    before = lasting(snapshot(folder))
     # The first run also loads the modules, once for all forks.
     enter_copy(folder, "whole")
     assert planish(*arguments).status == 0
-    after = snapshot()
+    after = lasting(snapshot())
     for step in itertools.count():
         enter_copy(folder, step)
         if not (child := os.fork()):
@@ -31,15 +31,14 @@ def sweep(how, folder, arguments):
             os._exit(planish(*arguments).status)
         if not (status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])):
             return
-        left = without_drafts(snapshot())
-        # `adopt` writes the ledger twice, so it has a third whole state.
-        assert json.loads(left.pop(LEDGER))
+        assert all(json.loads(content) for name, content in snapshot().items() if is_record(name))
+        left = lasting(snapshot())
         torn = [name for name, content in left.items() if content not in (before.get(name), after.get(name))]
-        again, final = planish(*arguments), without_drafts(snapshot())
+        again, final = planish(*arguments), lasting(snapshot())
         yield {
             "status": status,
             "torn": torn,
-            "lost": sorted(before.keys() & after.keys() - {*left, LEDGER}),
+            "lost": sorted(before.keys() & after.keys() - left.keys()),
             "again": again.status,
             "wrong": sorted(name for name in {*after, *final} if after.get(name) != final.get(name)),
         }
@@ -49,8 +48,15 @@ def enter_copy(folder, name):
     os.chdir(shutil.copytree(folder, folder.parent / f"{folder.name}-{name}" / folder.name))
 
 
-def without_drafts(files):
-    return {name: content for name, content in files.items() if ".planish-" not in name}
+def is_record(name):
+    return name.startswith(RECORDS) and ".planish-" not in name
+
+
+def lasting(files):
+    """Leave out drafts, and the records that a command writes in several whole steps."""
+    return {
+        name: content for name, content in files.items() if ".planish-" not in name and not is_record(name)
+    }
 
 
 def kill_at(step):

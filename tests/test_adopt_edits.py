@@ -90,8 +90,9 @@ def test_it_stops_if_the_model_moved_too(examples, record):
         shutil.rmtree(".planish")
     edit_model()
     edit(FILE, "Agents at work", "Agents")
-    before = snapshot()
-    assert (report("adopt", FILE).codes, snapshot()) == (["adopt/model-moved"], before)
+    before = snapshot("models"), snapshot("surfaces")
+    assert report("adopt", FILE).codes == ["adopt/model-moved"]
+    assert (snapshot("models"), snapshot("surfaces")) == before
     assert (planish("adopt", FILE, "--force").status, planish("check").status) == (0, 0)
 
 

@@ -170,16 +170,19 @@ def test_build_stops_at_content_that_exists_nowhere_else(path):
     Path("surfaces/welcome.surface.json").unlink()
     before = snapshot()
     (diagnostic,) = report("build").diagnostics
-    assert diagnostic["help"] == f"run `planish adopt {path}` to keep this content, or {FORCE} to discard it"
+    assert (
+        diagnostic["help"] == f"run `planish adopt {path}` to keep this content, or {FORCE} to set it aside"
+    )
     assert snapshot() == before
     assert (planish("build", "--force").status, planish("check").status) == (0, 0)
 
 
-@pytest.mark.parametrize("keep", [commit, lambda: git("add", FILE)], ids=["committed", "staged"])
-def test_build_overwrites_what_git_holds(keep):
+def test_build_overwrites_what_is_committed_but_not_what_is_only_staged():
     commit()
     edit_file()
-    keep()
+    git("add", FILE)
+    assert report("build").codes == ["build/hand-edited"]
+    commit()
     shutil.rmtree(".planish")
     assert report("build").json["written"] == [FILE]
 

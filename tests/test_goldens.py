@@ -47,10 +47,12 @@ def test_a_mistake_in_a_case_holds_back_its_golden_alone():
 
 
 @pytest.mark.parametrize("settings", ["", "models = false\n"])
-def test_a_hand_edited_golden_is_not_overwritten(settings):
+def test_a_hand_edited_golden_is_regenerated_and_kept(settings):
     edit("planish.toml", "bundles", settings + "bundles")
     edit(GOLDEN, "Open a project", "Mine")
-    assert (report("check").codes, report("build").codes) == (["gate/changed"], ["build/hand-edited"])
+    assert (report("check").codes, report("build").codes) == (["gate/changed"], ["build/displaced"])
+    (kept,) = Path(".planish/displaced").glob("*/*")
+    assert ("Mine" in kept.read_text("utf-8"), planish("check").status) == (True, 0)
 
 
 def test_the_cases_of_a_removed_surface_stay():

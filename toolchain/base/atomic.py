@@ -4,7 +4,7 @@ A killed run may leave a draft behind, but never half a file.
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 _PREFIX = ".planish-"
@@ -13,26 +13,38 @@ DRAFTS = f"{_PREFIX}*{_SUFFIX}"
 """A glob for the names of drafts."""
 
 
-def write(path: str, chunks: Iterable[bytes], mode: int = 0o666, *, exact_mode: bool = False) -> None:
-    """Replace the file at `path`. If `chunks` raises, nothing changes.
+def write(
+    path: str,
+    chunks: Iterable[bytes],
+    mode: int = 0o666,
+    *,
+    exact_mode: bool = False,
+    durable: bool = False,
+    last_look: Callable[[], None] = lambda: None,
+) -> None:
+    """Replace the file at `path`. If `chunks` raises, or `last_look` just before the rename, nothing changes.
 
-    The umask applies to `mode`, unless it is exact.
+    The umask applies to `mode`, unless it is exact. A durable file is synced to disk.
     """
     draft = draft_beside(path)
     with _drafting(draft, path):
-        _fill(draft, chunks, mode)
+        _fill(draft, chunks, mode, durable)
         if exact_mode:
             os.chmod(draft, mode)
+        last_look()
         os.replace(draft, path)
+    if durable:
+        _sync_name(path)
 
 
 def create(path: str, chunks: Iterable[bytes], mode: int = 0o666) -> None:
-    """Make a file that must not exist yet. It has its mode from its first moment."""
+    """Make a file that must not exist yet. It has its mode from its first moment, and is synced to disk."""
     # With the suffix, whatever keeps `*.key` out of git also covers the draft that a killed run leaves.
     draft = draft_beside(path) + os.path.splitext(path)[1]
     with _drafting(draft, path):
-        _fill(draft, chunks, mode)
+        _fill(draft, chunks, mode, durable=True)
         os.link(draft, path)
+    _sync_name(path)
 
 
 def draft_beside(path: str) -> str:
@@ -44,12 +56,25 @@ def is_draft(name: str) -> bool:
     return name.startswith(_PREFIX) and name.endswith(_SUFFIX)
 
 
-def _fill(draft: str, chunks: Iterable[bytes], mode: int) -> None:
+def _fill(draft: str, chunks: Iterable[bytes], mode: int, durable: bool) -> None:
     folder = os.path.dirname(draft)
     if folder and not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)
     with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
         stream.writelines(chunks)
+        if durable:
+            stream.flush()
+            os.fsync(stream.fileno())
+
+
+def _sync_name(path: str) -> None:
+    """Sync the folder that names a file. Windows and some network drives cannot, which is no error."""
+    with suppress(OSError):
+        folder = os.open(os.path.dirname(path) or os.curdir, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ A missing or oversized input is a refusal. Any other failure of the system stays
 import os
 import stat
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -55,18 +55,24 @@ def naming(paths: Collection[Path]) -> Iterator[None]:
         _named.difference_update(added)
 
 
-def write(path: Path, content: bytes) -> bool:
-    """Put `content` at `path`, whole or not at all. False if it was there already."""
+def write(
+    path: Path, content: bytes, *, durable: bool = False, last_look: Callable[[], None] = lambda: None
+) -> bool:
+    """Put `content` at `path`, whole or not at all. False if it was there already.
+
+    The options are those of `atomic.write`.
+    """
     path = real(path)
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):
         make_folder(path.parent)
-        atomic.write(str(path), [content])
+        atomic.write(str(path), [content], durable=durable, last_look=last_look)
         return True
     if status.st_size == len(content) and path.read_bytes() == content:
         return False
-    atomic.write(str(path), [content], stat.S_IMODE(status.st_mode), exact_mode=True)
+    mode = stat.S_IMODE(status.st_mode)
+    atomic.write(str(path), [content], mode, exact_mode=True, durable=durable, last_look=last_look)
     return True
 
 

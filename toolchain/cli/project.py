@@ -42,7 +42,7 @@ def init(findings: Findings, folder: Path, no_mps: bool) -> Outcome:
 
 @command()
 @click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=_surface_ids)
-@click.option("--force", is_flag=True, help="Overwrite hand edits that exist nowhere else.")
+@click.option("--force", is_flag=True, help="Replace hand edits, and keep them in .planish/displaced.")
 @click.option("--watch", is_flag=True, help="Build again after each save, and keep the preview current.")
 @click.option("--preview", type=PATH, metavar="FILE", help="With --watch: where the preview is.")
 def build(
@@ -96,7 +96,9 @@ def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
 @command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=PATH)
 @click.option("--model", metavar="NAME", help="The model for new surfaces. It is created if need be.")
-@click.option("--force", is_flag=True, help="Adopt even if that undoes a change made in the model.")
+@click.option(
+    "--force", is_flag=True, help="Adopt even over other edits, and keep those in .planish/displaced."
+)
 def adopt(findings: Findings, paths: tuple[Path, ...], model: str | None, force: bool) -> Outcome:
     """Write surface JSON into the models."""
     from toolchain.project.adopt import adopt

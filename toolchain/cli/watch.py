@@ -16,12 +16,15 @@ from toolchain.project.settings import find_project
 def keep_building(build: Callable[[Findings], Outcome], preview: Path | None, format: str) -> NoReturn:
     """Build, redraw the preview if the build passed, wait for a change, and begin again."""
     project = find_project()
-    touched: list[Path] = []
+    before: watch.Stamps = {}
     can_preview = True
 
     def once(findings: Findings) -> Outcome:
+        nonlocal before
         outcome = build(findings)
-        touched.extend(map(Path, (*outcome.keys["written"], *outcome.keys["removed"])))
+        # Stamping at once means that a save to one of these files while the preview is drawn still shows.
+        touched = set(map(Path, (*outcome.keys["written"], *outcome.keys["removed"])))
+        before = watch.with_own_writes(project, before, touched)
         return outcome
 
     def draw(findings: Findings) -> Outcome:
@@ -38,10 +41,9 @@ def keep_building(build: Callable[[Findings], Outcome], preview: Path | None, fo
         with suppress(Refused, OSError):
             project = find_project()
         before = watch.stamps(project)
-        touched.clear()
         status = run_command(once, format, directory=directory())
         if status == PASSED and can_preview:
             status = run_command(draw, "text", directory=directory())
         if status == INTERRUPTED:
             raise KeyboardInterrupt
-        watch.wait_for_change(project, before, set(touched))
+        watch.wait_for_change(project, before)

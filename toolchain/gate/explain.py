@@ -37,6 +37,19 @@ def report(drifted: Sequence[Drift], root: Path, repairs: Mapping[Path, str]) ->
     return diagnostics
 
 
+def committed_edits(root: Path, drifted: Sequence[Drift]) -> list[Path]:
+    """Find the files that hold a committed hand edit: none of their sources has changed since."""
+    edits = []
+    for drift in [drift for drift in drifted if drift.kind == "changed"][:MOST_HISTORIES]:
+        if drift.expected and visible(drift.expected.content) != visible(drift.found or b""):
+            paths = [drift.path, *drift.expected.sources]
+            committed = git.stored(root, paths)
+            is_clean = all(visible(committed.get(path, b"")) == visible(files.read(path)) for path in paths)
+            if is_clean and git.last_commit(root, paths) == git.last_commit(root, [drift.path]):
+                edits.append(drift.path)
+    return edits
+
+
 @dataclass(frozen=True)
 class _History:
     root: Path

@@ -5,7 +5,7 @@ only ever permits an overwrite. No verdict depends on it, so losing it is harmle
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from toolchain.base import files, git, locations
@@ -23,12 +23,9 @@ def irreplaceable(root: Path, drifts: Sequence[Drift]) -> set[Path]:
             continue
         if drift.expected is None or visible(drift.expected.content) != visible(drift.found):
             doubtful[drift.path] = visible(drift.found)
-    # The empty revision is git's index.
-    for revision in ("HEAD", ""):
-        for path, content in git.stored(root, doubtful, revision).items():
-            if visible(content) == doubtful[path]:
-                del doubtful[path]
-    return set(doubtful)
+    # git's index does not count, because the next `git add` replaces what it holds.
+    committed = git.stored(root, doubtful)
+    return {path for path in doubtful if path not in committed or visible(committed[path]) != doubtful[path]}
 
 
 class Ledger:
@@ -38,10 +35,27 @@ class Ledger:
         self._root = root
         self._digests = _read(root)
 
-    def was_written(self, path: Path, content: bytes) -> bool | None:
-        """Say whether this content is what Planish last wrote at the path. None if there is no record."""
-        digest = self._digests.get(_key(self._root, path))
-        return None if digest is None else digest == _digest(content)
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ledger) and self._digests == other._digests
+
+    def was_written(self, path: Path, content: bytes) -> bool:
+        """Say whether this content is what Planish last wrote at the path, or was about to."""
+        return _digest(content) in self._digests.get(_key(self._root, path), "").split()
+
+    def holds(self, written: Mapping[Path, bytes], removed: Collection[Path] = ()) -> bool:
+        """Say whether `record` would change nothing."""
+        if any(_key(self._root, path) in self._digests for path in removed):
+            return False
+        return all(self._digests.get(_key(self._root, path)) == _digest(written[path]) for path in written)
+
+
+def announce(root: Path, coming: Mapping[Path, bytes]) -> None:
+    """Note what is about to be written, beside what was. After a killed run, the path may hold either."""
+    ledger = _read(root)
+    for path, content in coming.items():
+        key = _key(root, path)
+        ledger[key] = " ".join(sorted({*ledger.get(key, "").split(), _digest(content)}))
+    _write(root, ledger)
 
 
 def record(root: Path, written: Mapping[Path, bytes], removed: Sequence[Path] = ()) -> None:
@@ -49,19 +63,23 @@ def record(root: Path, written: Mapping[Path, bytes], removed: Sequence[Path] = 
     ledger = _read(root) | {_key(root, path): _digest(content) for path, content in written.items()}
     for path in removed:
         ledger.pop(_key(root, path), None)
-    locations.make_state_folder(root)
-    files.write(root / _LEDGER, jsontext.dumps(dict(sorted(ledger.items()))))
+    _write(root, ledger)
 
 
 _LEDGER = f"{locations.STATE}/written.json"
 
 
-def _read(root: Path) -> dict[str, object]:
+def _read(root: Path) -> dict[str, str]:
     try:
         ledger = jsontext.read(root / _LEDGER).value
     except Refused:
         return {}
-    return ledger if isinstance(ledger, dict) else {}
+    return {key: str(digests) for key, digests in ledger.items()} if isinstance(ledger, dict) else {}
+
+
+def _write(root: Path, ledger: Mapping[str, str]) -> None:
+    locations.make_state_folder(root)
+    files.write(root / _LEDGER, jsontext.dumps(dict(sorted(ledger.items()))))
 
 
 def _key(root: Path, path: Path) -> str:

@@ -170,6 +170,8 @@ class ModelFile:
     """How many nodes that was. It is more than `len(saved)` if an id is repeated."""
     user_objects: dict[Node, list[Attributes]] = field(default_factory=dict)
     """Data private to some tool. It is only written back."""
+    content: bytes | None = None
+    """The bytes that were read. None for a file that is not on disk yet."""
     bom: bool = False
     newline: str = "\n"
     final_newlines: int = 2

@@ -42,7 +42,7 @@ def read_file(path: Path, content: bytes | None = None) -> ModelFile:
 
     head = SavedElement(document, document.root)
     head.children = [SavedElement(document, part) for part in head_parts]
-    file = ModelFile(path, head)
+    file = ModelFile(path, head, content=content)
     file.bom = content.startswith(codecs.BOM_UTF8)
     file.newline = "\r\n" if b"\r\n" in content[:100] else "\n"
     file.final_newlines = content.count(b"\n", content.rfind(b">"))

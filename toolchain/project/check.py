@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from toolchain.base import files, parallel
-from toolchain.base.diagnostics import Diagnostic, Findings
+from toolchain.base.diagnostics import Diagnostic, Findings, Fix
 from toolchain.formats import jsontext
 from toolchain.gate import compare, explain
 from toolchain.project.generate import Generated, artifacts
@@ -44,7 +44,8 @@ def judge(project: Project, generated: Generated, findings: Findings) -> None:
     for path in generated.starters:
         message = f"the surface `{path.parent.name}` has no case, so nothing shows that it can be drawn"
         help = "run `planish build`, which writes a first one"
-        findings.error("golden/no-case", message, files.place(path), help)
+        fix = Fix(("planish", "build"), destroys=False)
+        findings.error("golden/no-case", message, files.place(path), help, (fix,))
     drifts = compare.drifts(generated.expected, generated.found)
     if generated.starters:
         # `golden/no-case` already explains why the golden of such a case is missing.
@@ -97,9 +98,15 @@ def _play(project: Project, generated: Generated, findings: Findings) -> int:
 
 def _report(project: Project, drifts: Sequence[compare.Drift]) -> list[Diagnostic]:
     """Explain each drift, with the command that repairs it."""
-    from toolchain.project.build import hand_edited, ways_out
+    from toolchain.project.build import BUILD, Repair, hand_edited, is_golden, keep_or_drop, ways_out
 
-    repairs = {drift.path: "run `planish build`" for drift in drifts}
-    repairs |= {d.path: "run `planish build` to remove it" for d in drifts if d.kind == "orphaned"}
+    repairs = {drift.path: Repair("run `planish build`", (BUILD,)) for drift in drifts}
+    orphans = [drift.path for drift in drifts if drift.kind == "orphaned"]
+    repairs |= dict.fromkeys(orphans, Repair("run `planish build` to remove it", (BUILD,)))
     repairs |= {path: ways_out(project, path) for path in hand_edited(project, drifts)}
-    return explain.report(drifts, project.root, repairs)
+    if project.models and not project.exporter:
+        overwritable = [d for d in drifts if repairs[d.path].fixes == (BUILD,) and not is_golden(d.path)]
+        repairs |= {path: keep_or_drop(path) for path in explain.committed_edits(project.root, overwritable)}
+    explained = explain.report(drifts, project.root, {path: repair.help for path, repair in repairs.items()})
+    pairs = zip(drifts, explained, strict=True)
+    return [diagnostic._replace(fixes=repairs[drift.path].fixes) for drift, diagnostic in pairs]

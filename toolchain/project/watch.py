@@ -37,15 +37,18 @@ def stamps(project: Project) -> Stamps:
     return found
 
 
-def wait_for_change(project: Project, before: Stamps, ours: Collection[Path]) -> None:
+def with_own_writes(project: Project, before: Stamps, ours: Collection[Path]) -> Stamps:
+    """Stamp again the paths that a build has just written or removed, which are no change."""
+    others = {path: stamp for path, stamp in before.items() if path not in ours}
+    return others | {path: stamp for path, stamp in stamps(project).items() if path in ours}
+
+
+def wait_for_change(project: Project, before: Stamps) -> None:
     """Return once the files differ from `before`, and have stayed the same for one poll.
 
     `before` was taken before the last build, so a save during that build is not missed.
-    `ours` holds the paths that the build itself wrote, which are no change.
     """
     latest = stamps(project)
-    before = {path: stamp for path, stamp in before.items() if path not in ours}
-    before |= {path: stamp for path, stamp in latest.items() if path in ours}
     while True:
         time.sleep(POLL_SECONDS)
         earlier = latest

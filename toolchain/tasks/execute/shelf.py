@@ -8,12 +8,12 @@ import filecmp
 import os
 import shutil
 import stat
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 
 from toolchain.base import locations, locks, paths
 from toolchain.base.diagnostics import Findings, Place, counted, listed
+from toolchain.gate import displaced
 from toolchain.tasks import known_tools
 from toolchain.tasks.graph.task import Plan
 from toolchain.tasks.state.checkout import Checkout
@@ -21,7 +21,6 @@ from toolchain.tasks.state.disk import Disk
 from toolchain.tasks.state.placing import make_writable
 
 SHELVES = f"{locations.STATE}/{locations.SHELVES}"
-DISPLACED = f"{locations.STATE}/displaced"
 # More than this are displaced as one folder, in which they keep their paths.
 _MOST_LOOSE_FILES = 10
 _NEAR, _FAR = "near", "far"
@@ -121,9 +120,7 @@ def displace(files: dict[str, str], plan: Plan, findings: Findings) -> None:
     """
     if not files:
         return
-    locations.make_state_folder(plan.root)
-    _make_private(f"{plan.root}/{DISPLACED}")
-    stem = f"{DISPLACED}/{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
+    stem = displaced.new_name(plan.root)
     if len(files) > _MOST_LOOSE_FILES:
         for name, file in files.items():
             _move(file, f"{plan.root}/{stem}/{name.replace('../', '').lstrip('/')}")
