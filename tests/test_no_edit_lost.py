@@ -225,6 +225,19 @@ def test_a_hand_merged_file_is_adopted_over_a_goldens_conflict(side, concluded):
     assert adopts()
 
 
+@pytest.mark.parametrize(
+    "keep", [lambda: None, lambda: git("add", "."), commit], ids=["saved", "staged", "committed"]
+)
+@pytest.mark.parametrize("path", [FILE, MODEL])
+def test_the_first_fix_of_a_failed_check_keeps_the_edit(path, keep):
+    relabel(path, "a1")
+    keep()
+    shutil.rmtree(".planish")
+    (fix, *_) = next(d["fixes"] for d in report("check").diagnostics if d["file"] == FILE.as_posix())
+    assert (fix["destroys"], planish(*fix["argv"][1:]).status, planish("check").status) == (False, 0, 0)
+    assert "a1" in labels(FILE)
+
+
 def test_a_forced_build_says_where_the_edit_is():
     relabel(FILE, "a1")
     (warning,) = report("build", "--force").diagnostics
