@@ -12,7 +12,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from tests.driver import REPOSITORY, commit, edit, planish, save, spawn
+from tests.driver import REPOSITORY, commit, edit, git, planish, save, spawn
 from tests.generators import random_data, random_surface
 from tests.test_conformance import corpus
 from tests.test_gate import FILE, MODEL
@@ -130,13 +130,17 @@ def test_shell_completion(examples, words, completed):
 @pytest.mark.slow
 def test_the_hook_in_the_real_pre_commit(tmp_path_factory, monkeypatch):
     def hook():
-        command = [sys.executable, "-m", "pre_commit", "try-repo", REPOSITORY, "planish-check", "--ref=HEAD"]
-        return subprocess.run(command, capture_output=True, text=True)
+        return subprocess.run([sys.executable, "-m", "pre_commit", "run"], capture_output=True, text=True)
 
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path_factory.mktemp("pre-commit")))
-    assert planish("init", ".").status == 0
+    assert planish("init", ".").status == planish("init", "plugin").status == 0
+    hooks = [{"id": "planish-check"}, {"id": "planish-check", "args": ["-C", "plugin"]}]
+    source = {"repo": str(REPOSITORY), "rev": git("rev-parse", "HEAD", cwd=REPOSITORY), "hooks": hooks}
+    save(".pre-commit-config.yaml", {"repos": [source]})
     commit()
     assert hook().returncode == 0
-    edit("surfaces/todo.main.surface.json", "To do", "Todo")
-    commit()
-    assert "error[gate/changed]" in hook().stdout
+    for project, advice in (("plugin", "`planish -C plugin build`"), (".", "`planish build`")):
+        edit(f"{project}/surfaces/todo.main.surface.json", "To do", "Todo")
+        commit()
+        done = hook()
+        assert (done.returncode, advice in done.stdout) == (1, True)

@@ -4,9 +4,15 @@ A stage that can go on after a mistake adds it to a `Findings` list. A stage tha
 cannot raises `Refused`, which carries the same values. Printing is the renderers' job.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
+
+# The joiners U+200C and U+200D are left out, because Persian words and emoji are spelt with them.
+HIDDEN = "\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb"
+# GitHub, Azure Pipelines and TeamCity obey `##[`, `##vso[` and `##teamcity[` anywhere in a line.
+RUNNER_COMMAND = r"(##[A-Za-z]*)\["
 
 
 class Place(NamedTuple):
@@ -162,3 +168,14 @@ def counted(count: int, noun: str) -> str:
 
 def clipped(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def inert(line: str) -> str:
+    """Escape whatever a terminal or a CI runner would act on."""
+    # Each test spares an ordinary line the compiling of a pattern.
+    if not line.isprintable():
+        line = re.sub(f"[\x00-\x1f{HIDDEN}]", lambda match: match[0].encode("unicode_escape").decode(), line)
+    if "##" in line:
+        line = re.sub(RUNNER_COMMAND, r"\1\\x5b", line)
+    # GitHub also obeys `::` at the start of a line.
+    return line.replace(":", r"\x3a", 1) if line.lstrip().startswith("::") else line

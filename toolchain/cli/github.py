@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import quote
 
 from toolchain.base import paths
-from toolchain.base.diagnostics import Diagnostic, Place, clipped
+from toolchain.base.diagnostics import Diagnostic, Place, clipped, inert
 from toolchain.base.locations import repository_top
 from toolchain.cli import lines
 from toolchain.cli.causes import by_cause
@@ -55,7 +55,7 @@ def sarif(diagnostics: Sequence[Diagnostic]) -> dict[str, Any]:
 
 def _result(diagnostic: Diagnostic, top: str, stand_in: str) -> dict[str, Any]:
     place = _within(top, diagnostic.place)
-    text = "\n".join(map(lines.inert, _message(diagnostic, place)))
+    text = "\n".join(map(inert, _message(diagnostic, place)))
     # In a SARIF message, a bracket would start a link and a brace a placeholder.
     text = re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[][\\]", r"\\\g<0>", text))
     line = place.line or 1

@@ -10,14 +10,12 @@ import sys
 from collections.abc import Callable
 from typing import TextIO
 
+from toolchain.base.diagnostics import HIDDEN, RUNNER_COMMAND, inert
+
 # A line or lines for a person, or a function that makes a JSON document.
 Text = str | list[str] | Callable[[], bytes]
 
 _COLORS = {"bold": 1, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
-# The joiners U+200C and U+200D are left out, because Persian words and emoji are spelt with them.
-_HIDDEN = "\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb"
-# GitHub, Azure Pipelines and TeamCity obey `##[`, `##vso[` and `##teamcity[` anywhere in a line.
-_COMMAND = r"(##[A-Za-z]*)\["
 
 
 class Artifact(bytes):
@@ -41,8 +39,8 @@ def write_text(text: Text) -> None:
 def write_json(document: bytes) -> None:
     """Print JSON on standard output. It is escaped in JSON's own way, so its values stay the same."""
     if not isinstance(document, Artifact) or sys.stdout.isatty():
-        text = re.sub(f"[{_HIDDEN}]", lambda match: f"\\u{ord(match[0]):04x}", document.decode())
-        document = re.sub(_COMMAND, r"\1\\u005b", text).encode()
+        text = re.sub(f"[{HIDDEN}]", lambda match: f"\\u{ord(match[0]):04x}", document.decode())
+        document = re.sub(RUNNER_COMMAND, r"\1\\u005b", text).encode()
     sys.stdout.buffer.write(document)
     sys.stdout.buffer.flush()
 
@@ -57,14 +55,3 @@ def shown(line: str, stream: TextIO, color: str | None = None, colored: int | No
         return line
     end = colored or len(line)
     return f"\x1b[{_COLORS[color]}m{line[:end]}\x1b[0m{line[end:]}"
-
-
-def inert(line: str) -> str:
-    """Escape whatever a terminal or a CI runner would act on."""
-    # Each test spares an ordinary line the compiling of a pattern.
-    if not line.isprintable():
-        line = re.sub(f"[\x00-\x1f{_HIDDEN}]", lambda match: match[0].encode("unicode_escape").decode(), line)
-    if "##" in line:
-        line = re.sub(_COMMAND, r"\1\\x5b", line)
-    # GitHub also obeys `::` at the start of a line.
-    return line.replace(":", r"\x3a", 1) if line.lstrip().startswith("::") else line

@@ -61,7 +61,8 @@ def find_project(start: Path = Path()) -> Project:
         return project
     wanted = "`planish.toml`, or `pyproject.toml` with `[tool.planish]`"
     message = f"there is no {wanted}, here or in a folder above"
-    raise refusal("project/not-found", message, help="run `planish init DIR` to make a project")
+    help = "pass `-C DIR` for a project in another folder, or run `planish init DIR` to make one"
+    raise refusal("project/not-found", message, help=help)
 
 
 def nearest_project(start: Path = Path()) -> Project | None:

@@ -151,7 +151,9 @@ class _Stage:
                 raise refusal("rehearsal/no-case", message, place, "; ".join(filter(None, helps)), (fix,))
             files.create(path, jsontext.dumps(data))
             message = f"wrote the new case `{files.shown(path)}`, so nothing was compared with it"
-            self._findings.warn("rehearsal/case-kept", message, place, "read it, and run `planish build`")
+            help = "read it, and run `planish build`"
+            build = Fix(("planish", "build"), destroys=False)
+            self._findings.warn("rehearsal/case-kept", message, place, help, (build,))
             return
         case = jsontext.read(path)
         kept = read_value(view.surface.data_type, case.value, case.locate)

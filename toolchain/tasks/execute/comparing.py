@@ -1,11 +1,12 @@
 """The byte gate of `--check`: what a task wrote in its copy, against what the working tree holds."""
 
 import os
+import shlex
 from collections.abc import Set
 from pathlib import Path
 
 from toolchain.base import paths
-from toolchain.base.diagnostics import Findings, Place
+from toolchain.base.diagnostics import Findings, Fix, Place
 from toolchain.gate import compare, explain
 from toolchain.tasks.cache.entry import Products
 from toolchain.tasks.cache.fingerprint import Fingerprint
@@ -47,14 +48,17 @@ def compare_with_working_tree(
     }
     found = {shown(path): _content(now[path], disk.path(path)) for path in differing & now.keys()}
     drifts = compare.drifts(expected, found)
-    rerun = f"run `planish run {task.name}`" if plan.noxfile else "run it again without `--check`"
+    argv = ("planish", "run", task.name)
+    rerun = f"run `{shlex.join(argv)}`" if plan.noxfile else "run it again without `--check`"
+    fixes = (Fix(argv, destroys=False),) if plan.noxfile else ()
     by_hand = "delete it, or if it is your own, leave it out of the outputs with `!PATH`"
     removed = set(map(shown, rewritten))
     repairs = {it.path: rerun if it.expected or it.path in removed else by_hand for it in drifts}
-    findings += explain.report(drifts, shown("."), repairs)
+    for diagnostic in explain.report(drifts, shown("."), repairs):
+        findings.append(diagnostic._replace(fixes=fixes) if diagnostic.help == rerun else diagnostic)
     for path in sorted(expected.keys() - repairs.keys()):
         message = f"`{path.as_posix()}` differs from what its task generates in its executable bit"
-        findings.error("gate/changed", message, Place(path.as_posix()), rerun)
+        findings.error("gate/changed", message, Place(path.as_posix()), rerun, fixes)
     return findings
 
 

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from toolchain.base import atomic, paths
-from toolchain.base.diagnostics import Findings, Place
+from toolchain.base.diagnostics import Findings, Fix, Place
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Products
 from toolchain.tasks.execute.shelf import displace
@@ -117,10 +117,12 @@ class Outputs:
     def refuse_edits(self, precious: list[str]) -> None:
         """A committed output that was edited by hand is never replaced unasked."""
         findings = Findings()
+        forced = Fix(("planish", "run", "--force", self._task.name), destroys=True)
+        fixes = (forced,) if self._plan.noxfile else ()
         for name in map(self._plan.shown, precious if self._task.committed else ()):
             message = f"`{name}`, a committed output of `{self._task.name}`, was edited by hand"
             help = "make the change in what generates it, or pass `--force` to set the edit aside"
-            findings.error("task/output-edited", message, Place(name), help)
+            findings.error("task/output-edited", message, Place(name), help, fixes)
         findings.refuse_if_failed()
 
     def note_written(self, states: States) -> None:

@@ -16,7 +16,7 @@ from typing import Any
 import nox
 
 from toolchain.base import locations, paths
-from toolchain.base.diagnostics import Findings, Refused, suggest
+from toolchain.base.diagnostics import Findings, Refused, inert, suggest
 from toolchain.tasks.graph.options import InvalidDeclaration, filled_in
 from toolchain.tasks.graph.ordering import writers_of_inputs
 from toolchain.tasks.graph.rules import check_plan
@@ -53,7 +53,7 @@ def _run_nox(arguments: list[str]) -> None:
         nox.main()
     except SystemExit as ending:
         if ending.code and (advice := _advice_on_dependencies(noxfile)):
-            sys.stderr.write(f"{advice}\n")
+            sys.stderr.write(f"{inert(advice)}\n")
         raise
 
 

@@ -9,7 +9,7 @@ Invariant: the work done is bounded, and so is the result when written out as a 
 import re
 from collections.abc import Iterator
 
-from toolchain.base.diagnostics import Place, Refused, refusal
+from toolchain.base.diagnostics import Fix, Place, Refused, refusal
 from toolchain.wit.component.cursor import HEADER, MAX_DEPTH, Cursor, too_complex
 from toolchain.wit.component.definitions import Resource, Shape, Signature
 from toolchain.wit.component.scope import Instance, Scope
@@ -103,7 +103,8 @@ def _not_a_component(content: bytes, file: str) -> Refused:
         return refusal("component/unsupported", message, place)
     if content.startswith(b"version https://git-lfs"):
         message = "this is a Git LFS pointer, not the component that it stands for"
-        return refusal("component/lfs-pointer", message, place, "run `git lfs pull`")
+        pull = Fix(("git", "lfs", "pull"), destroys=False)
+        return refusal("component/lfs-pointer", message, place, "run `git lfs pull`", (pull,))
     # Without its NULs and byte order mark, UTF-16 text starts as UTF-8 text does.
     start = content[:_SNIFFED_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
     if re.match(rb"\s*(;;|\(;|\(\s*(component|module)\b)", start):

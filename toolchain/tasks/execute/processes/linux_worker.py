@@ -10,6 +10,7 @@ import signal
 import sys
 import time
 
+from toolchain.base.diagnostics import inert
 from toolchain.tasks.execute.processes.launch import NOT_STARTED, Launch
 from toolchain.tasks.observe.linux import kernel, tracer
 from toolchain.tasks.observe.linux.accesses import Accesses
@@ -123,7 +124,7 @@ def _become_task(launch: Launch, wait: int) -> None:
     except BaseException as error:
         reason = str(error)
     finally:
-        os.write(2, os.fsencode(f"cannot run `{argv[0]}`: {reason}\n"))
+        os.write(2, os.fsencode(inert(f"cannot run `{argv[0]}`: {reason}") + "\n"))
         os._exit(NOT_STARTED)
 
 

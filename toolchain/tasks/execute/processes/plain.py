@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from typing import BinaryIO
 
+from toolchain.base.diagnostics import inert
 from toolchain.tasks.execute.processes.launch import CHUNK_BYTES, NOT_STARTED, Ended, Launch, Sink
 
 _POLL_SECONDS = 0.05
@@ -31,7 +32,7 @@ class PlainRunner(ABC):
         wanted = os.path.join(launch.cwd, name) if os.path.dirname(name) else name
         program = shutil.which(wanted, path=launch.env.get("PATH"))
         if program is None:
-            sink(self._descriptors[-1], f"cannot run `{name}`: no such program\n".encode())
+            sink(self._descriptors[-1], f"cannot run `{inert(name)}`: no such program\n".encode())
             return Ended(NOT_STARTED)
         # A file, unlike a pipe, cannot be held open against us by a grandchild.
         with ExitStack() as stack:

@@ -1,0 +1,73 @@
+"""Running a fix's `argv`, from where the user is, repairs its finding."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.driver import commit, git, needs, planish, report, save
+from tests.tasks.driver import noxfile, shell
+from tests.tasks.observing import _observable  # noqa: F401
+
+
+def generating():
+    """Commit a task whose name needs quoting in a shell, and its output."""
+    save("in", "1")
+    noxfile(shell("cp in out", "make(out)", inputs=["in"], outputs=["out"], committed=True))
+    assert planish("run").status == 0
+    commit()
+
+
+def stale_output():
+    generating()
+    save("in", "2")
+
+
+def edited_output():
+    stale_output()
+    save("out", "mine")
+
+
+def executable_output():
+    generating()
+    os.chmod("out", 0o755)
+
+
+def lfs_pointer():
+    needs("git-lfs")
+    git("lfs", "install", "--local")
+    git("lfs", "track", "*.wasm")
+    git("add", "--renormalize", ".")
+    commit()
+    git("remote", "add", "origin", Path.cwd().as_uri())
+    save("bundles/todo/todo.wasm", git("show", "HEAD:bundles/todo/todo.wasm") + "\n")
+
+
+# How to go wrong, the command that finds it, its code, and whether each of its fixes destroys.
+CASES = {
+    "stale output": (stale_output, "run --check", "gate/changed", [False]),
+    "executable output": (executable_output, "run --check", "gate/changed", [False]),
+    "edited output": (edited_output, "run", "task/output-edited", [True]),
+    "lfs pointer": (lfs_pointer, "inspect bundles/todo/todo.wasm", "component/lfs-pointer", [False]),
+}
+
+
+@pytest.mark.parametrize(
+    ("case", "choice"), [(name, choice) for name, case in CASES.items() for choice in range(len(case[-1]))]
+)
+def test_a_fix_repairs_its_finding(case, choice, monkeypatch):
+    go_wrong, command, code, destroys = CASES[case]
+    planish("init", "my project")
+    with monkeypatch.context() as inside:
+        inside.chdir("my project")
+        commit()
+        go_wrong()
+    gate = ["-C", "my project", *command.split()]
+    fixes = next(
+        diagnostic["fixes"] for diagnostic in report(*gate).diagnostics if diagnostic["code"] == code
+    )
+    assert [fix["destroys"] for fix in fixes] == destroys
+    program, *arguments = argv = fixes[choice]["argv"]
+    assert (planish(*arguments).status if program == "planish" else subprocess.call(argv)) == 0
+    assert report(*gate).errors == []
