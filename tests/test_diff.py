@@ -97,6 +97,32 @@ def test_a_change_of_shape_in_each_direction(old, new, forth, back):
     assert (changes(old, new), changes(new, old)) == ([forth], [back or forth])
 
 
+A, Z = ({"name": name, "type": "string"} for name in "az")
+ONE = {"name": "one", "type": "string", "value": "1"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_swap"),
+    [
+        ([A, Z], [Z, A], True),
+        ([A, ONE], [ONE, A], True),
+        ([A, ONE], [{**ONE, "name": "uno"}, A], True),
+        ([A, Z], [ONE, Z, A], True),
+        ([A, Z], [ONE, A, Z], False),
+        ([A, ONE], [A, {**ONE, "name": "uno"}], False),
+    ],
+)
+def test_an_argument_that_takes_the_place_of_another_breaks(old, new, is_swap):
+    found = changes(surface(context=old), surface(context=new))
+    assert [code for code, level in found if level == B] == ["arguments-swapped"] * is_swap
+
+
+def test_a_swap_shows_both_calls():
+    files = save("old.json", surface(context=[A, ONE])), save("new.json", surface(context=[ONE, A]))
+    (change,) = report("diff", *files).json["changes"]
+    assert change["message"] == 'it called `a:b/c#d(a, "1")`, and now calls `a:b/c#d("1", a)`'
+
+
 def test_with_nothing_breaking_every_old_action_is_still_accepted():
     rng, tried = random.Random(10), 0
     for _ in range(600):
@@ -173,14 +199,11 @@ def test_links_in_the_baseline_hide_no_change(linked):
     assert report("diff", "HEAD").codes == ["diff/intent-removed"]
 
 
-@pytest.mark.parametrize("way", ["link", "submodule"])
-def test_surfaces_that_history_cannot_show_are_not_taken_for_new(way, monkeypatch):
+@pytest.mark.parametrize("linked", ["surfaces", SURFACE, "bundles/todo", "bundles/todo/wit"])
+def test_what_history_cannot_show_is_not_taken_for_new(linked, monkeypatch):
     planish("init", "project", "--no-mps")
     monkeypatch.chdir("project")
-    if way == "link":
-        Path("surfaces").symlink_to(Path("surfaces").rename("../elsewhere"))
-    else:
-        commit(cwd="surfaces")
+    Path(linked).symlink_to(Path(linked).rename("../elsewhere").resolve())
     commit()
     run = report("diff", "HEAD")
     assert (run.status, run.codes) == (3, ["git/unreadable-ref"])

@@ -1,47 +1,89 @@
 """The few questions we ask git.
 
-Git is optional. Without it, or outside a repository, every answer is "nothing known",
-and no verdict may depend on an answer. Nothing here writes to the repository.
+Git is optional. Without it, or outside a repository, every answer is "nothing known".
+A git that refuses to answer is another matter, and raises `GitRefused` with git's own words.
+Nothing here changes the repository, though git may fetch an object that a partial clone or LFS lacks.
 """
 
 import io
 import os
+import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from toolchain.base import locations
+from toolchain.base.diagnostics import CannotRun, Diagnostic, Fix
+
 MOST_VERSIONS = 50
+_MOST_NOTES = 8
+# A hook is given GIT_DIR, under which git would take any folder for the top of the work tree.
+_UNSET = ("GIT_DIR", "GIT_LFS_SKIP_SMUDGE")
+_LFS_POINTER = rb"version https://git-lfs\S+\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize \d+\s*"
+
+
+class GitRefused(CannotRun):
+    """There is a repository, and git would not or could not answer from it."""
 
 
 def stored(folder: Path, paths: Collection[Path], revision: str = "HEAD") -> dict[Path, bytes]:
-    """The content of each path that `revision` holds. The empty revision is the index."""
-    names = {path: f"{revision}:./{relative(path, folder)}" for path in paths if "\n" not in str(path)}
-    found = blobs(folder, list(names.values()))
+    """The content of each path that `revision` holds. The empty revision is the index.
+
+    A git that refuses holds nothing, so call `require_answers` before refusing anything on that ground.
+    """
+    askable = (path for path in paths if "\n" not in str(path) and _is_inside(path, folder))
+    names = {path: f"{revision}:./{relative(path, folder)}" for path in askable}
+    try:
+        found = blobs(folder, list(names.values()))
+    except GitRefused:
+        return {}
     return {path: blob for path, blob in zip(names, found, strict=True) if blob is not None}
+
+
+def require_answers(folder: Path) -> None:
+    """Raise `GitRefused` if there is a repository whose last commit git will not read."""
+    commit_of(folder, "HEAD")
 
 
 def versions(folder: Path, path: Path) -> dict[str, bytes]:
     """What a file held, by revision, newest first: the index, then the latest commits that touched it."""
     name = relative(path, folder)
-    log = ask(folder, "--literal-pathspecs", "rev-list", f"-{MOST_VERSIONS}", "HEAD", "--", name) or b""
-    revisions = ["", *log.decode().split()]
+    if not _is_inside(path, folder):
+        return {}
+    revisions = [""]
+    if commit := commit_of(folder, "HEAD"):
+        log = ask(folder, "--literal-pathspecs", "rev-list", f"-{MOST_VERSIONS}", commit, "--", name) or b""
+        revisions += log.decode().split()
     found = blobs(folder, [f"{revision}:./{name}" for revision in revisions])
     return {revision: blob for revision, blob in zip(revisions, found, strict=True) if blob}
 
 
 def last_commit(folder: Path, paths: Collection[Path]) -> str | None:
-    """The short name of the newest commit that touched any of the paths."""
+    """The short name of the newest commit that touched any of the paths. It is only ever a hint."""
     names = [relative(path, folder) for path in paths]
     newest = ("log", "-1", "--no-show-signature", "--format=%h")
-    answer = ask(folder, "--literal-pathspecs", *newest, "--", *names)
+    answer = _hint(folder, "--literal-pathspecs", *newest, "--", *names)
     return answer.decode().strip() if answer else None
 
 
 def head(folder: Path) -> tuple[str | None, bool | None]:
     """The commit that is checked out, and whether anything differs from it."""
-    commit = ask(folder, "rev-parse", "--verify", "HEAD")
     status = ask(folder, "status", "--porcelain", "-unormal")
     dirty = None if status is None else bool(status)
-    return (commit.decode().strip() if commit else None), dirty
+    return commit_of(folder, "HEAD"), dirty
+
+
+def commit_of(folder: Path, ref: str) -> str | None:
+    """The commit that a ref names, if it names one."""
+    answer = ask(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    return answer.decode().strip() if answer else None
+
+
+def left_out(folder: Path) -> set[str]:
+    """The files that a sparse checkout keeps out of the working tree, named from `folder`."""
+    rows = _names(ask(folder, "ls-files", "-z", "-t", "--", ":/"))
+    skipped = (row.removeprefix("S ") for row in rows if row.startswith("S "))
+    return {name for name in skipped if not os.path.lexists(folder / name)}
 
 
 def tracked(folder: Path) -> set[str]:
@@ -56,14 +98,14 @@ def checked_out(folder: Path) -> set[str] | None:
 
 
 def ignored(folder: Path, names: Collection[str]) -> set[str]:
-    """Those of the files and folders that git ignores. They must lie within the repository."""
+    """Those of the files and folders that git is known to ignore. They must lie within the repository."""
     asked = b"".join(os.fsencode(f"./{name}\0") for name in names)
-    found = _names(ask(folder, "check-ignore", "-z", "--stdin", stdin=asked))
+    found = _names(_hint(folder, "check-ignore", "-z", "--stdin", stdin=asked))
     return {name.removeprefix("./") for name in found}
 
 
 def setting(folder: Path, name: str) -> str | None:
-    answer = ask(folder, "config", "--get", name)
+    answer = _hint(folder, "config", "--get", name)
     return answer.decode(errors="replace").strip() if answer else None
 
 
@@ -81,28 +123,88 @@ def blobs(folder: Path, names: Sequence[str]) -> list[bytes | None]:
     return found
 
 
+def lfs_digest(content: bytes) -> str | None:
+    """The SHA-256 of the file that `content` stands for, if it is a pointer of Git LFS."""
+    pointer = re.fullmatch(_LFS_POINTER, content)
+    return pointer[1].decode() if pointer else None
+
+
+def through_lfs(folder: Path, name: str, content: bytes) -> bytes:
+    """The file that a pointer of Git LFS stands for. Any other content is returned as it is."""
+    if not lfs_digest(content):
+        return content
+    try:
+        found = ask(folder, "lfs", "smudge", "--", name, stdin=content)
+    except GitRefused as refused:
+        notes = (refused.diagnostic.message, *refused.diagnostic.notes)
+    else:
+        if found is not None and not lfs_digest(found):
+            return found
+        notes = ()
+    message = f"`{name}` is in Git LFS, and its content is not at hand"
+    help = "install git-lfs, and run `git lfs fetch --all`"
+    fix = Fix(("git", "lfs", "fetch", "--all"), destroys=False)
+    raise GitRefused(Diagnostic("git/refused", message, help=help, notes=notes, fixes=(fix,)))
+
+
 def relative(path: Path, folder: Path) -> str:
     return Path(os.path.relpath(path, folder)).as_posix()
 
 
 def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """What git prints, or None if it fails or is not installed."""
+    """What git prints. None if its answer is no, if there is no repository, or if it is not installed."""
     # A gate that passes asks git nothing, and so does not pay for loading this.
     import subprocess
 
-    # A hook is given GIT_DIR, under which git would take `folder` for the top of the work tree.
-    environment = {name: value for name, value in os.environ.items() if name != "GIT_DIR"}
+    environment = {name: value for name, value in os.environ.items() if name not in _UNSET}
     try:
         done = subprocess.run(
             ["git", "--no-optional-locks", *arguments],
             cwd=folder,
-            env=environment,
+            env=environment | {"LC_ALL": "C"},
             input=stdin,
             capture_output=True,
         )
     except OSError:
         return None
-    return done.stdout if done.returncode == 0 else None
+    said = done.stderr.decode(errors="replace")
+    # Git reports a damaged object as an error, and may still exit as if the object were merely absent.
+    if done.returncode in (0, 1) and not re.search("^(error|fatal|git): ", said, re.MULTILINE):
+        return None if done.returncode else done.stdout
+    if _is_no_repository(folder, said):
+        return None
+    first, *rest = [line.strip() for line in said.splitlines() if line.strip()] or ["it gave no reason"]
+    command = next(argument for argument in arguments if not argument.startswith("-"))
+    notes = tuple(rest[:_MOST_NOTES])
+    raise GitRefused(Diagnostic("git/refused", f"`git {command}` refused: {first}", notes=notes))
+
+
+def _hint(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """Ask a question for which "nothing known" is a safe answer, even from a git that refuses."""
+    with suppress(GitRefused):
+        return ask(folder, *arguments, stdin=stdin)
+    return None
+
+
+def _is_no_repository(folder: Path, said: str) -> bool:
+    """Whether git failed for want of a repository. It says the same of one whose HEAD is damaged."""
+    top = _top(folder)
+    if top is None or "up to mount point" in said:
+        return True
+    was_searched = "GIT_CEILING_DIRECTORIES" not in os.environ
+    return "not a git repository (or any" in said and not (was_searched and (top / ".git/objects").is_dir())
+
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    """Whether a path is in the repository of `folder`. Git refuses a question about any other."""
+    top = _top(folder)
+    named = Path(os.path.normpath(folder.resolve() / relative(path, folder)))
+    return top is not None and named.is_relative_to(top)
+
+
+def _top(folder: Path) -> Path | None:
+    top = locations.repository_top(folder.resolve().as_posix())
+    return Path(top) if top else None
 
 
 def _names(answer: bytes | None) -> set[str]:

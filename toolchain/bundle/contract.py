@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolchain.base.diagnostics import Findings, Place
-from toolchain.bundle.manifest import Component, Manifest
+from toolchain.bundle.manifest import WASM_DRIVER, Component, Manifest
+from toolchain.formats import jsontext
 from toolchain.formats.versions import may_break, precedence, track
-from toolchain.surface.calls import find_export
-from toolchain.surface.changes import Change, surface_changes
+from toolchain.surface.calls import find_export, function_text
+from toolchain.surface.changes import Change, Level, are_swapped, surface_changes
 from toolchain.surface.model import Field
 from toolchain.surface.reader import Source
 from toolchain.wit.exports import Function, World
+from toolchain.wit.types import Type, type_json
 
 
 class ResourceContract(NamedTuple):
@@ -25,8 +27,17 @@ class BundleContract(NamedTuple):
     manifest: Manifest
     resources: Mapping[str, ResourceContract]
     """By path. Views are left out."""
-    worlds: Mapping[str, World]
-    """By component id, where its exports are known."""
+    declared: Mapping[str, World]
+    """What each component's `wit` says, by component id."""
+    built: Mapping[str, World]
+    """What each component's binary exports, where that is at hand."""
+    place: Place
+
+
+class Acceptance(NamedTuple):
+    """An entry of the setting `accept`."""
+
+    line: str
     place: Place
 
 
@@ -34,6 +45,8 @@ class BundleContract(NamedTuple):
 class Contract:
     surfaces: dict[str, Source] = field(default_factory=dict)
     bundles: dict[str, BundleContract] = field(default_factory=dict)
+    catalog_id: str | None = None
+    acceptances: list[Acceptance] = field(default_factory=list)
 
 
 class Verdict(NamedTuple):
@@ -59,24 +72,55 @@ def paired(*sides: list[BundleContract]) -> list[dict[str, BundleContract]]:
     return [{key(bundle.manifest): bundle for bundle in oldest_first(side)} for side in sides]
 
 
-def judge(old: Contract, new: Contract, accepted: Collection[str], findings: Findings) -> list[Verdict]:
-    """List each change with its excuse. One that breaks with no excuse joins `findings` as an error."""
+def judge(
+    old: Contract | None, new: Contract, accepted: Collection[str], findings: Findings
+) -> list[Verdict]:
+    """List each change with its excuse. One that breaks with no excuse joins `findings` as an error.
+
+    `old` is None if it was not found. An acceptance that `old` has too is spent, and excuses nothing.
+    """
+    changes = []
+    if old is None:
+        old = Contract(catalog_id=new.catalog_id)
+        message = "it was not found at the merge base, so nothing was compared"
+        changes.append((Change("diff/no-baseline", "breaking", "project", message), list[str](), Place()))
+    changes += _changes(old, new)
+    fresh = Counter(it.line for it in new.acceptances) - Counter(it.line for it in old.acceptances)
     verdicts = []
-    for change, owners, place in _changes(old, new):
-        name = _accept_name(change)
+    for change, owners, place in changes:
         excuse = None
         if change.level == "breaking":
-            excuse = "accepted" if name in accepted else _all_moved(owners, old, new)
+            is_accepted = _accept_name(change) in accepted or _accept_line(change) in fresh
+            excuse = "accepted" if is_accepted else _all_moved(owners, old, new)
         message = f"{change.subject}: {change.message}"
         if change.level == "warning":
             findings.warn(change.code, message, place)
         elif change.level == "breaking" and not excuse:
-            bump = f"move the version of `{owners[0]}` to a new track, or " if owners else ""
-            findings.error(change.code, message, place, f"if this is meant, {bump}pass `--accept {name}`")
+            findings.error(change.code, message, place, _ways_out(change, owners, new))
         verdicts.append(Verdict(change, excuse))
-    for name in set(accepted) - {_accept_name(verdict.change) for verdict in verdicts}:
+    for name in set(accepted) - {_accept_name(change) for change, _ in verdicts}:
         findings.warn("diff/unused-accept", f"`--accept {name}` matches no change")
+    breaks = {_accept_line(change) for change, _ in verdicts if change.level == "breaking"}
+    for line, place in new.acceptances:
+        if line not in fresh:
+            message = "this acceptance was already at the merge base, so it excuses nothing now"
+            findings.warn("diff/stale-accept", message, place, "remove it")
+        elif line not in breaks:
+            message = "this acceptance matches no breaking change"
+            findings.warn("diff/stale-accept", message, place, "remove or correct it")
     return verdicts
+
+
+def _ways_out(change: Change, owners: list[str], new: Contract) -> str:
+    bump = f"move the version of `{owners[0]}` to a new track, or " if owners else ""
+    # Only a project has a catalog id, and settings to write in.
+    setting = ", or add its line to `accept` in the settings" if new.catalog_id else ""
+    return f"if this is meant, {bump}pass `--accept {_accept_name(change)}`{setting}"
+
+
+def _accept_line(change: Change) -> str:
+    """What the setting `accept` calls the change. The message ties it to this very change."""
+    return f"{_accept_name(change)}: {change.message}"
 
 
 def _accept_name(change: Change) -> str:
@@ -86,6 +130,9 @@ def _accept_name(change: Change) -> str:
 
 def _changes(old: Contract, new: Contract) -> Iterator[tuple[Change, list[str], Place]]:
     """Each change, with the ids of the bundles that owned its subject, and its place."""
+    if old.catalog_id != new.catalog_id:
+        message = f"clients needed the catalog `{old.catalog_id}`, and now need `{new.catalog_id}`"
+        yield Change("diff/catalog-changed", "breaking", "project", message), list(old.bundles), Place()
     for id in sorted({*old.surfaces, *new.surfaces}):
         owners = [key for key, bundle in old.bundles.items() if id in bundle.manifest.views]
         if id not in new.surfaces:
@@ -146,7 +193,25 @@ def _components(id: str, old: BundleContract, new: BundleContract) -> Iterator[C
             yield from _permissions((), afters[name].permissions, at)
         else:
             yield from _component(befores[name], afters[name], at)
-            yield from _exports(old.worlds.get(name), new.worlds.get(name), at)
+            if pairs := _comparable(old, new, name):
+                changes = (change for before, after in pairs for change in _exports(before, after, at))
+                yield from {(it.code, it.level, it.subject): it for it in changes}.values()
+            elif name in old.declared or befores[name].driver == WASM_DRIVER:
+                side = "new" if name in old.declared or name in old.built else "old"
+                message = f"the {side} side has no `wit` and no component binary, so nothing was compared"
+                yield Change("diff/exports-unknown", "breaking", f"{at}/exports", message)
+
+
+def _comparable(old: BundleContract, new: BundleContract, name: str) -> list[tuple[World, World]]:
+    """Pair a component's old exports with its new ones: WIT with WIT and binary with binary, if possible."""
+    alike = [(old.declared, new.declared), (old.built, new.built)]
+    mixed = [(old.declared, new.built), (old.built, new.declared)]
+    for pairs in (alike, mixed):
+        if known := [
+            (before[name], after[name]) for before, after in pairs if name in before and name in after
+        ]:
+            return known
+    return []
 
 
 def _component(old: Component, new: Component, at: str) -> Iterator[Change]:
@@ -167,22 +232,35 @@ def _permissions(old: Collection[str], new: Collection[str], at: str) -> Iterato
         yield Change("diff/permission-removed", "safe", f"{at}/permissions/{name}", message)
 
 
-def _exports(old: World | None, new: World | None, at: str) -> Iterator[Change]:
-    def shape(function: Function) -> object:
-        return [type for _, type in function.params], function.result
-
-    if old and not new:
-        yield Change("diff/component-changed", "warning", f"{at}/exports", "its exports are no longer known")
-    if not (old and new):
-        return
+def _exports(old: World, new: World, at: str) -> Iterator[Change]:
     served = {call: find_export(call, new) for call in sorted(old.exports)}
     for call, successor in served.items():
         if successor is None:
             yield Change("diff/export-removed", "breaking", f"{at}/exports/{call}", "the export was removed")
-        elif shape(old.exports[call]) != shape(new.exports[successor]):
-            yield Change("diff/export-changed", "breaking", f"{at}/exports/{call}", "its signature changed")
+        elif old.exports[call] != new.exports[successor]:
+            yield _export_change(old.exports[call], new.exports[successor], f"{at}/exports/{call}")
     for call in sorted(new.exports.keys() - served.values()):
         yield Change("diff/export-added", "safe", f"{at}/exports/{call}", "the export was added")
+
+
+def _export_change(old: Function, new: Function, at: str) -> Change:
+    """Describe how two functions differ. Only a parameter's new name is harmless."""
+
+    def shape(function: Function) -> object:
+        return [type for _, type in function.params], function.result, function.is_async
+
+    def in_full(type: Type) -> str:
+        return jsontext.inline(type_json(type))
+
+    is_swapped = are_swapped(list(dict(old.params)), list(dict(new.params)))
+    level: Level = "breaking" if is_swapped or shape(old) != shape(new) else "safe"
+    before = function_text(old)
+    after = function_text(new)
+    # Types are abbreviated, so two different signatures can read the same.
+    if before == after:
+        before = function_text(old, in_full)
+        after = function_text(new, in_full)
+    return Change("diff/export-changed", level, at, f"it was `{before}`, and is now `{after}`")
 
 
 def _all_moved(owners: list[str], old: Contract, new: Contract) -> str | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import files
+from toolchain.base import files, git
 from toolchain.base.diagnostics import Findings, Fix, Refused
 from toolchain.gate import compare, ledger
 from toolchain.project import replacing, versions
@@ -86,6 +86,8 @@ class Plan:
                 findings.error(
                     "build/hand-edited", message, files.place(path), *ways_out(self._project, path)
                 )
+        if findings:
+            git.require_answers(self._project.root)
         findings.refuse_if_failed()
         return edited
 

@@ -21,7 +21,7 @@ SURFACE_SUFFIX = ".surface.json"
 DATA_SUFFIX = ".data.json"
 GOLDEN_SUFFIX = ".a2ui.json"
 FOLDERS = ("models", "surfaces", "goldens", "bundles")
-KEYS = (*FOLDERS, "surface-files", "catalog-id", "plain-text", "exporter")
+KEYS = (*FOLDERS, "surface-files", "catalog-id", "plain-text", "exporter", "accept")
 SETTINGS_FILES = ("planish.toml", "pyproject.toml")
 
 
@@ -39,6 +39,8 @@ class Project:
     lowering: Lowering
     exporter: tuple[Path, str] | None
     """A file, and the name of a function in it."""
+    accept: tuple[str, ...] = ()
+    """Breaking changes that are meant, each as `planish diff` prints it."""
 
     def surface_path(self, id: str) -> Path:
         return self.surface_files.get(id) or self.surfaces / f"{id}{SURFACE_SUFFIX}"
@@ -121,6 +123,7 @@ def _project(path: Path, table: Json, locate: Locate) -> Project:
         surface_files=_surface_files(reader, raw, path),
         lowering=Lowering(catalog_id, reader.flag(raw, "plain-text", ())),
         exporter=_exporter(reader, raw, path),
+        accept=_accept(reader, raw),
     )
     reader.finish()
     return project
@@ -158,6 +161,15 @@ def _exporter(reader: _Reader, raw: dict[str, Json], settings: Path) -> tuple[Pa
         message = f"`{clipped(function)}` cannot be the name of a Python function"
         reader.error("settings/invalid", message, ("exporter",))
     return files.beside(settings, file), function
+
+
+def _accept(reader: _Reader, raw: dict[str, Json]) -> tuple[str, ...]:
+    lines = reader.strings(raw, "accept", ())
+    for index, line in enumerate(lines):
+        if not re.match(r"diff/[a-z-]+:[^ ][\s\S]*: ", line):
+            message = "an accepted change is written `CODE:SUBJECT: MESSAGE`, as `planish diff` prints it"
+            reader.error("settings/invalid", message, ("accept", index))
+    return lines
 
 
 def _dotted(table: dict[str, Json]) -> dict[str, Json]:

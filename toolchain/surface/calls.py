@@ -1,6 +1,6 @@
 """An intent's call: whether the plugin exports it, and how to show it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from toolchain.base.diagnostics import Diagnostic, Findings, counted
 from toolchain.formats import jsontext
@@ -50,6 +50,23 @@ def call_text(intent: Intent) -> str:
     for parameter in intent.context:
         lines.append(f"    {parameter.name}: {type_text(parameter.type)} = {source_text(parameter)}")
     return "\n".join(lines)
+
+
+def invocation_text(intent: Intent) -> str:
+    """The call that an action makes, with each constant's value and each other argument's name."""
+
+    def argument(parameter: Parameter) -> str:
+        source = parameter.source
+        return jsontext.inline(source.value) if isinstance(source, Constant) else parameter.name
+
+    return f"{intent.call}({', '.join(map(argument, intent.context))})"
+
+
+def function_text(function: Function, spell: Callable[[Type], str] = type_text) -> str:
+    """A function's signature, as WIT writes it."""
+    params = ", ".join(f"{name}: {spell(type)}" for name, type in function.params)
+    result = f" -> {spell(function.result)}" if function.result else ""
+    return f"{'async ' if function.is_async else ''}func({params}){result}"
 
 
 def source_text(parameter: Parameter) -> str:

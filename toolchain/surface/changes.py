@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple, TypeVar
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.surface.attributes import attributes_of, stated
-from toolchain.surface.calls import source_text
+from toolchain.surface.calls import invocation_text, source_text
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface
 from toolchain.wit import types
+from toolchain.wit.exports import CallName
 from toolchain.wit.types import (
     Enum,
     Flags,
@@ -63,6 +64,13 @@ def surface_changes(old: Surface, new: Surface) -> Iterator[Change]:
             yield from _order(old.scopes[name][-1].intents, scope[-1].intents, f"{new.id}/intents")
 
 
+def are_swapped(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether a named argument took another's place. To move up for an added or removed one is no swap."""
+    if len(old) == len(new):
+        return any(before != after and before in new for before, after in zip(old, new, strict=True))
+    return _are_reordered(old, new)
+
+
 def _members(
     old: Mapping[str, Field | Section], new: Mapping[str, Field | Section], around: str
 ) -> Iterator[Change]:
@@ -89,8 +97,7 @@ def _intent(old: Intent, new: Intent, at: str) -> Iterator[Change]:
     yield from _attributes(old, new, at)
     if old.when != new.when:
         yield _display_change("when", str(new.when) if new.when else None, at)
-    if old.call != new.call:
-        yield Change("diff/call-changed", "warning", at, f"it calls `{new.call}` instead of `{old.call}`")
+    yield from _call(old, new, at)
     before = _by_name(old.context)
     after = _by_name(new.context)
     for name, parameter in {**before, **after}.items():
@@ -104,7 +111,16 @@ def _intent(old: Intent, new: Intent, at: str) -> Iterator[Change]:
             yield Change("diff/parameter-added", "breaking", here, f"clients must now send `{name}`")
         else:
             yield Change("diff/parameter-removed", "breaking", here, f"clients may no longer send `{name}`")
-    yield from _order(list(before), list(after), at)
+
+
+def _call(old: Intent, new: Intent, at: str) -> Iterator[Change]:
+    """Compare what the action would call. Arguments are passed by position, so their order counts."""
+    message = f"it called `{invocation_text(old)}`, and now calls `{invocation_text(new)}`"
+    if old.call != new.call:
+        yield Change("diff/call-changed", "warning", at, message)
+    is_same_function = CallName.of(old.call).function == CallName.of(new.call).function
+    if is_same_function and are_swapped(list(_by_name(old.context)), list(_by_name(new.context))):
+        yield Change("diff/arguments-swapped", "breaking", at, message)
 
 
 def _parameter(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:
@@ -217,9 +233,13 @@ def _includes(wide: str, narrow: str) -> bool:
 
 
 def _order(old: Sequence[str], new: Sequence[str], at: str) -> Iterator[Change]:
-    shared = set(old).intersection(new)
-    if [name for name in old if name in shared] != [name for name in new if name in shared]:
+    if _are_reordered(old, new):
         yield Change("diff/reordered", "safe", at, "the order changed")
+
+
+def _are_reordered(old: Sequence[str], new: Sequence[str]) -> bool:
+    shared = set(old).intersection(new)
+    return [name for name in old if name in shared] != [name for name in new if name in shared]
 
 
 def _attributes(old: object, new: object, at: str) -> Iterator[Change]:

@@ -14,6 +14,7 @@ _CHARACTERS_PER_PART = 32
 class Function:
     params: tuple[tuple[str, Type], ...]
     result: Type | None
+    is_async: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,33 +1,47 @@
 """Gather the two contracts that `planish diff` compares."""
 
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from toolchain.base import files
-from toolchain.base.diagnostics import Findings, Refused, refusal
+from toolchain.base import files, git
+from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, Refused, listed
 from toolchain.bundle import views
-from toolchain.bundle.contract import BundleContract, Contract, ResourceContract, paired
+from toolchain.bundle.contract import Acceptance, BundleContract, Contract, ResourceContract, paired
 from toolchain.bundle.integrity import open_bundle
+from toolchain.bundle.manifest import WASM_DRIVER
 from toolchain.bundle.recipe import Item, Recipe
 from toolchain.project.bundles import read_recipes, recipe_paths
-from toolchain.project.diff.baseline import Baseline, baseline
-from toolchain.project.settings import Project
+from toolchain.project.diff.baseline import baseline
+from toolchain.project.diff.snapshot import Snapshot
+from toolchain.project.diff.sparse import WholeTree
+from toolchain.project.settings import GOLDEN_SUFFIX, Project
 from toolchain.project.sources import Sources
 from toolchain.surface.reader import Source, load_surface
+from toolchain.wit.component import read_component
+from toolchain.wit.exports import World
 from toolchain.wit.sources import load_world
 
+_Side = tuple[dict[str, Source], list[BundleContract]]
 
-def since(project: Project, ref: str, findings: Findings) -> tuple[Contract, Contract]:
-    """Gather the project's contract at the merge base with `ref`, and its contract now.
+
+def since(project: Project, ref: str, findings: Findings) -> tuple[Contract | None, Contract]:
+    """Gather the project's contract at the merge base with `ref`, if it is found, and its contract now.
 
     The new side comes from the sources, so a change shows even before it is built.
     """
-    with baseline(project, ref, findings) as base:
-        old_surfaces, old_bundles = _committed(base)
-    surfaces = Sources(project, findings).read(findings)
-    recipes = read_recipes(recipe_paths(project), findings)
-    findings.refuse_if_failed()
-    old, new = paired(old_bundles, list(map(_declared, recipes)))
-    return Contract(old_surfaces, old), Contract(surfaces, new)
+    with baseline(project, ref, Findings()) as (earlier, history):
+        old_surfaces, old_bundles = _committed(earlier, history) if earlier else ({}, [])
+        traces = _traces(earlier, history, old_bundles) if earlier else set()
+    surfaces, bundles = _current(project, findings)
+    old, new = paired(old_bundles, bundles)
+    now = Contract(surfaces, new, project.lowering.catalog_id, _acceptances(project))
+    if earlier is None:
+        return None, now
+    then = Contract(old_surfaces, old, earlier.lowering.catalog_id, _acceptances(earlier))
+    _require_really_new(project, then, now, traces, ref)
+    return then, now
 
 
 def of_path(path: Path) -> Contract:
@@ -44,49 +58,128 @@ def of_path(path: Path) -> Contract:
         for resource in manifest.resources
         if resource.kind != "surface"
     }
-    return Contract(surfaces, {manifest.id: BundleContract(manifest, resources, worlds, files.place(path))})
+    return Contract(
+        surfaces, {manifest.id: BundleContract(manifest, resources, {}, worlds, files.place(path))}
+    )
 
 
-def _committed(base: Baseline) -> tuple[dict[str, Source], list[BundleContract]]:
-    """Read the surfaces and the bundles of the earlier project."""
-    project, history = base
-    if project is None:
-        return {}, []
+def _committed(project: Project, history: Snapshot) -> _Side:
+    """Read the earlier project. A surface is its committed JSON, or else what its model gave."""
     findings = Findings()
-    places = [project.surfaces, *project.surface_files.values(), *filter(None, [project.bundles])]
-    history.require_inside(*places)
+    models = None if project.exporter else project.models
+    places = [project.surfaces, *project.surface_files.values(), *filter(None, [models])]
     history.export(*places)
+    history.require_inside(*places)
     surfaces = {source.surface.id: source for source in map(load_surface, project.surface_paths())}
-    # A project that commits no JSON must not pass for one that had no surfaces.
-    if not surfaces and project.exporter:
-        message = "no surface JSON was committed, and an old exporter is never run"
-        raise refusal("project/no-surfaces", message, files.place(project.settings_file))
-    if not surfaces and project.models:
-        history.require_inside(project.models)
-        history.export(project.models)
-        surfaces = Sources(project, findings).read(findings)
+    if models:
+        surfaces |= Sources(project, findings).read(findings, lambda id: id not in surfaces)
+    if project.bundles:
+        history.export(project.bundles, lfs=False)
+        history.require_inside(project.bundles)
+        history.export(*recipe_paths(project))
     recipes = read_recipes(recipe_paths(project), findings)
     findings.refuse_if_failed()
-    for recipe in recipes:
-        history.export(
-            *(interface.wit for interface in recipe.interfaces.values()),
-            *(item.source for item in recipe.items),
+    wits = [interface.wit for recipe in recipes for interface in recipe.interfaces.values()]
+    history.export(*wits)
+    history.require_inside(*wits)
+    history.export(*(item.source for recipe in recipes for item in recipe.items), lfs=False)
+
+    def in_history(path: Path) -> Path:
+        # What lies beside the repository is today's file, and must not stand in for the earlier one.
+        return path if history.holds(path) else project.settings_file / "absent"
+
+    root = history.in_working_tree(history.here)
+    return surfaces, [_declared(recipe, in_history, root) for recipe in recipes]
+
+
+def _current(project: Project, findings: Findings) -> _Side:
+    """Read the project as it is in the working tree."""
+    with tempfile.TemporaryDirectory(prefix="planish-") as folder:
+        tree = WholeTree(project.root, Path(folder).resolve())
+        whole = replace(
+            project,
+            models=project.models and tree.whole(project.models),
+            surfaces=tree.whole(project.surfaces),
+            surface_files={id: tree.whole(path) for id, path in project.surface_files.items()},
+            bundles=project.bundles and tree.whole(project.bundles),
         )
-    return surfaces, list(map(_declared, recipes))
+        surfaces = Sources(whole, findings).read(findings)
+        recipes = read_recipes(recipe_paths(whole), findings)
+        findings[:] = (found._replace(place=tree.place(found.place)) for found in findings)
+        findings.refuse_if_failed()
+        bundles = [_declared(recipe, tree.whole, project.root) for recipe in recipes]
+
+    def placed(source: Source) -> Source:
+        return Source(source.surface, lambda at: tree.place(source.locate(at)))
+
+    return (
+        {id: placed(source) for id, source in surfaces.items()},
+        [bundle._replace(place=tree.place(bundle.place)) for bundle in bundles],
+    )
 
 
-def _declared(recipe: Recipe) -> BundleContract:
-    """Gather the contract that a recipe declares.
+def _traces(project: Project, history: Snapshot, bundles: list[BundleContract]) -> set[str]:
+    """Name the surfaces that the earlier project mentions, in its views, settings or goldens.
+
+    Committed models show every surface that there was, so beside them a mention proves nothing.
+    """
+    if project.models and project.models.exists() and not project.exporter:
+        return set()
+    folders = {path.parent for path in history.paths if path.name.endswith(GOLDEN_SUFFIX)}
+    with_goldens = {folder.name for folder in folders if folder.parent == project.goldens}
+    return with_goldens.union(project.surface_files, *(bundle.manifest.views for bundle in bundles))
+
+
+def _require_really_new(project: Project, old: Contract, new: Contract, traces: set[str], ref: str) -> None:
+    """Raise `CannotRun` if a surface or a bundle may look new only because it was never committed."""
+    compiled = None if project.exporter else project.models
+    homes = {id: compiled or project.surface_path(id) for id in new.surfaces.keys() - old.surfaces.keys()}
+    homes |= {id: Path(new.bundles[id].place.file or "") for id in new.bundles.keys() - old.bundles.keys()}
+    names = {id: git.relative(home, project.root) for id, home in homes.items()}
+    ignored = git.ignored(project.root, set(names.values()))
+    lost = {id for id, name in names.items() if name in ignored}
+    lost |= traces - old.surfaces.keys()
+    if project.exporter and not old.surfaces:
+        lost |= new.surfaces.keys()
+    if lost:
+        message = f"`{ref}` cannot be read: nothing that was committed there gives {listed(sorted(lost))}"
+        help = "commit the surface JSON and bundle.toml first; an old exporter is never run"
+        raise CannotRun(Diagnostic("git/unreadable-ref", message, help=help))
+
+
+def _acceptances(project: Project) -> list[Acceptance]:
+    return [Acceptance(line, project.locate(("accept", index))) for index, line in enumerate(project.accept)]
+
+
+def _declared(recipe: Recipe, at_hand: Callable[[Path], Path], root: Path) -> BundleContract:
+    """Gather the contract that a recipe declares. `at_hand` says where a path that it names can be read.
 
     A file that is built, and so is not in git, has no digest and is known by its path alone.
     """
-    resources = {
-        path: ResourceContract(item.kind, _digest(source))
-        for item in recipe.items
-        for path, source in _sources(item).items()
+    # A file or an inner folder that is listed apart overrides the folder around it, as it does in a pack.
+    items = sorted(recipe.items, key=lambda item: len(item.path))
+    sources = {
+        path: (item.kind, source)
+        for item in items
+        for path, source in _sources(item._replace(source=at_hand(item.source))).items()
     }
-    worlds = {id: load_world(*interface) for id, interface in recipe.interfaces.items()}
-    return BundleContract(recipe.manifest, resources, worlds, files.place(recipe.path))
+    resources = {path: ResourceContract(kind, _digest(source)) for path, (kind, source) in sources.items()}
+    declared = {
+        id: load_world(at_hand(it.wit), it.world, it.features) for id, it in recipe.interfaces.items()
+    }
+    built = {}
+    for component in recipe.manifest.components:
+        if component.driver == WASM_DRIVER and component.entry in sources:
+            _, entry = sources[component.entry]
+            if world := _built(entry, component.entry, root):
+                built[component.id] = world
+    return BundleContract(recipe.manifest, resources, declared, built, files.place(recipe.path))
+
+
+def _built(entry: Path, name: str, root: Path) -> World | None:
+    """Read what a component's binary exports. None if it is not built, or is an empty stand-in."""
+    content = files.read(entry) if entry.is_file() else b""
+    return read_component(git.through_lfs(root, name, content), files.shown(entry)) if content else None
 
 
 def _sources(item: Item) -> dict[str, Path]:
@@ -98,6 +191,7 @@ def _sources(item: Item) -> dict[str, Path]:
 
 def _digest(source: Path) -> str | None:
     try:
-        return files.digest(files.read(source))
+        content = files.read(source)
     except Refused:
         return None
+    return git.lfs_digest(content) or files.digest(content)

@@ -7,16 +7,24 @@ Nothing is written outside the given folder, and no link is made in it.
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from toolchain.base import files, git
-from toolchain.base.diagnostics import CannotRun, Diagnostic
+from toolchain.base.diagnostics import CannotRun, Diagnostic, Fix
 
-MOST_LINKS = 4
+MOST_LINKS = 6
 
 # The modes that `git ls-tree` gives these entries.
 _LINK = "120000"
 _SUBMODULE = "160000"
 _FETCH_MORE = "in CI, fetch the whole history: a shallow clone often lacks the merge base"
+_COMPARE_FILES = "compare two files or bundles, with `planish diff OLD NEW`"
+
+
+class Blob(NamedTuple):
+    repository: Path
+    """A folder of the repository or submodule that holds it."""
+    id: str
 
 
 class Snapshot:
@@ -28,44 +36,58 @@ class Snapshot:
         self._top = top
         prefix = git.ask(folder, "rev-parse", "--show-prefix")
         if prefix is None:
-            raise _unreadable(ref, "git is not installed, or this is no repository")
+            raise _unreadable(ref, "git is not installed, or this is no repository", _COMPARE_FILES)
         self.commit = _merge_base(folder, ref)
         self.here = top / os.fsdecode(prefix.removesuffix(b"\n"))
         """Where `folder` is in the snapshot."""
-        self.paths: dict[Path, str] = {}
+        self.paths: dict[Path, Blob] = {}
         """The object behind each regular file."""
         self._links: dict[Path, Path | None] = {}
-        """Where each link leads. None for a submodule, and for a link out of the repository."""
-        self._list_files()
+        """Where each link leads. None for a link out of the repository."""
+        self._submodules: dict[Path, str] = {}
+        """The commit of each submodule whose files are not listed yet."""
+        self._list_files(folder, self.commit, top)
 
-    def export(self, *places: Path) -> None:
-        """Write these files, and those under these folders. A link becomes a copy of what it leads to."""
-        wanted = {path: id for path, id in self._under(places, ()).items() if not path.exists()}
-        for path, blob in zip(wanted, git.blobs(self._folder, list(wanted.values())), strict=True):
-            if blob is None:
-                raise _unreadable(self._ref, f"`{git.relative(path, self._top)}` is not in this clone")
-            files.write(path, blob)
+    def export(self, *places: Path, lfs: bool = True) -> None:
+        """Write these files, and those under these folders. A link becomes a copy of what it leads to.
+
+        With `lfs` off, a file in Git LFS is written as its pointer, which needs no download.
+        """
+        wanted = self._under(places, ())
+        for repository in {blob.repository for blob in wanted.values()}:
+            ids = {path: blob.id for path, blob in wanted.items() if blob.repository == repository}
+            for path, content in zip(ids, git.blobs(repository, list(ids.values())), strict=True):
+                if content is None:
+                    raise _unreadable(self._ref, f"`{git.relative(path, self._top)}` is not in this clone")
+                if lfs:
+                    files.write(path, git.through_lfs(repository, git.relative(path, self._top), content))
+                elif not path.exists():
+                    files.write(path, content)
+
+    def holds(self, place: Path) -> bool:
+        """Say whether a place is in the repository, as opposed to beside it."""
+        return place.is_relative_to(self._top)
 
     def require_inside(self, *places: Path) -> None:
-        """Raise `CannotRun` for a place in a submodule or outside the repository.
+        """Raise `CannotRun` for a place that is, even in part, outside the repository.
 
         History cannot show such a place, and it must not pass for one that did not exist.
         """
-        elsewhere = [link for link, target in self._links.items() if target is None]
-        for place in places:
-            if not place.is_relative_to(self._top) or any(map(place.is_relative_to, elsewhere)):
-                name = git.relative(place, self.here)
-                reason = f"`{name}` is in a submodule or outside the repository"
-                help = "compare two files or bundles, with `planish diff OLD NEW`"
-                raise _unreadable(self._ref, reason, help)
+        pending = list(dict.fromkeys(places))
+        for place in pending:
+            links = {link: target for link, target in self._links.items() if _overlap(link, place)}
+            if not self.holds(place) or None in links.values():
+                reason = f"`{git.relative(place, self.here)}` leads outside the repository"
+                raise _unreadable(self._ref, reason, _COMPARE_FILES)
+            pending += {target for target in links.values() if target} - set(pending)
 
     def in_working_tree(self, path: Path) -> Path:
         """Say where a path of the snapshot is in the working tree."""
-        return self._folder / git.relative(path, self.here)
+        return files.normal(self._folder / git.relative(path, self.here))
 
-    def _list_files(self) -> None:
-        """Fill `paths` and `_links` from the commit's tree."""
-        listing = git.ask(self._folder, "ls-tree", "-r", "-z", "--full-tree", self.commit)
+    def _list_files(self, repository: Path, commit: str, top: Path) -> None:
+        """Add the tree of a commit, which belongs at `top`."""
+        listing = git.ask(repository, "ls-tree", "-r", "-z", "--full-tree", commit)
         if listing is None:
             raise _unreadable(self._ref, "its files cannot be listed")
         links: dict[Path, str] = {}
@@ -75,23 +97,38 @@ class Snapshot:
             # A tree can hold an entry named `..`, which would be written outside `top`.
             if b".." in name.split(b"/"):
                 continue
-            path = self._top / os.fsdecode(name)
+            path = top / os.fsdecode(name)
             if mode == _SUBMODULE:
-                self._links[path] = None
+                self._submodules[path] = id
             elif mode == _LINK:
                 links[path] = id
             else:
-                self.paths[path] = id
-        for link, written in zip(links, git.blobs(self._folder, list(links.values())), strict=True):
+                self.paths[path] = Blob(repository, id)
+        for link, written in zip(links, git.blobs(repository, list(links.values())), strict=True):
             target = files.normal(link.parent / os.fsdecode(written or b""))
-            self._links[link] = target if written and target.is_relative_to(self._top) else None
+            self._links[link] = target if written and self.holds(target) else None
 
-    def _under(self, places: Sequence[Path], followed: tuple[Path, ...]) -> dict[Path, str]:
+    def _list_submodules(self, places: Sequence[Path]) -> None:
+        """Add the files of each submodule that holds one of the places, or lies under one."""
+        while needed := [path for path in self._submodules if any(_overlap(path, it) for it in places)]:
+            for path in needed:
+                commit = self._submodules.pop(path)
+                checkout = self.in_working_tree(path)
+                if not ((checkout / ".git").exists() and git.commit_of(checkout, commit)):
+                    reason = f"the submodule `{files.shown(checkout)}` is not here with commit {commit[:12]}"
+                    raise _unreadable(self._ref, reason, "check the submodule out, with its history")
+                self._list_files(checkout, commit, path)
+
+    def _under(self, places: Sequence[Path], followed: tuple[Path, ...]) -> dict[Path, Blob]:
         """Find the object behind each file at or under the places, following links not in `followed`."""
+        if len(followed) > MOST_LINKS:
+            reason = f"`{git.relative(followed[0], self.here)}` leads through more than {MOST_LINKS} links"
+            raise _unreadable(self._ref, reason, _COMPARE_FILES)
+        self._list_submodules(places)
         prefixes = tuple(f"{place}{os.sep}" for place in places)
         found = {path: id for path, id in self.paths.items() if f"{path}{os.sep}".startswith(prefixes)}
-        for link, target in self._links.items():
-            if target is None or link in followed or len(followed) >= MOST_LINKS:
+        for link, target in list(self._links.items()):
+            if target is None or link in followed:
                 continue
             # A link matters if a place lies beyond it, or if it lies under a place and makes no circle.
             beyond = [target / place.relative_to(link) for place in places if place.is_relative_to(link)]
@@ -103,15 +140,20 @@ class Snapshot:
         return found
 
 
+def _overlap(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
+
+
 def _merge_base(folder: Path, ref: str) -> str:
-    tip = git.ask(folder, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-    if not tip:
-        raise _unreadable(ref, "git knows no such commit")
-    base = git.ask(folder, "merge-base", tip.decode().strip(), "HEAD")
-    if not base:
-        raise _unreadable(ref, "it shares no history with HEAD here")
-    return base.decode().strip()
+    tip = git.commit_of(folder, ref)
+    if base := tip and git.ask(folder, "merge-base", tip, "HEAD"):
+        return base.decode().strip()
+    reason = "it shares no history with HEAD here" if tip else "git knows no such commit"
+    if git.ask(folder, "rev-parse", "--is-shallow-repository") != b"true\n":
+        raise _unreadable(ref, reason, "check its spelling, or fetch it")
+    raise _unreadable(ref, reason, _FETCH_MORE, Fix(("git", "fetch", "--unshallow"), destroys=False))
 
 
-def _unreadable(ref: str, reason: str, help: str = _FETCH_MORE) -> CannotRun:
-    return CannotRun(Diagnostic("git/unreadable-ref", f"`{ref}` cannot be read: {reason}", help=help))
+def _unreadable(ref: str, reason: str, help: str = _FETCH_MORE, *fixes: Fix) -> CannotRun:
+    message = f"`{ref}` cannot be read: {reason}"
+    return CannotRun(Diagnostic("git/unreadable-ref", message, help=help, fixes=fixes))

@@ -62,7 +62,8 @@ class _Listing:
     def function(self, signature: Signature) -> Function:
         self._count(sum(name_parts(name) for name, _ in signature.params))
         params = tuple((name, self._type(shape)) for name, shape in signature.params)
-        return Function(params, self._type(signature.result) if signature.result else None)
+        result = self._type(signature.result) if signature.result else None
+        return Function(params, result, signature.is_async)
 
     def _type(self, shape: Shape) -> Type:
         if shape in self._types:

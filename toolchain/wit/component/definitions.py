@@ -39,6 +39,7 @@ class Shape:
 class Signature:
     params: list[tuple[str, Shape]]
     result: Shape | None
+    is_async: bool
 
 
 _PRIMITIVES = {code: Shape(name) for code, name in opcodes.PRIMITIVES.items()}
@@ -97,7 +98,7 @@ class Definitions:
                 cursor.optional(cursor.number)  # Its destructor.
                 return Resource()
             case TypeCode.FUNCTION | TypeCode.ASYNC_FUNCTION:
-                return Signature(cursor.each(self._field), self._result())
+                return Signature(cursor.each(self._field), self._result(), code == TypeCode.ASYNC_FUNCTION)
         if code not in _PRIMITIVES:
             raise cursor.unsupported("type", code)
         return _PRIMITIVES[code]

@@ -227,8 +227,8 @@ class _Parser:
                 yield self.function(gate, name, "static" if self.take("static") else "method")
 
     def function(self, gate: Gate, name: Token, kind: str) -> Func:
+        is_async = kind != "constructor" and bool(self.take("async"))
         if kind != "constructor":
-            self.take("async")
             self.refuse_accessor(name)
             self.expect("func")
         params = self.listing("(", ")", self.field)
@@ -240,7 +240,7 @@ class _Parser:
                 raise self.unexpected("a type", "a function has one result or none: use a tuple or a record")
             result = self.shape()
         self.expect(";")
-        return Func(gate, name, kind, params, result)
+        return Func(gate, name, kind, params, result, is_async)
 
     def refuse_accessor(self, name: Token) -> None:
         """Raise `Refused` at `get(` or `set(`. Anywhere else those two words are ordinary names."""

@@ -103,9 +103,10 @@ class Scope:
             message = f"`{function.name.text}` returns a `borrow`, which only a parameter can hold"
             raise function.name.refusal("wit/invalid-type", message)
         every = [type for _, type in params] + ([result] if result else [])
+        taken = tuple((name, type.type) for name, type in params)
         return Signature(
             function.name,
-            Function(tuple((name, type.type) for name, type in params), result.type if result else None),
+            Function(taken, result.type if result else None, function.is_async),
             sum(type.parts for type in every) + sum(name_parts(name) for name, _ in params),
             max((type.depth for type in every), default=0),
         )

@@ -46,6 +46,7 @@ class Func(NamedTuple):
     kind: str
     params: list[tuple[Token, Shape]]
     result: Shape | None
+    is_async: bool
 
 
 class Definition(NamedTuple):
