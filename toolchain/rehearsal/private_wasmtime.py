@@ -1,7 +1,4 @@
-"""All that uses the private API of wasmtime's Python package.
-
-The one use of wasmtime's private API. pyproject.toml holds wasmtime to the versions that it fits.
-"""
+"""All use of wasmtime's private API. pyproject.toml holds wasmtime to the versions that it fits."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
