@@ -146,6 +146,18 @@ def test_scenarios_are_found_at_any_depth_and_a_misnamed_one_is_an_error():
     assert sorted(report("rehearse").codes) == [SKIPPED, "rehearsal/unexpected"]
 
 
+def test_hidden_settings_fail_the_check():
+    start()
+    save("pyproject.toml", '[tool.planish]\nsurfaces = "ui"\n')
+    assert report("check").codes == ["settings/invalid"]
+
+
+def test_a_misnamed_bundles_folder_fails_the_check():
+    start()
+    Path("bundles").rename("bundle")
+    assert report("check").codes == [SKIPPED]
+
+
 def test_init_does_not_hide_the_settings_in_pyproject():
     save("pyproject.toml", "[tool.planish]\nmodels = false\n")
     assert (report("init", ".").codes, list(snapshot())) == (["init/exists"], ["pyproject.toml"])

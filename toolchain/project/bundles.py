@@ -30,10 +30,14 @@ def bundle_files(project: Project) -> list[Path]:
 
 
 def report_skipped_recipes(project: Project, recipes: Sequence[Recipe], findings: Findings) -> None:
-    """Report each recipe that is misnamed or lies within another bundle, unless a bundle holds it."""
+    """Report each recipe that is misnamed or misplaced, unless it is a resource of a bundle."""
     folders = {recipe.path.parent for recipe in recipes}
     elsewhere = (path for path in bundle_files(project) if path.parent not in folders)
     skipped = [path for path in elsewhere if path.name == RECIPE or _is_misnamed_recipe(path)]
+    if project.bundles and not files.exists(project.bundles):
+        for folder in project.root.iterdir():
+            if folder.name.lower() in ("bundle", "bundles"):
+                skipped += (path for path in files.walk(folder, _FOREIGN_FOLDERS) if path.name == RECIPE)
     if not skipped:
         return
     known = {files.real(recipe.path) for recipe in recipes}
@@ -42,7 +46,7 @@ def report_skipped_recipes(project: Project, recipes: Sequence[Recipe], findings
             known.update(files.real(item.source) for item in gather(recipe))
     for path in skipped:
         if files.real(path) not in known:
-            help = f"name it `{RECIPE}`, in a folder that is within no other bundle"
+            help = f"name it `{RECIPE}`, in the bundles folder but within no other bundle"
             report_skipped(path, "bundle's recipe", help, findings)
 
 

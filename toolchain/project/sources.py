@@ -1,5 +1,6 @@
 """Where a project's surfaces come from: models of the surface language, an exporter, or JSON files."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -11,10 +12,12 @@ from toolchain.formats import jsontext
 from toolchain.language.compiler import compile_surfaces, surface_ids
 from toolchain.language.definition import language
 from toolchain.mps import repository
-from toolchain.project.settings import GOLDEN_SUFFIX, SURFACE_SUFFIX, Project, is_named
+from toolchain.project.settings import GOLDEN_SUFFIX, SETTINGS_FILES, SURFACE_SUFFIX, Project, is_named
 from toolchain.project.skipped import report_skipped, resembles
 from toolchain.surface.bindings import implied_inputs
 from toolchain.surface.reader import Source, load_surface
+
+_SETTINGS_TABLE = re.compile(rb"^[ \t]*\[tool\.planish[].]", re.MULTILINE)
 
 
 class Sources:
@@ -80,8 +83,12 @@ class Sources:
             findings.error("project/no-surfaces", message, files.place(project.settings_file), help)
 
     def _report_skipped(self, findings: Findings) -> None:
-        """Report the files that may hold a surface, and were not read."""
+        """Report the files that may hold a surface or settings, and were not read."""
         project = self.project
+        shared = project.root / SETTINGS_FILES[1]
+        if project.settings_file != shared and _SETTINGS_TABLE.search(_content(shared)):
+            message = f"`[tool.planish]` is not read, because `{files.shown(project.settings_file)}` exists"
+            findings.error("settings/invalid", message, files.place(shared), "keep the settings in one file")
         for stray in self._strays:
             is_grave = self._may_hold_surface(Path(stray.place.file or ""))
             findings.append(stray._replace(severity="error") if is_grave else stray)
