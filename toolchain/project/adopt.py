@@ -10,7 +10,6 @@ from pathlib import Path
 
 from toolchain.base import files, git
 from toolchain.base.diagnostics import Findings, Fix, refusal
-from toolchain.formats import jsontext
 from toolchain.gate import ledger
 from toolchain.language.compiler import compile_surfaces
 from toolchain.project import ancestry, replacing, versions
@@ -20,7 +19,7 @@ from toolchain.project.settings import Project
 from toolchain.project.sources import Sources
 from toolchain.project.workspace import Workspace
 from toolchain.surface.bindings import lost_bindings
-from toolchain.surface.reader import MAX_BYTES, Source, read_surface
+from toolchain.surface.reader import MAX_BYTES, Source, parse_surface
 from toolchain.surface.writer import surface_bytes
 
 
@@ -129,8 +128,7 @@ def _read(paths: Sequence[Path], given: dict[Path, bytes], findings: Findings) -
     for path in dict.fromkeys(paths):
         with findings.collecting():
             given[path] = files.read(path, MAX_BYTES)
-            document = jsontext.Document(given[path], files.shown(path))
-            source = Source(read_surface(document.value, document.locate), document.locate, (path,))
+            source = parse_surface(path, given[path])
             first = sources.setdefault(source.surface.id, source)
             if first is not source:
                 message = f"the surface `{source.surface.id}` is also in `{files.shown(first.files[0])}`"

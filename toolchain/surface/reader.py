@@ -44,7 +44,12 @@ class Source:
 
 
 def load_surface(path: Path) -> Source:
-    document = jsontext.read(path, MAX_BYTES)
+    return parse_surface(path, files.read(path, MAX_BYTES))
+
+
+def parse_surface(path: Path, content: bytes) -> Source:
+    """Read a surface from the bytes that the file at `path` held."""
+    document = jsontext.Document(content, files.shown(path))
     surface = read_surface(document.value, document.locate)
     implied = tuple(
         (name, position)
