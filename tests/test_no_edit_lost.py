@@ -158,6 +158,14 @@ def test_one_label_can_be_edited_again_and_again(committed, cloned):
             commit()
 
 
+def test_a_label_that_a_pull_has_changed_can_be_edited():
+    relabel(MODEL, "a1")
+    relabel(FILE, "a1")
+    commit()
+    relabel(FILE, "a2")
+    assert adopts()
+
+
 def test_a_file_can_take_back_its_own_edit():
     for label in ("a1", "a0"):
         relabel(FILE, label)

@@ -128,12 +128,13 @@ class _Lineage:
 
     def _held_lately(self, version: bytes, merging: bool) -> bool:
         """Say whether Planish or git last put this version in the file. That settles a tie."""
-        if self._ledger.was_written(self._file, version):
-            return True
         if self._file != self._home:
-            return False
-        if merging:
+            return self._ledger.was_written(self._file, version)
+        # A pull or a switch of branches replaces model and file together, and leaves the ledger behind.
+        if merging or self._generated == self._staged == next(iter(self._committed.values()), None):
             return version == self._generated
+        if self._ledger.was_written(self._home, version):
+            return True
         last_agreed = (v for v in self._committed.values() if self._was_generated(v, merging))
         return version == self._staged or version == next(last_agreed, None)
 
