@@ -1,14 +1,41 @@
 """Running a fix's `argv`, from where the user is, repairs its finding."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.driver import commit, git, needs, planish, report, save
+from tests.driver import commit, edit, git, needs, planish, report, save
 from tests.tasks.driver import noxfile, shell
 from tests.tasks.observing import _observable  # noqa: F401
+from tests.test_github import SURFACE
+from tests.test_reports import model
+
+GOLDEN = Path("goldens/todo.main/typical.a2ui.json")
+
+
+def edited_model():
+    edit(model(), 'value="Done"', 'value="Finish"')
+
+
+def edited_surface():
+    edit(SURFACE, '"To do"', '"Chores"')
+
+
+def both_edited():
+    edited_model()
+    edit(SURFACE, '"Done"', '"Tick"')
+
+
+def edited_golden():
+    edit(GOLDEN, '"Done"', '"Tick"')
+
+
+def removed_case():
+    shutil.copy(GOLDEN, GOLDEN.with_name("other.a2ui.json"))
+    commit()
 
 
 def generating():
@@ -46,6 +73,14 @@ def lfs_pointer():
 
 # How to go wrong, the command that finds it, its code, and whether each of its fixes destroys.
 CASES = {
+    "edited model": (edited_model, "check", "gate/changed", [False]),
+    "edited surface": (edited_surface, "check", "gate/changed", [False, True]),
+    "edited surface in a build": (edited_surface, "build", "build/hand-edited", [False, True]),
+    "both edited": (both_edited, f"adopt {SURFACE}", "adopt/model-moved", [True]),
+    "edited golden": (edited_golden, "check", "gate/changed", [True]),
+    "missing golden": (GOLDEN.unlink, "check", "gate/missing", [False]),
+    "removed case": (removed_case, "check", "gate/orphaned", [False]),
+    "no case": (lambda: shutil.rmtree("goldens"), "check", "golden/no-case", [False]),
     "stale output": (stale_output, "run --check", "gate/changed", [False]),
     "executable output": (executable_output, "run --check", "gate/changed", [False]),
     "edited output": (edited_output, "run", "task/output-edited", [True]),

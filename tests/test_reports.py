@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from tests.driver import commit, edit, planish, report, save, spawn
 from tests.tasks.driver import noxfile, shell
 from tests.tasks.observing import _observable  # noqa: F401
+from tests.tasks.test_streams import WAIT, live
 from tests.test_github import SURFACE, annotated, commands, located
 from toolchain.base.diagnostics import inert
 
@@ -146,6 +148,26 @@ def test_hostile_names_stay_text_in_tasks_and_controls(format):
         assert_inert(run)
     assert_inert(planish("graph"))
     assert_inert(planish("graph", "--mermaid"))
+
+
+def test_a_hostile_name_stays_text_on_the_board_of_a_terminal(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    noxfile(shell(WAIT, "t##[error]", cache=False))
+    with live("run", columns=80) as running:
+        running.shows("running   t##\\x5berror]")
+        save("go", "")
+        assert "##[" not in running.rest()
+
+
+def test_watching_keeps_names_as_text_and_its_advice_working():
+    planish("init", "p")
+    save(f"p/{CASE}", {HOSTILE: 1})
+    with live("-C", "p", "build", "--watch") as watching:
+        watching.shows("##\\x5berror")
+        edit(f"p/{SURFACE}", '"To do"', '"Chores"')
+        watching.shows("`planish -C p adopt ")
+        watching.process.send_signal(signal.SIGINT)
+        assert ACTED_ON.findall(watching.rest()) == []
 
 
 def test_json_keeps_the_values_that_it_escapes():
