@@ -108,6 +108,8 @@ ONE = {"name": "one", "type": "string", "value": "1"}
         ([A, ONE], [ONE, A], True),
         ([A, ONE], [{**ONE, "name": "uno"}, A], True),
         ([A, Z], [ONE, Z, A], True),
+        ([ONE, {**A, "value": "2"}], [{**ONE, "value": "2"}, {**A, "value": "1"}], True),
+        ([ONE, {**A, "value": "1"}], [ONE, {**A, "value": "2"}], False),
         ([A, Z], [ONE, A, Z], False),
         ([A, ONE], [A, {**ONE, "name": "uno"}], False),
     ],
@@ -115,6 +117,13 @@ ONE = {"name": "one", "type": "string", "value": "1"}
 def test_an_argument_that_takes_the_place_of_another_breaks(old, new, is_swap):
     found = changes(surface(context=old), surface(context=new))
     assert [code for code, level in found if level == B] == ["arguments-swapped"] * is_swap
+
+
+def test_two_parameters_that_trade_their_fields_break():
+    def bound(*fields):
+        return surface([A, Z], [{**it, "field": name} for it, name in zip((A, Z), fields, strict=True)])
+
+    assert ("arguments-swapped", B) in changes(bound("a.a", "a.z"), bound("a.z", "a.a"))
 
 
 def test_a_swap_shows_both_calls():

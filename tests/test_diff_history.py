@@ -91,6 +91,13 @@ def test_exports_that_cannot_be_known_fail(project):
     assert outcome() == (1, ["diff/exports-unknown"])
 
 
+def test_a_stand_in_for_the_binary_leaves_the_wit_to_compare(project):
+    save(WASM, "built later")
+    commit()
+    edit(WIT, "add: func", "add: async func")
+    assert outcome() == (1, ["diff/export-changed"])
+
+
 def test_another_catalog_breaks(project):
     commit()
     append("planish.toml", 'catalog-id = "ours"\n')

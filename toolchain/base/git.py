@@ -31,7 +31,7 @@ def stored(folder: Path, paths: Collection[Path], revision: str = "HEAD") -> dic
 
     A git that refuses holds nothing, so call `require_answers` before refusing anything on that ground.
     """
-    askable = (path for path in paths if "\n" not in str(path) and _is_inside(path, folder))
+    askable = (path for path in paths if "\n" not in str(path) and is_inside(path, folder))
     names = {path: f"{revision}:./{relative(path, folder)}" for path in askable}
     try:
         found = blobs(folder, list(names.values()))
@@ -48,7 +48,7 @@ def require_answers(folder: Path) -> None:
 def versions(folder: Path, path: Path) -> dict[str, bytes]:
     """What a file held, by revision, newest first: the index, then the latest commits that touched it."""
     name = relative(path, folder)
-    if not _is_inside(path, folder):
+    if not is_inside(path, folder):
         return {}
     revisions = [""]
     if commit := commit_of(folder, "HEAD"):
@@ -195,7 +195,7 @@ def _is_no_repository(folder: Path, said: str) -> bool:
     return "not a git repository (or any" in said and not (was_searched and (top / ".git/objects").is_dir())
 
 
-def _is_inside(path: Path, folder: Path) -> bool:
+def is_inside(path: Path, folder: Path) -> bool:
     """Whether a path is in the repository of `folder`. Git refuses a question about any other."""
     top = _top(folder)
     named = Path(os.path.normpath(folder.resolve() / relative(path, folder)))

@@ -114,6 +114,8 @@ class _Lineage:
 
     def _merged_in(self) -> set[bytes]:
         """Find the other side of a merge in which the model took one side. The file is bringing that in."""
+        if not git.is_inside(self._home, self._project.root):
+            return set()
         name = git.relative(self._home, self._project.root)
         blobs = git.blobs(self._project.root, [f"{side}:./{name}" for merge in _MERGES for side in merge])
         sides = list(map(_canonical, blobs))

@@ -118,9 +118,20 @@ def _call(old: Intent, new: Intent, at: str) -> Iterator[Change]:
     message = f"it called `{invocation_text(old)}`, and now calls `{invocation_text(new)}`"
     if old.call != new.call:
         yield Change("diff/call-changed", "warning", at, message)
-    is_same_function = CallName.of(old.call).function == CallName.of(new.call).function
-    if is_same_function and are_swapped(list(_by_name(old.context)), list(_by_name(new.context))):
+    if CallName.of(old.call).function != CallName.of(new.call).function:
+        return
+    before = _values(old)
+    after = _values(new)
+    if are_swapped(list(_by_name(old.context)), list(_by_name(new.context))):
         yield Change("diff/arguments-swapped", "breaking", at, message)
+    elif before != after and sorted(before) == sorted(after):
+        message = f"it passed ({', '.join(before)}), and now passes ({', '.join(after)})"
+        yield Change("diff/arguments-swapped", "breaking", at, message)
+
+
+def _values(intent: Intent) -> list[str]:
+    """Say what each argument holds. Two constants or fields can trade places while the names stay."""
+    return [it.name if isinstance(it.source, Input) else source_text(it) for it in intent.context]
 
 
 def _parameter(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -171,8 +172,10 @@ def _declared(recipe: Recipe, at_hand: Callable[[Path], Path], root: Path) -> Bu
     for component in recipe.manifest.components:
         if component.driver == WASM_DRIVER and component.entry in sources:
             _, entry = sources[component.entry]
-            if world := _built(entry, component.entry, root):
-                built[component.id] = world
+            # Beside a `wit`, the file may be a stand-in for what a build puts there. `pack` judges that.
+            with suppress(Refused) if component.id in declared else nullcontext():
+                if world := _built(entry, component.entry, root):
+                    built[component.id] = world
     return BundleContract(recipe.manifest, resources, declared, built, files.place(recipe.path))
 
 
