@@ -61,6 +61,14 @@ def executable_output():
     os.chmod("out", 0o755)
 
 
+def shallow_clone():
+    commit("Again")
+    origin = Path("../origin").resolve()
+    Path(".git").rename(origin)
+    git("clone", "-q", "--depth=1", origin.as_uri(), "../clone")
+    Path("../clone/.git").rename(".git")
+
+
 def lfs_pointer():
     needs("git-lfs")
     git("lfs", "install", "--local")
@@ -84,6 +92,7 @@ CASES = {
     "stale output": (stale_output, "run --check", "gate/changed", [False]),
     "executable output": (executable_output, "run --check", "gate/changed", [False]),
     "edited output": (edited_output, "run", "task/output-edited", [True]),
+    "shallow clone": (shallow_clone, "diff HEAD~", "git/unreadable-ref", [False]),
     "lfs pointer": (lfs_pointer, "inspect bundles/todo/todo.wasm", "component/lfs-pointer", [False]),
 }
 
