@@ -74,7 +74,7 @@ def test_every_example_works_in_the_real_client():
 
 
 def test_the_client_check_fails_when_act_refuses_what_a_button_sends(monkeypatch):
-    monkeypatch.setattr("toolchain.a2ui.view.bound_form", lambda type, value: [value])
+    monkeypatch.setattr("toolchain.a2ui.drafts.bound_form", lambda type, value: [value])
     assert planish("build", "welcome").status == 0
     assert set(report("check", "welcome", "--client").codes) == {"value/wrong-type"}
 

@@ -5,18 +5,13 @@ Text, the one variant that every renderer treats alike.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import groupby
 
-from toolchain.a2ui import markdown, view
-from toolchain.a2ui.actions import context_key
+from toolchain.a2ui import view
+from toolchain.a2ui.canvas import Canvas
 from toolchain.a2ui.display import humanized
-from toolchain.a2ui.inputs import Slot, widget_for
+from toolchain.a2ui.forms import Forms
 from toolchain.formats.jsontext import Json
-from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface
-
-# A Row does not wrap, so longer runs are broken up.
-BUTTONS_IN_A_ROW = 4
-CONTROLS_IN_A_ROW = 2
+from toolchain.surface.model import Field, Section, Surface
 
 
 def components(surface: Surface, literal: Callable[[str], str], *, headings: bool) -> list[Json]:
@@ -29,20 +24,12 @@ def components(surface: Surface, literal: Callable[[str], str], *, headings: boo
     return _in_reading_order({component["id"]: component for component in layout.made})
 
 
-def input_slot(intent: Intent, parameter: Parameter, base: str = "") -> Slot:
-    """Give an input its id, its path in the data model and its label."""
-    label = parameter.label or humanized(parameter.name)
-    return Slot(f"input.{intent.name}.{parameter.name}", f"{base}{view.PARAMETER}{parameter.name}", label)
-
-
-class _Layout:
+class _Layout(Canvas):
     """Each method adds components and returns their ids. `base` is the data path that they bind under."""
 
     def __init__(self, surface: Surface, literal: Callable[[str], str], headings: bool) -> None:
+        super().__init__(literal, headings)
         self.surface = surface
-        self.literal = literal
-        self.headings = headings
-        self.made: list[Json] = []
 
     def root(self) -> None:
         children = [self.label("title", self.surface.title, "h2")]
@@ -75,18 +62,7 @@ class _Layout:
         yield from (self.field(section, field, base) for field in section.fields if field.role is None)
         for inner in section.sections:
             yield from self.section(inner, base)
-        yield from self.intents(section, base)
-
-    def intents(self, section: Section, base: str) -> Iterator[str]:
-        """Add a section's intents. Each form stands alone, and neighbouring buttons share a Row."""
-        intents = (self.surface.intents[name] for name in section.intents)
-        for is_form, group in groupby(intents, key=lambda intent: any(map(_is_input, intent.context))):
-            run = [self.intent(intent, section, base) for intent in group]
-            if is_form:
-                yield from run
-                continue
-            for start in range(0, len(run), BUTTONS_IN_A_ROW):
-                yield self.add(f"row.{run[start]}", "Row", children=run[start : start + BUTTONS_IN_A_ROW])
+        yield from Forms(self, self.surface).intents(section, base)
 
     def field(self, section: Section, field: Field, base: str) -> str:
         id = f"field.{section.name}.{field.name}"
@@ -109,73 +85,6 @@ class _Layout:
         items = self.lines(f"{id}.items", f"{base}{view.LINES}{field.name}")
         note = self.lines(f"{id}.note", f"{base}{view.NOTE}{field.name}")
         return self.add(id, "Column", children=[items, note], **more)
-
-    def intent(self, intent: Intent, section: Section, around: str) -> str:
-        id = f"intent.{intent.name}"
-        path = f"{around}{view.INTENT}{intent.name}"
-        base = "" if intent.when else f"{path}/"
-        controls = [
-            control
-            for parameter in filter(_is_input, intent.context)
-            for control in widget_for(parameter.type).controls(input_slot(intent, parameter, base))
-        ]
-        checks = [check for control in controls for check in control.get("checks", ())]
-        whole = self.button(intent, section, base, checks)
-        control_ids = [control["id"] for control in controls]
-        if len(controls) > CONTROLS_IN_A_ROW:
-            self.made += controls
-            send = self.add(f"{id}.send", "Row", children=[whole])
-            whole = self.add(f"{id}.form", "Column", children=[*control_ids, send])
-        elif controls:
-            # A CheckBox keeps its own width, and so stays beside the control that it switches on.
-            for control in controls:
-                self.made.append(control if control["component"] == "CheckBox" else {**control, "weight": 1})
-            whole = self.add(f"{id}.form", "Row", children=[*control_ids, whole], align="end")
-        if not intent.when:
-            return whole
-        # A Column takes the whole width, which would push a lone button away from its neighbours.
-        return self.repeat(f"{id}.when", whole, path, "Column" if controls else "Row")
-
-    def button(self, intent: Intent, section: Section, base: str, checks: list[Json]) -> str:
-        id = f"intent.{intent.name}"
-        context = {
-            context_key(parameter.name): {"path": f"{base}{view.PARAMETER}{parameter.name}"}
-            for parameter in intent.context
-            if not isinstance(parameter.source, Constant)
-        }
-        spoken: dict[str, Json] = {}
-        if view.row_title(section):
-            spoken["label"] = {"path": base + view.SPOKEN}
-        if intent.meaning:
-            spoken["description"] = intent.meaning
-        return self.add(
-            id,
-            "Button",
-            child=self.label(f"{id}.label", intent.label),
-            action={"event": {"name": intent.name, "context": context}},
-            **({"checks": checks} if checks else {}),
-            **({"accessibility": spoken} if spoken else {}),
-        )
-
-    def label(self, id: str, text: str, variant: str | None = None, **more: Json) -> str:
-        """Add the author's own text. It keeps its variant only if no renderer can find markup in it."""
-        if variant and self.headings and markdown.is_inert(text):
-            return self.add(id, "Text", text=text, variant=variant, **more)
-        return self.add(id, "Text", text=self.literal(text), **more)
-
-    def lines(self, id: str, path: str) -> str:
-        return self.repeat(id, self.add(f"{id}.line", "Text", text={"path": "."}), path)
-
-    def repeat(self, id: str, template: str, path: str, component: str = "Column") -> str:
-        return self.add(id, component, children={"componentId": template, "path": path})
-
-    def add(self, id: str, component: str, **properties: Json) -> str:
-        self.made.append({"id": id, "component": component, **properties})
-        return id
-
-
-def _is_input(parameter: Parameter) -> bool:
-    return isinstance(parameter.source, Input)
 
 
 def _in_reading_order(by_id: dict[str, Json]) -> list[Json]:

@@ -7,11 +7,10 @@ A condition is a list of one item or none. `layout` binds to the keys named here
 
 from collections.abc import Callable
 
-from toolchain.a2ui.actions import bound_form
 from toolchain.a2ui.display import EMPTY, display, readable
-from toolchain.a2ui.inputs import widget_for
+from toolchain.a2ui.drafts import Drafts
 from toolchain.formats.jsontext import Json
-from toolchain.surface.model import Field, Input, Intent, Section, Surface, Target
+from toolchain.surface.model import Section, Surface
 from toolchain.wit.types import List, Option, Type
 
 # The client draws this many items of a template, and drops the rest without a word.
@@ -23,9 +22,6 @@ LINES = "lines_"
 SECTION = "in_"
 ROWS = "rows_"
 NOTE = "note_"
-INTENT = "do_"
-PARAMETER = "p_"
-SPOKEN = "spoken"
 
 
 def listed_item(type: Type) -> Type | None:
@@ -34,25 +30,15 @@ def listed_item(type: Type) -> Type | None:
     return type.item if isinstance(type, List) else None
 
 
-def row_title(section: Section) -> Field | None:
-    """Find the field that tells one row's buttons from another's, for a screen reader."""
-    return next((field for field in section.fields if field.role == "title" and section.collection), None)
-
-
 class View:
     """Makes the data models of one surface. `literal` keeps text from being read as markup."""
 
     def __init__(self, surface: Surface, literal: Callable[[str], str]) -> None:
         self.surface = surface
         self.literal = literal
-        self.drafts = {
-            (intent.name, parameter.name): widget_for(parameter.type).draft(parameter.source.default)
-            for intent in surface.intents.values()
-            for parameter in intent.context
-            if isinstance(parameter.source, Input)
-        }
         # The row at hand of each section, by its name. Bound parameters and conditions read from it.
         self.rows: dict[str, Json] = {}
+        self.drafts = Drafts(surface, literal, self.rows)
 
     def model(self, data: Json) -> Json:
         """Make the data model for canonical data."""
@@ -93,32 +79,10 @@ class View:
                 model[SHOW + field.name] = self.literal(display(field.type, value, field.empty))
         if section.sections:
             model |= self.members(section.sections, row)
-        for name in section.intents:
-            model[INTENT + name] = self.intent(self.surface.intents[name], section, row)
-        return model
+        return model | self.drafts.of(section)
 
     def note(self, count: int, empty: str) -> list[str]:
         """Make the line under a list that is empty or was cut short. Any other list gets none."""
         if count > MAX_ROWS:
             return [f"… and {count - MAX_ROWS:,} more"]
         return [] if count else [self.literal(readable(empty))]
-
-    def intent(self, intent: Intent, section: Section, row: Json) -> Json:
-        """Make what one button sends. With a condition that is a list, which is empty to hide the button."""
-        if intent.when and not self.is_met(intent.when):
-            return []
-        model = {}
-        for parameter in intent.context:
-            source = parameter.source
-            if isinstance(source, Target):
-                value = self.rows[source.section][source.name]
-                model[PARAMETER + parameter.name] = bound_form(parameter.type, value)
-            elif isinstance(source, Input):
-                model[PARAMETER + parameter.name] = self.drafts[intent.name, parameter.name]
-        if title := row_title(section):
-            model[SPOKEN] = f"{intent.label}: {display(title.type, row[title.name], title.empty)}"
-        return [model] if intent.when else model
-
-    def is_met(self, condition: Target) -> bool:
-        value = self.rows[condition.section][condition.name]
-        return value is not None if isinstance(self.surface.member(condition).type, Option) else bool(value)

@@ -8,8 +8,8 @@ from pathlib import Path
 from toolchain.a2ui.actions import act
 from toolchain.a2ui.client.messages import Payload
 from toolchain.a2ui.client.player import play
+from toolchain.a2ui.forms import input_slot
 from toolchain.a2ui.inputs import widget_for
-from toolchain.a2ui.layout import input_slot
 from toolchain.a2ui.lower import Lowering
 from toolchain.base.diagnostics import Findings, Place
 from toolchain.formats.jsontext import Json, Pointer
