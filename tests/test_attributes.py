@@ -86,6 +86,12 @@ EXAMPLES = {
 }
 # These only name a surface or an intent. Every example needs them, so no stage can miss them.
 IDENTITIES = {"Surface.id", "Intent.name", "Section.intents"}
+# The MPS language does not have these yet.
+JSON_ONLY = {
+    *(f"{part}.{key}" for part in ("Field", "Parameter") for key in ("format", "unit", "decimals", "cases")),
+    *("Case.label", "Case.tone", "Section.table", "Intent.confirm", "Intent.is_"),
+    *("Input.initial", "Input.choices", "Parameter.min", "Parameter.max"),
+}
 
 each_attribute = pytest.mark.parametrize("name", EXAMPLES)
 
@@ -138,7 +144,7 @@ def keys_in_manual(noun):
 
 def test_every_attribute_has_an_example():
     declared = {f"{name}.{field.name}" for name, part in PARTS.items() for field in dataclasses.fields(part)}
-    assert declared == EXAMPLES.keys() | IDENTITIES
+    assert declared == EXAMPLES.keys() | IDENTITIES | JSON_ONLY
 
 
 @each_attribute
@@ -210,7 +216,7 @@ def test_the_schema_and_the_language_offer_the_same_choices():
         (name, key, kind.names)
         for name, part in PARTS.items()
         for key, kind, _ in attributes(part)
-        if isinstance(kind, Choice)
+        if isinstance(kind, Choice) and f"{name}.{key}" not in JSON_ONLY
     ]
     assert choices
     for part, key, names in choices:

@@ -1,4 +1,4 @@
-"""The plain attributes of a surface and its parts: those that hold one text, flag or choice.
+"""The plain attributes of a surface and its parts: those that hold one text, flag, count or choice.
 
 Each is declared once, in `model`, by annotating a field with its kind:
 
@@ -32,6 +32,13 @@ class Flag(_Kind):
 
 
 @dataclass(frozen=True)
+class Count(_Kind):
+    """A whole number. Zero means that it is unset, as it does in MPS."""
+
+    most: int
+
+
+@dataclass(frozen=True)
 class Choice(_Kind):
     """One of a few names. In MPS it is an enumeration, whose default member means that it is unset."""
 
@@ -42,7 +49,7 @@ class Choice(_Kind):
 
 class Attribute(NamedTuple):
     key: str
-    kind: Text | Flag | Choice
+    kind: Text | Flag | Count | Choice
     default: object
 
 

@@ -6,19 +6,33 @@ other fields by name, and tests/test_attributes.py fails when a stage misses one
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, NamedTuple
 
 from toolchain.formats.jsontext import Json
-from toolchain.surface.attributes import Choice, Flag, Text
-from toolchain.wit.types import List, Record, Type
+from toolchain.surface.attributes import Choice, Count, Flag, Text
+from toolchain.wit.types import STRING, Enum, Flags, List, Option, Record, Type, Variant
 
 VERSION = 2
 MAX_ID_LENGTH = 200
 ROLES = ("title", "status", "hidden")
+TEXT_FORMATS = ("multiline", "code", "secret", "url", "date")
+NUMBER_FORMATS = ("timestamp", "percent", "bytes")
+FORMATS = (*TEXT_FORMATS, *NUMBER_FORMATS)
+TONES = ("good", "warning", "bad", "info")
+MAX_DECIMALS = 20
 
 _ID = re.compile(r"[a-z][a-z0-9_-]*(\.[a-z][a-z0-9_-]*)*")
+_FORMAT = Choice(FORMATS, code="surface/invalid-format", display_only=False)
+
+
+@dataclass(frozen=True)
+class Case:
+    """How one case of an enum, flags or a variant reads."""
+
+    label: Annotated[str | None, Text()] = None
+    tone: Annotated[str | None, Choice(TONES, code="surface/invalid-tone")] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +42,10 @@ class Field:
     meaning: Annotated[str | None, Text()] = None
     role: Annotated[str | None, Choice(ROLES, code="surface/invalid-role")] = None
     empty: Annotated[str | None, Text()] = None
+    format: Annotated[str | None, _FORMAT] = None
+    unit: Annotated[str | None, Text(display_only=False)] = None
+    decimals: Annotated[int | None, Count(MAX_DECIMALS, display_only=False)] = None
+    cases: Mapping[str, Case] = field(default_factory=dict, hash=False)
     type: Type
 
 
@@ -37,6 +55,7 @@ class Section:
     label: Annotated[str | None, Text()] = None
     meaning: Annotated[str | None, Text()] = None
     collection: Annotated[bool, Flag(display_only=False)] = False
+    table: Annotated[bool, Flag()] = False
     empty: Annotated[str | None, Text()] = None
     fields: tuple[Field, ...] = ()
     sections: tuple["Section", ...] = ()
@@ -73,6 +92,8 @@ class Constant:
 @dataclass(frozen=True)
 class Input:
     default: Constant | None = None
+    initial: Target | None = None
+    choices: Target | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,8 +101,34 @@ class Parameter:
     name: str
     label: Annotated[str | None, Text()] = None
     meaning: Annotated[str | None, Text()] = None
+    format: Annotated[str | None, _FORMAT] = None
+    unit: Annotated[str | None, Text(display_only=False)] = None
+    decimals: Annotated[int | None, Count(MAX_DECIMALS, display_only=False)] = None
+    cases: Mapping[str, Case] = field(default_factory=dict, hash=False)
     type: Type
     source: Constant | Input | Target
+    min: int | float | None = None
+    max: int | float | None = None
+
+    def out_of_bounds(self, value: Json) -> str | None:
+        """What a canonical value must do to be within `min` and `max`, such as "be at least 1".
+
+        The result is None if it is within them. It never quotes the value, which may be a secret.
+        """
+        if value is None or (self.min is None and self.max is None):
+            return None
+        if without_option(self.type) == STRING:
+            size = len(value)
+            phrase = "have a length of"
+        else:
+            # A 64-bit integer may be written as a string.
+            size = int(value) if isinstance(value, str) else value
+            phrase = "be"
+        if self.min is not None and size < self.min:
+            return f"{phrase} at least {self.min}"
+        if self.max is not None and size > self.max:
+            return f"{phrase} at most {self.max}"
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +136,9 @@ class Intent:
     name: str
     label: Annotated[str, Text()]
     meaning: Annotated[str | None, Text()] = None
+    confirm: Annotated[str | None, Text(display_only=False)] = None
     when: Target | None = None
+    is_: tuple[str, ...] = ()
     context: tuple[Parameter, ...] = ()
     call: str
 
@@ -127,6 +176,23 @@ class Surface:
 
 def is_id(text: str) -> bool:
     return len(text) <= MAX_ID_LENGTH and bool(_ID.fullmatch(text))
+
+
+def without_option(type: Type) -> Type:
+    """The type of an option's value, or the type itself if it is no option."""
+    return type.item if isinstance(type, Option) else type
+
+
+def innermost(type: Type) -> Type:
+    """The type within any options and lists, which a field's `format` and `cases` are about."""
+    return innermost(type.item) if isinstance(type, Option | List) else type
+
+
+def case_names(type: Type) -> tuple[str, ...]:
+    """The names of the cases of an enum, flags or a variant. Any other type has none."""
+    if isinstance(type, Variant):
+        return tuple(name for name, _ in type.cases)
+    return type.names if isinstance(type, Enum | Flags) else ()
 
 
 def scopes_of(sections: tuple[Section, ...], around: Scope = ()) -> Iterator[Scope]:

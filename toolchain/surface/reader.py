@@ -10,23 +10,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Refused, clipped, refusal, suggest
+from toolchain.base.diagnostics import clipped, refusal, suggest
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate, Pointer
-from toolchain.formats.shapes import BROKEN
 from toolchain.formats.versions import STORED_VERSION
 from toolchain.surface import model
 from toolchain.surface.attributes import optional_keys
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Scope, Section, Surface, Target
-from toolchain.surface.syntax import BROKEN_TYPE, Syntax
+from toolchain.surface.styles import Styles
+from toolchain.surface.syntax import BROKEN_TYPE
 from toolchain.wit import types
 from toolchain.wit.types import Type, type_text
-from toolchain.wit.values import read_value
 
 MAX_SECTION_DEPTH = 12
 MAX_BYTES = 16 * files.MIB
 RESERVED_PARAMETERS = ("p_path", "p_call")
 _SECTION_LISTS = ("fields", "sections", "intents")
+_INPUT_KEYS = ("default", "initial", "choices", "min", "max", "format", "unit", "decimals", "cases")
 
 _WORD = "(?:[a-z][a-z0-9]*|[A-Z][A-Z0-9]*)(?:-(?:[a-z0-9]+|[A-Z0-9]+))*"
 CALL = re.compile(f"{_WORD}:{_WORD}/{_WORD}(?:@{STORED_VERSION})?#{_WORD}")
@@ -68,7 +68,7 @@ def read_surface(value: Json, locate: Locate = jsontext.by_pointer) -> Surface:
     return surface
 
 
-class _Reader(Syntax):
+class _Reader(Styles):
     def __init__(self, locate: Locate) -> None:
         super().__init__(locate)
         self.section_names: set[str] = set()
@@ -126,6 +126,9 @@ class _Reader(Syntax):
             sections=self.sections(raw, at, member_names, depth + 1),
             intents=tuple(intent for intent, _ in placed),
         )
+        if section.table and raw.get("collection", False) is False:
+            message = f"`table` fits a collection, but `{name}` is not one"
+            self.error("surface/unfit-key", message, (*at, "table"), "set `collection`, or remove `table`")
         for intent, where in placed:
             self.place(intent, section, where)
         return section
@@ -146,13 +149,20 @@ class _Reader(Syntax):
             self.error("surface/misplaced-intent", message, at, "an intent belongs to exactly one section")
 
     def field(self, value: Json, at: Pointer, siblings: set[str]) -> Field:
-        raw = self.members(value, at, "field", ("name", "type"), optional_keys(Field))
+        raw = self.members(value, at, "field", ("name", "type"), (*optional_keys(Field), "cases"))
         self.outline_is_whole &= isinstance(raw["name"], str)
-        return Field(
+        type = self.type(raw["type"], (*at, "type"))
+        field = Field(
             name=self.name(raw["name"], (*at, "name"), siblings, "a field"),
             **self.plain_attributes(Field, raw, at),
-            type=self.type(raw["type"], (*at, "type")),
+            cases=self.cases(raw, at, type),
+            type=type,
         )
+        self.check_style(field, raw, at)
+        if field.format == "secret" and field.role in ("title", "status"):
+            message = f"`{field.name}` is a secret, which is never shown, so it cannot be the {field.role}"
+            self.error("surface/exposed-secret", message, (*at, "role"), "remove the role")
+        return field
 
     def intents(self, value: Json, sections: tuple[Section, ...]) -> dict[str, Intent]:
         if not self.is_a(dict, "an object of intents by name", value, ("intents",)):
@@ -183,7 +193,7 @@ class _Reader(Syntax):
 
     def intent(self, name: str, value: Json, at: Pointer, scope: Scope) -> Intent:
         raw = self.members(
-            value, at, "intent", ("label", "call"), (*optional_keys(Intent), "when", "context")
+            value, at, "intent", ("label", "call"), (*optional_keys(Intent), "when", "is", "context")
         )
         call = raw["call"]
         if self.is_a(str, "a string", call, (*at, "call")) and not CALL.fullmatch(call):
@@ -192,25 +202,47 @@ class _Reader(Syntax):
             self.error("surface/invalid-call", message, (*at, "call"), help)
         parameter_names: set[str] = set()
         parameters = self.items(raw, "context", at)
+        when = self.target(raw["when"], (*at, "when"), scope, subsections=True) if "when" in raw else None
         return Intent(
             name=name,
             **self.plain_attributes(Intent, raw, at),
-            when=self.when(raw["when"], (*at, "when"), scope) if "when" in raw else None,
+            when=when,
+            is_=self.condition(raw, at, when),
             context=tuple(self.parameter(item, where, scope, parameter_names) for item, where in parameters),
             call=call,
         )
 
-    def when(self, value: Json, at: Pointer, scope: Scope) -> Target | None:
-        target = self.target(value, at, scope, subsections=True)
-        type = self.type_of(target) if target else BROKEN_TYPE
-        is_condition = type == types.BOOL or isinstance(type, types.Option | types.List)
-        if not is_condition and type != BROKEN_TYPE:
-            message = f"`when` needs a bool, an option or a list, but `{target}` is `{type_text(type)}`"
-            self.error("surface/invalid-when", message, at)
-        return target
+    def condition(self, raw: dict[str, Json], at: Pointer, when: Target | None) -> tuple[str, ...]:
+        """Check that `when` and `is` make a condition, and give the cases that `is` lists."""
+        type = self.type_of(when) if when else BROKEN_TYPE
+        has_cases = isinstance(type, types.Enum | types.Variant)
+        found = f"`{when}` is `{type_text(type)}`"
+        if "is" not in raw:
+            if type not in (types.BOOL, BROKEN_TYPE) and not isinstance(type, types.Option | types.List):
+                message = f"`when` needs a bool, an option or a list, but {found}"
+                help = "list the cases for which the button shows in `is`" if has_cases else None
+                self.error("surface/invalid-when", message, (*at, "when"), help)
+        elif "when" not in raw:
+            help = "name an enum or a variant in `when`"
+            self.error("surface/invalid-when", "`is` needs a `when` beside it", (*at, "is"), help)
+        elif raw["is"] == []:
+            help = "list at least one case"
+            self.error("surface/invalid-when", "`is` is empty, so the button never shows", (*at, "is"), help)
+        elif not has_cases and type != BROKEN_TYPE:
+            self.error("surface/unfit-key", f"`is` fits an enum or a variant, but {found}", (*at, "is"))
+        names: list[str] = []
+        for name, where in self.items(raw, "is", at):
+            if not self.is_a(str, "a case's name", name, where) or not has_cases:
+                continue
+            if name in names:
+                self.error("surface/duplicate-name", f"`is` already lists `{clipped(name)}`", where)
+            else:
+                self.check_case(name, where, type)
+            names.append(name)
+        return tuple(names)
 
     def parameter(self, value: Json, at: Pointer, scope: Scope, names: set[str]) -> Parameter:
-        optional = (*optional_keys(Parameter), "value", "field", "input", "default")
+        optional = tuple(dict.fromkeys((*optional_keys(Parameter), "value", "field", "input", *_INPUT_KEYS)))
         raw = self.members(value, at, "parameter", ("name", "type"), optional)
         name = self.name(raw["name"], (*at, "name"), names, "a parameter")
         if name in RESERVED_PARAMETERS:
@@ -219,12 +251,19 @@ class _Reader(Syntax):
             )
             self.error("surface/invalid-name", message, (*at, "name"))
         type = self.type(raw["type"], (*at, "type"))
-        return Parameter(
+        parameter = Parameter(
             name=name,
             **self.plain_attributes(Parameter, raw, at),
+            cases=self.cases(raw, at, type),
             type=type,
             source=self.source(raw, at, scope, name, type),
+            min=self.bound(raw, "min", at, type),
+            max=self.bound(raw, "max", at, type),
         )
+        if isinstance(parameter.source, Input):
+            self.check_style(parameter, raw, at)
+            self.check_bounds(parameter, parameter.source.default, at)
+        return parameter
 
     def source(
         self, raw: dict[str, Json], at: Pointer, scope: Scope, name: str, type: Type
@@ -238,8 +277,12 @@ class _Reader(Syntax):
             self.error("surface/conflicting-source", message, at, "keep one source")
             return Input()
         source: Constant | Input | Target | None
+        if stated == ["value"] and raw.get("format") == "secret":
+            message = f"`{name}` is a secret, but anyone who has the surface can read a constant"
+            self.error("surface/exposed-secret", message, (*at, "value"), "make it an input")
+            return Input()
         if stated == ["value"]:
-            source = self.constant(raw, "value", at, name, type)
+            source = self.value(raw, "value", at, type, f"the constant of `{name}`") or Constant(None)
         elif stated == ["field"]:
             source = self.target(raw["field"], (*at, "field"), scope)
         elif stated == ["input"]:
@@ -247,12 +290,13 @@ class _Reader(Syntax):
         else:
             source = model.nearest(name, scope) or Input()
         if isinstance(source, Input):
-            return Input(self.constant(raw, "default", at, name, type)) if "default" in raw else source
-        if source is not None and "default" in raw:
-            message = f"the parameter `{name}` has a `default`, but it is not an input"
+            return self.input(raw, at, scope, name, type)
+        if source is not None and (key := next((key for key in _INPUT_KEYS if key in raw), None)):
+            message = f"the parameter `{name}` has `{key}`, but it is not an input"
             help = 'remove it, or write `"input": true`'
-            self.error("surface/conflicting-source", message, (*at, "default"), help)
+            self.error("surface/conflicting-source", message, (*at, key), help)
         if isinstance(source, Target):
+            self.check_not_secret(source, at)
             bound = self.type_of(source)
             if type != bound and BROKEN_TYPE not in (type, bound):
                 message = f"`{name}` is `{type_text(type)}`, but its field `{source}` is `{type_text(bound)}`"
@@ -260,20 +304,50 @@ class _Reader(Syntax):
                 self.error("surface/type-mismatch", message, at, help)
         return source or Input()
 
-    def constant(self, raw: dict[str, Json], key: str, at: Pointer, name: str, type: Type) -> Constant:
-        """Read a parameter's `value` or `default`, as a value of its type."""
-        if raw[key] is BROKEN or type is BROKEN_TYPE:
-            self.broken = True
-            return Constant(None)
-        try:
-            return Constant(read_value(type, raw[key], lambda inner: self.locate((*at, key, *inner))))
-        except Refused as refused:
-            self.broken = True
-            noun = "constant" if key == "value" else key
-            for fault in refused.diagnostics:
-                message = f"the {noun} of `{name}` does not fit its type: {fault.message}"
-                self.findings.append(fault._replace(message=message))
-            return Constant(None)
+    def input(self, raw: dict[str, Json], at: Pointer, scope: Scope, name: str, type: Type) -> Input:
+        """Read what an input starts with, and what it is picked from."""
+        if raw.get("format") == "secret":
+            # The value is not read, because a message about it would quote it.
+            for key in filter(raw.__contains__, ("default", "initial", "choices")):
+                message = f"`{name}` is a secret, which is always typed afresh, so it cannot have `{key}`"
+                self.error("surface/exposed-secret", message, (*at, key), f"remove `{key}`")
+            return Input()
+        if "default" in raw and "initial" in raw:
+            message = f"the parameter `{name}` has both `default` and `initial`"
+            self.error("surface/conflicting-keys", message, (*at, "initial"), "keep one of the two")
+        default = (
+            self.value(raw, "default", at, type, f"the default of `{name}`") if "default" in raw else None
+        )
+        lists = (types.List(model.without_option(type)), types.List(type))
+        return Input(
+            default,
+            initial=self.supplier(raw, "initial", at, scope, (type,)),
+            choices=self.supplier(raw, "choices", at, scope, lists),
+        )
+
+    def supplier(
+        self, raw: dict[str, Json], key: str, at: Pointer, scope: Scope, fitting: tuple[Type, ...]
+    ) -> Target | None:
+        """Read `initial` or `choices`, which names a field of one of the `fitting` types."""
+        target = self.target(raw[key], (*at, key), scope) if key in raw else None
+        if target is None:
+            return None
+        found = self.type_of(target)
+        if found not in fitting and BROKEN_TYPE not in (found, model.innermost(fitting[0])):
+            message = (
+                f"`{key}` needs a field of `{type_text(fitting[0])}`, but `{target}` is `{type_text(found)}`"
+            )
+            self.error("surface/type-mismatch", message, (*at, key))
+        self.check_not_secret(target, (*at, key))
+        return target
+
+    def check_not_secret(self, target: Target, at: Pointer) -> None:
+        """Report a use of a field's value, if that is a secret."""
+        member = self.member(target)
+        if isinstance(member, Field) and member.format == "secret":
+            message = f"`{target}` is a secret, so its value never reaches the client"
+            help = "let the plugin look it up, or ask for it in an input with the format `secret`"
+            self.error("surface/exposed-secret", message, at, help)
 
     def target(self, value: Json, at: Pointer, scope: Scope, *, subsections: bool = False) -> Target | None:
         """Read a reference to a field, or also to a subsection, that an intent in `scope` can reach."""

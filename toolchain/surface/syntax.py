@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from typing import assert_never
 
 from toolchain.base.diagnostics import Findings, clipped, refusal, suggest
-from toolchain.formats.jsontext import Json, Locate, Pointer
-from toolchain.formats.shapes import ShapeReader
+from toolchain.formats.jsontext import Json, Locate, Pointer, describe
+from toolchain.formats.shapes import BROKEN, ShapeReader
 from toolchain.mps.markup import NOT_XML
-from toolchain.surface.attributes import Choice, Flag, Text, attributes
+from toolchain.surface.attributes import Choice, Count, Flag, Text, attributes
 from toolchain.wit import types
 from toolchain.wit.types import Type
 
@@ -45,11 +45,23 @@ class Syntax(ShapeReader):
                 values[key] = self.text(raw, key, at)
             elif isinstance(kind, Flag):
                 values[key] = self.flag(raw, key, at)
+            elif isinstance(kind, Count):
+                values[key] = self.count(raw, key, at, kind)
             elif isinstance(kind, Choice):
                 values[key] = self.choice(raw, key, at, kind)
             else:
                 assert_never(kind)
         return values
+
+    def count(self, owner: dict[str, Json], key: str, at: Pointer, count: Count) -> int | None:
+        number = owner[key]
+        if not isinstance(number, bool) and number in range(count.most + 1):
+            return int(number) or None
+        if number is not BROKEN:
+            message = f"expected a whole number from 0 to {count.most}, found {describe(number)}"
+            self.error(self.WRONG_TYPE, message, (*at, key))
+        self.broken = True
+        return None
 
     def choice(self, owner: dict[str, Json], key: str, at: Pointer, choice: Choice) -> str | None:
         name = self.text(owner, key, at)

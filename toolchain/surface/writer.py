@@ -6,6 +6,7 @@ from toolchain.surface import model
 from toolchain.surface.attributes import stated
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Scope, Section, Surface
 from toolchain.wit.types import type_json
+from toolchain.wit.values import MAX_SAFE_INTEGER
 
 
 def surface_bytes(surface: Surface) -> bytes:
@@ -23,6 +24,16 @@ def surface_json(surface: Surface) -> dict[str, Json]:
     }
 
 
+def bounds_json(parameter: Parameter) -> dict[str, Json]:
+    """The `min` and `max` that are set, each spelled as a value of its type is."""
+    bounds = {"min": parameter.min, "max": parameter.max}
+    return {
+        key: str(bound) if isinstance(bound, int) and abs(bound) > MAX_SAFE_INTEGER else bound
+        for key, bound in bounds.items()
+        if bound is not None
+    }
+
+
 def _section(section: Section) -> Json:
     contents = _unless_empty(
         fields=[_field(field) for field in section.fields],
@@ -33,17 +44,18 @@ def _section(section: Section) -> Json:
 
 
 def _field(field: Field) -> Json:
-    return {"name": field.name, **stated(field), "type": type_json(field.type)}
+    return {"name": field.name, **_style(field), "type": type_json(field.type)}
 
 
 def _intent(intent: Intent, scope: Scope) -> Json:
     when = str(intent.when) if intent.when else None
     context = [_parameter(parameter, scope) for parameter in intent.context]
-    return {**stated(intent), **_unless_empty(when=when, context=context), "call": intent.call}
+    optional = _unless_empty(when=when, **{"is": list(intent.is_)}, context=context)
+    return {**stated(intent), **optional, "call": intent.call}
 
 
 def _parameter(parameter: Parameter, scope: Scope) -> Json:
-    written = {"name": parameter.name, **stated(parameter), "type": type_json(parameter.type)}
+    written = {"name": parameter.name, **_style(parameter), "type": type_json(parameter.type)}
     source = parameter.source
     if isinstance(source, Constant):
         written["value"] = source.value
@@ -51,9 +63,17 @@ def _parameter(parameter: Parameter, scope: Scope) -> Json:
         written["input"] = True
         if source.default:
             written["default"] = source.default.value
+        targets = {"initial": source.initial, "choices": source.choices}
+        written |= {key: str(target) for key, target in targets.items() if target}
+        written |= bounds_json(parameter)
     elif source != model.nearest(parameter.name, scope):
         written["field"] = str(source)
     return written
+
+
+def _style(part: Field | Parameter) -> dict[str, Json]:
+    cases = {name: stated(case) for name, case in part.cases.items()}
+    return stated(part) | _unless_empty(cases=cases)
 
 
 def _unless_empty(**members: Json) -> dict[str, Json]:
