@@ -27,7 +27,13 @@ SCHEMA = json.loads((REPOSITORY / "schemas/surface.schema.json").read_bytes())
 CLASSES = [value for value in vars(model).values() if getattr(value, "__module__", "") == model.__name__]
 PARTS = {part.__name__: part for part in CLASSES if dataclasses.is_dataclass(part)}
 
-FIELDS = [{"name": "f", "type": "u8"}, {"name": "on", "type": "bool"}]
+ENUM = {"enum": ["x", "y"]}
+FIELDS = [
+    {"name": "f", "type": "u8"},
+    {"name": "on", "type": "bool"},
+    {"name": "k", "cases": {"x": {}}, "type": ENUM},
+    {"name": "all", "type": {"list": "u8"}},
+]
 GO = {
     "label": "Go",
     "context": [{"name": "p", "type": "u8", "input": True}, {"name": "c", "type": "u8", "value": 1}],
@@ -53,6 +59,12 @@ class Example:
         self.keys = keys
 
 
+STYLES = {
+    "format": Example(["diff/format-changed"], format="bytes"),
+    "unit": Example(["diff/unit-changed"], unit="USD"),
+    "decimals": Example(["diff/decimals-changed"], decimals=2),
+    "cases": Example(["diff/type-changed", *DISPLAY], type=ENUM, cases={"y": {"label": "New"}}),
+}
 EXAMPLES = {
     "Surface.title": Example(DISPLAY, title="New"),
     "Surface.meaning": Example(DISPLAY, meaning="New"),
@@ -63,7 +75,7 @@ EXAMPLES = {
     "Section.meaning": Example(DISPLAY, meaning="New"),
     "Section.collection": Example(["diff/type-changed"], collection=True),
     "Section.empty": Example(DISPLAY, empty="New"),
-    "Section.fields": Example(["diff/field-removed"], fields=FIELDS[:1]),
+    "Section.fields": Example(["diff/field-removed"], fields=FIELDS[:-1]),
     "Section.sections": Example(["diff/field-added"], sections=[{"name": "b"}]),
     "Field.name": Example(RENAMED, name="g"),
     "Field.label": Example(DISPLAY, label="New"),
@@ -82,16 +94,20 @@ EXAMPLES = {
     "Parameter.type": Example(["diff/number-widened"], type="u16"),
     "Parameter.source": Example(["diff/source-changed"], input=None, field="a.f"),
     "Input.default": Example(DISPLAY, default=0),
+    "Input.initial": Example(DISPLAY, initial="a.f"),
+    "Input.choices": Example(["diff/choices-changed"], choices="a.all"),
+    "Parameter.min": Example(["diff/bound-narrowed"], min=1),
+    "Parameter.max": Example(["diff/bound-narrowed"], max=0),
+    **{f"{part}.{key}": example for part in ("Field", "Parameter") for key, example in STYLES.items()},
+    "Case.label": Example(DISPLAY, label="New"),
+    "Case.tone": Example(DISPLAY, tone="good"),
+    "Section.table": Example([*DISPLAY, "diff/type-changed"], collection=True, table=True),
+    "Intent.confirm": Example(["diff/confirm-added"], confirm="Sure?"),
+    "Intent.is_": Example([*DISPLAY, "diff/condition-changed"], when="a.k", **{"is": ["y"]}),
     "Constant.value": Example(["diff/constant-changed"], value=2),
 }
 # These only name a surface or an intent. Every example needs them, so no stage can miss them.
 IDENTITIES = {"Surface.id", "Intent.name", "Section.intents"}
-# The MPS language does not have these yet.
-JSON_ONLY = {
-    *(f"{part}.{key}" for part in ("Field", "Parameter") for key in ("format", "unit", "decimals", "cases")),
-    *("Case.label", "Case.tone", "Section.table", "Intent.confirm", "Intent.is_"),
-    *("Input.initial", "Input.choices", "Parameter.min", "Parameter.max"),
-}
 
 each_attribute = pytest.mark.parametrize("name", EXAMPLES)
 
@@ -113,6 +129,7 @@ def home(part, document):
         "Surface": Home(document, surface, "surface"),
         "Section": Home(section, surface.sections[0], "section"),
         "Field": Home(section["fields"][0], surface.sections[0].fields[0], "field"),
+        "Case": Home(section["fields"][2]["cases"]["x"], surface.sections[0].fields[2].cases["x"], "case"),
         "Intent": Home(intent, surface.intents["go"], "intent"),
         "Parameter": Home(intent["context"][0], first, "parameter"),
         "Input": Home(intent["context"][0], first.source, "parameter"),
@@ -144,7 +161,7 @@ def keys_in_manual(noun):
 
 def test_every_attribute_has_an_example():
     declared = {f"{name}.{field.name}" for name, part in PARTS.items() for field in dataclasses.fields(part)}
-    assert declared == EXAMPLES.keys() | IDENTITIES | JSON_ONLY
+    assert declared == EXAMPLES.keys() | IDENTITIES
 
 
 @each_attribute
@@ -203,7 +220,7 @@ def test_a_choice_saved_with_its_default_member_is_unset():
     assert jsontext.read(Path("surfaces/s.surface.json")).value == BASE
 
 
-@pytest.mark.parametrize("noun", ["surface", "section", "field", "intent", "parameter"])
+@pytest.mark.parametrize("noun", ["surface", "section", "field", "intent", "parameter", "case"])
 def test_the_schema_and_the_manual_have_no_other_key(noun):
     homes = [home(name.partition(".")[0], changed(name)) for name in EXAMPLES]
     used = {key for found in homes if found.noun == noun for key in found.object}
@@ -216,11 +233,11 @@ def test_the_schema_and_the_language_offer_the_same_choices():
         (name, key, kind.names)
         for name, part in PARTS.items()
         for key, kind, _ in attributes(part)
-        if isinstance(kind, Choice) and f"{name}.{key}" not in JSON_ONLY
+        if isinstance(kind, Choice)
     ]
     assert choices
     for part, key, names in choices:
-        shape = language().named[part]
+        shape = language().named[{"Parameter": "InputParameter", "Case": "CaseStyle"}.get(part, part)]
         enumeration = shape.properties[shape.keys[key]].type
         assert set(enumeration.members.values()) - {enumeration.default} == set(names)
         assert schema_of(part.lower())["properties"][key]["enum"] == list(names)

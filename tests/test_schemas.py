@@ -21,6 +21,7 @@ from toolchain.bundle.recipe import read_recipe
 from toolchain.formats import jsontext
 from toolchain.project.settings import project_in
 from toolchain.rehearsal.scenario import OUTCOMES, read_scenario
+from toolchain.surface import model
 from toolchain.surface.model import ROLES
 from toolchain.surface.reader import RESERVED_PARAMETERS, read_surface
 from toolchain.wit.types import PRIMITIVES
@@ -40,6 +41,10 @@ BEYOND_A_SCHEMA = {
         "surface/out-of-scope": "",
         "surface/invalid-when": "",
         "surface/type-mismatch": "",
+        "surface/unfit-key": "",
+        "surface/unknown-case": "",
+        "surface/invalid-bounds": "",
+        "surface/exposed-secret": "",
         "surface/conflicting-source": "is not an input",
         "surface/too-large": "",
         "surface/invalid-text": r"holds U\+D[89A-F]",
@@ -64,13 +69,21 @@ def surface_with_type(type):
 def surface_with_intent(**keys):
     rows = {"name": "rows", "collection": True, "fields": [{"name": "f", "type": "u8"}]}
     fields = [{"name": "on", "type": "bool"}, {"name": "n", "type": "u8"}]
+    fields += [{"name": "k", "type": {"enum": ["a"]}}, {"name": "ns", "type": {"list": "u8"}}]
     section = {"fields": fields, "sections": [rows], "intents": ["go"]}
     return surface(section=section, intents={"go": {"label": "L", "call": "a:b/c#d", **keys}})
 
 
 TEXTS = {"label": "L", "meaning": "M"}
 FIELD = {"name": "f", **TEXTS, "role": "title", "empty": "E", "type": "u8"}
-SECTION = {**TEXTS, "collection": True, "empty": "E", "fields": [FIELD], "sections": [{"name": "t"}]}
+SECTION = {
+    **TEXTS,
+    "collection": True,
+    "table": True,
+    "empty": "E",
+    "fields": [FIELD],
+    "sections": [{"name": "t"}],
+}
 SURFACES = [
     surface(section=SECTION, meaning="M"),
     surface_with_intent(meaning="M", when="s.on", call="a-b:C/d@1.0.0-rc.1+b#e"),
@@ -78,6 +91,17 @@ SURFACES = [
     surface_with_intent(context=[{"name": "p", "type": "u8", "value": 1}]),
     surface_with_intent(context=[{"name": "p", "type": "bool", "field": "on", "input": False}]),
     surface_with_intent(context=[{"name": "n", "type": "u8"}, {"name": "q", "type": "u8", "default": 1}]),
+    surface_with_intent(confirm="C", when="k", **{"is": ["a"]}),
+    surface_with_intent(
+        context=[{"name": "p", "type": "u8", "initial": "n", "choices": "ns", "min": 1, "max": 2}]
+    ),
+    surface(section={"fields": [{"name": "f", "unit": "U", "decimals": 2, "type": "u8"}]}),
+    surface(section={"fields": [{"name": "f", "role": "title", "format": "code", "type": "string"}]}),
+    surface(
+        section={
+            "fields": [{"name": "f", "cases": {"a": {"label": "L", "tone": "bad"}}, "type": {"enum": ["a"]}}]
+        }
+    ),
     surface_with_type({"tuple": [{"option": {"list": "u8"}}, {"enum": ["a"]}, {"flags": ["a"]}]}),
     surface_with_type({"record": [{"name": "a", "type": {"result": {"ok": "u8", "err": "u8"}}}]}),
     surface_with_type({"variant": [{"name": "a", "type": "u8"}]}),
@@ -178,7 +202,7 @@ FORMATS = {
     "surface": Format(
         lambda document: read_surface(parsed(document)),
         SURFACES,
-        [*ROLES, *PRIMITIVES, *RESERVED_PARAMETERS, *CALLS, *TARGETS, DEEP_TYPE, "\ud800"],
+        [*ROLES, *model.FORMATS, *PRIMITIVES, *RESERVED_PARAMETERS, *CALLS, *TARGETS, DEEP_TYPE, "\ud800"],
     ),
     "manifest": Format(check_manifest, MANIFESTS, [*KINDS, *PATHS, *VERSIONS, DEEP_TYPE, "\ud800"]),
     "settings": Format(

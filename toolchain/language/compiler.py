@@ -133,7 +133,7 @@ class Compiler(Checker):
         return raw
 
     def field(self, node: Node) -> Json:
-        raw = self.typed(node)
+        raw = self.styled(node)
         self.field_types[node] = raw["type"]
         return raw
 
@@ -141,24 +141,53 @@ class Compiler(Checker):
         raw = self.members(node)
         if "when" in raw:
             raw["when"] = self.target(raw["when"], node)
+        if "is" in raw:
+            raw["is"] = self.each(self.case_reference, raw["is"])
         raw["context"] = self.each(self.parameter, raw.get("context", ()))
         return raw
 
     def parameter(self, node: Node) -> Json:
-        raw = self.typed(node)
+        raw = self.styled(node)
         if "field" in raw:
             raw["type"] = self.field_types.get(raw["field"], BROKEN)
             raw["field"] = self.target(raw["field"], node)
         elif node.concept == self.language.named["InputParameter"].key:
             raw["input"] = True
             if "defaultValue" in raw:
-                raw["default"] = self.literal(raw.pop("defaultValue"), node)
+                text = raw.pop("defaultValue")
+                # The reader refuses any default of a secret, and a message about its JSON would quote it.
+                raw["default"] = text if raw.get("format") == "secret" else self.literal(text, node)
+            raw |= {key: self.literal(raw[key], node) for key in ("min", "max") if key in raw}
+            raw |= {key: self.target(raw[key], node) for key in ("initial", "choices") if key in raw}
         else:
             raw["value"] = self.literal(raw.get("value", ""), node)
         return raw
 
+    def styled(self, node: Node) -> FromNode:
+        """The members of a field or a parameter, with its `type` and its `cases` compiled."""
+        raw = self.typed(node)
+        cases: dict[str, Json] = {}
+        for child in raw.pop("cases", ()):
+            if child is BROKEN:
+                continue
+            style = self.members(child)
+            case = style.pop("case")
+            name = BROKEN if case is BROKEN else case.name or self.unnamed(case)
+            if name in cases:
+                message = f"the case `{clipped(name)}` already has a style"
+                self.findings.error("surface/duplicate-name", message, child.place, "delete one")
+            elif name is not BROKEN:
+                cases[name] = style
+        if cases:
+            raw["cases"] = cases
+        return raw
+
+    def case_reference(self, node: Node) -> Json:
+        case = self.features(node)["case"]
+        return BROKEN if case is BROKEN else self.case_name(case)
+
     def literal(self, text: str, node: Node) -> Json:
-        """Parse a constant or a default, which a model holds as JSON text."""
+        """Parse a constant, a default or a bound, which a model holds as JSON text."""
         try:
             return jsontext.Document(text.encode()).value
         except Refused as refused:

@@ -6,12 +6,15 @@ from hashlib import sha256
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.language.definition import language
+from toolchain.language.references import case_nodes
 from toolchain.mps import ids
 from toolchain.mps.markup import NOT_XML
 from toolchain.mps.nodes import ModelFile, Node, Reference
+from toolchain.mps.repository import Repository
 from toolchain.mps.structure import Enumeration, Property
 from toolchain.surface.attributes import stated
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface, Target
+from toolchain.surface.writer import bounds_json
 from toolchain.wit import types
 from toolchain.wit.types import Type
 
@@ -42,6 +45,8 @@ class _Builder:
         self.members: dict[Target, Node] = {}
         self.references: list[tuple[Node, str, Target]] = []
         """A node, the key of its link, and the target. Each is set once all the nodes exist."""
+        self.conditions: list[tuple[Node, Target, str]] = []
+        """Each node in an intent's `is`, with the intent's `when` and the name of the case."""
 
     def root(self) -> Node:
         surface = self.surface
@@ -49,6 +54,8 @@ class _Builder:
         root = self.node("Surface", name=surface.id, **stated(surface), sections=sections)
         for node, key, target in self.references:
             node.references[key] = Reference(self.file.model_id, self.members[target].id, target.name)
+        for node, when, name in self.conditions:
+            self.refer_to_case(node, self.members[when], name)
         return root
 
     def section(self, section: Section) -> Node:
@@ -66,9 +73,12 @@ class _Builder:
         )
 
     def field(self, field: Field) -> Node:
-        return self.node("Field", name=field.name, **stated(field), type=self.type(field.type))
+        return self.styled("Field", field)
 
     def intent(self, intent: Intent) -> Node:
+        cases = {name: self.node("CaseReference") for name in intent.is_}
+        if intent.when:
+            self.conditions += [(node, intent.when, name) for name, node in cases.items()]
         return self.node(
             "Intent",
             name=intent.name,
@@ -76,6 +86,7 @@ class _Builder:
             call=intent.call,
             when=intent.when,
             context=[self.parameter(parameter) for parameter in intent.context],
+            **{"is": list(cases.values())},
         )
 
     def parameter(self, parameter: Parameter) -> Node:
@@ -86,8 +97,30 @@ class _Builder:
             return self.node("ConstantParameter", **common, value=value, type=self.type(parameter.type))
         if isinstance(source, Input):
             default = _literal(source.default) if source.default else None
-            return self.node("InputParameter", **common, defaultValue=default, type=self.type(parameter.type))
+            return self.styled(
+                "InputParameter",
+                parameter,
+                defaultValue=default,
+                initial=source.initial,
+                choices=source.choices,
+                **{key: jsontext.inline(bound) for key, bound in bounds_json(parameter).items()},
+            )
         return self.node("BoundParameter", **common, field=source)
+
+    def styled(self, concept: str, part: Field | Parameter, **features: Json) -> Node:
+        """Make the node of a field or an input, with its type and a style for each of its `cases`."""
+        type = self.type(part.type)
+        styles = {name: self.node("CaseStyle", **stated(case)) for name, case in part.cases.items()}
+        for name, style in styles.items():
+            self.refer_to_case(style, type, name)
+        cases = list(styles.values())
+        return self.node(concept, name=part.name, **stated(part), **features, type=type, cases=cases)
+
+    def refer_to_case(self, node: Node, typed: Node, name: str) -> None:
+        # A new root uses no named type, so no other model is needed to find the case.
+        case = case_nodes(Repository(), typed)[name]
+        key = language().shapes[node.concept].keys["case"]
+        node.references[key] = Reference(self.file.model_id, case.id, name)
 
     def type(self, type: Type) -> Node:
         def optional(payload: Type | None) -> Node | None:

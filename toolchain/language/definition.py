@@ -7,6 +7,7 @@ language serves MPS only, so editing it cannot change what is generated.
 
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
 from toolchain.base import files
@@ -21,6 +22,8 @@ FOLDER = Path("languages/planish.surface")
 DESCRIPTOR = FOLDER / "planish.surface.mpl"
 STRUCTURE = FOLDER / "models/planish.surface.structure.mps"
 CORE_NAME = "jetbrains.mps.lang.core"
+# The SHA-256 of each structure model that an earlier release put into projects.
+_EARLIER_STRUCTURES = ("a1ddafe3cf5895a0e6a5145cdf316db1162926484811c6c84785641f9d6c2530",)
 
 _CORE_CONCEPTS = {
     NAMED_CONCEPT: "INamedConcept",
@@ -91,6 +94,11 @@ class Language:
 def shipped(path: Path) -> Path:
     """The package's copy of a file of the language module."""
     return files.shipped("models") / path
+
+
+def is_earlier_structure(content: bytes) -> bool:
+    """Whether these are the unedited bytes of an earlier release's structure model, with any line ends."""
+    return sha256(content.replace(b"\r\n", b"\n")).hexdigest() in _EARLIER_STRUCTURES
 
 
 @cache

@@ -5,38 +5,41 @@ means the right thing is not touched, so its named types survive. What JSON cann
 express stays, and a node that holds any of it is commented out instead of deleted.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from toolchain.base.diagnostics import Refused
 from toolchain.formats import jsontext
-from toolchain.formats.jsontext import Json
+from toolchain.language.compiler import Compiler
 from toolchain.language.definition import language
+from toolchain.language.references import case_nodes
+from toolchain.mps import writer
 from toolchain.mps.nodes import ATTRIBUTES, CORE, NAME, Node
 from toolchain.mps.structure import Link, Property
 from toolchain.surface.syntax import Syntax
 from toolchain.wit.values import read_value
 
 
-def merge(old: Node, new: Node, type_json: Callable[[Node], Json], fresh: Iterator[str]) -> None:
+def merge(old: Node, new: Node, compiler: Compiler, fresh: Iterator[str]) -> None:
     """Edit `old` to say what `new` does, taking from `new` the nodes that it lacks.
 
-    `type_json` gives the JSON of a type node, and `fresh` gives unused node ids.
+    `compiler` reads the models that `old` is among, and `fresh` gives unused node ids.
     """
-    _Merger(old, new, type_json, fresh).run()
+    _Merger(old, new, compiler, fresh).run()
 
 
 class _Merger:
-    def __init__(self, old: Node, new: Node, type_json: Callable[[Node], Json], fresh: Iterator[str]) -> None:
+    def __init__(self, old: Node, new: Node, compiler: Compiler, fresh: Iterator[str]) -> None:
         self.old = old
         self.new = new
-        self.type_json = type_json
+        self.type_json = compiler.type
+        self.repository = compiler.repository
         self.fresh = fresh
         self.language = language()
         self.twins = _twins(old, new)
         self.spoken_for = set(self.twins.values())
         """The old sections and intents that live on, though perhaps in another place."""
-        self.ids: dict[str, str] = {}
-        """By the id of a new node: the id of the node that stands for it in the result."""
+        self.results: dict[str, Node] = {}
+        """By the id of a new node: the node that stands for it in the result."""
         self.referring: list[tuple[Node, Node]] = []
         """Each node of the result, with the new node whose references it is to have."""
 
@@ -46,20 +49,25 @@ class _Merger:
         for node, wanted in self.referring:
             references = {}
             for key, reference in wanted.references.items():
-                target = self.ids[reference.node]
+                target = self.results[reference.node]
                 present = node.references.get(key)
-                if present and present.node == target:
+                if present and (present.model, present.node) == (target.file.model_id, target.id):
                     references[key] = present
                 else:
-                    references[key] = reference._replace(node=target)
+                    references[key] = writer.reference_to(target, node.file)
             node.references = references
 
     def merged(self, old: Node | None, new: Node) -> Node:
         """Give the node that stands for `new` in the result: `old`, edited, or `new` if there is no `old`."""
-        if old and self.is_type(new) and (reused := self.reused_type(old, new)):
-            return reused
+        if old and self.is_type(new):
+            wanted_cases = case_nodes(self.repository, new)
+            if reused := self.reused_type(old, new):
+                # References to its cases must lead to those of the old type, which may be in another model.
+                cases = case_nodes(self.repository, reused)
+                self.results |= {case.id: cases[name] for name, case in wanted_cases.items()}
+                return reused
         node = old or new
-        self.ids[new.id] = node.id
+        self.results[new.id] = node
         self.referring.append((node, new))
         shape = self.language.shapes[new.concept]
         wanted_children = list(new.children)
@@ -118,7 +126,7 @@ class _Merger:
         """Whether a property means the same on both nodes."""
         before = declared.value(old)
         after = declared.value(new)
-        if declared.name not in ("value", "defaultValue") or not (before and after):
+        if declared.name not in ("value", "defaultValue", "min", "max") or not (before and after):
             return before == after
         # A literal keeps the author's spelling for as long as it stands for the same value.
         type = Syntax(jsontext.by_pointer).type(self.type_json(new.children[0]), ())
@@ -173,7 +181,7 @@ class _Merger:
     def corresponds(self, old: Node, new: Node) -> bool:
         if self.is_type(new):
             return bool(self.type_json(old) == self.type_json(new))
-        return old.name == new.name
+        return _name(old) == _name(new)
 
     def discard(self, parent: Node, node: Node, used: set[Node]) -> None:
         """Take a node out of its role. One that holds annotations stays behind as a comment."""
@@ -194,6 +202,11 @@ class _Merger:
         for child in node.children:
             if child.role != ATTRIBUTES:
                 self.drop_survivors(child, used)
+
+
+def _name(node: Node) -> str | None:
+    """A node's name. A case's style has none, and goes by the name of the case that it refers to."""
+    return node.name or next((reference.resolve for reference in node.references.values()), None)
 
 
 def _twins(old: Node, new: Node) -> dict[Node, Node]:

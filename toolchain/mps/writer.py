@@ -6,6 +6,7 @@ and indexes, so the next save in MPS has nothing to change there.
 """
 
 from collections.abc import Collection, Iterator
+from itertools import count
 from pathlib import Path
 
 from toolchain.mps import ids
@@ -68,6 +69,26 @@ def use_language(file: ModelFile, id: str, name: str, version: int) -> None:
         if all(use.attributes.get("id") != id for use in uses):
             use = Element("use", {"id": id, "name": name, "version": str(version)})
             languages.children.insert(len(uses), use)
+
+
+def reference_to(target: Node, file: ModelFile) -> Reference:
+    """Make a reference from `file` to a node. If that is in another model, the file imports the model."""
+    model_id = target.file.model_id
+    if model_id == file.model_id:
+        return Reference(model_id, target.id, target.name)
+    (imports,) = file.head.find("imports")
+    known = [element.attributes for element in imports.find("import")]
+    indexes = {ids.split_model_reference(entry["ref"])[0]: entry["index"] for entry in known}
+    if model_id not in indexes:
+        # Any unused index will do, and MPS replaces it with its own when it next saves the file.
+        indexes[model_id] = next(
+            index for number in count() if (index := f"m{number}") not in indexes.values()
+        )
+        ref = target.file.head.attributes["ref"]
+        imports.children.append(
+            Element("import", {"index": indexes[model_id], "ref": ref, "implicit": "true"})
+        )
+    return Reference(model_id, target.id, target.name, indexes[model_id])
 
 
 def refresh(file: ModelFile, known: Registry) -> None:

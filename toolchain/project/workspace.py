@@ -58,7 +58,7 @@ class Workspace:
         root = self._surface_roots[surface.id]
         model = self.repository.models[root.file.model_id]
         fresh = _fresh_ids(surface, model)
-        merge(root, surface_node(surface, root.file, fresh), compiler.type, fresh)
+        merge(root, surface_node(surface, root.file, fresh), compiler, fresh)
         model.nodes.add({node.id: node for node in root.walk()})
         self.touch(root.file)
         return model

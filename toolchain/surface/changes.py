@@ -4,6 +4,7 @@ The plugin sends the data, so an old client is safe only if the data's type allo
 The client sends an intent's context, so it is safe only if that type still allows every old value.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeVar
 
@@ -11,7 +12,19 @@ from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.surface.attributes import attributes_of, stated
 from toolchain.surface.calls import invocation_text, source_text
-from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface
+from toolchain.surface.model import (
+    Case,
+    Constant,
+    Field,
+    Input,
+    Intent,
+    Parameter,
+    Section,
+    Surface,
+    Target,
+    without_option,
+)
+from toolchain.surface.writer import bounds_json
 from toolchain.wit import types
 from toolchain.wit.exports import CallName
 from toolchain.wit.types import (
@@ -91,12 +104,22 @@ def _member(old: Field | Section, new: Field | Section, at: str) -> Iterator[Cha
         yield from _members(old.members, new.members, at)
     else:
         yield from _types(old.type, new.type, at, "data")
+    if isinstance(old, Field) and isinstance(new, Field):
+        yield from _style(old, new, at)
 
 
 def _intent(old: Intent, new: Intent, at: str) -> Iterator[Change]:
     yield from _attributes(old, new, at)
     if old.when != new.when:
-        yield _display_change("when", str(new.when) if new.when else None, at)
+        yield _display_change("when", _target_json(new.when), at)
+    if old.is_ != new.is_:
+        yield _cases_shown(old, new, at)
+    if old.confirm and not new.confirm:
+        yield Change("diff/confirm-removed", "breaking", at, "it no longer asks a person to confirm")
+    elif new.confirm and not old.confirm:
+        yield Change("diff/confirm-added", "warning", at, "it now asks a person to confirm")
+    elif old.confirm != new.confirm:
+        yield _display_change("confirm", new.confirm, at)
     yield from _call(old, new, at)
     before = _by_name(old.context)
     after = _by_name(new.context)
@@ -111,6 +134,14 @@ def _intent(old: Intent, new: Intent, at: str) -> Iterator[Change]:
             yield Change("diff/parameter-added", "breaking", here, f"clients must now send `{name}`")
         else:
             yield Change("diff/parameter-removed", "breaking", here, f"clients may no longer send `{name}`")
+
+
+def _cases_shown(old: Intent, new: Intent, at: str) -> Change:
+    if set(old.is_) == set(new.is_):
+        return Change("diff/reordered", "safe", at, "the order of `is` changed")
+    return Change(
+        "diff/condition-changed", "warning", at, _became("is", list(old.is_) or None, list(new.is_) or None)
+    )
 
 
 def _call(old: Intent, new: Intent, at: str) -> Iterator[Change]:
@@ -136,7 +167,9 @@ def _values(intent: Intent) -> list[str]:
 
 def _parameter(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:
     yield from _attributes(old, new, at)
-    before = source_text(old)
+    # The old value of what is now a secret is not quoted.
+    was_exposed = new.format == "secret" and isinstance(old.source, Constant)
+    before = "a constant" if was_exposed else source_text(old)
     after = source_text(new)
     message = f"it was {before}, and is now {after}"
     match old.source, new.source:
@@ -149,14 +182,69 @@ def _parameter(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:
                 yield Change("diff/constant-changed", "warning", at, message)
         case (Constant(), _) | (_, Constant()):
             yield Change("diff/supply-changed", "breaking", at, message)
-        case Input(), Input():
+        case Input() as was_input, Input() as now_input:
             yield from _types(old.type, new.type, at, "context")
-            if before != after:
+            yield from _style(old, new, at)
+            if was_input.default != now_input.default and new.format != "secret":
                 yield Change("diff/display-changed", "safe", at, message)
+            if was_input.initial != now_input.initial:
+                yield _display_change("initial", _target_json(now_input.initial), at)
+            if was_input.choices != now_input.choices:
+                message = _became("choices", _target_json(was_input.choices), _target_json(now_input.choices))
+                yield Change("diff/choices-changed", "warning" if now_input.choices else "safe", at, message)
+            yield from _bounds(old, new, at)
         case _:
             yield from _types(old.type, new.type, at, "context")
             if before != after:
                 yield Change("diff/source-changed", "warning", at, message)
+            yield from _bounds(old, new, at)
+
+
+def _style(old: Field | Parameter, new: Field | Parameter, at: str) -> Iterator[Change]:
+    """Compare how a value reads. Some of that is what the value means, to whoever sends or receives it."""
+    if old.format != new.format:
+        message = _became("format", old.format, new.format)
+        if old.format == "secret":
+            yield Change("diff/secret-exposed", "breaking", at, "it is no longer a secret")
+        elif new.format == "date" and isinstance(new, Parameter):
+            yield Change("diff/bound-narrowed", "breaking", at, message)
+        elif {old.format, new.format} <= {None, "multiline", "code"}:
+            yield _display_change("format", new.format, at)
+        else:
+            yield Change("diff/format-changed", "warning", at, message)
+    if old.unit != new.unit:
+        level: Level = "warning" if old.unit else "safe"
+        yield Change("diff/unit-changed", level, at, _became("unit", old.unit, new.unit))
+    if old.decimals != new.decimals:
+        yield Change("diff/decimals-changed", "breaking", at, _became("decimals", old.decimals, new.decimals))
+    for name in {**old.cases, **new.cases}:
+        yield from _attributes(old.cases.get(name, Case()), new.cases.get(name, Case()), f"{at}/{name}")
+
+
+def _bounds(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:
+    """Compare `min` and `max`. A bound refuses an old value only if the old type and bounds allowed it."""
+    least, most = _span(old)
+    narrowed = {"min": new.min is not None and new.min > least, "max": new.max is not None and new.max < most}
+    before = bounds_json(old)
+    after = bounds_json(new)
+    for key, is_narrower in narrowed.items():
+        message = _became(key, before.get(key), after.get(key))
+        if is_narrower:
+            yield Change("diff/bound-narrowed", "breaking", at, message)
+        elif before.get(key) != after.get(key):
+            yield Change("diff/bound-widened", "safe", at, message)
+
+
+def _span(parameter: Parameter) -> tuple[float, float]:
+    """The least and the most that a parameter's number, or its text's length, can be."""
+    type = without_option(parameter.type)
+    integers = types.INTEGERS.get(type.name) if isinstance(type, Primitive) else None
+    least = integers[0] if integers else 0 if type == types.STRING else -math.inf
+    most = integers[-1] if integers else math.inf
+    return (
+        least if parameter.min is None else parameter.min,
+        most if parameter.max is None else parameter.max,
+    )
 
 
 def _types(old: Type, new: Type, at: str, direction: Direction) -> Iterator[Change]:
@@ -264,8 +352,19 @@ def _attributes(old: object, new: object, at: str) -> Iterator[Change]:
 
 
 def _display_change(key: str, value: Json, at: str) -> Change:
-    now = "unset" if value is None else jsontext.inline(value)
-    return Change("diff/display-changed", "safe", at, f"its `{key}` is now {now}")
+    return Change("diff/display-changed", "safe", at, f"its `{key}` is now {_shown(value)}")
+
+
+def _became(key: str, before: Json, after: Json) -> str:
+    return f"its `{key}` was {_shown(before)}, and is now {_shown(after)}"
+
+
+def _shown(value: Json) -> str:
+    return "unset" if value is None else jsontext.inline(value)
+
+
+def _target_json(target: Target | None) -> str | None:
+    return str(target) if target else None
 
 
 def _by_name(parts: Iterable[_Named]) -> dict[str, _Named]:

@@ -154,6 +154,11 @@
       <property role="20lbJX" value="fLJekj5/_0__n" />
       <ref role="20lvS9" node="5$ePKDHOLfG" resolve="Intent" />
     </node>
+    <node concept="1TJgyi" id="5$ePKDHOLgH" role="1TKVEl">
+      <property role="IQ2nx" value="6417302958841730093" />
+      <property role="TrG5h" value="table" />
+      <ref role="AX2Wp" to="tpck:fKAQMTB" resolve="boolean" />
+    </node>
   </node>
   <node concept="1TIwiD" id="5$ePKDHOLfz">
     <property role="EcuMT" value="6417302958841730019" />
@@ -175,6 +180,9 @@
       <property role="20kJfa" value="type" />
       <property role="20lbJX" value="fLJekj4/_1" />
       <ref role="20lvS9" node="5$ePKDHOLfY" resolve="Type" />
+    </node>
+    <node concept="PrWs8" id="5$ePKDHOLgI" role="PzmwI">
+      <ref role="PrY4T" node="5$ePKDHOLgB" resolve="IStyled" />
     </node>
   </node>
   <node concept="25R3W" id="5$ePKDHOLfB">
@@ -225,6 +233,18 @@
       <property role="20lbJX" value="fLJekj5/_0__n" />
       <ref role="20lvS9" node="5$ePKDHOLfL" resolve="Parameter" />
     </node>
+    <node concept="1TJgyi" id="5$ePKDHOLgJ" role="1TKVEl">
+      <property role="IQ2nx" value="6417302958841730095" />
+      <property role="TrG5h" value="confirm" />
+      <ref role="AX2Wp" to="tpck:fKAOsGN" resolve="string" />
+    </node>
+    <node concept="1TJgyj" id="5$ePKDHOLgK" role="1TKVEi">
+      <property role="IQ2ns" value="6417302958841730096" />
+      <property role="20lmBu" value="fLJjDmT/aggregation" />
+      <property role="20kJfa" value="is" />
+      <property role="20lbJX" value="fLJekj5/_0__n" />
+      <ref role="20lvS9" node="5$ePKDHOLgG" resolve="CaseReference" />
+    </node>
   </node>
   <node concept="1TIwiD" id="5$ePKDHOLfL">
     <property role="EcuMT" value="6417302958841730033" />
@@ -269,6 +289,29 @@
       <property role="20kJfa" value="type" />
       <property role="20lbJX" value="fLJekj4/_1" />
       <ref role="20lvS9" node="5$ePKDHOLfY" resolve="Type" />
+    </node>
+    <node concept="PrWs8" id="5$ePKDHOLgL" role="PzmwI">
+      <ref role="PrY4T" node="5$ePKDHOLgB" resolve="IStyled" />
+    </node>
+    <node concept="1TJgyi" id="5$ePKDHOLgM" role="1TKVEl">
+      <property role="IQ2nx" value="6417302958841730098" />
+      <property role="TrG5h" value="min" />
+      <ref role="AX2Wp" to="tpck:fKAOsGN" resolve="string" />
+    </node>
+    <node concept="1TJgyi" id="5$ePKDHOLgN" role="1TKVEl">
+      <property role="IQ2nx" value="6417302958841730099" />
+      <property role="TrG5h" value="max" />
+      <ref role="AX2Wp" to="tpck:fKAOsGN" resolve="string" />
+    </node>
+    <node concept="1TJgyj" id="5$ePKDHOLgO" role="1TKVEi">
+      <property role="IQ2ns" value="6417302958841730100" />
+      <property role="20kJfa" value="initial" />
+      <ref role="20lvS9" node="5$ePKDHOLfz" resolve="Field" />
+    </node>
+    <node concept="1TJgyj" id="5$ePKDHOLgP" role="1TKVEi">
+      <property role="IQ2ns" value="6417302958841730101" />
+      <property role="20kJfa" value="choices" />
+      <ref role="20lvS9" node="5$ePKDHOLfz" resolve="Field" />
     </node>
   </node>
   <node concept="1TIwiD" id="5$ePKDHOLfS">
@@ -450,6 +493,9 @@
     <node concept="PrWs8" id="5$ePKDHOLgh" role="PzmwI">
       <ref role="PrY4T" to="tpck:h0TrEE$" resolve="INamedConcept" />
     </node>
+    <node concept="PrWs8" id="5$ePKDHOLgQ" role="PzmwI">
+      <ref role="PrY4T" node="5$ePKDHOLgD" resolve="ICase" />
+    </node>
   </node>
   <node concept="1TIwiD" id="5$ePKDHOLgi">
     <property role="EcuMT" value="6417302958841730066" />
@@ -481,6 +527,9 @@
       <property role="20lmBu" value="fLJjDmT/aggregation" />
       <property role="20kJfa" value="type" />
       <ref role="20lvS9" node="5$ePKDHOLfY" resolve="Type" />
+    </node>
+    <node concept="PrWs8" id="5$ePKDHOLgR" role="PzmwI">
+      <ref role="PrY4T" node="5$ePKDHOLgD" resolve="ICase" />
     </node>
   </node>
   <node concept="1TIwiD" id="5$ePKDHOLgn">
@@ -606,6 +655,149 @@
     <property role="34LRSv" value="f64" />
     <property role="R4oN_" value="a finite 64-bit float" />
     <ref role="1TJDcQ" node="5$ePKDHOLfY" resolve="Type" />
+  </node>
+  <node concept="PlHQZ" id="5$ePKDHOLgB">
+    <property role="EcuMT" value="6417302958841730087" />
+    <property role="TrG5h" value="IStyled" />
+    <property role="3GE5qa" value="styles" />
+    <property role="R4oN_" value="says how its value reads" />
+    <node concept="1TJgyi" id="5$ePKDHOLgS" role="1TKVEl">
+      <property role="IQ2nx" value="6417302958841730104" />
+      <property role="TrG5h" value="format" />
+      <ref role="AX2Wp" node="5$ePKDHOLgC" resolve="Format" />
+    </node>
+    <node concept="1TJgyi" id="5$ePKDHOLgT" role="1TKVEl">
+      <property role="IQ2nx" value="6417302958841730105" />
+      <property role="TrG5h" value="unit" />
+      <ref role="AX2Wp" to="tpck:fKAOsGN" resolve="string" />
+    </node>
+    <node concept="1TJgyi" id="5$ePKDHOLgU" role="1TKVEl">
+      <property role="IQ2nx" value="6417302958841730106" />
+      <property role="TrG5h" value="decimals" />
+      <ref role="AX2Wp" to="tpck:fKAQMTA" resolve="integer" />
+    </node>
+    <node concept="1TJgyj" id="5$ePKDHOLgV" role="1TKVEi">
+      <property role="IQ2ns" value="6417302958841730107" />
+      <property role="20lmBu" value="fLJjDmT/aggregation" />
+      <property role="20kJfa" value="cases" />
+      <property role="20lbJX" value="fLJekj5/_0__n" />
+      <ref role="20lvS9" node="5$ePKDHOLgE" resolve="CaseStyle" />
+    </node>
+  </node>
+  <node concept="25R3W" id="5$ePKDHOLgC">
+    <property role="3F6X1D" value="6417302958841730088" />
+    <property role="TrG5h" value="Format" />
+    <property role="3GE5qa" value="styles" />
+    <ref role="1H5jkz" node="5$ePKDHOLgW" resolve="plain" />
+    <node concept="25R33" id="5$ePKDHOLgW" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730108" />
+      <property role="TrG5h" value="plain" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLgX" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730109" />
+      <property role="TrG5h" value="multiline" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLgY" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730110" />
+      <property role="TrG5h" value="code" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLgZ" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730111" />
+      <property role="TrG5h" value="secret" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLh0" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730112" />
+      <property role="TrG5h" value="url" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLh1" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730113" />
+      <property role="TrG5h" value="date" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLh2" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730114" />
+      <property role="TrG5h" value="timestamp" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLh3" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730115" />
+      <property role="TrG5h" value="percent" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLh4" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730116" />
+      <property role="TrG5h" value="bytes" />
+    </node>
+  </node>
+  <node concept="PlHQZ" id="5$ePKDHOLgD">
+    <property role="EcuMT" value="6417302958841730089" />
+    <property role="TrG5h" value="ICase" />
+    <property role="3GE5qa" value="styles" />
+    <property role="R4oN_" value="a case of an enum, flags or a variant" />
+    <node concept="PrWs8" id="5$ePKDHOLh5" role="PrDN$">
+      <ref role="PrY4T" to="tpck:h0TrEE$" resolve="INamedConcept" />
+    </node>
+  </node>
+  <node concept="1TIwiD" id="5$ePKDHOLgE">
+    <property role="EcuMT" value="6417302958841730090" />
+    <property role="TrG5h" value="CaseStyle" />
+    <property role="3GE5qa" value="styles" />
+    <property role="34LRSv" value="style" />
+    <property role="R4oN_" value="how one case reads" />
+    <ref role="1TJDcQ" to="tpck:gw2VY9q" resolve="BaseConcept" />
+    <node concept="1TJgyi" id="5$ePKDHOLh6" role="1TKVEl">
+      <property role="IQ2nx" value="6417302958841730118" />
+      <property role="TrG5h" value="label" />
+      <ref role="AX2Wp" to="tpck:fKAOsGN" resolve="string" />
+    </node>
+    <node concept="1TJgyi" id="5$ePKDHOLh7" role="1TKVEl">
+      <property role="IQ2nx" value="6417302958841730119" />
+      <property role="TrG5h" value="tone" />
+      <ref role="AX2Wp" node="5$ePKDHOLgF" resolve="Tone" />
+    </node>
+    <node concept="1TJgyj" id="5$ePKDHOLh8" role="1TKVEi">
+      <property role="IQ2ns" value="6417302958841730120" />
+      <property role="20kJfa" value="case" />
+      <property role="20lbJX" value="fLJekj4/_1" />
+      <ref role="20lvS9" node="5$ePKDHOLgD" resolve="ICase" />
+    </node>
+  </node>
+  <node concept="25R3W" id="5$ePKDHOLgF">
+    <property role="3F6X1D" value="6417302958841730091" />
+    <property role="TrG5h" value="Tone" />
+    <property role="3GE5qa" value="styles" />
+    <ref role="1H5jkz" node="5$ePKDHOLh9" resolve="plain" />
+    <node concept="25R33" id="5$ePKDHOLh9" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730121" />
+      <property role="TrG5h" value="plain" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLha" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730122" />
+      <property role="TrG5h" value="good" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLhb" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730123" />
+      <property role="TrG5h" value="warning" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLhc" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730124" />
+      <property role="TrG5h" value="bad" />
+    </node>
+    <node concept="25R33" id="5$ePKDHOLhd" role="25R1y">
+      <property role="3tVfz5" value="6417302958841730125" />
+      <property role="TrG5h" value="info" />
+    </node>
+  </node>
+  <node concept="1TIwiD" id="5$ePKDHOLgG">
+    <property role="EcuMT" value="6417302958841730092" />
+    <property role="TrG5h" value="CaseReference" />
+    <property role="3GE5qa" value="intents" />
+    <property role="34LRSv" value="is" />
+    <property role="R4oN_" value="a case for which the button of an intent shows" />
+    <ref role="1TJDcQ" to="tpck:gw2VY9q" resolve="BaseConcept" />
+    <node concept="1TJgyj" id="5$ePKDHOLhe" role="1TKVEi">
+      <property role="IQ2ns" value="6417302958841730126" />
+      <property role="20kJfa" value="case" />
+      <property role="20lbJX" value="fLJekj4/_1" />
+      <ref role="20lvS9" node="5$ePKDHOLgD" resolve="ICase" />
+    </node>
   </node>
 </model>
 
