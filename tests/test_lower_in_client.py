@@ -9,8 +9,8 @@ from tests.driver import REPOSITORY
 from tests.generators import nearest, random_data, random_surface, random_value, scopes_of
 from toolchain.a2ui import client
 from toolchain.a2ui.actions import act
+from toolchain.a2ui.characters import readable
 from toolchain.a2ui.client import proof
-from toolchain.a2ui.display import readable
 from toolchain.a2ui.lower import Lowering, lower
 from toolchain.surface.reader import load_surface, read_surface
 from toolchain.surface.samples import sample_data

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from toolchain.a2ui.actions import bound_form
-from toolchain.a2ui.display import display
+from toolchain.a2ui.display import field_text
 from toolchain.a2ui.inputs import widget_for
 from toolchain.formats.jsontext import Json
 from toolchain.surface.model import Field, Input, Intent, Section, Surface, Target
@@ -53,7 +53,7 @@ class Drafts:
             elif isinstance(source, Input):
                 model[PARAMETER + parameter.name] = self.drafts[intent.name, parameter.name]
         if title := row_title(section):
-            model[SPOKEN] = f"{intent.label}: {display(title.type, row[title.name], title.empty)}"
+            model[SPOKEN] = f"{intent.label}: {field_text(title, row[title.name])}"
         return [model] if intent.when else model
 
     def is_met(self, condition: Target) -> bool:

@@ -5,8 +5,9 @@ Text, the one variant that every renderer treats alike.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
-from toolchain.a2ui import view
+from toolchain.a2ui import columns, view
 from toolchain.a2ui.canvas import Canvas
 from toolchain.a2ui.display import humanized
 from toolchain.a2ui.forms import Forms
@@ -14,12 +15,12 @@ from toolchain.formats.jsontext import Json
 from toolchain.surface.model import Field, Section, Surface
 
 
-def components(surface: Surface, literal: Callable[[str], str], *, headings: bool) -> list[Json]:
+def components(surface: Surface, literal: Callable[[str], str], *, plain: bool) -> list[Json]:
     """Make the surface's components, in reading order.
 
-    Without `headings` all Text is body text, because some hosts show a heading's Markdown as it is.
+    For a `plain` host all Text is body text, because some hosts show a heading's Markdown as it is.
     """
-    layout = _Layout(surface, literal, headings)
+    layout = _Layout(surface, literal, plain)
     layout.root()
     return _in_reading_order({component["id"]: component for component in layout.made})
 
@@ -27,8 +28,9 @@ def components(surface: Surface, literal: Callable[[str], str], *, headings: boo
 class _Layout(Canvas):
     """Each method adds components and returns their ids. `base` is the data path that they bind under."""
 
-    def __init__(self, surface: Surface, literal: Callable[[str], str], headings: bool) -> None:
-        super().__init__(literal, headings)
+    def __init__(self, surface: Surface, literal: Callable[[str], str], plain: bool) -> None:
+        super().__init__(literal, headings=not plain)
+        self.plain = plain
         self.surface = surface
 
     def root(self) -> None:
@@ -41,6 +43,10 @@ class _Layout(Canvas):
         id = f"section.{section.name}"
         if section.label:
             yield self.label(f"{id}.label", section.label, "h4" if top else "h5")
+        if section.table:
+            table = self.table(section, id, base, top=top)
+            yield self.add(f"{id}.card", "Card", child=table) if top else table
+            return
         inner = "" if section.collection else f"{base}{view.SECTION}{section.name}/"
         content = list(self.content(section, id, inner))
         if section.collection:
@@ -64,6 +70,51 @@ class _Layout(Canvas):
             yield from self.section(inner, base)
         yield from Forms(self, self.surface).intents(section, base)
 
+    def table(self, section: Section, id: str, base: str, *, top: bool) -> str:
+        """Add a collection as one line of headings and a line for each row.
+
+        The catalog has no grid. Columns line up because every line shares out its width by the same weights.
+        """
+        fields = [field for field in section.fields if field.role != "hidden"]
+        headings = [self.heading(section, field) for field in fields]
+        cells = [self.cell(section, field) for field in fields]
+        below = [part for inner in section.sections for part in self.section(inner, "")]
+        # A Card sets subsections off from the rows. One at every level would nest too deep for the client.
+        if below and top:
+            below = [
+                self.add(f"{id}.inner", "Card", child=self.add(f"{id}.content", "Column", children=below))
+            ]
+        if section.intents:
+            weight = columns.buttons_weight(self.surface.intents[name] for name in section.intents)
+            headings.append(self.add(f"{id}.buttons.label", "Text", text="", weight=weight))
+            buttons = list(Forms(self, self.surface).intents(section, ""))
+            cells.append(self.add(f"{id}.buttons", "Column", children=buttons, weight=weight))
+        row = self.add(f"{id}.cells", "Row", children=cells, align="center")
+        if below:
+            row = self.add(f"{id}.row", "Column", children=[row, *below, self.add(f"{id}.end", "Divider")])
+        parts = [
+            self.add(f"{id}.headings", "Row", children=headings, align="end"),
+            self.add(f"{id}.rule", "Divider"),
+            self.repeat(id, row, f"{base}{view.ROWS}{section.name}"),
+            self.lines(f"{id}.note", f"{base}{view.NOTE}{section.name}"),
+        ]
+        return self.add(f"{id}.table", "Column", children=parts)
+
+    def heading(self, section: Section, field: Field) -> str:
+        id = f"field.{section.name}.{field.name}.label"
+        return self.in_column(field, partial(self.label, id, columns.heading(field), "caption"))
+
+    def cell(self, section: Section, field: Field) -> str:
+        return self.in_column(field, partial(self.value, section, field, ""))
+
+    def in_column(self, field: Field, add: Callable[..., str]) -> str:
+        """Add a component with the weight of a field's column. Amounts stand at its right edge."""
+        weight = columns.weight(field)
+        if not columns.is_amount(field):
+            return add(weight=weight)
+        inner = add()
+        return self.add(f"{inner}.right", "Row", children=[inner], justify="end", weight=weight)
+
     def field(self, section: Section, field: Field, base: str) -> str:
         id = f"field.{section.name}.{field.name}"
         label = self.label(f"{id}.label", field.label or humanized(field.name), "caption", weight=1)
@@ -81,10 +132,18 @@ class _Layout(Canvas):
     def value(self, section: Section, field: Field, base: str, **more: Json) -> str:
         id = f"field.{section.name}.{field.name}.value"
         if not view.listed_item(field.type):
-            return self.add(id, "Text", text={"path": f"{base}{view.SHOW}{field.name}"}, **more)
-        items = self.lines(f"{id}.items", f"{base}{view.LINES}{field.name}")
+            return self.shown(id, field, f"{base}{view.SHOW}{field.name}", **more)
+        item = self.shown(f"{id}.items.line", field, ".")
+        items = self.repeat(f"{id}.items", item, f"{base}{view.LINES}{field.name}")
         note = self.lines(f"{id}.note", f"{base}{view.NOTE}{field.name}")
         return self.add(id, "Column", children=[items, note], **more)
+
+    def shown(self, id: str, field: Field, path: str, **more: Json) -> str:
+        """Add what draws the value that `View.shown` put at a path."""
+        if view.is_split(field, plain=self.plain):
+            line = self.add(f"{id}.line", "Text", text={"path": "."})
+            return self.add(id, "Column", children={"componentId": line, "path": path}, **more)
+        return self.add(id, "Text", text={"path": path}, **more)
 
 
 def _in_reading_order(by_id: dict[str, Json]) -> list[Json]:

@@ -34,8 +34,8 @@ class Screen:
         self.surface = surface
         self._lowering = lowering
         literal = str if lowering.plain else markdown.escape
-        self._components = layout.components(surface, literal, headings=not lowering.plain)
-        self._view = view.View(surface, literal)
+        self._components = layout.components(surface, literal, plain=lowering.plain)
+        self._view = view.View(surface, literal, plain=lowering.plain)
 
     def messages(self, data: Json, locate: Locate = jsontext.by_pointer) -> list[Json]:
         model = self._view.model(read_value(self.surface.data_type, data, locate))

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from toolchain.a2ui.actions import context_key
+from toolchain.a2ui.display import MARKS, MASK, case_text
 from toolchain.base import files
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.preview.renderer import ASSETS, Renderer
 from toolchain.surface.calls import source_text
-from toolchain.surface.model import Constant, Intent, Section, Surface
+from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface
 from toolchain.wit.types import type_text
 
 # Every gallery starts with these bytes, which tell it from a file that must not be overwritten.
@@ -42,6 +43,8 @@ def page_bytes(title: str, entries: Sequence[Entry], renderer: Renderer) -> byte
     data = {
         "title": title,
         "entries": [_entry(entry) for entry in entries],
+        "marks": MARKS,
+        "mask": MASK,
         "theme": _asset("surface.css"),
         "notices": renderer.notices,
     }
@@ -91,12 +94,34 @@ def _section(section: Section) -> Json:
         "name": section.name,
         "meaning": section.meaning,
         "collection": section.collection,
-        "fields": [
-            {"name": field.name, "type": type_text(field.type), "role": field.role, "meaning": field.meaning}
-            for field in section.fields
-        ],
+        "table": section.table,
+        "fields": [_field(field) for field in section.fields],
         "sections": [_section(inner) for inner in section.sections],
     }
+
+
+def _field(field: Field) -> Json:
+    return {
+        "name": field.name,
+        "type": type_text(field.type),
+        "role": field.role,
+        "meaning": field.meaning,
+        "keys": _keys(field),
+    }
+
+
+def _keys(part: Field | Parameter) -> list[str]:
+    """Put into words each key that says how a value reads or is entered."""
+    keys: dict[str, object] = {"format": part.format, "unit": part.unit, "decimals": part.decimals}
+    if isinstance(part, Parameter) and isinstance(part.source, Input):
+        keys |= {
+            "min": part.min,
+            "max": part.max,
+            "initial": part.source.initial,
+            "choices": part.source.choices,
+        }
+    stated = [f"{key} {value}" for key, value in keys.items() if value is not None]
+    return stated + [f"{name}: {case_text(name, part)}" for name in part.cases]
 
 
 def _intent(intent: Intent) -> Json:
@@ -105,12 +130,16 @@ def _intent(intent: Intent) -> Json:
         "call": intent.call,
         "meaning": intent.meaning,
         "when": intent.when and str(intent.when),
+        "is": list(intent.is_),
+        "confirm": intent.confirm,
         "parameters": [
             {
                 "name": parameter.name,
                 "type": type_text(parameter.type),
                 "meaning": parameter.meaning,
                 "source": source_text(parameter),
+                "keys": _keys(parameter),
+                "secret": parameter.format == "secret",
                 "key": None if isinstance(parameter.source, Constant) else context_key(parameter.name),
             }
             for parameter in intent.context

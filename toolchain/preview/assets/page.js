@@ -50,7 +50,8 @@
     byId("meaning").textContent = entry.contract?.meaning ?? "";
     document.title = `${entry.group} · ${gallery.title}`;
 
-    A2UI.setMarkdownRenderer(entry.plain ? undefined : A2UI.renderMarkdown);
+    A2UI.setMarkdownRenderer(entry.plain ? undefined : renderMarkdown);
+    document.body.classList.toggle("wide", Boolean(entry.contract?.sections.some(hasTable)));
     byId("screens").replaceChildren(
       ...(entry.before
         ? [screen("Before", entry.before, null), screen("After", entry.messages, entry.contract)]
@@ -62,6 +63,17 @@
   }
 
   // Screens
+
+  const hasTable = (section) => section.table || section.sections.some(hasTable);
+
+  // The basic catalog has no colours, so the theme finds each tone by its mark. A link leaves the gallery open.
+  async function renderMarkdown(text) {
+    let html = await A2UI.renderMarkdown(text);
+    for (const [tone, mark] of Object.entries(gallery.marks)) {
+      html = html.replace(new RegExp(`(?<=^<p>|, )${mark}(?=&nbsp;)(?![^<]*>)`, "g"), `<span class="${tone}">$&</span>`);
+    }
+    return html.replaceAll("<a href=", '<a target="_blank" rel="noopener noreferrer" href=');
+  }
 
   function screen(caption, messages, contract) {
     const frame = element("div", "frame");
@@ -109,8 +121,12 @@
     );
   }
 
-  function showAction(action, contract) {
-    const intent = contract?.intents.find((other) => other.name === action.name);
+  function showAction(sent, contract) {
+    const intent = contract?.intents.find((other) => other.name === sent.name);
+    const action = { ...sent, context: { ...sent.context } };
+    for (const { key, secret } of intent?.parameters ?? []) {
+      if (secret) action.context[key] = gallery.mask;
+    }
     const argument = (parameter) =>
       row(parameter.name, parameter.key ? JSON.stringify(action.context[parameter.key]) : parameter.source);
     const close = element("button", "close", "Close");
@@ -128,12 +144,18 @@
 
   // The contract
 
-  function row(name, type, note, meaning) {
+  function row(name, type, note, meaning, keys = []) {
     const node = element(
       "div",
       "row",
       element("code", "", name),
-      element("span", "", element("code", "type", type), note && element("span", "note", note)),
+      element(
+        "span",
+        "",
+        element("code", "type", type),
+        note && element("span", "note", note),
+        ...keys.map((key) => element("span", "key", key)),
+      ),
     );
     if (meaning) node.title = meaning;
     return node;
@@ -143,21 +165,23 @@
     return element(
       "div",
       "part",
-      element("h3", "", section.name, section.collection && element("span", "note", "list")),
+      element("h3", "", section.name, section.collection && element("span", "note", section.table ? "table" : "list")),
       section.meaning && element("p", "hint", section.meaning),
-      ...section.fields.map((field) => row(field.name, field.type, field.role, field.meaning)),
+      ...section.fields.map((field) => row(field.name, field.type, field.role, field.meaning, field.keys)),
       ...section.sections.map(sectionPart),
     );
   }
 
   function intentPart(intent) {
+    const cases = intent.is.length ? ` is ${intent.is.join(" or ")}` : "";
     return element(
       "div",
       "part",
-      element("h3", "", intent.name, intent.when && element("span", "note", `when ${intent.when}`)),
+      element("h3", "", intent.name, intent.when && element("span", "note", `when ${intent.when}${cases}`)),
       intent.meaning && element("p", "hint", intent.meaning),
+      intent.confirm && element("p", "", element("span", "key", `confirm ${intent.confirm}`)),
       element("code", "call", intent.call),
-      ...intent.parameters.map(({ name, type, source, meaning }) => row(name, type, source, meaning)),
+      ...intent.parameters.map(({ name, type, source, meaning, keys }) => row(name, type, source, meaning, keys)),
     );
   }
 
