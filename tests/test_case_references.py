@@ -1,6 +1,7 @@
 """In a model, `cases`, `is`, `initial` and `choices` are references, which follow their targets."""
 
 import json
+import random
 import re
 import shutil
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.driver import REPOSITORY, planish, report, save
+from tests.test_conformance import corpus
 from tests.test_language import LANGUAGE, Models
 from toolchain.language import definition
 from toolchain.mps import writer
@@ -126,3 +128,16 @@ def test_every_published_id_keeps_its_meaning():
     published = declarations(RELEASED / COPY)
     assert len(published) > 70
     assert published <= declarations(definition.shipped(definition.STRUCTURE))
+
+
+def test_adopt_turns_any_surface_of_the_corpus_into_another():
+    save("planish.toml", "goldens = false\nbundles = false")
+    documents = [case["canonical"] for case in corpus("surfaces") if "canonical" in case]
+    rng = random.Random(15)
+    for _ in range(6):
+        rng.shuffle(documents)
+        wanted = {f"surfaces/m.s{n}.surface.json": it | {"id": f"m.s{n}"} for n, it in enumerate(documents)}
+        assert planish("adopt", "--force", *(save(path, it) for path, it in wanted.items())).status == 0
+        shutil.rmtree("surfaces")
+        assert planish("build").status == 0
+        assert {path: json.loads(Path(path).read_bytes()) for path in wanted} == wanted

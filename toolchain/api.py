@@ -13,9 +13,9 @@ from toolchain.a2ui.lower import Lowering, lower
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused
 from toolchain.language.navigation import Models, MpsNode
 from toolchain.surface import reader
+from toolchain.surface.data import read_data
 from toolchain.surface.model import Surface
 from toolchain.surface.reader import read_surface
-from toolchain.wit.values import read_value
 
 __all__ = [
     "Bundle",
@@ -54,7 +54,7 @@ def load_surface(path: str | os.PathLike[str]) -> Surface:
 
 def check_data(surface: Surface, data: Any) -> Any:
     """Check data against the surface's type, and return it in its canonical form."""
-    return read_value(surface.data_type, data)
+    return read_data(surface, data)
 
 
 def check_bundle(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from toolchain.a2ui import layout, markdown, view
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate
+from toolchain.surface.data import read_data
 from toolchain.surface.model import Surface
-from toolchain.wit.values import read_value
 
 BASIC_CATALOG = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"
 
@@ -38,7 +38,7 @@ class Screen:
         self._view = view.View(surface, literal, plain=lowering.plain)
 
     def messages(self, data: Json, locate: Locate = jsontext.by_pointer) -> list[Json]:
-        model = self._view.model(read_value(self.surface.data_type, data, locate))
+        model = self._view.model(read_data(self.surface, data, locate))
         bodies: dict[str, Json] = {
             "createSurface": {"catalogId": self._lowering.catalog_id},
             "updateComponents": {"components": self._components},

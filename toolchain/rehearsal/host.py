@@ -33,6 +33,7 @@ from toolchain.rehearsal.imports import RENDER, Canned, Effects, Imports, WrongA
 from toolchain.rehearsal.sandbox import Limits, Sandbox, Trap, Unsupported, cause_of
 from toolchain.rehearsal.values import from_guest, is_plain, to_guest
 from toolchain.surface.calls import check_calls, find_export
+from toolchain.surface.data import Secrets, read_data
 from toolchain.surface.model import Surface
 from toolchain.wit.exports import CallName, World
 from toolchain.wit.types import STRING, Result, Tuple
@@ -93,6 +94,8 @@ class Host:
         self._imports = Imports(canned or {})
         self._serving: Revision | None = None
         self._has_run = False
+        self.secrets = Secrets()
+        """Each secret that went to a guest or came from one. A reply may repeat them."""
 
     def take_effects(self) -> Effects:
         """What the guests have done since this was last asked."""
@@ -163,7 +166,8 @@ class Host:
         try:
             if data_type == STRING:
                 data = jsontext.Document(data.encode()).value
-            data = read_value(view.surface.data_type, data)
+            self.secrets.add_from_data(view.surface, data)
+            data = read_data(view.surface, data)
         except Refused as refused:
             return Reply("bad-data", refused.diagnostics)
         return Reply(value=data, messages=lower(view.surface, data))
@@ -259,6 +263,18 @@ class Host:
             return _declined("gone", "host/gone", message)
         return Reply("unavailable", view.faults) if view.faults else None
 
+    def _secret_positions(self, guest: Guest, export: str) -> set[int]:
+        """The position of each argument of an export for which some intent passes a secret."""
+        assert self._serving
+        surfaces = (view.surface for view in self._serving.views.values() if view.surface)
+        return {
+            position
+            for surface in surfaces
+            for intent in surface.intents.values()
+            for position, parameter in enumerate(intent.context)
+            if parameter.format == "secret" and find_export(intent.call, guest.world) == export
+        }
+
     def _invoke(self, guest: Guest, export: str, arguments: list[Json]) -> Reply:
         """Check the arguments, call the guest, and say how the call ended."""
         function = guest.world.exports[export]
@@ -270,8 +286,11 @@ class Host:
         if len(arguments) != len(params.items):
             message = f"`{export}` takes {counted(len(params.items), 'argument')}, not {len(arguments)}"
             return _wrong_request(message)
+        secret_positions = self._secret_positions(guest, export)
+        self.secrets.add([value for position, value in enumerate(arguments) if position in secret_positions])
         try:
-            lowered = list(to_guest(params, arguments))
+            checked = read_value(params, arguments, is_secret=lambda at: at[0] in secret_positions)
+            lowered = list(to_guest(params, checked))
         except Refused as refused:
             return Reply("invalid", refused.diagnostics)
         effects.calls += 1

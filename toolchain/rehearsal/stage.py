@@ -24,7 +24,8 @@ from toolchain.rehearsal.host import Host, Reply, View
 from toolchain.rehearsal.imports import Effects
 from toolchain.rehearsal.sandbox import Unsupported
 from toolchain.rehearsal.scenario import Scenario, Step, read_scenario
-from toolchain.wit.values import MAX_SAFE_INTEGER, read_value
+from toolchain.surface.data import Secrets, masked_data, read_data
+from toolchain.wit.values import MAX_SAFE_INTEGER
 
 SUFFIX = ".scenario.toml"
 MOST_REASONS = 10
@@ -85,9 +86,9 @@ class _Stage:
                     place = scenario.locate((*step.at, step.verb))
                     raise Refused(*(fault._replace(place=place) for fault in refused.diagnostics)) from None
                 if surprises := list(_surprises(scenario, step, reply, host.take_effects())):
-                    raise Refused(*host.unused_answers(), *surprises)
+                    raise Refused(*host.unused_answers(), *map(host.secrets.mask, surprises))
                 if "keep" in step.keys:
-                    self._keep(scenario, step, views[step.subject], reply.value)
+                    self._keep(scenario, step, views[step.subject], reply.value, host.secrets)
             if unused := host.unused_answers():
                 raise Refused(*unused)
 
@@ -101,7 +102,10 @@ class _Stage:
                 reply, views[step.keys["as"]] = host.open(step.subject)
                 return reply
             case "render":
-                return host.render(views[step.subject])
+                view = views[step.subject]
+                if view.surface:
+                    host.secrets.add_from_data(view.surface, step.keys.get("data"))
+                return host.render(view)
             case "act":
                 view = views[step.keys["view"]]
                 action = {"name": step.subject, "surfaceId": step.keys.get("surface", view.id)}
@@ -132,9 +136,11 @@ class _Stage:
             self._packed[source] = release.folder
         return self._packed[source]
 
-    def _keep(self, scenario: Scenario, step: Step, view: View, data: Json) -> None:
+    def _keep(self, scenario: Scenario, step: Step, view: View, data: Json, secrets: Secrets) -> None:
         """Save a view's data as a golden's case, or compare it with the case that is there."""
         assert view.surface
+        # A case is committed, so it holds no secret.
+        data = masked_data(view.surface, data)
         place = scenario.locate((*step.at, "keep"))
         project = nearest_project(scenario.path.parent) or find_project()
         if not project.goldens:
@@ -156,11 +162,12 @@ class _Stage:
             self._findings.warn("rehearsal/case-kept", message, place, help, (build,))
             return
         case = jsontext.read(path)
-        kept = read_value(view.surface.data_type, case.value, case.locate)
+        kept = masked_data(view.surface, read_data(view.surface, case.value, case.locate))
         for at, expected, observed in _differences(kept, data):
             message = f"the view's data differs from `{files.shown(path)}` at `{jsontext.pointer_text(at)}`"
             help = "the case was left as it is; delete it to keep the new data"
-            raise Refused(Diagnostic("rehearsal/case-differs", message, place, help, expected, observed))
+            difference = Diagnostic("rehearsal/case-differs", message, place, help, expected, observed)
+            raise Refused(secrets.mask(difference))
 
 
 def _surprises(scenario: Scenario, step: Step, reply: Reply, effects: Effects) -> Iterator[Diagnostic]:

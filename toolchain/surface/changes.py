@@ -6,12 +6,14 @@ The client sends an intent's context, so it is safe only if that type still allo
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple, TypeVar
 
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.surface.attributes import attributes_of, stated
 from toolchain.surface.calls import invocation_text, source_text
+from toolchain.surface.data import MASK
 from toolchain.surface.model import (
     Case,
     Constant,
@@ -109,6 +111,8 @@ def _member(old: Field | Section, new: Field | Section, at: str) -> Iterator[Cha
 
 
 def _intent(old: Intent, new: Intent, at: str) -> Iterator[Change]:
+    secrets = {parameter.name for parameter in new.context if parameter.format == "secret"}
+    old = replace(old, context=tuple(_masked(it) if it.name in secrets else it for it in old.context))
     yield from _attributes(old, new, at)
     if old.when != new.when:
         yield _display_change("when", _target_json(new.when), at)
@@ -134,6 +138,16 @@ def _intent(old: Intent, new: Intent, at: str) -> Iterator[Change]:
             yield Change("diff/parameter-added", "breaking", here, f"clients must now send `{name}`")
         else:
             yield Change("diff/parameter-removed", "breaking", here, f"clients may no longer send `{name}`")
+
+
+def _masked(parameter: Parameter) -> Parameter:
+    """Mask the constant or the default that a parameter had before it became a secret."""
+    source = parameter.source
+    if isinstance(source, Constant):
+        source = Constant(MASK)
+    elif isinstance(source, Input) and source.default:
+        source = replace(source, default=Constant(MASK))
+    return replace(parameter, source=source)
 
 
 def _cases_shown(old: Intent, new: Intent, at: str) -> Change:
@@ -167,9 +181,7 @@ def _values(intent: Intent) -> list[str]:
 
 def _parameter(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:
     yield from _attributes(old, new, at)
-    # The old value of what is now a secret is not quoted.
-    was_exposed = new.format == "secret" and isinstance(old.source, Constant)
-    before = "a constant" if was_exposed else source_text(old)
+    before = source_text(old)
     after = source_text(new)
     message = f"it was {before}, and is now {after}"
     match old.source, new.source:
@@ -185,7 +197,7 @@ def _parameter(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:
         case Input() as was_input, Input() as now_input:
             yield from _types(old.type, new.type, at, "context")
             yield from _style(old, new, at)
-            if was_input.default != now_input.default and new.format != "secret":
+            if was_input.default != now_input.default:
                 yield Change("diff/display-changed", "safe", at, message)
             if was_input.initial != now_input.initial:
                 yield _display_change("initial", _target_json(now_input.initial), at)

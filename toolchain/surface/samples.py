@@ -1,31 +1,41 @@
 """Plausible data for a surface that has none yet. It is the same on every run."""
 
 from toolchain.formats.jsontext import Json
+from toolchain.surface.data import MASK
 from toolchain.surface.model import Section, Surface
 from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
+
+_TEXTS = {
+    "multiline": "Example paragraph {}.\n\nAnother paragraph.",
+    "code": "example --number {}\n  --indented",
+    "secret": MASK,
+    "url": "https://example.com/{}",
+    "date": "2030-01-0{}",
+}
+_NUMBERS = {"timestamp": 1_893_499_200_000, "percent": 0.25, "bytes": 1536}
 
 
 def sample_data(surface: Surface) -> Json:
     return {section.name: _section(section, rows=2, row=0) for section in surface.sections}
 
 
-def sample_value(type: Type, name: str, row: int = 0) -> Json:
+def sample_value(type: Type, name: str, row: int = 0, format: str | None = None) -> Json:
     """Make up a canonical value for something called `name`.
 
     An option is none in odd rows, so that a list shows both of its states.
     """
     match type:
         case Primitive():
-            return _primitive(type, name, row)
+            return _formatted(type, format, row) or _primitive(type, name, row)
         case Option():
             if row % 2:
                 return None
-            value = sample_value(type.item, name, row)
+            value = sample_value(type.item, name, row, format)
             return {"some": value} if isinstance(type.item, Option) else value
         case List():
             count = 2 if isinstance(type.item, Primitive) else 1
-            return [sample_value(type.item, name, row + index) for index in range(count)]
+            return [sample_value(type.item, name, row + index, format) for index in range(count)]
         case Tuple():
             return [sample_value(item, name, row) for item in type.items]
         case Record():
@@ -43,11 +53,24 @@ def _section(section: Section, rows: int, row: int) -> Json:
     """A section's data. A collection gets `rows` rows, numbered from `row`, and those within it get one."""
 
     def one(row: int) -> Json:
-        fields = {field.name: sample_value(field.type, field.name, row) for field in section.fields}
+        fields = {
+            field.name: sample_value(field.type, field.name, row, field.format) for field in section.fields
+        }
         inner_rows = 1 if section.collection else rows
         return fields | {inner.name: _section(inner, inner_rows, row) for inner in section.sections}
 
     return [one(row + index) for index in range(rows)] if section.collection else one(row)
+
+
+def _formatted(type: Primitive, format: str | None, row: int) -> Json:
+    """A typical value of a format, or None if there is no format or the type cannot hold that value."""
+    if format in _TEXTS:
+        return _TEXTS[format].format(row % 9 + 1)
+    number = _NUMBERS.get(format or "")
+    if type.name in types.INTEGERS:
+        return number if isinstance(number, int) and number in types.INTEGERS[type.name] else None
+    # An `f32` has too few digits for a timestamp.
+    return None if (type.name, format) == ("f32", "timestamp") else number
 
 
 def _primitive(type: Primitive, name: str, row: int) -> Json:

@@ -1,10 +1,21 @@
 """A JSON Schema for a surface's data, for hosts and editors that speak no WIT."""
 
 from toolchain.formats.jsontext import Json
-from toolchain.surface.model import Surface
+from toolchain.surface.model import Field, Section, Surface
 from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
 from toolchain.wit.values import F32_OVERFLOW
+
+_FORMATS = {
+    "multiline": "Text of several lines.",
+    "code": "Text in which every space counts.",
+    "secret": "A secret. Never show or log it.",
+    "url": "A URL.",
+    "date": "A day, as YYYY-MM-DD.",
+    "timestamp": "Milliseconds since 1970 began in UTC.",
+    "percent": "A share of 1.",
+    "bytes": "A size in bytes.",
+}
 
 
 def data_schema(surface: Surface) -> Json:
@@ -14,7 +25,28 @@ def data_schema(surface: Surface) -> Json:
     as a string, or refuse a lone surrogate.
     """
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": f"The data of {surface.id}"}
-    return head | _schema(surface.data_type)
+    schema = _schema(surface.data_type)
+    for section in surface.sections:
+        _describe(section, schema["properties"][section.name])
+    return head | schema
+
+
+def _describe(member: Field | Section, schema: dict[str, Json]) -> None:
+    """Add to a member's schema what the `format`, `unit` and `decimals` of its fields say.
+
+    They become a description and no rule, because they do not decide whether data is valid.
+    """
+    if isinstance(member, Section):
+        row = schema["items"] if member.collection else schema
+        for name, inner in member.members.items():
+            _describe(inner, row["properties"][name])
+    elif member.format:
+        schema["description"] = _FORMATS[member.format]
+    elif member.decimals:
+        step = f"0.{'1':0>{member.decimals}} {member.unit or ''}".rstrip()
+        schema["description"] = f"In steps of {step}."
+    elif member.unit:
+        schema["description"] = f"In {member.unit}."
 
 
 def _schema(type: Type | None) -> dict[str, Json]:

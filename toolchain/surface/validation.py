@@ -6,10 +6,10 @@ from pathlib import Path
 from toolchain.base.diagnostics import Findings
 from toolchain.formats import jsontext
 from toolchain.surface.calls import check_calls, report_unchecked
+from toolchain.surface.data import read_data
 from toolchain.surface.model import Surface
 from toolchain.surface.reader import load_surface
 from toolchain.wit.sources import load_world
-from toolchain.wit.values import read_value
 
 
 def validate(
@@ -33,5 +33,5 @@ def validate(
             report_unchecked(source, "no exports were given", findings, "pass `--exports WIT_OR_WASM`")
     if data:
         document = jsontext.read(data)
-        read_value(source.surface.data_type, document.value, document.locate)
+        read_data(source.surface, document.value, document.locate)
     return source.surface

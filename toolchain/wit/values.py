@@ -7,7 +7,7 @@ is no number and `5` is no string.
 import math
 import re
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from toolchain.base.diagnostics import Diagnostic, Refused, clipped, suggest
 from toolchain.formats import jsontext
@@ -22,9 +22,17 @@ F32_MOST_DIGITS = 9
 MOST_FAULTS = 100
 
 
-def read_value(type: Type, value: Json, locate: Locate = jsontext.by_pointer) -> Json:
-    """Check a value and return its canonical form. Raises `Refused` with up to `MOST_FAULTS` faults."""
-    reader = _Reader(locate)
+def read_value(
+    type: Type,
+    value: Json,
+    locate: Locate = jsontext.by_pointer,
+    is_secret: Callable[[Pointer], bool] = lambda _: False,
+) -> Json:
+    """Check a value and return its canonical form. Raises `Refused` with up to `MOST_FAULTS` faults.
+
+    Where `is_secret` says so, a value of the wrong type is not quoted.
+    """
+    reader = _Reader(locate, is_secret)
     canonical = reader.read(type, value, ())
     if reader.faults:
         raise Refused(*reader.faults)
@@ -52,7 +60,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 class _Reader:
     """Each method returns the canonical value, or records a fault and returns None."""
 
-    def __init__(self, locate: Locate) -> None:
+    def __init__(self, locate: Locate, is_secret: Callable[[Pointer], bool]) -> None:
+        self.is_secret = is_secret
         self.locate = locate
         self.faults: list[Diagnostic] = []
 
@@ -180,7 +189,10 @@ class _Reader:
         return {name: None}
 
     def wrong(self, type: Type, value: Json, at: Pointer, help: str | None = None) -> Json:
-        return self.fault("value/wrong-type", type, jsontext.describe(value), at, help)
+        found = jsontext.describe(value)
+        if isinstance(value, str | int | float) and not isinstance(value, bool) and self.is_secret(at):
+            found = f"{'a string' if isinstance(value, str) else 'a number'} that may be a secret"
+        return self.fault("value/wrong-type", type, found, at, help)
 
     def out_of_range(self, type: Primitive, value: Json, at: Pointer) -> Json:
         span = types.INTEGERS.get(type.name)
