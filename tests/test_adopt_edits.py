@@ -47,6 +47,7 @@ def test_a_named_type_survives_being_wrapped_and_is_never_edited(examples):
     _, _, kind, policy = surface["sections"][1]["fields"]
     kind["type"] = {"option": kind["type"]}
     policy["type"]["enum"].append("never")
+    surface["intents"]["set-policy"]["context"][1]["type"] = policy["type"]
     assert report("adopt", save(FILE, surface)).json["written"][0] == MODEL
     assert Models()["sessions.main > sessions > kind > OptionType > NamedType"]
     assert [name for name, content in snapshot("surfaces").items() if content != others[name]] == [

@@ -116,7 +116,7 @@ def test_git_says_which_side_moved(steps, note):
     [
         ('"u32"\n        }', '"u32"\n        },\n        {}', "sessions.main > summary"),
         ('"Agents at work"', '"Agents"', "sessions.main"),
-        ('"needs-approval"', '"waiting"', "sessions.main > sessions > status > EnumType > needs-approval"),
+        ('"tool"', '"shell"', "sessions.main > sessions > transcript > role > EnumType > tool"),
         ('"coder"', '"writer"', "AgentKind > EnumType > coder"),
     ],
 )

@@ -228,7 +228,7 @@ def test_a_rename_cannot_change_a_binding():
         ("sessions.main > sessions > say", "", "model/incomplete"),
         ("sessions.main > sessions > pending", "", "surface/missing-key"),
         ("welcome", "../welcome", "surface/invalid-id"),
-        ("Severity > EnumType > hint", "info", "surface/duplicate-name"),
+        ("HttpMethod > EnumType > head", "put", "surface/duplicate-name"),
     ],
 )
 def test_a_bad_name(path, name, code):

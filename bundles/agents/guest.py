@@ -1,5 +1,6 @@
 """The Sessions plugin. It runs no agent itself: it keeps what agents report, and what people answer."""
 
+import itertools
 import json
 from dataclasses import dataclass, field
 
@@ -39,6 +40,7 @@ class Session:
 
 
 sessions = {}
+numbers = itertools.count(1)
 scan = {"scanned": None}
 
 
@@ -48,7 +50,7 @@ class Control(exports.Control):
         events.view_changed("agents.clis")
 
     def create(self, kind, policy):
-        id = f"s{len(sessions) + 1}"
+        id = f"s{next(numbers)}"
         sessions[id] = Session(id, kind.name.lower(), policy)
         events.view_changed("sessions.main")
         events.view_changed("sessions.usage")
@@ -63,6 +65,12 @@ class Control(exports.Control):
     def set_policy(self, id, policy):
         find(id).policy = policy
         events.view_changed("sessions.main")
+
+    def close(self, id):
+        find(id)
+        del sessions[id]
+        events.view_changed("sessions.main")
+        events.view_changed("sessions.usage")
 
     def respond(self, id, allow):
         self.respond_request(id, next(iter(find(id).pending), None), allow)

@@ -22,11 +22,22 @@
       <concept id="6417302958841730075" name="planish.surface.structure.StringType" flags="ng" index="ORsch" />
       <concept id="6417302958841730079" name="planish.surface.structure.U32Type" flags="ng" index="ORscl" />
       <concept id="6417302958841730064" name="planish.surface.structure.Case" flags="ng" index="ORscq" />
+      <concept id="6417302958841730090" name="planish.surface.structure.CaseStyle" flags="ng" index="ORscw">
+        <property id="6417302958841730118" name="label" index="ORsdc" />
+        <property id="6417302958841730119" name="tone" index="ORsdd" />
+        <reference id="6417302958841730120" name="case" index="ORsd2" />
+      </concept>
       <concept id="6417302958841730086" name="planish.surface.structure.F64Type" flags="ng" index="ORscG" />
+      <concept id="6417302958841730087" name="planish.surface.structure.IStyled" flags="ngI" index="ORscH">
+        <property id="6417302958841730104" name="format" index="ORscM" />
+        <property id="6417302958841730105" name="unit" index="ORscN" />
+        <child id="6417302958841730107" name="cases" index="ORscL" />
+      </concept>
       <concept id="6417302958841730010" name="planish.surface.structure.IMember" flags="ngI" index="ORsjg">
         <property id="6417302958841730012" name="empty" index="ORsjm" />
       </concept>
       <concept id="6417302958841730013" name="planish.surface.structure.Section" flags="ng" index="ORsjn">
+        <property id="6417302958841730093" name="table" index="ORscB" />
         <property id="6417302958841730015" name="collection" index="ORsjl" />
         <child id="6417302958841730018" name="intents" index="ORsjC" />
         <child id="6417302958841730016" name="fields" index="ORsjE" />
@@ -42,6 +53,7 @@
         <property id="6417302958841730009" name="meaning" index="ORsjj" />
       </concept>
       <concept id="6417302958841730028" name="planish.surface.structure.Intent" flags="ng" index="ORsjA">
+        <property id="6417302958841730095" name="confirm" index="ORsc_" />
         <property id="6417302958841730030" name="call" index="ORsj$" />
         <reference id="6417302958841730031" name="when" index="ORsj_" />
         <child id="6417302958841730032" name="context" index="ORsjU" />
@@ -62,6 +74,7 @@
       </concept>
       <concept id="6417302958841730037" name="planish.surface.structure.InputParameter" flags="ng" index="ORsjZ">
         <property id="6417302958841730038" name="defaultValue" index="ORsjW" />
+        <reference id="6417302958841730100" name="initial" index="ORscY" />
         <child id="6417302958841730039" name="type" index="ORsjX" />
       </concept>
     </language>
@@ -119,6 +132,14 @@
           <node concept="ORscq" id="1MliWDzlyBL" role="ORsc5">
             <property role="TrG5h" value="browse" />
           </node>
+        </node>
+        <node concept="ORscw" id="W97deOlajx" role="ORscL">
+          <property role="ORsdc" value="edit files" />
+          <ref role="ORsd2" node="6tfDRX1FZQD" resolve="edit-files" />
+        </node>
+        <node concept="ORscw" id="4xjP770Ybls" role="ORscL">
+          <property role="ORsdc" value="run commands" />
+          <ref role="ORsd2" node="T165sodl8Z" resolve="run-commands" />
         </node>
       </node>
     </node>
@@ -198,6 +219,20 @@
             <property role="TrG5h" value="needs-approval" />
           </node>
         </node>
+        <node concept="ORscw" id="50ri1t1iyxn" role="ORscL">
+          <property role="ORsdc" value="Idle" />
+          <ref role="ORsd2" node="3keqAgSgne_" resolve="idle" />
+        </node>
+        <node concept="ORscw" id="1Q7t9BDjuX" role="ORscL">
+          <property role="ORsdc" value="Working" />
+          <property role="ORsdd" value="5$ePKDHOLhd/info" />
+          <ref role="ORsd2" node="737$3V2BP2E" resolve="working" />
+        </node>
+        <node concept="ORscw" id="5Bk2JjEbWQQ" role="ORscL">
+          <property role="ORsdc" value="Needs approval" />
+          <property role="ORsdd" value="5$ePKDHOLhb/warning" />
+          <ref role="ORsd2" node="6Cx3rgaIKwM" resolve="needs-approval" />
+        </node>
       </node>
       <node concept="ORsjD" id="2vhWIKb$7cw" role="ORsjE">
         <property role="TrG5h" value="kind" />
@@ -226,6 +261,7 @@
         <node concept="ORsjD" id="dYlOTWtIfS" role="ORsjE">
           <property role="TrG5h" value="request" />
           <property role="ORsjJ" value="5$ePKDHOLfD/title" />
+          <property role="ORscM" value="5$ePKDHOLgY/code" />
           <node concept="ORsch" id="6mkTNxqus5J" role="ORsjG" />
         </node>
         <node concept="ORsjA" id="1rhGXgfR2sJ" role="ORsjC">
@@ -304,9 +340,26 @@
               <property role="TrG5h" value="denied" />
             </node>
           </node>
+          <node concept="ORscw" id="58PL9M6B8pO" role="ORscL">
+            <property role="ORsdc" value="Running" />
+            <property role="ORsdd" value="5$ePKDHOLhd/info" />
+            <ref role="ORsd2" node="6CseP6AAUrY" resolve="running" />
+          </node>
+          <node concept="ORscw" id="2w8AQV_ZUf6" role="ORscL">
+            <property role="ORsdc" value="Done" />
+            <property role="ORsdd" value="5$ePKDHOLha/good" />
+            <ref role="ORsd2" node="3VtwUjDiFDr" resolve="done" />
+          </node>
+          <node concept="ORscw" id="3a7a9Gp4XfT" role="ORscL">
+            <property role="ORsdc" value="Denied" />
+            <property role="ORsdd" value="5$ePKDHOLhc/bad" />
+            <ref role="ORsd2" node="6XLZ55LYv6Z" resolve="denied" />
+          </node>
         </node>
         <node concept="ORsjD" id="7dP117HQPWk" role="ORsjE">
           <property role="TrG5h" value="text" />
+          <property role="ORsji" value="Text" />
+          <property role="ORscM" value="5$ePKDHOLgX/multiline" />
           <node concept="ORsch" id="6IzIi9BL2I7" role="ORsjG" />
         </node>
       </node>
@@ -351,10 +404,20 @@
         <node concept="ORsjZ" id="1fH9OWLbG6f" role="ORsjU">
           <property role="TrG5h" value="policy" />
           <property role="ORsji" value="Approval" />
-          <property role="ORsjW" value="&quot;manual&quot;" />
+          <ref role="ORscY" node="2DCssjF5d9X" resolve="policy" />
           <node concept="ORsjP" id="8VOa5Hcf4k" role="ORsjX">
             <ref role="ORsca" to="ndev:3eRBsf1QRJK" resolve="ApprovalPolicy" />
           </node>
+        </node>
+      </node>
+      <node concept="ORsjA" id="5v_MU5_5tob" role="ORsjC">
+        <property role="TrG5h" value="close" />
+        <property role="ORsji" value="Close" />
+        <property role="ORsc_" value="Close this session? Its transcript will be lost." />
+        <property role="ORsj$" value="bearpunch:agents/control@0.1.0#close" />
+        <node concept="ORsjT" id="nOBAOjDrbw" role="ORsjU">
+          <property role="TrG5h" value="id" />
+          <ref role="ORsjY" node="44cAp5fGNTR" resolve="id" />
         </node>
       </node>
     </node>
@@ -380,9 +443,11 @@
       <property role="ORsji" value="By session" />
       <property role="ORsjl" value="true" />
       <property role="ORsjm" value="No sessions yet" />
+      <property role="ORscB" value="true" />
       <node concept="ORsjD" id="LPHIy6iUWE" role="ORsjE">
         <property role="TrG5h" value="id" />
         <property role="ORsjJ" value="5$ePKDHOLfD/title" />
+        <property role="ORsji" value="Session" />
         <node concept="ORsch" id="6wiVcYcrO_T" role="ORsjG" />
       </node>
       <node concept="ORsjD" id="7LLbHDNOdcF" role="ORsjE">
@@ -403,8 +468,9 @@
       </node>
       <node concept="ORsjD" id="EaF4MskVnW" role="ORsjE">
         <property role="TrG5h" value="cost" />
-        <property role="ORsji" value="Cost (€)" />
+        <property role="ORsji" value="Cost" />
         <property role="ORsjm" value="not reported" />
+        <property role="ORscN" value="EUR" />
         <node concept="ORscb" id="6Co5IYK66t9" role="ORsjG">
           <node concept="ORscG" id="3lch1CCMi" role="ORsc8" />
         </node>

@@ -38,6 +38,10 @@
       <concept id="6417302958841730080" name="planish.surface.structure.U64Type" flags="ng" index="ORscE" />
       <concept id="6417302958841730081" name="planish.surface.structure.S8Type" flags="ng" index="ORscF" />
       <concept id="6417302958841730086" name="planish.surface.structure.F64Type" flags="ng" index="ORscG" />
+      <concept id="6417302958841730087" name="planish.surface.structure.IStyled" flags="ngI" index="ORscH">
+        <property id="6417302958841730104" name="format" index="ORscM" />
+        <property id="6417302958841730105" name="unit" index="ORscN" />
+      </concept>
       <concept id="6417302958841730084" name="planish.surface.structure.S64Type" flags="ng" index="ORscI" />
       <concept id="6417302958841730010" name="planish.surface.structure.IMember" flags="ngI" index="ORsjg">
         <property id="6417302958841730012" name="empty" index="ORsjm" />
@@ -104,11 +108,13 @@
           <property role="TrG5h" value="url" />
           <property role="ORsji" value="URL" />
           <property role="ORsjW" value="&quot;https://example.com/&quot;" />
+          <property role="ORscM" value="5$ePKDHOLh0/url" />
           <node concept="ORsch" id="2Cuay3EMKon" role="ORsjX" />
         </node>
         <node concept="ORsjZ" id="7qeGRlsBKk5" role="ORsjU">
           <property role="TrG5h" value="timeout" />
-          <property role="ORsji" value="Time-out (ms)" />
+          <property role="ORsji" value="Time-out" />
+          <property role="ORscN" value="ms" />
           <node concept="ORscb" id="2Sw337nYuHu" role="ORsjX">
             <node concept="ORscl" id="2ka2SZO8HgI" role="ORsc8" />
           </node>
@@ -182,8 +188,9 @@
       </node>
       <node concept="ORsjD" id="4zwN2GysFfh" role="ORsjE">
         <property role="TrG5h" value="clock-skew" />
-        <property role="ORsji" value="Clock skew (ns)" />
+        <property role="ORsji" value="Clock skew" />
         <property role="ORsjm" value="unknown" />
+        <property role="ORscN" value="ns" />
         <node concept="ORscb" id="42i942DRJNL" role="ORsjG">
           <node concept="ORscI" id="7fRpkxrLWx4" role="ORsc8" />
         </node>
