@@ -64,7 +64,7 @@ def test_a_refusal_says_what_would_fit(document, message):
         (typed(**TEXT), typed(**TEXT, min=1), ["breaking bound-narrowed"]),
         (typed(type="u64", max=2**60 + 1), typed(type="u64", max=2**60), ["breaking bound-narrowed"]),
         (typed(field="f"), typed(max=8), ["warning source-changed", "breaking bound-narrowed"]),
-        (typed(**TEXT), typed(**TEXT, format="date"), ["breaking bound-narrowed"]),
+        (typed(**TEXT), typed(**TEXT, format="date"), ["warning format-changed"]),
         (typed(**TEXT), typed(**TEXT, format="multiline"), ["safe display-changed"]),
         (typed(**SECRET), typed(**TEXT), ["breaking secret-exposed"]),
         (surface(SECRET), surface(TEXT), ["breaking secret-exposed"]),

@@ -218,8 +218,6 @@ def _style(old: Field | Parameter, new: Field | Parameter, at: str) -> Iterator[
         message = _became("format", old.format, new.format)
         if old.format == "secret":
             yield Change("diff/secret-exposed", "breaking", at, "it is no longer a secret")
-        elif new.format == "date" and isinstance(new, Parameter):
-            yield Change("diff/bound-narrowed", "breaking", at, message)
         elif {old.format, new.format} <= {None, "multiline", "code"}:
             yield _display_change("format", new.format, at)
         else:
