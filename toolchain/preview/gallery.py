@@ -10,12 +10,13 @@ from toolchain.base import files
 from toolchain.base.diagnostics import Findings, refusal
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
+from toolchain.preview import secrets
 from toolchain.preview.page import SIGNATURE, Entry, page_bytes
 from toolchain.preview.renderer import load_renderer
 from toolchain.project.diff.baseline import baseline
 from toolchain.project.generate import generate
 from toolchain.project.goldens import STARTER_CASE, Goldens
-from toolchain.project.settings import GOLDEN_SUFFIX, Project, find_project, nearest_project
+from toolchain.project.settings import DATA_SUFFIX, GOLDEN_SUFFIX, Project, find_project, nearest_project
 from toolchain.project.sources import Sources
 
 
@@ -36,7 +37,7 @@ def write_gallery(
         entries = project_entries(project, findings)
         if against and not findings.failed:
             title += f" since {against}"
-            entries = _changed(entries, _goldens_at(project, against, findings))
+            entries = _changed(entries, _goldens_at(project, against, entries, findings))
     else:
         plain = bool(project and project.lowering.plain)
         title = "A2UI files"
@@ -70,17 +71,26 @@ def file_entries(paths: Sequence[Path], findings: Findings, *, plain: bool) -> l
     return entries
 
 
-def _goldens_at(project: Project, ref: str, findings: Findings) -> dict[tuple[str, str], Json]:
+def _goldens_at(
+    project: Project, ref: str, entries: list[Entry], findings: Findings
+) -> dict[tuple[str, str], Json]:
     """Read the goldens at the merge base with `ref`, by surface id and case name."""
     with baseline(project, ref, findings) as (old, history):
         if old is None or old.goldens is None:
             return {}
         history.export(old.goldens)
-        paths = Goldens(old.goldens).present
-        return {
-            (path.parent.name, path.name.removesuffix(GOLDEN_SUFFIX)): jsontext.read(path).value
-            for path in paths
-        }
+        current = {(entry.group, entry.case): entry.messages for entry in entries}
+        surfaces = {entry.group: entry.surface for entry in entries}
+        goldens = {}
+        for path in Goldens(old.goldens).present:
+            id = path.parent.name
+            case = path.name.removesuffix(GOLDEN_SUFFIX)
+            messages = jsontext.read(path).value
+            data = path.with_name(case + DATA_SUFFIX)
+            if (surface := surfaces.get(id)) and data.is_file():
+                messages = secrets.withheld(messages, current.get((id, case), []), surface, data)
+            goldens[id, case] = messages
+        return goldens
 
 
 def _changed(entries: list[Entry], old: dict[tuple[str, str], Json]) -> list[Entry]:

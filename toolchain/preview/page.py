@@ -139,7 +139,6 @@ def _intent(intent: Intent) -> Json:
                 "meaning": parameter.meaning,
                 "source": source_text(parameter),
                 "keys": _keys(parameter),
-                "secret": parameter.format == "secret",
                 "key": None if isinstance(parameter.source, Constant) else context_key(parameter.name),
             }
             for parameter in intent.context

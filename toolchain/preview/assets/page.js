@@ -79,7 +79,8 @@
     const frame = element("div", "frame");
     const fault = (text) => frame.append(element("p", "fault", text));
     const report = (error) => fault(`The client reports: ${error.message}`);
-    const processor = new A2UI.MessageProcessor(catalogs(messages), (action) => showAction(action, contract));
+    const onAction = (action) => showAction(masked(action, messages), contract);
+    const processor = new A2UI.MessageProcessor(catalogs(messages), onAction);
     processor.onSurfaceCreated((surface) => surface.onError.subscribe(report));
     for (const message of structuredClone(messages)) {
       try {
@@ -121,12 +122,20 @@
     );
   }
 
-  function showAction(sent, contract) {
-    const intent = contract?.intents.find((other) => other.name === sent.name);
-    const action = { ...sent, context: { ...sent.context } };
-    for (const { key, secret } of intent?.parameters ?? []) {
-      if (secret) action.context[key] = gallery.mask;
+  // What was typed into an obscured field stays off the page, whoever made the messages.
+  function masked(action, messages) {
+    const components = messages.flatMap((message) => message?.updateComponents?.components ?? []);
+    const secrets = components.filter((each) => each?.variant === "obscured").map((each) => `${each.value?.path}/`);
+    const button = components.findLast((each) => each?.id === action.sourceComponentId);
+    const context = { ...action.context };
+    for (const [key, source] of Object.entries(button?.action?.event?.context ?? {})) {
+      if (source?.path && secrets.some((path) => path.startsWith(`${source.path}/`))) context[key] = gallery.mask;
     }
+    return { ...action, context };
+  }
+
+  function showAction(action, contract) {
+    const intent = contract?.intents.find((other) => other.name === action.name);
     const argument = (parameter) =>
       row(parameter.name, parameter.key ? JSON.stringify(action.context[parameter.key]) : parameter.source);
     const close = element("button", "close", "Close");
