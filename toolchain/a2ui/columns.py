@@ -45,14 +45,14 @@ def is_amount(field: Field) -> bool:
     """Say if a column holds one quantity to a row. A bare number may be an id or a line, and is not one."""
     if isinstance(without_option(field.type), List):
         return False
-    return field.format in ("percent", "bytes") or bool(field.unit) or field.decimals is not None
+    return field.format in ("percent", "bytes") or bool(field.unit or field.decimals)
 
 
 def _values_width(field: Field) -> int:
     type = innermost(field.type)
     if field.format:
         return _BY_FORMAT[field.format]
-    if field.unit or field.decimals is not None:
+    if field.unit or field.decimals:
         return _AMOUNT + len(field.unit or "")
     if isinstance(type, Enum):
         return min(_TEXT, 2 + max(len(case_text(name, field)) for name in case_names(type)))

@@ -22,7 +22,7 @@ def formatted(number: int | float, style: Field | Parameter) -> str:
             return _percent(number)
         case "bytes":
             return _size(number)
-    if not style.unit and style.decimals is None:
+    if not (style.unit or style.decimals):
         return digits(number)
     amount = _fixed(number, style.decimals or 0) if isinstance(number, int) else _grouped(number)
     return f"{amount} {style.unit}" if style.unit else amount
