@@ -17,7 +17,6 @@ from toolchain.tasks.graph.task import Isolation, Plan, Task, TaskKind
 from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Group
-from toolchain.tasks.state.ledger import Origin
 from toolchain.tasks.state.states import States, digest_text
 
 UNKEYED = {
@@ -79,10 +78,7 @@ class Fingerprinter:
 
     def leftovers(self) -> tuple[Pattern, ...]:
         """What tasks have made without declaring it. That enters no key, and is a fact if it is used."""
-        made = {
-            path for _, path, it in self._checkout.ledger.all_leftovers() if it.origin is not Origin.CHANGED
-        }
-        return tuple([Pattern(path, "") for path in sorted(made)])
+        return tuple([Pattern(path, "") for path in sorted(self._checkout.ledger.made_leftovers())])
 
     def fingerprint(self, task: Task, isolation: Isolation, *, fresh: bool = False) -> Fingerprint:
         """Raises `Refused` if something that the task declares is not there."""

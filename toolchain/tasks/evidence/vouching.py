@@ -14,7 +14,6 @@ from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.noxfile.loading import NOXFILE
 from toolchain.tasks.state.checkout import Checkout
-from toolchain.tasks.state.ledger import Origin
 from toolchain.tasks.state.states import ABSENT, FOLDER, PRESENT, States
 
 _SHOWN_CHANGES = 5
@@ -84,10 +83,7 @@ class _Comparison:
         self._around_made = {folder for name in made for folder in paths.parents(name) if folder}
         self._sources = Sources(checkout, receipt.folder, record.scratch, made)
         self.unignored = self._sources.unignored()
-        left_here = {
-            path for _, path, it in checkout.ledger.all_leftovers() if it.origin is not Origin.CHANGED
-        }
-        self._left_here = left_here - self._sources.tracked
+        self._left_here = checkout.ledger.made_leftovers() - self._sources.tracked
 
     def changes(self) -> Iterator[Difference]:
         record = self._record

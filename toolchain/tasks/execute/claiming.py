@@ -49,11 +49,7 @@ def claim_leftovers(
     ours = {path for path, origin in origins.items() if origin is not Origin.CHANGED}
     # What it writes in the leftover of a task that it does not require is not the user's either.
     related = {task.name, *freshness.plan.closure(task.requires)}
-    ours.update(
-        path
-        for name, path, it in ledger.all_leftovers()
-        if name not in related and it.origin is not Origin.CHANGED
-    )
+    ours.update(ledger.made_leftovers(but_for=related))
     # A file that it only added to may still hold bytes of the user's.
     wholly_written = written - footprint.logs - (set() if warm else footprint.read)
     own.update(name for name in wholly_written if paths.is_in_any(name, ours))

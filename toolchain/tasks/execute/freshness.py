@@ -84,16 +84,20 @@ class Freshness:
         """Ask the remote cache for a pass that the local one lacks."""
         if lookup.result or not self.remote or lookup.isolation is Isolation.NONE or self.force:
             return lookup
-        from toolchain.tasks.execute.storing import put_entry
-
         key = lookup.fingerprint.key
         result = self.remote.fetch(key, task, lambda result: self._holds(task, key, result))
         try:
             if result:
-                put_entry(self.store, lookup.fingerprint, result)
+                self.add_to_store(lookup.fingerprint, result)
         except OSError as error:
             self.report_unwritable(error)
         return lookup._replace(result=result)
+
+    def add_to_store(self, fingerprint: Fingerprint, result: Result) -> None:
+        """Store a pass whose blobs are there, with the listings from which a rerun names its cause."""
+        for matched in fingerprint.matched.values():
+            self.store.put(matched.group.listing())
+        self.store.add(fingerprint.key, fingerprint.parts, result)
 
     def replay(self, task: Task, lookup: Lookup, *, locked: bool = False) -> Outcome | None:
         """Bring back a pass. None if there is none, or if the store has lost a part of it."""

@@ -94,11 +94,7 @@ class Leftovers:
     def of_strangers(self, task: Task, folder: str) -> list[list[str]]:
         """The names in a folder that unrequired tasks have made: their leftovers, then their outputs too."""
         related = {task.name, *self._plan.closure(task.requires)}
-        left = {
-            path
-            for name, path, leftover in self._ledger.all_leftovers()
-            if name not in related and leftover.origin is not Origin.CHANGED
-        }
+        left = self._ledger.made_leftovers(but_for=related)
         strangers = [other for other in self._plan.tasks.values() if other.name not in related]
         built = {p for it in strangers if not it.committed for p in self._ledger.outputs.get(it.name) or ()}
         return [self._made_in(folder, left), self._made_in(folder, left | built)]

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from toolchain.base import paths
 from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Task
@@ -34,13 +33,9 @@ def disturbed(
 
     found = {}
     for task in tasks:
-        keyed = patterns.select(task.inputs + task.corpora)
-        clashes = [(path, writer) for path in _used(done[task.name]) for writer in writers.get(path, ())]
-        clashes += [
-            (path, writer)
-            for path, writer in undeclared
-            if keyed.matches(path) and _is_keyed(path, done[task.name])
-        ]
+        outcome = done[task.name]
+        clashes = [(path, writer) for path in _used(outcome) for writer in writers.get(path, ())]
+        clashes += _among_inputs(undeclared, task, outcome)
         for path, writer in sorted(clashes):
             if disturbs(writer, task.name, path):
                 found[task.name] = f"done again, because {writer} wrote {path} meanwhile"
@@ -54,9 +49,11 @@ def _used(outcome: Outcome) -> set[str]:
     return {fact.name for fact in outcome.result.observed.project} if outcome.result else set()
 
 
-def _is_keyed(path: str, outcome: Outcome) -> bool:
-    """Whether the file was in the task's key. If it has none, as when an input was missing, it may be."""
-    matched = outcome.fingerprint.matched.values() if outcome.fingerprint else None
-    return matched is None or any(
-        paths.is_within(path, it.pattern.base) and path in it.group.names() for it in matched
-    )
+def _among_inputs(writes: list[tuple[str, str]], task: Task, outcome: Outcome) -> list[tuple[str, str]]:
+    """The writes to files in the task's key. If an input was missing it has none, and its patterns count."""
+    inputs = patterns.select(task.inputs + task.corpora)
+    matching = [(path, writer) for path, writer in writes if inputs.matches(path)]
+    if not (matching and outcome.fingerprint):
+        return matching
+    keyed = set(outcome.fingerprint.names())
+    return [(path, writer) for path, writer in matching if path in keyed]

@@ -76,9 +76,8 @@ class Retries:
         self.users |= acquitted
         self._on_trial |= dict.fromkeys(suspects, attempt)
         if (suspects or acquitted) and self._attempts == _MOST_ATTEMPTS:
-            attempt.observation.spoilers.append(
-                f"it used {min(suspects | acquitted)}, which a build may have left"
-            )
+            doubtful = min(suspects | acquitted)
+            attempt.observation.spoilers.append(f"it used {doubtful}, which a build may have left")
             return False
         return bool(suspects or acquitted)
 
@@ -131,8 +130,7 @@ class Retries:
             for path in (name, *paths.parents(name))
             if paths.last_name(path) not in ("", "..")
         }
-        leftovers = self._checkout.ledger.all_leftovers()
-        built = {path for _, path, it in leftovers if it.origin is not Origin.CHANGED}
+        built = self._checkout.ledger.made_leftovers()
         built.update(path for path in around if known_tools.marks_a_build(self._checkout.disk.names(path)))
         ignored = git.ignored(Path(self._plan.root), around)
         return ignored | {path for path in around if paths.is_in_any(path, built)}

@@ -24,18 +24,16 @@ def writers_of_inputs(plan: Plan) -> dict[str, tuple[str, ...]]:
     for reader in plan.tasks.values():
         reads = patterns.select(reader.inputs + reader.corpora)
         for base, _ in reads.included:
-            near = [
-                *below[base],
-                *(task for folder in (base, *paths.parents(base)) for task in at_base[folder]),
-            ]
+            around = [task for folder in (base, *paths.parents(base)) for task in at_base[folder]]
+            near = below[base] + around
             feeding = (task for task in near if reads.overlaps(patterns.select(task.outputs)))
             edges.update((reader.name, task.name) for task in feeding if task is not reader)
 
     before = {name: list(task.requires) for name, task in plan.tasks.items()}
     found: dict[str, tuple[str, ...]] = {}
-    for reader_name, writer in sorted(
-        edges, key=lambda edge: (order[edge[1]] > order[edge[0]], *map(order.get, edge))
-    ):
+    # The edges that agree with the declared order come first, so a circle loses one that does not.
+    in_order = sorted(edges, key=lambda edge: [order[name] for name in edge])
+    for reader_name, writer in sorted(in_order, key=lambda edge: order[edge[1]] > order[edge[0]]):
         if not _leads_to(before, writer, reader_name):
             before[reader_name].append(writer)
             found[reader_name] = (*found.get(reader_name, ()), writer)

@@ -4,7 +4,7 @@ The ledger lives in `.planish/`, so it goes when the checkout is cleaned. Losing
 every file then counts as the user's.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -63,6 +63,11 @@ class Ledger:
     def all_leftovers(self) -> list[tuple[str, str, Leftover]]:
         """Each one with its task and its path."""
         return [(task, *item) for task, left in self.left.items() for item in left.leftovers.items()]
+
+    def made_leftovers(self, but_for: Container[str] = ()) -> set[str]:
+        """The paths of the leftovers that tasks have made, and not only changed."""
+        made = ((task, path) for task, path, it in self.all_leftovers() if it.origin is not Origin.CHANGED)
+        return {path for task, path in made if task not in but_for}
 
     def all_made(self) -> set[tuple[str, State]]:
         """Each path that some task made, with the state in which it left it."""
