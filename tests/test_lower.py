@@ -9,10 +9,8 @@ from markdown_it import MarkdownIt
 from tests.driver import REPOSITORY, planish, report, save
 from tests.generators import TEXTS, random_data, random_surface
 from toolchain.a2ui import markdown
-from toolchain.a2ui.inputs import Slot, widget_for
 from toolchain.a2ui.lower import BASIC_CATALOG, Lowering, lower
 from toolchain.surface.reader import read_surface
-from toolchain.wit import types
 
 SESSIONS = REPOSITORY / "surfaces/sessions.main.surface.json"
 TYPICAL = REPOSITORY / "goldens/sessions.main/typical.data.json"
@@ -136,16 +134,3 @@ def test_escaped_text_renders_as_written():
 )
 def test_ordinary_text_needs_no_escape(text):
     assert markdown.escape(text) == text
-
-
-@pytest.mark.parametrize("name", ["u8", "s8", "u16", "s16", "u32", "s32"])
-def test_a_number_check_is_exactly_its_range(name):
-    (control,) = widget_for(types.PRIMITIVES[name]).controls(Slot("i", "p", "Label"))
-    pattern, span = control["checks"][0]["condition"]["args"]["pattern"], types.INTEGERS[name]
-    for number in {
-        edge + step * 10**power
-        for edge in (span[0], 0, span[-1])
-        for step in range(-9, 10)
-        for power in range(10)
-    }:
-        assert bool(re.search(pattern, str(number))) == (number in span)

@@ -4,9 +4,11 @@ This is the inverse of the lowering. A value is read as an agent would send it, 
 in the form that its own control or binding sends. Nothing more is coerced.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
-from toolchain.a2ui.inputs import from_json_text, widget_for
+from toolchain.a2ui import choices
+from toolchain.a2ui.inputs import Unused, from_json_text, widget_of
 from toolchain.base.diagnostics import Diagnostic, Findings, Place, Refused, clipped, refusal, suggest
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate, Pointer
@@ -120,18 +122,29 @@ def _check_keys(intent: Intent, context: dict[str, Json], locate: Locate, findin
 
 
 def _argument(intent: Intent, parameter: Parameter, sent: Json, locate: Locate) -> Json:
-    """Read a sent value as a canonical one, or else as the form that its control or binding sends."""
-    try:
-        return read_value(parameter.type, sent)
-    except Refused:
-        pass
+    """Read what was sent for a parameter, and check it against the parameter's bounds."""
     key = context_key(parameter.name)
-    value = _from_client_form(parameter, sent)
+    about = _about(intent, parameter)
     try:
-        return read_value(parameter.type, value, lambda inner: locate((key, *inner)))
+        value = _read(parameter, sent, lambda inner: locate((key, *inner)))
+    except Unused as unused:
+        message = f"{about} holds an entry that would be lost, because it counts only if {unused}"
+        raise refusal("action/unused-entry", message, locate((key,))) from None
     except Refused as refused:
-        about = _about(intent, parameter)
+        if parameter.format == "secret":
+            message = f"{about} does not have its type; it is a secret, so it is not quoted"
+            raise refusal(refused.diagnostics[0].code, message, locate((key,))) from None
         raise Refused(*(d._replace(message=f"{about}: {d.message}") for d in refused.diagnostics)) from None
+    if fault := parameter.out_of_bounds(value):
+        raise refusal("action/out-of-bounds", f"{about} must {fault}", locate((key,)))
+    return value
+
+
+def _read(parameter: Parameter, sent: Json, locate: Locate) -> Json:
+    """Read a sent value as a canonical one, or else as the form that its control or binding sends."""
+    with suppress(Refused):
+        return read_value(parameter.type, sent)
+    return read_value(parameter.type, _from_client_form(parameter, sent), locate)
 
 
 def _about(intent: Intent, parameter: Parameter) -> str:
@@ -143,7 +156,9 @@ def _from_client_form(parameter: Parameter, sent: Json) -> Json:
     if not isinstance(parameter.source, Input):
         value = from_json_text(sent)
         return value if _is_nested(value) else sent
-    widget = widget_for(parameter.type)
+    if parameter.source.choices:
+        return choices.value(sent)
+    widget = widget_of(parameter)
     default = parameter.source.default
     # An untouched control stands for its default, even one that it cannot show, such as an empty line.
     if default and _same(sent, widget.draft(default)):

@@ -1,21 +1,36 @@
-"""The part of the data model that intents are bound to: what they send, and what is being typed."""
+"""The part of the data model that intents are bound to.
+
+Each intent has an object in its row. What it binds is directly in there, and all that a
+person can change is under the one key `draft`.
+"""
 
 from collections.abc import Callable
 
+from toolchain.a2ui import choices
 from toolchain.a2ui.actions import bound_form
-from toolchain.a2ui.display import field_text
-from toolchain.a2ui.inputs import widget_for
+from toolchain.a2ui.display import display, field_text
+from toolchain.a2ui.inputs import widget_of
+from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
-from toolchain.surface.model import Field, Input, Intent, Section, Surface, Target
-from toolchain.wit.types import Option
+from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface, Target
+from toolchain.wit.types import List, Option
 
 INTENT = "do_"
 PARAMETER = "p_"
+DRAFT = "draft"
+SURE = "sure"
 SPOKEN = "spoken"
+SUBJECT = "subject"
+
+
+def path_of(parameter: Parameter) -> str:
+    """Say where a parameter's value is, within its intent's object."""
+    key = PARAMETER + parameter.name
+    return f"{DRAFT}/{key}" if isinstance(parameter.source, Input) else key
 
 
 def row_title(section: Section) -> Field | None:
-    """Find the field that tells one row's buttons from another's, for a screen reader."""
+    """Find the field that tells one row's buttons from another's."""
     return next((field for field in section.fields if field.role == "title" and section.collection), None)
 
 
@@ -26,8 +41,8 @@ class Drafts:
         self.surface = surface
         self.literal = literal
         self.rows = rows
-        self.drafts = {
-            (intent.name, parameter.name): widget_for(parameter.type).draft(parameter.source.default)
+        self.widgets = {
+            (intent.name, parameter.name): widget_of(parameter)
             for intent in surface.intents.values()
             for parameter in intent.context
             if isinstance(parameter.source, Input)
@@ -35,27 +50,59 @@ class Drafts:
 
     def of(self, section: Section) -> dict[str, Json]:
         """Make the keys that a section's intents add to its row at hand."""
-        row = self.rows[section.name]
-        return {
-            INTENT + name: self.intent(self.surface.intents[name], section, row) for name in section.intents
-        }
+        return {INTENT + name: self.intent(self.surface.intents[name], section) for name in section.intents}
 
-    def intent(self, intent: Intent, section: Section, row: Json) -> Json:
-        """Make what one button sends. With a condition that is a list, which is empty to hide the button."""
-        if intent.when and not self.is_met(intent.when):
+    def intent(self, intent: Intent, section: Section) -> Json:
+        """Make one intent's object. With a condition it is in a list, which is empty to hide the button."""
+        if intent.when and not self.is_met(intent.when, intent.is_):
             return []
         model = {}
+        draft = {}
         for parameter in intent.context:
             source = parameter.source
             if isinstance(source, Target):
-                value = self.rows[source.section][source.name]
-                model[PARAMETER + parameter.name] = bound_form(parameter.type, value)
+                model[PARAMETER + parameter.name] = bound_form(parameter.type, self.value(source))
             elif isinstance(source, Input):
-                model[PARAMETER + parameter.name] = self.drafts[intent.name, parameter.name]
+                draft[PARAMETER + parameter.name] = self.draft(intent, parameter, source)
+        if intent.confirm:
+            draft[SURE] = False
+        if draft:
+            model[DRAFT] = draft
         if title := row_title(section):
-            model[SPOKEN] = f"{intent.label}: {field_text(title, row[title.name])}"
+            subject = field_text(title, self.rows[section.name][title.name])
+            model[SPOKEN] = f"{intent.label}: {subject}"
+            if draft:
+                model[SUBJECT] = self.literal(subject)
         return [model] if intent.when else model
 
-    def is_met(self, condition: Target) -> bool:
-        value = self.rows[condition.section][condition.name]
+    def draft(self, intent: Intent, parameter: Parameter, source: Input) -> Json:
+        seed = Constant(self.value(source.initial)) if source.initial else source.default
+        if source.choices:
+            return self.choice(parameter, source.choices, seed)
+        return self.widgets[intent.name, parameter.name].draft(seed)
+
+    def choice(self, parameter: Parameter, listed: Target, seed: Constant | None) -> Json:
+        """Make the draft of an input that is picked from a list. Its seed is on offer even if not listed."""
+        type = parameter.type
+        values = self.value(listed)
+        if isinstance(type, Option):
+            if isinstance(type.item, Option) and self.surface.member(listed).type == List(type.item):
+                values = [{"some": value} for value in values]
+            values = [None, *values]
+        offered = {jsontext.inline(value): value for value in values if not parameter.out_of_bounds(value)}
+        picked = 0
+        if seed:
+            text = jsontext.inline(seed.value)
+            offered = offered if text in offered else {text: seed.value, **offered}
+            picked = list(offered).index(text)
+        labels = [display(type, value, style=parameter) for value in offered.values()]
+        return choices.draft(list(offered), labels, picked)
+
+    def is_met(self, condition: Target, cases: tuple[str, ...]) -> bool:
+        value = self.value(condition)
+        if cases:
+            return (next(iter(value)) if isinstance(value, dict) else value) in cases
         return value is not None if isinstance(self.surface.member(condition).type, Option) else bool(value)
+
+    def value(self, target: Target) -> Json:
+        return self.rows[target.section][target.name]

@@ -1,4 +1,4 @@
-"""The control for each type of input, and the form in which it sends its value.
+"""The controls for each type of input, and the form in which they send its value.
 
 A widget makes its components, the draft that seeds them, and the value behind what
 they send. Keeping the three together keeps `act` the inverse of `lower`. A draft's keys
@@ -10,35 +10,32 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from toolchain.a2ui.display import NONE, humanized
+from toolchain.a2ui import checks
+from toolchain.a2ui.controls import Control, Gate, Slot, State, control
+from toolchain.a2ui.display import NONE, case_text, humanized
+from toolchain.a2ui.numerals import Numeral, Timestamp
 from toolchain.base.diagnostics import Refused
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
-from toolchain.surface.model import Constant
+from toolchain.surface.model import Constant, Input, Parameter, without_option
 from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
 
 # Each level of a form adds a level to the data model, whose depth the client limits.
 MAX_FORM_DEPTH = 4
 
+_TEXT_VARIANTS = {"multiline": "longText", "code": "longText", "secret": "obscured"}
+_HINTS = {"percent": "%", "bytes": "bytes", "timestamp": "YYYY-MM-DD hh:mm, UTC"}
 
-@dataclass(frozen=True)
-class Slot:
-    """Where a control goes. In a branch that may not be chosen, `needed` is false."""
 
-    id: str
-    path: str
-    label: str
-    needed: bool = True
-
-    def inner(self, key: str, label: str, *, needed: bool = True) -> "Slot":
-        return Slot(f"{self.id}.{key[1:]}", f"{self.path}/{key}", label, self.needed and needed)
+class Unused(Exception):
+    """Something was entered in a control that does not count. The argument says when it would."""
 
 
 class Widget(ABC):
     @abstractmethod
-    def controls(self, slot: Slot) -> Iterator[Json]:
-        """Make the components, bound to the slot's path."""
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        """Make the controls, bound to the slot's path."""
 
     @abstractmethod
     def draft(self, given: Constant | None) -> Json:
@@ -48,34 +45,16 @@ class Widget(ABC):
     def value(self, sent: Json) -> Json:
         """Turn a draft into its value. Anything else comes back as it is, for the type check to refuse."""
 
+    def is_filled(self, sent: Json) -> bool:
+        entries = (part.entry(sent) for part in self.controls(Slot("", "", "")))
+        return any(entry and entry != [NONE] for entry in entries)
 
-def widget_for(type: Type, depth: int = 0) -> Widget:
-    """Choose the widget for a type. What no form can hold is typed in as JSON."""
-    match type:
-        case Primitive("bool"):
-            return _CheckBox()
-        case Primitive():
-            return _Text(type, optional=False)
-        case Option(Primitive() as item) if item not in (types.BOOL, types.STRING):
-            return _Text(item, optional=True)
-        case Enum():
-            return _Choice(type.names)
-        case Option(Enum(names)):
-            return _Choice((NONE, *names))
-        case Flags():
-            return _Flags(type.names)
-        case List(Primitive() as item) if item.name not in ("bool", "char"):
-            return _Lines(item)
-        case Option() if depth < MAX_FORM_DEPTH:
-            return _Optional(widget_for(type.item, depth + 1), wrapped=isinstance(type.item, Option))
-        case Record() if depth < MAX_FORM_DEPTH:
-            return _Group({name: widget_for(item, depth + 1) for name, item in type.fields})
-        case Tuple() if depth < MAX_FORM_DEPTH:
-            return _Group({index: widget_for(item, depth + 1) for index, item in enumerate(type.items)})
-        case Variant() | Result() if depth < MAX_FORM_DEPTH:
-            return _Cases({name: widget_for(item, depth + 1) if item else None for name, item in type.cases})
-        case _:
-            return _JsonText(type)
+
+def widget_of(parameter: Parameter) -> Widget:
+    """Choose the widget for an input that is not picked from data."""
+    widget = _widget(parameter.type, parameter)
+    is_scaled = parameter.decimals or parameter.format in ("percent", "timestamp")
+    return _Scaled(widget) if is_scaled else widget
 
 
 def from_json_text(sent: Json) -> Json:
@@ -88,70 +67,60 @@ def from_json_text(sent: Json) -> Json:
         return sent
 
 
-_WHOLE = r"-?\d{1,40}"
-_REAL = r"-?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+def _widget(type: Type, parameter: Parameter, depth: int = 0) -> Widget:
+    """Choose the widget for an input's type, or for a part of it. What no form can hold is typed as JSON."""
+
+    def inner(part: Type) -> Widget:
+        return _widget(part, parameter, depth + 1)
+
+    style = parameter if type in (parameter.type, without_option(parameter.type)) else None
+    optional = isinstance(type, Option)
+    item = without_option(type)
+    match type:
+        case Primitive("bool"):
+            return _CheckBox()
+        case Primitive("string"):
+            return _Text(style, optional=False)
+        case Option(Primitive("string")):
+            return _OptionalText(_Text(style, optional=True))
+        case Primitive("char") | Option(Primitive("char")):
+            return _Character(optional)
+        case _ if isinstance(item, Primitive) and item != types.BOOL:
+            hint = (style.unit or _HINTS.get(style.format or "")) if style else None
+            return _Number(_numeral(item, style), optional, hint)
+        case Enum(names) | Option(Enum(names)):
+            return _Choice(names, style, optional)
+        case Flags():
+            return _Flags(type.names, style)
+        case List(Primitive("string")) if isinstance(parameter.source, Input) and parameter.source.initial:
+            return _RowLines(_Lines(None))
+        case List(Primitive() as line) if line.name not in ("bool", "char"):
+            return _Lines(None if line == types.STRING else Numeral(line))
+        case Option() if depth < MAX_FORM_DEPTH:
+            return _Optional(inner(item), wrapped=isinstance(item, Option))
+        case Record() if depth < MAX_FORM_DEPTH:
+            return _Group({name: inner(part) for name, part in type.fields})
+        case Tuple() if depth < MAX_FORM_DEPTH:
+            return _Group({index: inner(part) for index, part in enumerate(type.items)})
+        case Variant() | Result() if depth < MAX_FORM_DEPTH:
+            choice = _Choice(tuple(name for name, _ in type.cases), style, optional=False)
+            return _Cases(choice, {name: inner(part) for name, part in type.cases if part})
+        case _:
+            return _JsonText(type)
 
 
-def _control(component: str, slot: Slot, *checks: Json, **more: Json) -> Json:
-    control = {
-        "id": slot.id,
-        "component": component,
-        "label": slot.label,
-        "value": {"path": slot.path},
-        **more,
-    }
-    return control | {"checks": list(checks)} if checks else control
-
-
-def _check(call: str, slot: Slot, message: str, **arguments: Json) -> Json:
-    condition = {"call": call, "args": {"value": {"path": slot.path}, **arguments}, "returnType": "boolean"}
-    return {"condition": condition, "message": message}
-
-
-def _typed(type: Primitive, text: str) -> Json:
-    """Read typed text as a number, if the type is one and the text spells one."""
-    if type.name in types.INTEGERS and re.fullmatch(_WHOLE, text, re.ASCII):
-        return int(text)
-    if type.name in types.FLOATS and re.fullmatch(_REAL, text, re.ASCII):
-        return float(text)
-    return text
-
-
-def _spelled(value: Json) -> str:
-    return jsontext.number_text(value) if isinstance(value, float) else str(value)
-
-
-def _number_check(type: Primitive, slot: Slot, required: bool) -> Json:
-    """Make the check that a text field holds a number of this type."""
-    if span := types.INTEGERS.get(type.name):
-        least, most = span[0], span[-1]
-        message = f"A whole number from {least} to {most}"
-        pattern = f"-?(?:{_up_to(most)})|{least}" if least else _up_to(most)
-    else:
-        message = "A number"
-        pattern = _REAL
-    return _check("regex", slot, message, pattern=f"^(?:{pattern})$" if required else f"^(?:{pattern})?$")
-
-
-def _up_to(most: int) -> str:
-    """Make a pattern for the numbers from 0 to `most`.
-
-    The client limits a pattern's length, so for 64 bits the pattern only counts digits.
-    """
-    digits = str(most)
-    if len(digits) > 10:
-        return rf"\d{{1,{len(digits)}}}"
-    branches = [rf"\d{{1,{len(digits) - 1}}}", digits]
-    for place, digit in enumerate(digits):
-        if digit != "0":
-            rest = len(digits) - place - 1
-            branches.append(f"{digits[:place]}[0-{int(digit) - 1}]" + (rf"\d{{{rest}}}" if rest else ""))
-    return "|".join(branches)
+def _numeral(type: Primitive, style: Parameter | None) -> Numeral:
+    if style is None:
+        return Numeral(type)
+    if style.format == "timestamp":
+        return Timestamp(type)
+    places = -2 if style.format == "percent" else style.decimals or 0
+    return Numeral(type, places, style.min, style.max)
 
 
 class _CheckBox(Widget):
-    def controls(self, slot: Slot) -> Iterator[Json]:
-        yield _control("CheckBox", slot)
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        yield control("CheckBox", slot, blank=State.ticked(slot.path, False))
 
     def draft(self, given: Constant | None) -> Json:
         return bool(given and given.value)
@@ -162,80 +131,203 @@ class _CheckBox(Widget):
 
 @dataclass
 class _Text(Widget):
-    """A text field. A number gets `shortText` too, because the `number` variant loses keystrokes."""
-
-    type: Primitive
+    style: Parameter | None
     optional: bool
 
-    def controls(self, slot: Slot) -> Iterator[Json]:
-        required = slot.needed and not self.optional
-        checks = []
-        if self.type.name == "char":
-            # Older clients count an emoji as two.
-            checks = [_check("length", slot, "One character", min=int(required), max=2)]
-        elif self.type != types.STRING:
-            checks = [_number_check(self.type, slot, required)]
-        yield _control("TextField", slot, *checks, variant="shortText")
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        style = self.style
+        value = {"path": slot.path}
+        own = []
+        if style and style.min and style.min > 1:
+            long_enough = checks.negated(checks.call("length", value=value, min=1, max=style.min - 1))
+            own.append(checks.check(long_enough, f"At least {style.min} characters"))
+        if style and style.max is not None:
+            short_enough = checks.call("length", value=value, max=style.max)
+            own.append(checks.check(short_enough, f"At most {style.max} characters"))
+        required = bool(style and style.min) and not self.optional
+        format = style.format if style else None
+        if format == "date":
+            yield control("DateTimeInput", slot, *own, required=required, enableDate=True, enableTime=False)
+        else:
+            variant = _TEXT_VARIANTS.get(format or "", "shortText")
+            yield control("TextField", slot, *own, required=required, variant=variant)
 
     def draft(self, given: Constant | None) -> Json:
-        return "" if given is None or given.value is None else _spelled(given.value)
+        return (given.value or "") if given else ""
+
+    def value(self, sent: Json) -> Json:
+        return sent
+
+
+@dataclass
+class _OptionalText(Widget):
+    """A text field that is none while it is blank. `_some` is true only for a seed of empty text."""
+
+    text: _Text
+
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        return self.text.controls(slot.inner("_value"))
+
+    def draft(self, given: Constant | None) -> Json:
+        return {"_some": given == Constant(""), "_value": self.text.draft(given)}
+
+    def value(self, sent: Json) -> Json:
+        match sent:
+            case {"_some": bool(some), "_value": str(text), **rest} if not rest:
+                return text if text or some else None
+        return sent
+
+
+@dataclass
+class _Character(Widget):
+    optional: bool
+
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        # Older clients count an emoji as two, so two are too many only if one of them is no half of an emoji.
+        longer = checks.matches(slot.path, r"^[\u0000-\ud7ff][\s\S]|[\s\S][\u0000-\ud7ff]|^[\s\S]{3}")
+        own = checks.check(checks.negated(longer), "One character")
+        yield control("TextField", slot, own, required=not self.optional, variant="shortText")
+
+    def draft(self, given: Constant | None) -> Json:
+        return (given.value or "") if given else ""
+
+    def value(self, sent: Json) -> Json:
+        return None if self.optional and sent == "" else sent
+
+
+@dataclass
+class _Number(Widget):
+    """A `shortText` field, because the `number` variant loses keystrokes."""
+
+    numeral: Numeral
+    optional: bool
+    hint: str | None
+
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        label = f"{slot.label} ({self.hint})" if self.hint else slot.label
+        own = self.numeral.checks(slot.path)
+        yield control("TextField", slot, *own, required=not self.optional, label=label, variant="shortText")
+
+    def draft(self, given: Constant | None) -> Json:
+        return "" if given is None or given.value is None else self.numeral.text(given.value)
 
     def value(self, sent: Json) -> Json:
         if not isinstance(sent, str):
             return sent
-        return None if self.optional and not sent else _typed(self.type, sent)
+        return None if self.optional and not sent else self.numeral.value(sent)
 
 
 @dataclass
 class _Lines(Widget):
-    item: Primitive
+    """A list of strings, or else of numbers, with one item on each line."""
 
-    def controls(self, slot: Slot) -> Iterator[Json]:
-        # It has no check, because the client's regex fails any text longer than 4,096 characters.
-        yield _control("TextField", slot, label=f"{slot.label} (one a line)", variant="longText")
+    numeral: Numeral | None
+
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        own = []
+        if self.numeral:
+            # The client's regex fails any long text, so the check looks for a fault and is negated.
+            stray = r"[^\d\r\n.eE+-]" if self.numeral.type.name in types.FLOATS else r"[^\d\r\n-]"
+            faultless = checks.negated(checks.matches(slot.path, stray))
+            own.append(checks.check(faultless, f"{self.numeral.wanted} on each line"))
+        yield control("TextField", slot, *own, label=f"{slot.label} (one a line)", variant="longText")
 
     def draft(self, given: Constant | None) -> Json:
-        return "\n".join(map(_spelled, given.value)) if given else ""
+        return "\n".join(map(self.numeral.text if self.numeral else str, given.value)) if given else ""
 
     def value(self, sent: Json) -> Json:
         if not isinstance(sent, str):
             return sent
-        return [_typed(self.item, line) for line in re.split(r"\r?\n", sent) if line]
+        lines = re.split(r"\r?\n", sent)
+        if self.numeral:
+            return [self.numeral.value(line) for line in lines if line]
+        # The last line end closes its line, and starts no other.
+        return lines if lines[-1] else lines[:-1]
 
 
 @dataclass
 class _JsonText(Widget):
     type: Type
 
-    def controls(self, slot: Slot) -> Iterator[Json]:
-        checks = [_check("required", slot, "A JSON value")] if slot.needed else []
+    def controls(self, slot: Slot) -> Iterator[Control]:
         label = f"{slot.label} (JSON: {types.type_text(self.type)})"
-        yield _control("TextField", slot, *checks, label=label, variant="longText")
+        required = not isinstance(self.type, List | Option)
+        yield control("TextField", slot, required=required, label=label, variant="longText")
 
     def draft(self, given: Constant | None) -> Json:
-        if given:
-            return jsontext.inline(given.value)
-        return {List: "[]", Option: "null"}.get(type(self.type), "")
+        return jsontext.inline(given.value) if given else ""
 
     def value(self, sent: Json) -> Json:
+        if sent == "" and isinstance(self.type, List | Option):
+            return [] if isinstance(self.type, List) else None
         return from_json_text(sent)
+
+
+@dataclass
+class _Scaled(Widget):
+    """A number whose text is not its value. Typed `5` may be 500, while an agent's `"5"` is 5."""
+
+    number: Widget
+
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        return self.number.controls(slot.inner("_text"))
+
+    def draft(self, given: Constant | None) -> Json:
+        return {"_text": self.number.draft(given)}
+
+    def value(self, sent: Json) -> Json:
+        match sent:
+            case {"_text": str(text), **rest} if not rest:
+                value = self.number.value(text)
+                # Digits that are no valid text here would still pass as a 64-bit integer.
+                return sent if isinstance(value, str) else value
+        return sent
+
+
+@dataclass
+class _RowLines(Widget):
+    """Lines that start from a row's own list. It travels with them, since an item may hold a line end."""
+
+    lines: _Lines
+
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        return self.lines.controls(slot.inner("_text"))
+
+    def draft(self, given: Constant | None) -> Json:
+        return {"_text": self.lines.draft(given), "_items": given.value if given else []}
+
+    def value(self, sent: Json) -> Json:
+        match sent:
+            case {"_text": str(text), "_items": list(items), **rest} if not rest:
+                return items if text == self.lines.draft(Constant(items)) else self.lines.value(text)
+        return sent
 
 
 @dataclass
 class _Choice(Widget):
     names: tuple[str, ...]
+    style: Parameter | None
+    optional: bool
 
-    def controls(self, slot: Slot) -> Iterator[Json]:
-        checks = [_check("required", slot, "Choose one")] if slot.needed and NONE not in self.names else []
-        yield _picker(slot, self.names, "mutuallyExclusive", *checks)
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        # A single choice cannot be cleared, so one that may have to be blank gets an entry for that.
+        clearable = self.optional or slot.gate
+        names = (NONE, *self.names) if clearable else self.names
+        yield control(
+            "ChoicePicker",
+            slot,
+            required=not self.optional,
+            blank=State.picked(slot.path, r"\(none\)|"),
+            **_chips(names, self.style, "mutuallyExclusive"),
+        )
 
     def draft(self, given: Constant | None) -> Json:
         if given and given.value:
             return [given.value]
-        return [NONE] if NONE in self.names else []
+        return [NONE] if self.optional else []
 
     def value(self, sent: Json) -> Json:
-        if NONE in self.names and sent in ([], [NONE]):
+        if self.optional and sent in ([], [NONE]):
             return None
         return sent[0] if isinstance(sent, list) and len(sent) == 1 and isinstance(sent[0], str) else sent
 
@@ -243,9 +335,10 @@ class _Choice(Widget):
 @dataclass
 class _Flags(Widget):
     names: tuple[str, ...]
+    style: Parameter | None
 
-    def controls(self, slot: Slot) -> Iterator[Json]:
-        yield _picker(slot, self.names, "multipleSelection")
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        yield control("ChoicePicker", slot, **_chips(self.names, self.style, "multipleSelection"))
 
     def draft(self, given: Constant | None) -> Json:
         return given.value if given else []
@@ -254,22 +347,24 @@ class _Flags(Widget):
         return sent
 
 
-def _picker(slot: Slot, names: tuple[str, ...], variant: str, *checks: Json) -> Json:
-    options = [{"label": name, "value": name} for name in names]
-    return _control("ChoicePicker", slot, *checks, variant=variant, displayStyle="chips", options=options)
+def _chips(names: tuple[str, ...], style: Parameter | None, variant: str) -> dict[str, Json]:
+    options = [{"label": case_text(name, style), "value": name} for name in names]
+    return {"variant": variant, "displayStyle": "chips", "options": options}
 
 
 @dataclass
 class _Optional(Widget):
-    """A tick box before the control, which keeps none apart from an empty or false value."""
+    """A tick box before the controls, which keeps none apart from an empty or false value."""
 
     item: Widget
     wrapped: bool
     """True if the item is an option too, so that its value is written as `{"some": ...}`."""
 
-    def controls(self, slot: Slot) -> Iterator[Json]:
-        yield _control("CheckBox", slot.inner("_some", f"{slot.label}: set"))
-        yield from self.item.controls(slot.inner("_value", slot.label, needed=False))
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        box = slot.inner("_some", f"{slot.label}: set")
+        yield from _CheckBox().controls(box)
+        gate = Gate(State.ticked(box.path, True), f"“{box.label}” is ticked")
+        yield from self.item.controls(slot.inner("_value", gate=gate))
 
     def draft(self, given: Constant | None) -> Json:
         if given is None or given.value is None:
@@ -282,6 +377,8 @@ class _Optional(Widget):
         if not (is_draft and isinstance(sent["_some"], bool)):
             return sent
         if not sent["_some"]:
+            if self.item.is_filled(sent["_value"]):
+                raise Unused("its box is ticked")
             return None
         value = self.item.value(sent["_value"])
         if self.wrapped:
@@ -296,7 +393,7 @@ class _Group(Widget):
 
     parts: dict[Json, Widget]
 
-    def controls(self, slot: Slot) -> Iterator[Json]:
+    def controls(self, slot: Slot) -> Iterator[Control]:
         for key, part in self.parts.items():
             name = key + 1 if isinstance(key, int) else humanized(key)
             yield from part.controls(slot.inner(f"_{key}", f"{slot.label}: {name}"))
@@ -314,17 +411,20 @@ class _Group(Widget):
         return list(values.values()) if is_tuple else values
 
 
+@dataclass
 class _Cases(Widget):
     """A choice of case, then the controls of every payload: A2UI cannot show them by the choice."""
 
-    def __init__(self, cases: dict[str, Widget | None]) -> None:
-        self.choice = _Choice(tuple(cases))
-        self.payloads = {name: payload for name, payload in cases.items() if payload}
+    choice: _Choice
+    payloads: dict[str, Widget]
 
-    def controls(self, slot: Slot) -> Iterator[Json]:
-        yield from self.choice.controls(slot.inner("_case", slot.label))
+    def controls(self, slot: Slot) -> Iterator[Control]:
+        case = slot.inner("_case")
+        yield from self.choice.controls(case)
         for name, payload in self.payloads.items():
-            yield from payload.controls(slot.inner(f"_if_{name}", f"{slot.label}, if {name}", needed=False))
+            label = case_text(name, self.choice.style)
+            gate = Gate(State.picked(case.path, name), f"“{slot.label}” is {label}")
+            yield from payload.controls(slot.inner(f"_if_{name}", f"{slot.label}, if {label}", gate))
 
     def draft(self, given: Constant | None) -> Json:
         chosen = given.value if given else {}
@@ -339,4 +439,7 @@ class _Cases(Widget):
             return sent
         if not isinstance(name := self.choice.value(sent["_case"]), str):
             return sent
+        for other, payload in self.payloads.items():
+            if other != name and payload.is_filled(sent[f"_if_{other}"]):
+                raise Unused(f"the case `{other}` is chosen")
         return {name: self.payloads[name].value(sent[f"_if_{name}"]) if name in self.payloads else None}

@@ -156,4 +156,6 @@ def _in_reading_order(by_id: dict[str, Json]) -> list[Json]:
             pending += [children["componentId"]] if isinstance(children, dict) else reversed(children)
         elif "child" in component:
             pending.append(component["child"])
+        elif "trigger" in component:
+            pending += [component["content"], component["trigger"]]
     return ordered

@@ -69,7 +69,7 @@ function* bindings(component) {
 /** One payload in one processor. */
 class Play {
   faults = new Map();
-  screen = { texts: [], actions: [], disabled: [] };
+  screen = { texts: [], actions: [], disabled: [], reasons: [] };
   sent = [];
 
   constructor(job) {
@@ -90,7 +90,7 @@ class Play {
       const kind = Object.keys(message).find((key) => key !== "version");
       const { surfaceId, components = [] } = message[kind];
       if (kind === "deleteSurface") {
-        await views.get(surfaceId)?.inspect({ texts: [], actions: [], disabled: [] });
+        await views.get(surfaceId)?.inspect({ texts: [], actions: [], disabled: [], reasons: [] });
         if (!views.delete(surfaceId)) continue;
       }
       try {
@@ -156,8 +156,10 @@ class View {
       if (source.children?.componentId !== undefined) this.countRows(instance);
       if (source.action) {
         const actions = await this.press(instance);
-        if (props.isValid === false) screen.disabled.push(source.id);
-        else screen.actions.push(...actions);
+        if (props.isValid === false) {
+          screen.disabled.push(source.id);
+          screen.reasons.push(props.validationErrors ?? []);
+        } else screen.actions.push(...actions);
       }
       // A function that is given nothing fails too, which would only be an echo.
       if (this.errors.length && complete && !instance.component.badPattern) {

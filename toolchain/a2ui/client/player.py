@@ -42,6 +42,8 @@ class Played:
     texts: list[str] = field(default_factory=list)
     actions: list[Json] = field(default_factory=list)
     disabled: list[str] = field(default_factory=list)
+    reasons: list[list[str]] = field(default_factory=list)
+    """For each disabled button, the messages of its failing checks."""
 
 
 def play(

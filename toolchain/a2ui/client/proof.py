@@ -6,15 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from toolchain.a2ui.actions import act
+from toolchain.a2ui.choices import NOTHING
 from toolchain.a2ui.client.messages import Payload
 from toolchain.a2ui.client.player import play
-from toolchain.a2ui.forms import input_slot
-from toolchain.a2ui.inputs import widget_for
+from toolchain.a2ui.forms import confirmation_id, input_slot
+from toolchain.a2ui.inputs import widget_of
 from toolchain.a2ui.lower import Lowering
 from toolchain.base.diagnostics import Findings, Place
 from toolchain.formats.jsontext import Json, Pointer
 from toolchain.surface.model import Constant, Input, Parameter, Surface
 from toolchain.surface.samples import sample_value
+from toolchain.wit.values import read_value
 
 
 def prove(
@@ -25,7 +27,9 @@ def prove(
     results = play(payloads, root, catalog_id=lowering.catalog_id, markdown=not lowering.plain)
     for (surface, payload), played in zip(screens, results, strict=True):
         findings.extend(played.diagnostics)
-        for id in dict.fromkeys(played.disabled):
+        disabled = zip(played.disabled, played.reasons, strict=True)
+        # A button is rightly disabled while the data gives one of its inputs nothing to choose from.
+        for id in dict.fromkeys(id for id, reasons in disabled if set(reasons) != {NOTHING}):
             message = f"the button `{id}` stays disabled although its inputs hold valid values"
             findings.error("golden/dead-button", message, payload.locate(()))
         for action in played.actions:
@@ -35,24 +39,31 @@ def prove(
 
 
 def filled_value(parameter: Parameter) -> Json:
-    """Choose what `fill` enters for an input: its default, or else a sample."""
-    default = parameter.source.default if isinstance(parameter.source, Input) else None
-    return default.value if default else sample_value(parameter.type, parameter.name)
+    """Choose what `fill` enters for an input: its default, or else a sample within its bounds."""
+    if isinstance(parameter.source, Input) and parameter.source.default:
+        return parameter.source.default.value
+    sample = sample_value(parameter.type, parameter.name)
+    if not parameter.out_of_bounds(sample):
+        return sample
+    if isinstance(sample, str):
+        return sample.ljust(int(parameter.min or 0), "x")[
+            : None if parameter.max is None else int(parameter.max)
+        ]
+    return read_value(parameter.type, parameter.max if parameter.min is None else parameter.min)
 
 
 def fill(surface: Surface) -> dict[str, Json]:
-    """Work out what to enter into each control, by its component's id."""
-    entries = {}
+    """Work out what to enter into each control, by its component's id. A choice from data stays as it is."""
+    entries: dict[str, Json] = {}
     for intent in surface.intents.values():
+        if intent.confirm:
+            entries[confirmation_id(intent)] = True
         for parameter in intent.context:
-            if isinstance(parameter.source, Input):
-                widget = widget_for(parameter.type)
+            if isinstance(parameter.source, Input) and not parameter.source.choices:
+                widget = widget_of(parameter)
                 draft = widget.draft(Constant(filled_value(parameter)))
                 for control in widget.controls(input_slot(intent, parameter)):
-                    entry = draft
-                    for key in control["value"]["path"].split("/")[1:]:
-                        entry = entry[key]
-                    entries[control["id"]] = entry
+                    entries[control.slot.id] = control.entry(draft)
     return entries
 
 
