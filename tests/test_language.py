@@ -295,7 +295,6 @@ def test_named_types_that_double_are_refused_quickly():
 def test_damage_to_any_node_is_reported_and_never_crashes():
     rng = random.Random(2)
     pristine = {file.path: file.path.read_bytes() for file in Models().files}
-    statuses = []
     for _ in range(60):
         models = Models()
         everything = models.nodes()
@@ -315,12 +314,11 @@ def test_damage_to_any_node_is_reported_and_never_crashes():
                 case _:
                     node.role = node.role and (other.role or node.role)
         models.save()
-        statuses.append(planish("check").status)
+        # Now and then all six edits change nothing, as when a leaf loses its children.
+        is_damaged = any(path.read_bytes() != content for path, content in pristine.items())
+        assert planish("check").status == is_damaged
         for path, content in pristine.items():
             save(path, content)
-    # Now and then all six edits change nothing, as when a leaf loses its children.
-    assert set(statuses) <= {0, 1}
-    assert statuses.count(1) >= 55
 
 
 def test_every_concept_is_described_and_can_be_typed_by_its_alias():
