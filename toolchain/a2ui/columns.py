@@ -11,15 +11,17 @@ from toolchain.wit.types import STRING, Enum, List, Primitive
 
 _TITLE = 36
 _TEXT = 20
-_SHORT = 6
+_SHORT = 8
+# Text can wrap, but a case should not, even where a full table gives each column less than its weight.
+_AROUND_A_CASE = 4
 _BY_FORMAT = {
     "multiline": 36,
     "code": 24,
     "url": 28,
     "secret": 9,
-    "date": 12,
-    "timestamp": 25,
-    "percent": 8,
+    "date": 14,
+    "timestamp": 27,
+    "percent": 9,
     "bytes": 11,
 }
 _AMOUNT = 13
@@ -55,7 +57,7 @@ def _values_width(field: Field) -> int:
     if field.unit or field.decimals:
         return _AMOUNT + len(field.unit or "")
     if isinstance(type, Enum):
-        return min(_TEXT, 2 + max(len(case_text(name, field)) for name in case_names(type)))
+        return min(_TEXT, _AROUND_A_CASE + max(len(case_text(name, field)) for name in case_names(type)))
     if isinstance(type, Primitive) and type != STRING:
         return _SHORT
     return _TITLE if field.role == "title" else _TEXT
