@@ -206,6 +206,11 @@ def test_a_secret_appears_nowhere_on_the_page(browser, plain):
         assert b"hunter2" not in Path(path).read_bytes()
     with visit(browser, PAGE) as page:
         expect(page.locator(".frame").get_by_text("••••••••")).to_have_count(2)
+        page.locator("input[type=password]").fill("hunter2")
+        page.locator(".a2ui-button").click()
+        expect(page.locator("#action pre")).to_contain_text('"new": "••••••••"')
+        expect(page.get_by_text("hunter2")).to_have_count(0)
+        assert "hunter2" not in page.content()
 
 
 def test_an_old_golden_that_shows_a_secret_is_left_out(browser):
@@ -225,6 +230,23 @@ def test_an_old_golden_that_shows_a_secret_is_left_out(browser):
     build("Key", format="secret")
     preview("--against", "main")
     assert NOTICE.encode() not in Path(PAGE).read_bytes()
+
+
+def test_tables_at_the_limit_of_depth_are_drawn():
+    needs("npm")
+    context = [{"name": name, "type": {"option": "bool"}, "input": True} for name in "abc"]
+    fields = [{"name": "lines", "type": {"list": "string"}, "format": "code"}]
+    section = {"name": "rows", "collection": True, "table": True, "fields": fields, "intents": ["go"]}
+    row = {"lines": ["a"]}
+    for level in range(11):
+        row = {section["name"]: [row]}
+        section = {"name": f"s{level}", "collection": True, "table": True, "sections": [section]}
+    intent = {"label": "Go", "when": "rows.lines", "confirm": "Sure?", "context": context, "call": CALL}
+    write(section, [], {"go": intent}, plain=True)
+    save("goldens/s/typical.data.json", {section["name"]: [row]})
+    assert planish("build").status == 0
+    run = planish("check", "--client")
+    assert run.status == 0, run.stderr
 
 
 def test_the_contract_shows_every_key(browser):
