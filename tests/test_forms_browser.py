@@ -97,3 +97,16 @@ def test_a_long_form_is_closed_starts_without_red_and_drops_nothing(browser):
         page.get_by_role("button", name="first", exact=True).click()
         button(page, "Save").click()
         assert sent(page, raw) == [7, {"first": 3}]
+
+
+def test_a_table_keeps_even_a_short_form_off_its_line(browser):
+    raw = form({"type": "string", "initial": "rows.title"}, fields=[TITLE])
+    raw["sections"][0]["table"] = True
+    gallery(raw, {"title": "one"}, {"title": "two"})
+    with visit(browser, PAGE) as page:
+        expect(button(page, "Save…")).to_have_count(2)
+        first, second = (trigger.bounding_box()["y"] for trigger in button(page, "Save…").all())
+        assert second - first < 45
+        button(page, "Save…").last.click()
+        button(page, "Save").click()
+        assert sent(page, raw) == ["two"]

@@ -71,7 +71,7 @@ def control(
 ) -> Control:
     """Make a control with its `own` checks. It is `blank` in that state, or else while it is empty."""
     shown = list(own)
-    filled = {"path": slot.path} if kind == "CheckBox" else checks.filled(slot.path)
+    filled = checks.filled(slot.path)
     if slot.gate:
         counts = slot.gate.state
         blank = blank or State.empty(slot.path)

@@ -1,6 +1,7 @@
 """The components of intents: buttons, the forms around them, and the dialogs that hold closed forms."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from toolchain.a2ui import checks, choices, drafts
@@ -15,7 +16,7 @@ from toolchain.surface.model import Constant, Input, Intent, Parameter, Section,
 # A Row does not wrap, so longer runs are broken up.
 BUTTONS_IN_A_ROW = 4
 CONTROLS_IN_A_ROW = 2
-SURE = "Yes, I am sure"
+SURE = "Tick to confirm"
 
 # A Button must have an action. This one runs in the client, so that opening a dialog sends nothing.
 _NO_ACTION = {"functionCall": checks.call("not", value=True)}
@@ -89,7 +90,8 @@ class Forms:
             # A dialog stays open after its button is pressed, and may then be over another row.
             # New data clears this box, so one more click cannot act on that row.
             slot = Slot(confirmation_id(intent), base + drafts.SURE, SURE)
-            yield control("CheckBox", slot, required=True)
+            box = control("CheckBox", slot)
+            yield replace(box, checks=[checks.check({"path": slot.path}, SURE)])
 
     def open_form(self, intent: Intent, section: Section, base: str, controls: list[Control]) -> str:
         id = f"intent.{intent.name}"
@@ -133,8 +135,10 @@ class Forms:
 
     def notes(self, id: str, controls: list[Control]) -> list[str]:
         """Add the reasons for a disabled button that no control shows by itself."""
-        required = [_requirement(part.slot) for part in controls if part.required]
-        notes = [f"Required: {'; '.join(required)}"] if required else []
+        required: dict[str, list[str]] = {}
+        for slot in (part.slot for part in controls if part.required):
+            required.setdefault(f" if {slot.gate.words}" if slot.gate else "", []).append(slot.label)
+        notes = [f"Required{when}: {'; '.join(labels)}" for when, labels in required.items()]
         # The official renderer draws no message under a ChoicePicker.
         for part in controls:
             if part.slot.gate and part.component["component"] == "ChoicePicker":
@@ -160,10 +164,6 @@ class Forms:
             **({"checks": demands} if demands else {}),
             **_spoken(intent, section, base),
         )
-
-
-def _requirement(slot: Slot) -> str:
-    return f"{slot.label} (when {slot.gate.words})" if slot.gate else slot.label
 
 
 def _spoken(intent: Intent, section: Section, base: str) -> dict[str, Json]:

@@ -280,7 +280,7 @@ class _Scaled(Widget):
             case {"_text": str(text), **rest} if not rest:
                 value = self.number.value(text)
                 # Digits that are no valid text here would still pass as a 64-bit integer.
-                return sent if isinstance(value, str) else value
+                return sent if value == text and text.lstrip("-").isdigit() else value
         return sent
 
 
