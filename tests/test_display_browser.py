@@ -147,6 +147,21 @@ def test_plain_code_keeps_its_spaces_in_a_host_with_no_theme(browser):
     assert [line.replace("\xa0", " ") for line in lines] == ["  a  b⇥c ", " ", "d"]
 
 
+@HOSTS
+def test_a_confirmation_shows_its_rows_command_exactly(browser, plain):
+    field = {"name": "command", "role": "title", "type": "string", "format": "code"}
+    section = {"name": "rows", "collection": True, "fields": [field], "intents": ["allow"]}
+    intent = {"label": "Allow", "confirm": "Run it?", "call": CALL}
+    write(section, [{"command": "rm  *a*"}], {"allow": intent}, plain=plain)
+    preview()
+    with visit(browser, PAGE) as page:
+        page.locator(".a2ui-button", has_text="Allow…").click()
+        expect(page.get_by_text("Run it?", exact=True)).to_be_visible()
+        remove_theme(page)
+        texts = page.locator(".a2ui-text", has_text="rm").all_inner_texts()
+    assert [text.replace("\xa0", " ").rstrip("\n") for text in texts] == ["rm  *a*"] * 2
+
+
 def test_right_to_left_arguments_keep_their_places(browser):
     preview_values("code", ["cp א ב 1"])
     with visit(browser, PAGE) as page:

@@ -2,21 +2,29 @@
 
 from collections.abc import Callable
 
-from toolchain.a2ui import markdown
+from toolchain.a2ui import fields, markdown
 from toolchain.formats.jsontext import Json
+from toolchain.surface.model import Field
 
 
 class Canvas:
-    def __init__(self, literal: Callable[[str], str], headings: bool) -> None:
+    def __init__(self, literal: Callable[[str], str], *, plain: bool) -> None:
         self.literal = literal
-        self.headings = headings
+        self.plain = plain
         self.made: list[Json] = []
 
     def label(self, id: str, text: str, variant: str | None = None, **more: Json) -> str:
         """Add the author's own text. It keeps its variant only if no renderer can find markup in it."""
-        if variant and self.headings and markdown.is_inert(text):
+        if variant and not self.plain and markdown.is_inert(text):
             return self.add(id, "Text", text=text, variant=variant, **more)
         return self.add(id, "Text", text=self.literal(text), **more)
+
+    def shown(self, id: str, field: Field, path: str, **more: Json) -> str:
+        """Add what draws the value that `fields.shown` made, which is at `path`."""
+        if not fields.is_split(field, plain=self.plain):
+            return self.add(id, "Text", text={"path": path}, **more)
+        line = self.add(f"{id}.line", "Text", text={"path": "."})
+        return self.add(id, "Column", children={"componentId": line, "path": path}, **more)
 
     def lines(self, id: str, path: str) -> str:
         return self.repeat(id, self.add(f"{id}.line", "Text", text={"path": "."}), path)

@@ -4,9 +4,7 @@ Each intent has an object in its row. What it binds is directly in there, and al
 person can change is under the one key `draft`.
 """
 
-from collections.abc import Callable
-
-from toolchain.a2ui import choices
+from toolchain.a2ui import choices, fields
 from toolchain.a2ui.actions import bound_form
 from toolchain.a2ui.display import display, field_text
 from toolchain.a2ui.inputs import widget_of
@@ -37,9 +35,9 @@ def row_title(section: Section) -> Field | None:
 class Drafts:
     """Makes what the intents of one surface need. `rows` holds the row at hand of each section."""
 
-    def __init__(self, surface: Surface, literal: Callable[[str], str], rows: dict[str, Json]) -> None:
+    def __init__(self, surface: Surface, rows: dict[str, Json], *, plain: bool) -> None:
         self.surface = surface
-        self.literal = literal
+        self.plain = plain
         self.rows = rows
         self.widgets = {
             (intent.name, parameter.name): widget_of(parameter)
@@ -69,10 +67,10 @@ class Drafts:
         if draft:
             model[DRAFT] = draft
         if title := row_title(section):
-            subject = field_text(title, self.rows[section.name][title.name])
-            model[SPOKEN] = f"{intent.label}: {subject}"
+            value = self.rows[section.name][title.name]
+            model[SPOKEN] = f"{intent.label}: {field_text(title, value)}"
             if draft:
-                model[SUBJECT] = self.literal(subject)
+                model[SUBJECT] = fields.shown(title, title.type, value, title.empty, plain=self.plain)
         return [model] if intent.when else model
 
     def draft(self, intent: Intent, parameter: Parameter, source: Input) -> Json:

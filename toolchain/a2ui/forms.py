@@ -110,8 +110,8 @@ class Forms:
     def dialog(self, intent: Intent, section: Section, base: str, controls: list[Control]) -> str:
         id = f"intent.{intent.name}"
         children = [self.canvas.label(f"{id}.heading", intent.label, "h4")]
-        if drafts.row_title(section):
-            children.append(self.canvas.add(f"{id}.subject", "Text", text={"path": base + drafts.SUBJECT}))
+        if title := drafts.row_title(section):
+            children.append(self.canvas.shown(f"{id}.subject", title, base + drafts.SUBJECT))
         if intent.confirm:
             children.append(self.canvas.label(f"{id}.confirm", intent.confirm))
         children += self.stacked(

@@ -29,8 +29,7 @@ class _Layout(Canvas):
     """Each method adds components and returns their ids. `base` is the data path that they bind under."""
 
     def __init__(self, surface: Surface, literal: Callable[[str], str], plain: bool) -> None:
-        super().__init__(literal, headings=not plain)
-        self.plain = plain
+        super().__init__(literal, plain=plain)
         self.surface = surface
 
     def root(self) -> None:
@@ -137,13 +136,6 @@ class _Layout(Canvas):
         items = self.repeat(f"{id}.items", item, f"{base}{view.LINES}{field.name}")
         note = self.lines(f"{id}.note", f"{base}{view.NOTE}{field.name}")
         return self.add(id, "Column", children=[items, note], **more)
-
-    def shown(self, id: str, field: Field, path: str, **more: Json) -> str:
-        """Add what draws the value that `View.shown` put at a path."""
-        if view.is_split(field, plain=self.plain):
-            line = self.add(f"{id}.line", "Text", text={"path": "."})
-            return self.add(id, "Column", children={"componentId": line, "path": path}, **more)
-        return self.add(id, "Text", text={"path": path}, **more)
 
 
 def _in_reading_order(by_id: dict[str, Json]) -> list[Json]:
