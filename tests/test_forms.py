@@ -210,3 +210,10 @@ def test_the_proof_reaches_a_button_behind_a_confirmation(tmp_path):
     payload = client.Payload(lower(surface, {"rows": [{"teams": ["a"]}, {"teams": []}]}))
     findings = Findings()
     assert (proof.prove([(surface, payload)], tmp_path, Lowering(), findings), findings) == (1, [])
+
+
+def test_a_choice_that_starts_picked_is_not_called_required():
+    choice = {"type": {"enum": ["a", "b"]}}
+    raw = form({"name": "blank", **choice}, {"name": "picked", "default": "a", **choice})
+    run = planish("lower", save("s.surface.json", raw), save("data.json", {"rows": []}))
+    assert '"Required: Blank"' in run.stdout

@@ -313,10 +313,12 @@ class _Choice(Widget):
         # A single choice cannot be cleared, so one that may have to be blank gets an entry for that.
         clearable = self.optional or slot.gate
         names = (NONE, *self.names) if clearable else self.names
+        source = self.style.source if self.style else None
+        always_picked = not clearable and isinstance(source, Input) and (source.default or source.initial)
         yield control(
             "ChoicePicker",
             slot,
-            required=not self.optional,
+            required=not (self.optional or always_picked),
             blank=State.picked(slot.path, r"\(none\)|"),
             **_chips(names, self.style, "mutuallyExclusive"),
         )
