@@ -81,7 +81,7 @@ def test_approve_in_the_real_client_reaches_the_real_component(built, tmp_path, 
         assert (effects.calls, effects.events) == (1, ["sessions.main"])
         assert effects.log == ["s1: allowed Run the tests"]
         after, buttons = screen()
-    words = ("needs-approval", "working", "Nothing is waiting")
+    words = ("Needs approval", "Working", "Nothing is waiting")
     assert [word in before for word in words] == [True, False, False]
     assert ([word in after for word in words], buttons) == ([False, True, True], [])
 
