@@ -30,6 +30,17 @@ command("guests", ["python", "bundles/build_guests.py"], inputs=EXAMPLES, output
 command("pack", ["planish", "bundle", "pack"], inputs=EXAMPLES, outputs=["dist"], requires=["guests"])
 command("rehearse", ["planish", "rehearse"], inputs=EXAMPLES, requires=["guests"])
 
+TRACKER = [*CODE, "bundles/build_guests.py", "examples/tracker"]
+
+
+@task(inputs=TRACKER, outputs=["examples/tracker/build"], python=False)
+def tracker(session: nox.Session) -> None:
+    """Play the tracker's goldens in the real client, then build its guest and rehearse it."""
+    session.chdir("examples/tracker")
+    session.run("planish", "check", "--client")
+    session.run("python", "../../bundles/build_guests.py", "tracker")
+    session.run("planish", "rehearse")
+
 
 @task(inputs=CODE, requires=["pack"], python=False)
 def release(session: nox.Session) -> None:

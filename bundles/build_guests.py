@@ -1,4 +1,7 @@
-"""Build the named example guests, or all, as build/NAME.wasm. Run this from the repository's root."""
+"""Build the named example guests as build/NAME.wasm in the working directory.
+
+With no name, build every guest of the project there.
+"""
 
 import shutil
 import subprocess
@@ -10,9 +13,11 @@ from pathlib import Path
 
 import wasmtime
 
+REPOSITORY = Path(__file__).resolve().parent.parent
 SOURCES = {
     path.parent.name: path
-    for path in sorted(Path(__file__).parent.glob("*/guest.*"))
+    for project in (REPOSITORY, REPOSITORY / "examples/tracker")
+    for path in sorted(project.glob("bundles/*/guest.*"))
     if path.suffix in (".py", ".wat")
 }
 
@@ -21,7 +26,7 @@ def main(names: list[str]) -> None:
     if unknown := [name for name in names if name not in SOURCES]:
         sys.exit(f"there is no guest `{unknown[0]}`; the choices are {', '.join(SOURCES)}")
     Path("build").mkdir(exist_ok=True)
-    for name in names or SOURCES:
+    for name in names or [name for name in SOURCES if Path("bundles", name).is_dir()]:
         source, target = SOURCES[name], Path("build", f"{name}.wasm")
         if source.suffix == ".py":
             componentize(source, target)
