@@ -4,6 +4,7 @@ The nox task `tracker` plays it in the real client and rehearses its guest.
 """
 
 import json
+import shutil
 
 from tests.browser import chromium, visit
 from tests.driver import REPOSITORY, needs, planish
@@ -16,6 +17,16 @@ SURFACE = TRACKER / "surfaces/tracker.main.surface.json"
 def test_the_gate_passes():
     run = planish("-C", TRACKER, "check")
     assert run.status == 0, f"run `planish -C examples/tracker build`\n{run.stderr}"
+
+
+def test_a_model_made_from_it_gives_the_same_bytes(tmp_path):
+    copy = shutil.copytree(TRACKER, tmp_path / "tracker")
+    (copy / "planish.toml").write_text("")
+    surface = copy / SURFACE.relative_to(TRACKER)
+    assert planish("-C", copy, "adopt", surface).status == 0
+    surface.unlink()
+    assert planish("-C", copy, "build").status == 0
+    assert surface.read_bytes() == SURFACE.read_bytes()
 
 
 def test_a_change_of_state_in_the_browser_keeps_the_rest_of_the_issue(tmp_path):
