@@ -112,8 +112,10 @@ def test_a_guest_with_all_of_wasi_gets_no_file_environment_socket_or_timer(lamp,
         "socket.socket()": 'expect = "trap"\nreason = "the import `wasi:sockets/"',
         "time.sleep(5)": 'expect = "trap"\nreason = "the import `wasi:clocks/monotonic-clock"',
         "bytes(300 << 20)": 'expect = "trap"',
-        "1 / 0": "",
+        "os.write(2, b'zq7x' * 1000) * os.write(2, b'zq7x' * 100 + bytes([10])) / 0": "",
     }
     steps = (f'call = "attempt"\nargs = ["{code}"]\n{expected}' for code, expected in attempts.items())
     (found,) = rehearse(*steps, install="curious").diagnostics
     assert "the guest wrote: ZeroDivisionError: division by zero" in found["notes"]
+    # The line that was cut could have ended in a part of a secret.
+    assert "zq7x" not in "".join(found["notes"])

@@ -111,6 +111,9 @@ class Sandbox:
             self._running = None
             store.close()
             lines = self._errors.decode(errors="replace").splitlines()
+            if len(self._errors) == KEPT_ERROR_BYTES:
+                # The first line has lost its start, and the tail of a secret could not be recognised.
+                del lines[0]
             last_lines = filter(str.strip, lines[-SHOWN_ERROR_LINES:])
             notes = tuple(f"the guest wrote: {clipped(line, 200)}" for line in last_lines)
             raise Trap(Diagnostic("guest/trap", f"{about}: {cause}", notes=notes)) from None
