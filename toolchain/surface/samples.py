@@ -2,9 +2,10 @@
 
 from toolchain.formats.jsontext import Json
 from toolchain.surface.data import MASK
-from toolchain.surface.model import Section, Surface
+from toolchain.surface.model import Input, Parameter, Section, Surface, Target, without_option
 from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
+from toolchain.wit.values import read_value
 
 _TEXTS = {
     "multiline": "Example paragraph {}.\n\nAnother paragraph.",
@@ -17,7 +18,7 @@ _NUMBERS = {"timestamp": 1_893_499_200_000, "percent": 0.25, "bytes": 1536}
 
 
 def sample_data(surface: Surface) -> Json:
-    return {section.name: _section(section, rows=2, row=0) for section in surface.sections}
+    return {section.name: _section(surface, section, rows=2, row=0) for section in surface.sections}
 
 
 def sample_value(type: Type, name: str, row: int = 0, format: str | None = None) -> Json:
@@ -49,15 +50,44 @@ def sample_value(type: Type, name: str, row: int = 0, format: str | None = None)
             return {case: sample_value(payload, name, row) if payload else None}
 
 
-def _section(section: Section, rows: int, row: int) -> Json:
+def within_bounds(parameter: Parameter, value: Json) -> Json:
+    """Change a value, if need be, so that it meets the parameter's `min` and `max`."""
+    if not parameter.out_of_bounds(value):
+        return value
+    if without_option(parameter.type) == types.STRING:
+        longest = None if parameter.max is None else int(parameter.max)
+        return value.ljust(int(parameter.min or 0), "x")[:longest]
+    return read_value(parameter.type, parameter.max if parameter.min is None else parameter.min)
+
+
+def _field(surface: Surface, target: Target, row: int) -> Json:
+    """A field's value, fitted to each input that starts from it or is picked from it."""
+    scope = surface.scopes[target.section]
+    field = next(field for field in scope[-1].fields if field.name == target.name)
+    row = row if any(section.collection for section in scope) else 0
+    value = sample_value(field.type, field.name, row, field.format)
+    for parameter in (parameter for intent in surface.intents.values() for parameter in intent.context):
+        match parameter.source:
+            case Input(choices=choices) if choices == target:
+                items = [within_bounds(parameter, item) for item in value]
+                value = [item for index, item in enumerate(items) if item not in items[:index]]
+            case Input(initial=initial, choices=choices) if initial == target and value is not None:
+                # An option of an option wraps its value, so an entry of the list is not written like it.
+                if choices and not isinstance(without_option(field.type), Option):
+                    value = _field(surface, choices, row)[0]
+                value = within_bounds(parameter, value)
+    return value
+
+
+def _section(surface: Surface, section: Section, rows: int, row: int) -> Json:
     """A section's data. A collection gets `rows` rows, numbered from `row`, and those within it get one."""
 
     def one(row: int) -> Json:
         fields = {
-            field.name: sample_value(field.type, field.name, row, field.format) for field in section.fields
+            field.name: _field(surface, Target(section.name, field.name), row) for field in section.fields
         }
         inner_rows = 1 if section.collection else rows
-        return fields | {inner.name: _section(inner, inner_rows, row) for inner in section.sections}
+        return fields | {inner.name: _section(surface, inner, inner_rows, row) for inner in section.sections}
 
     return [one(row + index) for index in range(rows)] if section.collection else one(row)
 

@@ -15,8 +15,7 @@ from toolchain.a2ui.lower import Lowering
 from toolchain.base.diagnostics import Findings, Place
 from toolchain.formats.jsontext import Json, Pointer
 from toolchain.surface.model import Constant, Input, Parameter, Surface
-from toolchain.surface.samples import sample_value
-from toolchain.wit.values import read_value
+from toolchain.surface.samples import sample_value, within_bounds
 
 
 def prove(
@@ -42,14 +41,7 @@ def filled_value(parameter: Parameter) -> Json:
     """Choose what `fill` enters for an input: its default, or else a sample within its bounds."""
     if isinstance(parameter.source, Input) and parameter.source.default:
         return parameter.source.default.value
-    sample = sample_value(parameter.type, parameter.name)
-    if not parameter.out_of_bounds(sample):
-        return sample
-    if isinstance(sample, str):
-        return sample.ljust(int(parameter.min or 0), "x")[
-            : None if parameter.max is None else int(parameter.max)
-        ]
-    return read_value(parameter.type, parameter.max if parameter.min is None else parameter.min)
+    return within_bounds(parameter, sample_value(parameter.type, parameter.name))
 
 
 def fill(surface: Surface) -> dict[str, Json]:
