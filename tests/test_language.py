@@ -16,8 +16,8 @@ from toolchain.mps.nodes import NAME, Node, Reference
 pytestmark = pytest.mark.usefixtures("examples")
 
 LANGUAGE = definition.language()
-# test_case_references.py has models of its own for these, so the examples need not use them.
-CASE_USES = {LANGUAGE.named[name].key for name in ("CaseStyle", "CaseReference")}
+# test_case_references.py has models of its own for this, so the examples need not use it.
+CASE_REFERENCE = LANGUAGE.named["CaseReference"].key
 
 
 class Models:
@@ -114,7 +114,7 @@ def comment_in_each_role(models):
             models.comment_out(twin)
             roles.add(node.role)
     links = [link for shape in LANGUAGE.shapes.values() for link in shape.links.values()]
-    assert roles >= {link.key for link in links if link.child and link.target not in CASE_USES}
+    assert roles >= {link.key for link in links if link.child and link.target != CASE_REFERENCE}
     models.save()
 
 
@@ -330,5 +330,5 @@ def test_every_concept_is_described_and_can_be_typed_by_its_alias():
 
 def test_the_examples_use_every_concept():
     used = {node.concept for node in Models().nodes()}
-    assert used | CASE_USES == {key for key, shape in LANGUAGE.shapes.items() if shape.ancestry}
+    assert used | {CASE_REFERENCE} == {key for key, shape in LANGUAGE.shapes.items() if shape.ancestry}
     assert (REPOSITORY / "models" / definition.STRUCTURE).samefile(definition.shipped(definition.STRUCTURE))
