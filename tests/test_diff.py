@@ -302,6 +302,19 @@ def test_a_change_to_a_bundle_in_each_direction(path, old, new, forth, back):
     assert found() == ([] if back == () else [back or forth])
 
 
+def test_a_view_that_moves_to_another_component_is_a_warning():
+    assert planish("init", ".").status == 0
+    other = '[[component]]\nid = "b"\ndriver = "x"\nentry = "todo.wasm"\n'
+    views = 'views = ["todo.main"]\n'
+    edit(RECIPE, "[[resource]]", f"{other}[[resource]]")
+    commit()
+    edit(RECIPE, views, "")
+    edit(RECIPE, other, other + views)
+    (change,) = report("diff", "HEAD").json["changes"]
+    assert (change["code"], change["level"]) == ("diff/component-changed", W)
+    assert change["subject"].endswith("/views/todo.main")
+
+
 def test_two_packed_bundles(branch):
     assert planish("bundle", "pack", "--out", "new").status == 0
     git("switch", "main")

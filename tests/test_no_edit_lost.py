@@ -285,3 +285,34 @@ def test_models_and_keys_are_synced(command):
     with mock.patch("os.fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino)):
         assert planish(*command).status == 0
     assert os.stat(MODEL if command[0] == "adopt" else "k.key").st_ino in synced
+
+
+@pytest.mark.parametrize("fresh_clone", [False, True])
+def test_an_old_file_does_not_bring_back_a_surface_that_the_model_renamed(fresh_clone):
+    shutil.copy(FILE, COPY)
+    edit(MODEL, 'value="s"', 'value="t"')
+    Path("goldens/s").rename("goldens/t")
+    assert planish("build").status == 0
+    commit()
+    if fresh_clone:
+        shutil.rmtree(".planish")
+    before = MODEL.read_bytes()
+    assert (report("adopt", COPY).codes, MODEL.read_bytes()) == (["adopt/model-moved"], before)
+    assert planish("adopt", "--force", COPY).status == 0
+    assert FILE.exists()
+
+
+def test_a_surface_that_was_only_ever_json_is_adopted():
+    save("planish.toml", "bundles = false\nmodels = false\n")
+    shutil.rmtree("models")
+    shutil.rmtree(".planish")
+    shutil.move(".git", "../earlier.git")
+    assert planish("build").status == 0
+    commit()
+    save("planish.toml", "bundles = false\n")
+    assert adopts()
+
+
+def test_models_that_were_deleted_altogether_are_made_anew():
+    shutil.rmtree("models")
+    assert adopts()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import wasmtime
 
-from tests.driver import edit, planish, report, save, snapshot, spawn
+from tests.driver import commit, edit, planish, report, save, snapshot, spawn
 from tests.rehearsal.conftest import bundle, rehearse
 
 SURFACE = Path("surfaces/todo.main.surface.json")
@@ -125,10 +125,33 @@ def test_a_near_miss_fails_the_check(name, code):
     assert (run.status, run.codes) == ((1, [code]) if code else (0, []))
 
 
-def test_a_surface_under_any_other_name_fails_the_check():
-    start("--no-mps")
+@pytest.mark.parametrize("options", [(), ("--no-mps",)])
+def test_a_surface_under_any_other_name_fails_the_check(options):
+    start(*options)
     shutil.copy(SURFACE, "surfaces/other.json")
     assert report("check").codes == [SKIPPED]
+
+
+@pytest.mark.parametrize("name", ["x.WIT", "x.wit.txt", "deps/x.Wit"])
+def test_a_misnamed_wit_file_fails_the_check_but_not_a_later_diff(name):
+    start()
+    path = save(f"bundles/todo/wit/{name}", "interface more {}")
+    assert report("check").codes == [SKIPPED]
+    commit()
+    path.unlink()
+    assert report("diff", "HEAD").codes == []
+
+
+def test_a_feature_that_the_wit_never_names_fails_the_check_but_not_a_later_diff():
+    start()
+    edit("bundles/todo/wit/todo.wit", "add:", "@unstable(feature = beta) add:")
+    edit("bundles/todo/bundle.toml", "views =", 'features = ["beta", "betta"]\nviews =')
+    assert report("check").codes == ["wit/unknown-feature"]
+    (found,) = report("inspect", "bundles/todo/wit", "--feature", "betta").diagnostics
+    assert (found["code"], "`beta`" in found["help"]) == ("wit/unknown-feature", True)
+    commit()
+    edit("bundles/todo/bundle.toml", ', "betta"', "")
+    assert report("diff", "HEAD").codes == []
 
 
 def test_a_stray_model_fails_the_check_if_it_may_hold_a_surface():

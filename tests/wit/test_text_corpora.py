@@ -115,7 +115,7 @@ def test_every_valid_case_gives_the_types_of_the_reference(corpora):
     assert len(found) >= 46
     for source, text in found:
         reference = Reference(text)
-        own, dependencies = read_packages(source)
+        own, dependencies = read_packages(source, (), strict=False)
         packages = resolve([*own, *dependencies], ["active"]).values()
         assert {
             scope.id: printed(scope.functions.items())

@@ -163,7 +163,17 @@ def _bundle(
     for view in sorted(lasting_surfaces.intersection(old.manifest.views).difference(new.manifest.views)):
         message = "the bundle no longer has this view"
         yield Change("diff/surface-removed", "breaking", f"{id}/views/{view}", message)
+    yield from _moved_views(id, old.manifest, new.manifest)
     yield from _components(id, old, new)
+
+
+def _moved_views(id: str, old: Manifest, new: Manifest) -> Iterator[Change]:
+    owners = {view: component.id for component in old.components for view in component.views}
+    for component in new.components:
+        for view in component.views:
+            if owners.get(view, component.id) != component.id:
+                message = f"its calls went to the component `{owners[view]}`, and now go to `{component.id}`"
+                yield Change("diff/component-changed", "warning", f"{id}/views/{view}", message)
 
 
 def _resources(id: str, old: BundleContract, new: BundleContract) -> Iterator[Change]:

@@ -66,6 +66,17 @@ def objection(project: Project, model: Source, given: Source, ledger: Ledger) ->
     return Diagnostic("adopt/model-moved", message, model.locate(()), help, notes=tuple(notes))
 
 
+def removal(project: Project, given: Source, ledger: Ledger) -> Diagnostic | None:
+    """Say why a surface that no model holds must not be added, if a model once held it."""
+    id = given.surface.id
+    if not _Lineage(project, id, given.files[0], b"", ledger).was_in_a_model():
+        return None
+    name = files.shown(given.files[0])
+    message = f"`{id}` was removed from the models or renamed, and adopting `{name}` would add it again"
+    help = "if it was renamed, give the file the new `id`; to add it again, pass `--force`"
+    return Diagnostic("adopt/model-moved", message, given.locate(("id",)), help)
+
+
 class _Lineage:
     """What `.planish/` and git know about the versions of one surface, and about one file of it."""
 
@@ -101,6 +112,10 @@ class _Lineage:
                 if bases := [v for v in likeliest if self._was_generated(v, bool(merged_in))]:
                     return bases
         return []
+
+    def was_in_a_model(self) -> bool:
+        """Say whether a model generated the surface in this checkout, or at its file's last commit."""
+        return bool(self._built) or any(map(self._generated_at, list(self._committed)[:1]))
 
     def _outgrown(self) -> set[bytes]:
         """Find the versions from which nothing but adoptions of this same file led to the model as it is."""

@@ -97,7 +97,7 @@ class Sources:
         for path in files.walk(project.surfaces, {"node_modules"}):
             if is_named(path, SURFACE_SUFFIX) or path in project.surface_files.values():
                 continue
-            if resembles(path, SURFACE_SUFFIX) or (not project.models and _holds_surface(path)):
+            if resembles(path, SURFACE_SUFFIX) or _holds_surface(path):
                 report_skipped(path, "surface", f"name it `ID{SURFACE_SUFFIX}`", findings)
 
     def _may_hold_surface(self, model: Path) -> bool:

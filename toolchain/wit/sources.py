@@ -30,11 +30,17 @@ def is_component(path: Path) -> bool:
 
 
 def load_world(
-    path: Path, world: str | None = None, features: Collection[str] = (), *, merge: bool = True
+    path: Path,
+    world: str | None = None,
+    features: Collection[str] = (),
+    *,
+    merge: bool = True,
+    strict: bool = True,
 ) -> World:
     """Read the exports of a component, or of a world in WIT text.
 
     With no `world` named, several are merged or, if `merge` is off, refused.
+    With `strict` off, a misnamed file and a feature that the text never names are passed over.
     """
     if is_component(path):
         from toolchain.wit.component import read_component
@@ -42,7 +48,7 @@ def load_world(
         return read_component(files.read(path), files.shown(path))
     from toolchain.wit.text import read_wit
 
-    return read_wit(path, world, features, merge=merge)
+    return read_wit(path, world, features, merge=merge, strict=strict)
 
 
 def _head(path: Path) -> bytes:

@@ -165,8 +165,10 @@ def _declared(recipe: Recipe, at_hand: Callable[[Path], Path], root: Path) -> Bu
         for path, source in _sources(item._replace(source=at_hand(item.source))).items()
     }
     resources = {path: ResourceContract(kind, _digest(source)) for path, (kind, source) in sources.items()}
+    # A misspelling in an old commit cannot be corrected, so that is left for `check` to report.
     declared = {
-        id: load_world(at_hand(it.wit), it.world, it.features) for id, it in recipe.interfaces.items()
+        id: load_world(at_hand(it.wit), it.world, it.features, strict=False)
+        for id, it in recipe.interfaces.items()
     }
     built = {}
     for component in recipe.manifest.components:

@@ -20,14 +20,20 @@ from toolchain.wit.text.worlds import Member, Members
 
 
 def read_wit(
-    path: Path, world: str | None = None, features: Collection[str] = (), *, merge: bool = True
+    path: Path,
+    world: str | None = None,
+    features: Collection[str] = (),
+    *,
+    merge: bool = True,
+    strict: bool = False,
 ) -> World:
     """Read a `.wit` file, `-`, or a package folder with its `deps/`.
 
     Without `world`, the worlds of the main package and of those nested in its files are
     merged, unless `merge` is off. When several export one call, the world written first gives its type.
+    With `strict`, a misnamed file and a feature that the text never names are refused.
     """
-    own, dependencies = read_packages(path)
+    own, dependencies = read_packages(path, features, strict)
     packages = resolve([*own, *dependencies], features)
     roots = [packages[str(package.name)] for package in own]
     if world is None:

@@ -32,14 +32,15 @@ _MAX_LIST_LENGTH = 2**32 - 1
 _WORDS = {"name": "a name", "number": "a number", "text": "a string", "end": "the end of the file"}
 
 
-def parse(tokens: list[Token]) -> tuple[Section, list[Section]]:
-    """A file's own section, and the packages nested in it."""
-    return _Parser(tokens).file()
+def parse(tokens: list[Token], features: set[str]) -> tuple[Section, list[Section]]:
+    """A file's own section, and the packages nested in it. Each feature that it names joins `features`."""
+    return _Parser(tokens, features).file()
 
 
 class _Parser:
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: list[Token], features: set[str]) -> None:
         self.tokens = tokens
+        self.features = features
         self.at = 0
 
     def file(self) -> tuple[Section, list[Section]]:
@@ -122,6 +123,8 @@ class _Parser:
             raise feature.refusal("wit/gate", "an item cannot be both `@since` and `@unstable`")
         if "deprecated" in found and not (since or feature):
             raise found["deprecated"].refusal("wit/gate", "`@deprecated` needs `@since` or `@unstable` too")
+        if feature:
+            self.features.add(feature.text)
         return Gate(since, feature.text if feature else None)
 
     def block(self, gate: Gate, kind: str, name: Token) -> Block:
