@@ -141,3 +141,43 @@ def test_a_project_in_a_subfolder_sets_aside_the_state_of_its_repository(monkeyp
     noxfile(shell(script, inputs=["in"], outputs=["out"]))
     assert (run().status, Path("out").read_text(), displaced()) == (0, "new", ["old"])
     assert statuses(run()) == {"t": "cached"}
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_source_that_another_task_made_is_checked(is_committed):
+    save("in", "bad")
+    save("src/a", "good")
+    noxfile(shell("cp in src/new", "make", inputs=["in"]) + shell("! grep -r bad src", inputs=["src"]))
+    commit()
+    assert run("t").status == run("make").status == 0
+    if is_committed:
+        commit()
+    assert statuses(run("t")) == {"t": "failed"}
+
+
+def test_a_leftover_among_the_inputs_of_a_later_task_is_made_in_a_fresh_clone():
+    save("in", "1")
+    save("src/a", "a")
+    save(".gitignore", "version")
+    reader = shell("cat src/version", inputs=["src"], requires=["make"])
+    noxfile(shell("cp in src/version", "make", inputs=["in"]) + reader)
+    commit()
+    assert run().status == 0
+    git("clean", "-fdx")
+    assert statuses(run()) == {"make": "ran", "t": "cached"}
+    assert statuses(run()) == {"make": "cached", "t": "cached"}
+
+
+def test_a_git_that_refuses_does_not_stop_a_run():
+    save(".git", "gitdir: gone")
+    for text, codes in (("1", []), ("2", ["git/refused"])):
+        save("in", text)
+        done = execute(*BUNDLE)
+        assert (done.status, done.codes, Path("app.map").read_text()) == (0, codes, text)
+
+
+def test_an_output_that_holds_a_secret_is_never_replayed(monkeypatch):
+    for token in ("first-secret", "second-secret"):
+        monkeypatch.setenv("TOKEN", token)
+        done = execute("printf $TOKEN > out", "--passenv=TOKEN", "--output=out")
+        assert (done.status, done.codes, Path("out").read_text()) == (0, ["task/not-stored"], token)

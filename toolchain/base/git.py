@@ -91,6 +91,13 @@ def tracked(folder: Path) -> set[str]:
     return _names(ask(folder, "ls-files", "-z", "--", ":/"))
 
 
+def known_as_tracked(folder: Path) -> set[str]:
+    """The same, but a git that refuses tracks nothing, as if there were no repository."""
+    with suppress(GitRefused):
+        return tracked(folder)
+    return set()
+
+
 def checked_out(folder: Path) -> set[str] | None:
     """The same, with the new files that git does not ignore. None outside a repository."""
     answer = ask(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":/")

@@ -116,7 +116,7 @@ class InPlace:
         edited = self._freshness.leftovers.edited(self._task)
         tools = self._judging.tools
         edited = {path for path in edited if not tools.is_tool(paths.joined(self._plan.root, path))}
-        return edited and edited - git.tracked(Path(self._plan.root))
+        return edited and edited - git.known_as_tracked(Path(self._plan.root))
 
     def _delete_own(self) -> None:
         """Delete what the task made earlier. Its outputs and its leftovers go together."""
@@ -128,7 +128,11 @@ class InPlace:
         others = self._ledger.other_files.get(name) or {}
         if others:
             # What git has taken in since, such as a lock file or a snapshot, is part of a clean checkout.
-            spared |= git.tracked(Path(self._plan.root))
+            try:
+                spared |= git.tracked(Path(self._plan.root))
+            except git.GitRefused as refused:
+                message = f"all leftovers of `{name}` count as untracked, since {refused.diagnostic.message}"
+                self._freshness.findings.warn("git/refused", message)
         made = {path: state for path, state in others.items() if not paths.is_in_any(path, spared)}
         if not self._task.committed:
             made |= self._outputs.ours

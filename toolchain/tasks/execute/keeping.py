@@ -6,12 +6,14 @@ A pass is not stored if something that it depends on changed while it ran.
 import mmap
 import os
 import stat
+from collections.abc import Iterator
 from contextlib import suppress
 
 from toolchain.base import paths
 from toolchain.base.diagnostics import Diagnostic, Refused
 from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import About, Fact, Facts, Observed
+from toolchain.tasks.execute import masking
 from toolchain.tasks.execute.freshness import Freshness
 from toolchain.tasks.execute.in_place import Ran
 from toolchain.tasks.execute.judging import Judging
@@ -39,7 +41,8 @@ class Keeper:
     def keep(self, isolation: Isolation, carried: Facts | None = None) -> Result | None:
         """Store the pass, or warn and return None. A warm one has the facts `carried` from earlier runs."""
         observation, findings, _ = self._ran.attempt
-        if spoilers := list(dict.fromkeys([*self._touched_inputs(isolation), *observation.spoilers])):
+        spoilers = [*self._touched_inputs(isolation), *observation.spoilers, *self._written_secrets()]
+        if spoilers := list(dict.fromkeys(spoilers)):
             first, *others = spoilers
             message = f"the pass of `{self._task.name}` was not stored: {first}"
             line = self._freshness.plan.place(self._task.line)
@@ -72,6 +75,12 @@ class Keeper:
         touched = self._ran.fingerprint.touched_until(self.fingerprint)
         return [changed_meanwhile(name) for name in touched if not paths.is_in_any(name, leftovers)]
 
+    def _written_secrets(self) -> list[str]:
+        """Say which outputs hold a secret. It is outside the key, so a replay would give it to anyone."""
+        secrets = masking.secrets_of_outputs(self._task, self._checkout)
+        holders = {path for it in secrets for path in _holding(it, self._ran.products, self._place)}
+        return [f"{path} holds the value of a `passenv` variable" for path in sorted(holders)]
+
     def _new_folders(self) -> Facts:
         """The facts that the output folders which it made hold nothing else.
 
@@ -86,7 +95,8 @@ class Keeper:
     def _limits(self, is_warm: bool) -> Facts:
         """The facts that keep the pass in this checkout, or at this path."""
         limits = [Fact(About.CHECKOUT)] if is_warm else []
-        if _name_the_checkout(self._ran.products, self._place, self._checkout.repository):
+        # A program's debug information or rpath names the checkout.
+        if any(_holding(self._checkout.repository, self._ran.products, self._place)):
             limits.append(Fact(About.PLACE))
         asker = self._freshness.asker(self._task)
         return {fact: asker.answer(fact) for fact in limits}
@@ -119,17 +129,16 @@ def _is_private(products: Products, umask: int) -> bool:
     return any(not mode & open_to for mode in products.modes.values())
 
 
-def _name_the_checkout(products: Products, place: Disk, repository: str) -> bool:
-    """Whether an output holds the repository's path, as a program's debug information or rpath does."""
-    wanted = os.fsencode(repository)
+def _holding(text: str, products: Products, place: Disk) -> Iterator[str]:
+    """The outputs that have the text in them."""
+    wanted = os.fsencode(text)
     for path, state in products.files.items():
-        if state.is_link and repository in state.content:
-            return True
+        if state.is_link and text in state.content:
+            yield path
         # A file of no bytes cannot be mapped.
         with suppress(ValueError, OSError), open(place.path(path), "rb") as stream:
             if state.is_file and mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ).find(wanted) >= 0:
-                return True
-    return False
+                yield path
 
 
 def _modes_around(path: str, products: Products) -> list[int]:

@@ -7,10 +7,12 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 
 from toolchain.base import paths
+from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Result
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.graph.task import Plan, Task
+from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Group
 from toolchain.tasks.state.ledger import Left, Origin
@@ -50,7 +52,8 @@ class Leftovers:
                 return ran_here and self._only_tasks_wrote_since(task, path)
             # It never ran here, so all that is there must be the work of other tasks.
             files = self._group(task, path).states()
-            return may_be_missing and (not files or files.items() <= self._ledger.all_made())
+            is_needed = not may_be_missing or self._is_handed_on(task, path)
+            return not is_needed and (not files or files.items() <= self._ledger.all_made())
 
         return sorted(path for path in here.keys() | wanted.keys() if not is_acceptable(path))
 
@@ -69,6 +72,16 @@ class Leftovers:
         groups = (self._checkout.disk.scan(Pattern(path, ""), inputs=False) for path in changed)
         files = {item for group in groups for item in group.states().items()} - self._ledger.all_made()
         return {name for name, _ in files if not paths.is_in_any(name, untouched)}
+
+    def _is_handed_on(self, task: Task, path: str) -> bool:
+        """Whether a leftover lies in a folder that a task which requires this one names as an input."""
+        if task.name not in self._required or known_tools.state_root(path, Role.WARM, Role.RESIDUE):
+            return False
+        readers = (it for it in self._plan.tasks.values() if task.name in self._plan.closure(it.requires))
+        return any(
+            inputs.matches(path) and any(it.base and it.matches(path) for it in inputs.included)
+            for inputs in (patterns.select(reader.inputs) for reader in readers)
+        )
 
     def _only_tasks_wrote_since(self, task: Task, path: str) -> bool:
         """Whether others work there too, as in cargo's `target`, and each of its files is still a task's."""
@@ -94,7 +107,14 @@ class Leftovers:
     def of_strangers(self, task: Task, folder: str) -> list[list[str]]:
         """The names in a folder that unrequired tasks have made: their leftovers, then their outputs too."""
         related = {task.name, *self._plan.closure(task.requires)}
-        left = self._ledger.made_leftovers(but_for=related)
+        inputs = patterns.select(task.inputs + task.corpora)
+        # A new file among its inputs that git does not ignore is a source, whoever made it.
+        sources = {
+            path
+            for _, path, it in self._ledger.all_leftovers()
+            if it.origin is Origin.MADE and inputs.matches(path)
+        }
+        left = self._ledger.made_leftovers(but_for=related) - sources
         strangers = [other for other in self._plan.tasks.values() if other.name not in related]
         built = {p for it in strangers if not it.committed for p in self._ledger.outputs.get(it.name) or ()}
         return [self._made_in(folder, left), self._made_in(folder, left | built)]

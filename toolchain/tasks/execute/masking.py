@@ -18,6 +18,7 @@ MASK = b"***"
 # The less sure it is that a value is secret, the longer it must be, so that logs stay readable.
 _SHORTEST_SECRET = 3
 _SHORTEST_IN_A_RECEIPT = 8
+_SHORTEST_IN_AN_OUTPUT = 8
 _SHORTEST_TOKEN = 12
 
 _SWITCHES = frozenset({"true", "false", "yes", "off", "none", "null", "auto", "always", "never"})
@@ -74,6 +75,11 @@ def secrets_of_log(task: Task, env: dict[str, str], checkout: Checkout) -> set[s
         *_values(checkout.variables(task.passenv), _SHORTEST_SECRET, checkout),
         *_credentials(env.values(), task.argv, _SHORTEST_TOKEN),
     }
+
+
+def secrets_of_outputs(task: Task, checkout: Checkout) -> set[str]:
+    """The values of a task's `passenv` that are too long to be in an output by chance."""
+    return set(_values(checkout.variables(task.passenv), _SHORTEST_IN_AN_OUTPUT, checkout))
 
 
 def secrets_of_receipt(tasks: Collection[Task], command: Iterable[str], checkout: Checkout) -> set[str]:

@@ -136,7 +136,7 @@ class Retries:
         return ignored | {path for path in around if paths.is_in_any(path, built)}
 
     def _untracked(self, found: set[str]) -> set[str]:
-        tracked = git.tracked(Path(self._plan.root)) if found else set()
+        tracked = git.known_as_tracked(Path(self._plan.root)) if found else set()
         return found - tracked - {folder for name in tracked for folder in paths.parents(name)}
 
     def _is_tool(self, name: str) -> bool:
