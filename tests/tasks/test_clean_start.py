@@ -143,16 +143,20 @@ def test_a_project_in_a_subfolder_sets_aside_the_state_of_its_repository(monkeyp
     assert statuses(run()) == {"t": "cached"}
 
 
-@pytest.mark.parametrize("is_committed", [False, True])
-def test_a_source_that_another_task_made_is_checked(is_committed):
+@pytest.mark.parametrize("inputs", ["src", "src/**/*.c"])
+@pytest.mark.parametrize("is_ignored", [False, True])
+def test_a_source_that_another_task_made_is_checked(inputs, is_ignored):
     save("in", "bad")
-    save("src/a", "good")
-    noxfile(shell("cp in src/new", "make", inputs=["in"]) + shell("! grep -r bad src", inputs=["src"]))
+    save("src/a.c", "good")
+    save(".gitignore", "new" if is_ignored else "")
+    make = shell("mkdir src/new; cp in src/new/b.c", "make", inputs=["in"])
+    noxfile(make + shell("! grep -r bad src", inputs=[inputs]))
     commit()
     assert run("t").status == run("make").status == 0
-    if is_committed:
-        commit()
-    assert statuses(run("t")) == {"t": "failed"}
+    if is_ignored:
+        assert statuses(run("t")) == {"t": "cached"}
+        git("add", "--force", "src/new")
+    assert run("t").codes == ["task/failed"]
 
 
 def test_a_leftover_among_the_inputs_of_a_later_task_is_made_in_a_fresh_clone():

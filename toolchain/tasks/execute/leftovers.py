@@ -5,8 +5,9 @@ They are never stored. A pass is replayed only where they are as it left them, o
 
 from collections.abc import Container, Iterable
 from functools import cached_property
+from pathlib import Path
 
-from toolchain.base import paths
+from toolchain.base import git, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Result
 from toolchain.tasks.graph import patterns
@@ -107,17 +108,26 @@ class Leftovers:
     def of_strangers(self, task: Task, folder: str) -> list[list[str]]:
         """The names in a folder that unrequired tasks have made: their leftovers, then their outputs too."""
         related = {task.name, *self._plan.closure(task.requires)}
-        inputs = patterns.select(task.inputs + task.corpora)
-        # A new file among its inputs that git does not ignore is a source, whoever made it.
-        sources = {
-            path
-            for _, path, it in self._ledger.all_leftovers()
-            if it.origin is Origin.MADE and inputs.matches(path)
-        }
-        left = self._ledger.made_leftovers(but_for=related) - sources
+        left = self._ledger.made_leftovers(but_for=related) - self._sources(task)
         strangers = [other for other in self._plan.tasks.values() if other.name not in related]
         built = {p for it in strangers if not it.committed for p in self._ledger.outputs.get(it.name) or ()}
         return [self._made_in(folder, left), self._made_in(folder, left | built)]
+
+    def _sources(self, task: Task) -> set[str]:
+        """The leftovers among a task's inputs that git tracks or would add. They count, whoever made them."""
+        inputs = patterns.select(task.inputs + task.corpora).included
+        return {
+            path
+            for _, path, it in self._ledger.all_leftovers()
+            if any(map(Pattern(path, "").overlaps, inputs))
+            if it.origin is Origin.MADE or path in self._tracked
+        }
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        """The files that git tracks, and the folders around them."""
+        files = git.known_as_tracked(Path(self._plan.root))
+        return {path for file in files for path in (file, *paths.parents(file))}
 
     def _made_in(self, folder: str, made: set[str]) -> list[str]:
         """The names in a folder that are among `made`, or are folders that hold nothing else."""
