@@ -1,9 +1,13 @@
 import os
 import shutil
+import signal
 
 import pytest
 
 from tests.driver import REPOSITORY, planish, save
+
+# A shell starts a background job deaf to Ctrl-C, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
