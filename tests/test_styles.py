@@ -115,6 +115,12 @@ def test_a_fault_beside_a_secret_is_still_quoted():
     assert "the number 7" in [found.get("observed") for found in run.diagnostics]
 
 
+def test_starter_data_has_a_row_for_a_button_that_only_a_late_case_shows():
+    document = shown_for("e", "d")
+    document["sections"][0]["fields"][0]["type"] = {"enum": list("abcde")}
+    assert [row["state"] for row in sample_data(read_surface(document))["s"]] == list("abcd")
+
+
 @pytest.mark.parametrize("format", model.FORMATS)
 def test_starter_data_is_canonical_for_every_type_that_a_format_fits(format):
     for type in ["string"] if format in model.TEXT_FORMATS else [*types.INTEGERS, *types.FLOATS]:

@@ -2,7 +2,7 @@
 
 from toolchain.formats.jsontext import Json
 from toolchain.surface.data import MASK
-from toolchain.surface.model import Input, Parameter, Section, Surface, Target, without_option
+from toolchain.surface.model import Input, Parameter, Section, Surface, Target, case_names, without_option
 from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
 from toolchain.wit.values import read_value
@@ -15,10 +15,19 @@ _TEXTS = {
     "date": "2030-01-0{}",
 }
 _NUMBERS = {"timestamp": 1_893_499_200_000, "percent": 0.25, "bytes": 1536}
+# A row's integers are its number, which must fit an `s8`.
+_MOST_ROWS = 100
 
 
 def sample_data(surface: Surface) -> Json:
-    return {section.name: _section(surface, section, rows=2, row=0) for section in surface.sections}
+    """Data with two rows in each collection, or as many as it takes to reach a case of every `is`."""
+    first_rows = (
+        min(map(case_names(surface.member(intent.when).type).index, intent.is_))
+        for intent in surface.intents.values()
+        if intent.when and intent.is_
+    )
+    rows = min(max([1, *first_rows]) + 1, _MOST_ROWS)
+    return {section.name: _section(surface, section, rows, row=0) for section in surface.sections}
 
 
 def sample_value(type: Type, name: str, row: int = 0, format: str | None = None) -> Json:
