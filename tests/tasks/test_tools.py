@@ -114,7 +114,7 @@ def test_a_tool_hits_and_is_never_stale(program, declaration, files, install, tm
 def test_a_new_hard_link_to_an_installed_file_spoils_no_pass(tmp_path):
     node_modules()
     installed = "node_modules/expected/index.js"
-    script = f"cat {installed}; touch ../read; until test -e ../go; do sleep 0.01; done"
+    script = f"cat {installed}; test -e ../go; touch ../read; until test -e ../go; do sleep 0.01; done"
     with started(script) as process:
         until((tmp_path / "read").exists)
         os.link(installed, tmp_path / "link")
