@@ -332,9 +332,9 @@ class _Judge:
         return name in known_tools.CACHES and name != known_tools.GIT and folder in self.trace.listings
 
     def is_removed(self, path: str) -> bool:
-        is_output = self.scope.hidden.outputs.matches(self.names.name(path))
+        name = self.names.name(path)
         return path in self.tidied_away or (
-            is_output and self.names.name(path) in self.verdict.footprint.removed
+            name in self.verdict.footprint.removed and self.scope.hidden.outputs.matches(name)
         )
 
     def is_aside(self, name: str) -> bool:

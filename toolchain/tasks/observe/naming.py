@@ -48,8 +48,7 @@ class Names:
         plain = Fact(about, self.name(path))
         if not paths.is_absolute(plain.name) or self.is_in_absolute_corpus(path):
             return [plain]
-        is_installed = any(paths.is_within(path, folder) for folder in machine.installed)
-        if path.startswith(f"{machine.home}/.") and not is_installed:
+        if path.startswith(f"{machine.home}/.") and not paths.is_in_any(path, machine.installed):
             return [plain, Fact(about, path.removeprefix(f"{machine.home}/"), in_home=True)]
         if self._has_fixed_place(path):
             return [plain]
