@@ -38,23 +38,25 @@ class Entry:
     """Draw as a host that renders no Markdown does."""
 
 
-def page_bytes(title: str, entries: Sequence[Entry], renderer: Renderer) -> bytes:
-    """Make the gallery's one HTML file."""
+def page_bytes(title: str, entries: Sequence[Entry], renderer: Renderer, live_script: str = "") -> bytes:
+    """Make the gallery's one HTML file. A `live_script` runs last, and may call the page's own server."""
     data = {
         "title": title,
-        "entries": [_entry(entry) for entry in entries],
+        "entries": [entry_json(entry) for entry in entries],
         "marks": MARKS,
         "mask": MASK,
         "theme": _asset("surface.css"),
         "notices": renderer.notices,
     }
     # esbuild has escaped `</script`. HTML gives `<!--` a meaning inside a script too.
-    script = renderer.script.replace("<!--", r"\x3C!--") + _asset("page.js")
+    script = renderer.script.replace("<!--", r"\x3C!--") + _asset("page.js") + live_script
     digest = b64encode(sha256(script.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
         "img-src data:; media-src data:; base-uri 'none'; form-action 'none'"
     )
+    if live_script:
+        policy += "; connect-src 'self'"
     page = _asset("page.html").format(
         policy=policy,
         style=_asset("page.css"),
@@ -69,7 +71,7 @@ def _asset(name: str) -> str:
     return files.read(ASSETS / name).decode().replace("\r\n", "\n")
 
 
-def _entry(entry: Entry) -> Json:
+def entry_json(entry: Entry) -> Json:
     return {
         "group": entry.group,
         "case": entry.case,

@@ -60,6 +60,7 @@
     byId("contract").replaceChildren(...(entry.contract ? contractParts(entry.contract) : []));
     byId("sent").classList.remove("filled");
     byId("action").replaceChildren(element("p", "hint", "Press a button to see what it would send."));
+    dispatchEvent(new CustomEvent("shown", { detail: entry }));
   }
 
   // Screens
@@ -110,7 +111,8 @@
       frame.append(view);
     }
     if (!frame.hasChildNodes()) frame.append(element("p", "hint", "There is nothing to draw."));
-    return element("figure", "", caption && element("figcaption", "", caption), frame);
+    const figure = element("figure", "", caption && element("figcaption", "", caption), frame);
+    return Object.assign(figure, { processor });
   }
 
   // The client compares catalog ids as strings, so the basic catalog is registered under each one in use.
@@ -213,6 +215,9 @@
   byId("title").textContent = gallery.title;
   byId("notices").querySelector("pre").textContent = gallery.notices;
   byId("licences").onclick = () => byId("notices").showModal();
+  // The live preview replaces `gallery.entries` and calls `show`. At each `shown` event it may put a `screen` of its
+  // own into #screens, and it plays later messages through that screen's `processor`.
+  globalThis.Gallery = { gallery, element, screen, show };
   addEventListener("hashchange", show);
   show();
 })();
