@@ -3,7 +3,6 @@
 import json
 import re
 import runpy
-import sys
 from pathlib import Path
 
 import pytest
@@ -188,9 +187,3 @@ def test_packing_no_bundle_does_not_pass():
     Path("bundles/todo/bundle.toml").unlink()
     run = report("bundle", "pack")
     assert (run.status, run.codes) == (1, ["project/no-bundles"])
-
-
-def test_rehearse_without_wasmtime_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "wasmtime", None)
-    run = report("rehearse")
-    assert (run.status, run.codes) == (3, ["rehearsal/no-wasmtime"])

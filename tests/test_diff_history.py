@@ -80,7 +80,7 @@ def test_a_ref_and_two_packs_agree_on_lost_exports(project, has_wit):
     save(WASM, NO_EXPORTS)
     assert planish("bundle", "pack", "--out", "new").status == 0
     packs = report("diff", "old/example.todo-0.1.0.zip", "new/example.todo-0.1.0.zip")
-    assert packs.codes == ["diff/export-removed"] * 2
+    assert packs.codes == ["diff/export-removed"] * 3
     assert report("diff", "HEAD").json["changes"] == packs.json["changes"]
 
 
@@ -192,7 +192,7 @@ def test_files_in_git_lfs(project):
     assert report("diff", "HEAD").json["changes"] == []
     rename_a_field()
     save(WASM, NO_EXPORTS)
-    assert sorted(outcome()[1]) == ["diff/export-removed"] * 2 + REMOVED
+    assert sorted(outcome()[1]) == ["diff/export-removed"] * 3 + REMOVED
     commit()
     shutil.rmtree(".git/lfs/objects")
     run = report("diff", "HEAD~")

@@ -1,4 +1,4 @@
-"""The WAT components of the examples and of the starter are real: they match their WIT, and they run.
+"""The WAT components of the examples are real: they match their WIT, and they run.
 
 The Python one is tested in `rehearsal/test_sessions.py`.
 """
@@ -16,9 +16,7 @@ from tests.driver import REPOSITORY
 from toolchain.wit.component import read_component
 from toolchain.wit.text import read_wit
 
-STARTER = REPOSITORY / "toolchain/project/starter/bundles/todo"
 EXAMPLES = {name: REPOSITORY / "bundles" / name for name in ("agents", "board", "probe", "welcome")}
-BUNDLES = {**EXAMPLES, "todo": STARTER}
 build_guests = runpy.run_path(str(REPOSITORY / "bundles/build_guests.py"))["main"]
 
 # Each step is a function, its arguments and its result.
@@ -50,30 +48,22 @@ SCRIPTS = {
         ("tour", "start", [1], True),
         ("tour", "set-visible", [False], True),
     ],
-    "todo": [
-        ("items", "add", ["milk"], 1),
-        ("items", "set-done", [1, True], True),
-        ("items", "set-done", [0, True], False),
-        ("items", "set-done", [2, True], False),
-    ],
 }
 
 
 def guest(name):
-    if name == "todo":
-        return (STARTER / "todo.wasm").read_bytes()
     build_guests([name])
     return Path(f"build/{name}.wasm").read_bytes()
 
 
 def declared(name):
-    (component,) = tomllib.loads((BUNDLES[name] / "bundle.toml").read_text("utf-8"))["component"]
+    (component,) = tomllib.loads((EXAMPLES[name] / "bundle.toml").read_text("utf-8"))["component"]
     return component
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_a_guest_has_the_exports_of_its_wit(name):
-    wit = read_wit(BUNDLES[name] / declared(name)["wit"], declared(name)["world"])
+    wit = read_wit(EXAMPLES[name] / declared(name)["wit"], declared(name)["world"])
     assert read_component(guest(name), name) == wit
 
 
@@ -84,16 +74,11 @@ def test_every_function_of_a_guest_runs(name):
     instance = Linker(engine).instantiate(store, Component(engine, guest(name)))
     called = set()
     for interface, function, arguments, expected in SCRIPTS[name]:
-        owner = f"{'example' if name == 'todo' else 'bearpunch'}:{name}/{interface}@0.1.0"
+        owner = f"bearpunch:{name}/{interface}@0.1.0"
         index = instance.get_export_index(store, function, instance.get_export_index(store, owner))
         assert instance.get_func(store, index)(store, *arguments) == expected, (function, arguments)
         called.add(f"{owner}#{function}")
     assert called == set(read_component(guest(name), name).exports)
-
-
-def test_the_starter_binary_has_the_exports_of_its_source():
-    compiled = bytes(wasmtime.wat2wasm((STARTER / "todo.wat").read_text("utf-8")))
-    assert read_component(guest("todo"), "todo.wasm") == read_component(compiled, "todo.wat")
 
 
 def test_each_example_surface_belongs_to_one_bundle():

@@ -183,7 +183,7 @@ def test_a_component_can_switch_on_a_feature(demo):
     assert report("check").codes == []
 
 
-@pytest.mark.parametrize("path", ["bundles/todo/todo.wasm", "bundles/todo/wit/todo.wit"])
+@pytest.mark.parametrize("path", ["bundles/todo/todo.wasm", "bundles/todo/wit/deps/host.wit"])
 def test_exports_can_come_from_standard_input(demo, path):
     assert planish("inspect", "-", stdin=Path(path).read_bytes()).json == planish("inspect", path).json
 

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 import tomllib
 from pathlib import Path
 
@@ -156,12 +155,6 @@ def test_machine_code_in_a_bundle_is_refused():
     bundle("native", entry.read_bytes().partition(b"\n")[2])
     (found,) = rehearse(install="native").diagnostics
     assert (found["observed"], found["notes"][0].partition(":")[0]) == ("`refused`", "component/not-wasm")
-
-
-def test_without_wasmtime_it_says_how_to_get_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "wasmtime", None)
-    run = rehearse()
-    assert (run.status, run.diagnostics[0]["help"]) == (3, "run `pip install 'planish[rehearsal]'`")
 
 
 def test_the_schema_fits_every_scenario():

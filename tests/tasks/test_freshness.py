@@ -222,9 +222,10 @@ def test_the_starter_project_runs_and_then_hits(isolation, monkeypatch):
     monkeypatch.setenv("PATH", f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}")
     assert planish("init", "shop").status == 0
     monkeypatch.chdir("shop")
+    tasks = ("guest", "check", "rehearse", "pack")
     done = run()
-    assert (statuses(done), done.codes) == ({"check": "ran", "pack": "ran"}, [])
-    assert statuses(run()) == {"check": "cached", "pack": "cached"}
+    assert (statuses(done), done.codes) == (dict.fromkeys(tasks, "ran"), [])
+    assert statuses(run()) == dict.fromkeys(tasks, "cached")
 
 
 class TestWhatTreeCannotSee:

@@ -147,8 +147,9 @@ def test_verify_shows_what_was_not_observed(monkeypatch):
     record()
     assert planish("bundle", "sign", bundle, "--key", "../k.key", "--receipt", "../r").status == 0
     verify = ("bundle", "verify", bundle, "--key", "../k.pub")
-    assert report(*verify).json["receipt"]["unobserved"] == {"check": "tree", "pack": "tree"}
-    assert "not observed: check (tree), pack (tree)" in planish(*verify).stdout
+    tasks = ("guest", "check", "rehearse", "pack")
+    assert report(*verify).json["receipt"]["unobserved"] == dict.fromkeys(tasks, "tree")
+    assert "not observed: guest (tree), check (tree), rehearse (tree), pack (tree)" in planish(*verify).stdout
 
 
 @pytest.mark.parametrize("how", [(), ("--check",)], ids=["run", "check"])

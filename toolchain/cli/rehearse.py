@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, counted
+from toolchain.base.diagnostics import Findings, counted
 from toolchain.cli.command import PATH, Outcome, command
 
 
@@ -13,12 +13,6 @@ from toolchain.cli.command import PATH, Outcome, command
 @click.option("--keep-new", is_flag=True, help="Write each case that a `keep` names and that is absent.")
 def rehearse(findings: Findings, paths: tuple[Path, ...], keep_new: bool) -> Outcome:
     """Run a bundle's real component through scenarios."""
-    from importlib.util import find_spec
-
-    if not find_spec("wasmtime"):
-        message = "`rehearse` needs wasmtime"
-        help = "run `pip install 'planish[rehearsal]'`"
-        raise CannotRun(Diagnostic("rehearsal/no-wasmtime", message, help=help))
     from toolchain.rehearsal.stage import rehearse
 
     done = rehearse(paths, findings, keep_new=keep_new)

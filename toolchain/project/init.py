@@ -15,6 +15,7 @@ from toolchain.project.build import build
 from toolchain.project.settings import SETTINGS_FILES, find_project, project_in
 
 STARTER = Path(__file__).with_name("starter")
+HOST_WIT = Path(__file__).parents[1] / "rehearsal/host.wit"
 # A repository often has these already, and the project works with the owner's version.
 KEPT_IF_PRESENT = (".gitattributes", ".gitignore")
 
@@ -61,6 +62,7 @@ def _project_files(name: str, mps: bool) -> dict[Path, bytes]:
             target = path.relative_to(STARTER).with_name(path.name.replace("dot-", "."))
             content = files.read(path)
             files.write(root / target, content if mps else _without_models(content))
+        files.write(root / "bundles/todo/wit/deps/host.wit", files.read(HOST_WIT))
         project = find_project(root)
         if mps:
             adopt(project, project.surface_paths(), None, Findings())
