@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import REPOSITORY, edit, planish, report, save, snapshot
+from tests.driver import REPOSITORY, commit, edit, git, planish, report, save, snapshot
 from tests.generators import random_surface
 from toolchain.formats import jsontext
 
@@ -43,16 +43,41 @@ def test_a_project_without_models_can_take_them_up():
 @pytest.mark.parametrize(
     ("model", "written"),
     [
-        ([], "planish.examples.small.mps"),
-        (["--model", "probe"], "planish.examples.probe.mps"),
-        (["--model", "planish.examples.board"], "planish.examples.board/small.main.mpsr"),
+        ([], ["planish.examples.small/.model", "planish.examples.small/small.main.mpsr"]),
+        (["--model", "probe"], ["planish.examples.probe.mps"]),
+        (["--model", "planish.examples.board"], ["planish.examples.board/small.main.mpsr"]),
     ],
 )
 def test_where_a_new_root_goes(examples, model, written):
     path = save("surfaces/small.main.surface.json", json.dumps(SMALL))
-    assert report("adopt", path, *model).json["written"] == [f"{MODELS}/{written}", path.as_posix()]
+    in_models = [f"{MODELS}/{name}" for name in written]
+    assert report("adopt", path, *model).json["written"] == [*in_models, path.as_posix()]
     assert planish("check").status == 0
     assert report("adopt", path, *model).json["written"] == []
+
+
+@pytest.mark.parametrize("model", ["todo", "other"], ids=["the starter's model", "a model that both add"])
+def test_two_branches_that_each_add_a_surface_merge_without_a_conflict(model):
+    assert planish("init", ".").status == 0
+    start = commit()
+    for name in ("left", "right"):
+        git("checkout", "-q", "-b", name, start)
+        path = save(f"surfaces/{model}.{name}.surface.json", {**SMALL, "id": f"{model}.{name}"})
+        assert planish("adopt", path).status == 0
+        commit()
+    git("merge", "left")
+    run = report("check")
+    assert (run.status, set(run.json["surfaces"])) == (0, {"todo.main", f"{model}.left", f"{model}.right"})
+
+
+@pytest.mark.parametrize("deleted", ["models", "models/solutions/demo/models"])
+def test_a_deleted_surface_does_not_come_back_unasked_even_if_no_model_is_left(deleted, monkeypatch):
+    assert planish("init", "demo").status == 0
+    monkeypatch.chdir("demo")
+    shutil.rmtree(deleted)
+    assert report("adopt", "surfaces/todo.main.surface.json").codes == ["adopt/model-moved"]
+    assert planish("adopt", "--force", "surfaces/todo.main.surface.json").status == 0
+    assert planish("check").status == 0
 
 
 def test_a_model_keeps_its_line_ends_and_its_lines(examples):

@@ -204,7 +204,7 @@ def test_links_in_the_baseline_hide_no_change(linked):
         path.symlink_to(os.path.relpath(path.rename(f"real-{path.name}"), path.parent))
     commit()
     assert report("diff", "HEAD").json["changes"] == []
-    edit(next(Path("models/solutions").rglob("*.mps")), 'value="add"', 'value="create"')
+    edit(next(Path("models/solutions").rglob("*.mpsr")), 'value="add"', 'value="create"')
     assert report("diff", "HEAD").codes == ["diff/intent-removed"]
 
 

@@ -83,7 +83,7 @@ def test_a_faulty_exporter(counter, old, new, code, where):
 def test_a_broken_reference_reads_the_same_as_from_the_compiler(counter, target, fault):
     follow = 'fields = [node.target("field") for node in root.descendants() if node.is_a("BoundParameter")]'
     edit(counter, "fields = [", f"{follow}\n        fields = [")
-    for model in Path("models/solutions").rglob("*.mps"):
+    for model in Path("models/solutions").rglob("*.mps*"):
         save(model, model.read_text("utf-8").replace('node="', target))
     (from_exporter,) = report("build").diagnostics
     assert from_exporter["code"] == "model/dangling-reference"

@@ -17,7 +17,7 @@ from toolchain.bundle.signing import keys, signatures
 from toolchain.formats import jsontext
 
 SURFACE = "surfaces/todo.main.surface.json"
-MODEL = "models/solutions/demo/models/demo.todo.mps"
+MODEL = "models/solutions/demo/models/demo.todo/todo.main.mpsr"
 ZIP = "dist/example.todo-0.1.0.zip"
 
 
@@ -43,6 +43,7 @@ def adopt_several():
 
 def adopt_first():
     shutil.rmtree("models")
+    shutil.rmtree(".planish")
     return ["adopt", SURFACE]
 
 

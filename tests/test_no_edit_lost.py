@@ -18,7 +18,7 @@ from toolchain.project import generate
 
 FILE = Path("surfaces/s.surface.json")
 COPY = Path("copy.json")
-MODEL = Path("models/solutions/p/models/p.s.mps")
+MODEL = Path("models/solutions/p/models/p.s/s.mpsr")
 SLOTS = "abcdef"
 # More can be run by hand, as in `SEEDS=500 pytest tests/test_no_edit_lost.py`.
 SEEDS = int(os.environ.get("SEEDS", "12"))
@@ -310,9 +310,4 @@ def test_a_surface_that_was_only_ever_json_is_adopted():
     assert planish("build").status == 0
     commit()
     save("planish.toml", "bundles = false\n")
-    assert adopts()
-
-
-def test_models_that_were_deleted_altogether_are_made_anew():
-    shutil.rmtree("models")
     assert adopts()

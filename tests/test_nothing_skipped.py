@@ -158,7 +158,7 @@ def test_a_stray_model_fails_the_check_if_it_may_hold_a_surface():
     start()
     save("models/other.mps", '<model ref="r:other" />')
     assert (report("check").status, report("check").codes) == (0, ["mps/stray-model"])
-    shutil.copy(next(Path("models/solutions").rglob("*.mps")), "models/other.mps")
+    shutil.copy(next(Path("models/solutions").rglob("*.mpsr")), "models/other.mps")
     assert (report("check").status, report("check").codes) == (1, ["mps/stray-model"])
 
 

@@ -23,7 +23,7 @@ ACTED_ON = re.compile(
 
 
 def model(project="."):
-    return next(Path(project).glob("models/solutions/*/models/*.mps"))
+    return next(Path(project).glob("models/solutions/*/models/*/*.mpsr"))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from toolchain.project.bundles import recipe_paths
 from toolchain.project.settings import find_project
 
 SURFACE = "surfaces/todo.main.surface.json"
-MODEL = "models/solutions/demo/models/demo.todo.mps"
+MODEL = "models/solutions/demo/models/demo.todo/todo.main.mpsr"
 DATA = "goldens/todo.main/typical.data.json"
 TOO_DEEP = "nests deeper than the limit of 200 levels"
 

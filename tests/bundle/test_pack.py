@@ -60,7 +60,7 @@ def test_a_byte_a_rename_or_an_intent_changes_the_identity(demo):
         lambda: save("bundles/todo/assets/more.txt", "a"),
         lambda: save("bundles/todo/assets/more.txt", "b"),
         lambda: Path("bundles/todo/assets/more.txt").rename("bundles/todo/assets/less.txt"),
-        lambda: edit(next(Path("models/solutions").rglob("*.mps")), 'value="Done"', 'value="Finish"'),
+        lambda: edit(next(Path("models/solutions").rglob("*.mpsr")), 'value="Done"', 'value="Finish"'),
     ]:
         change()
         assert planish("build").status == 0
@@ -78,7 +78,7 @@ def test_a_drifted_view_is_not_packed(demo):
 
 
 def test_calls_are_checked_against_wit_and_then_against_the_binary(demo):
-    edit(next(Path("models/solutions").rglob("*.mps")), "#add", "#append")
+    edit(next(Path("models/solutions").rglob("*.mpsr")), "#add", "#append")
     assert planish("build").status == 0
     assert report("check").codes == ["call/missing-function"]
     edit("bundles/todo/wit/todo.wit", "add:", "append:")

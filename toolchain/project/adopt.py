@@ -12,7 +12,6 @@ from toolchain.base import files, git
 from toolchain.base.diagnostics import Findings, Fix, refusal
 from toolchain.gate import ledger
 from toolchain.language.compiler import compile_surfaces
-from toolchain.language.definition import STRUCTURE
 from toolchain.project import ancestry, replacing, versions
 from toolchain.project.build import Built, Plan
 from toolchain.project.generate import generate
@@ -57,14 +56,12 @@ def adopt(
         }
 
         last_written = ledger.Ledger(project.root)
-        # With no model but the language's own, the models are being made anew, as `init` does.
-        is_fresh = all(path.name == STRUCTURE.name for path in seen)
         models = {}
         overruled: set[Path] = set()
         for id, source in incoming.items():
             forced = Fix(("planish", "adopt", "--force", files.shown(source.files[0])), destroys=True)
             if id not in existing:
-                if not (force or is_fresh) and (removal := ancestry.removal(project, source, last_written)):
+                if not force and (removal := ancestry.removal(project, source, last_written)):
                     findings.append(removal._replace(fixes=(forced,)))
                 models[id] = workspace.add_surface(source.surface, model_name).name
             elif surface_bytes(existing[id].surface) != surface_bytes(source.surface):

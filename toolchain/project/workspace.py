@@ -123,9 +123,10 @@ class Workspace:
         owner = self._solution_for(name, solutions)
         if owner and not f"{name}.".startswith(f"{owner.name}."):
             name = f"{owner.name}.{name}"
-        path = (owner.source_roots[0] if owner else self.folder) / f"{name}.mps"
+        # With a file for each root, two branches that each add a surface touch no file in common.
+        path = (owner.source_roots[0] if owner else self.folder) / name / reader.HEADER
         if path.exists():
-            message = f"`{files.shown(path)}` already holds a model of another name"
+            message = f"`{files.shown(path.parent)}` already holds a model of another name"
             raise refusal("adopt/invalid-model", message, files.place(path), "choose another with `--model`")
         id = _id(f"model {name}")
         # A renamed model keeps the id that its first name gave it.
