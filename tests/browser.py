@@ -10,14 +10,16 @@ from tests.driver import needs
 
 
 @contextmanager
-def chromium():
+def chromium(*, loopback=False):
+    """With `loopback`, pages can reach a server that the test has started on 127.0.0.1."""
+    rules = "MAP * ~NOTFOUND" + (", EXCLUDE 127.0.0.1" if loopback else "")
     program = needs("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=program,
             # Chromium's sandbox refuses to start as root.
             chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
-            args=["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"],
+            args=["--disable-background-networking", f"--host-resolver-rules={rules}"],
         )
         yield browser
         browser.close()

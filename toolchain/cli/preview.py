@@ -1,4 +1,4 @@
-"""The command that writes the gallery."""
+"""The command that writes the gallery, or serves it."""
 
 from pathlib import Path
 
@@ -12,10 +12,27 @@ from toolchain.cli.command import PATH, Outcome, command
 @click.argument("paths", metavar="[FILE]...", nargs=-1, type=PATH)
 @click.option("--out", metavar="FILE", type=PATH, help="Where to write. Default: .planish/preview.html.")
 @click.option("--against", metavar="REF", help="Only what changed since a git ref, old beside new.")
-def preview(findings: Findings, paths: tuple[Path, ...], out: Path | None, against: str | None) -> Outcome:
+@click.option("--live", is_flag=True, help="Serve the gallery on the real components, until Ctrl-C.")
+@click.option("--port", metavar="N", type=click.IntRange(1, 65535), help="For --live. Default: a free one.")
+def preview(
+    findings: Findings,
+    paths: tuple[Path, ...],
+    out: Path | None,
+    against: str | None,
+    live: bool,
+    port: int | None,
+) -> Outcome:
     """Draw the project, or any A2UI files, in one HTML file."""
     from toolchain.preview.gallery import write_gallery
 
+    if live and (paths or out or against):
+        raise click.UsageError("`--live` serves the project, so it takes no file, `--out` or `--against`")
+    if port and not live:
+        raise click.UsageError("`--port` needs `--live`")
+    if live:
+        from toolchain.cli.live import keep_serving
+
+        keep_serving(port or 0, click.get_current_context().params["format"])
     if out == Path("-"):
         raise click.BadParameter("the gallery is written to a file", param_hint="--out")
     if paths and against:

@@ -4,12 +4,15 @@ This polls, which also works on network drives and in containers, where events a
 """
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from toolchain.base import files
+from toolchain.base.diagnostics import Refused
+from toolchain.bundle.recipe import read_recipe
 from toolchain.mps.repository import GENERATED_FOLDERS
+from toolchain.project.bundles import recipe_paths
 from toolchain.project.settings import Project
 
 POLL_SECONDS = 0.15
@@ -25,15 +28,35 @@ def stamps(project: Project) -> Stamps:
     folders = [project.models, project.surfaces, project.goldens]
     if project.models:
         folders.append(project.models / ".mps")
-    found = {}
-    # Any file or folder can vanish while an editor saves.
     for folder in filter(None, folders):
+        # Any file or folder can vanish while an editor saves.
         with suppress(OSError):
             paths += (path for path in files.walk(folder, GENERATED_FOLDERS) if path.name != "workspace.xml")
-    for path in paths:
+    return stamps_of(paths)
+
+
+def stamps_with_bundles(project: Project) -> Stamps:
+    """Stamp also each recipe, what it packs, its WIT, and the other TOML files beside it."""
+    found = stamps(project)
+    with suppress(OSError):
+        for path in recipe_paths(project):
+            found |= stamps_of(path.parent.glob("*.toml"))
+            with suppress(Refused):
+                recipe = read_recipe(path)
+                found |= stamps_of(item.source for item in recipe.items)
+                found |= stamps_of(interface.wit for interface in recipe.interfaces.values())
+    return found
+
+
+def stamps_of(paths: Iterable[Path]) -> Stamps:
+    """Stamp each of these files, and each file in these folders."""
+    found = {}
+    for top in paths:
         with suppress(OSError):
-            status = path.stat()
-            found[path] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+            for path in files.walk(top) if files.is_folder(top) else [top]:
+                with suppress(OSError):
+                    status = path.stat()
+                    found[path] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
     return found
 
 
@@ -43,15 +66,15 @@ def with_own_writes(project: Project, before: Stamps, ours: Collection[Path]) ->
     return others | {path: stamp for path, stamp in stamps(project).items() if path in ours}
 
 
-def wait_for_change(project: Project, before: Stamps) -> None:
+def wait_for_change(project: Project, before: Stamps, look: Callable[[Project], Stamps] = stamps) -> None:
     """Return once the files differ from `before`, and have stayed the same for one poll.
 
     `before` was taken before the last build, so a save during that build is not missed.
     """
-    latest = stamps(project)
+    latest = look(project)
     while True:
         time.sleep(POLL_SECONDS)
         earlier = latest
-        latest = stamps(project)
+        latest = look(project)
         if latest != before and latest == earlier:
             return

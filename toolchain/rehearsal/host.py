@@ -35,7 +35,7 @@ from toolchain.rehearsal.values import from_guest, is_plain, to_guest
 from toolchain.surface.calls import check_calls, find_export
 from toolchain.surface.data import Secrets, read_data
 from toolchain.surface.model import Surface
-from toolchain.wit.exports import CallName, World
+from toolchain.wit.exports import CallName, Function, World
 from toolchain.wit.types import STRING, Result, Tuple
 from toolchain.wit.values import read_value
 
@@ -106,6 +106,24 @@ class Host:
     def unused_answers(self) -> list[Diagnostic]:
         """Report the canned answers that no component imports. There are none until a component has run."""
         return list(self._imports.unused_answers()) if self._has_run else []
+
+    def exports(self) -> dict[str, Function]:
+        """The functions that the serving revision exports, apart from the one that renders."""
+        return {
+            export: function
+            for guest in (self._serving.guests if self._serving else ())
+            for export, function in guest.world.exports.items()
+            if export != find_export(self._render, guest.world)
+        }
+
+    def pressed_exports(self) -> set[str | None]:
+        """The exports that some intent of the serving revision calls."""
+        return {
+            find_export(intent.call, view.guest.world)
+            for view in (self._serving.views.values() if self._serving else ())
+            if view.surface and view.guest
+            for intent in view.surface.intents.values()
+        }
 
     def install(self, location: Path) -> Reply:
         if self._serving:

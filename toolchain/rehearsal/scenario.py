@@ -16,6 +16,7 @@ from toolchain.rehearsal.imports import Canned
 from toolchain.rehearsal.sandbox import Limits
 
 OUTCOMES = ("ok", "error", "invalid", "denied", "unavailable", "gone", "refused", "bad-data", "trap")
+CASE_NAME = re.compile(r"[A-Za-z0-9][\w-]{0,99}", re.ASCII)
 EXPECTATIONS = ("expect", "reason", "events", "log", "calls")
 # A verb is the key that says what a step does. Each allows these keys, besides the EXPECTATIONS.
 VERBS = {
@@ -117,7 +118,7 @@ class _Reader(ShapeReader):
                 keys[key] = self.value(keys[key], (*at, key)) or {}
         if keys.get("data") == {}:
             self.error("scenario/invalid", "an empty `data` would compare nothing", (*at, "data"))
-        if keys.get("keep") and not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", keys["keep"], re.ASCII):
+        if keys.get("keep") and not CASE_NAME.fullmatch(keys["keep"]):
             message = f"`{clipped(keys['keep'])}` is not the name of a case"
             self.error("scenario/invalid", message, (*at, "keep"), "use letters, digits, `-` and `_`")
 

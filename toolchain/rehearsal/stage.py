@@ -4,7 +4,7 @@ A scenario ends at its first surprise, since the later steps would only echo it.
 """
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,13 +45,15 @@ def rehearse(paths: Sequence[Path], findings: Findings, *, keep_new: bool = Fals
     """
     steps: dict[Path, int | None] = dict.fromkeys(paths or _scenario_paths(find_project(), findings))
     with tempfile.TemporaryDirectory(prefix="planish-") as scratch:
-        stage = _Stage(Path(scratch), findings, keep_new)
+        compiler = Compiler()
+        stage = Stage(Path(scratch), findings, keep_new=keep_new)
         for path in steps:
             with findings.collecting():
                 scenario = read_scenario(path)
-                stage.play(scenario)
+                with closing(Host(compiler, scenario.limits, scenario.render, scenario.canned)) as host:
+                    stage.play(scenario, host)
                 steps[path] = len(scenario.steps)
-    return Rehearsed(steps, stage.compiler.compiled)
+    return Rehearsed(steps, compiler.compiled)
 
 
 def _scenario_paths(project: Project, findings: Findings) -> list[Path]:
@@ -68,29 +70,36 @@ def _scenario_paths(project: Project, findings: Findings) -> list[Path]:
     raise refusal("project/no-scenarios", message, files.place(project.settings_file), help)
 
 
-class _Stage:
-    def __init__(self, scratch: Path, findings: Findings, keep_new: bool) -> None:
-        self.compiler = Compiler()
+class Stage:
+    def __init__(
+        self,
+        scratch: Path,
+        findings: Findings,
+        *,
+        keep_new: bool = False,
+        packed: Mapping[Path, Path] | None = None,
+    ) -> None:
+        """`packed` gives the bundles that are packed already, by the resolved folder of their source."""
         self._keep_new = keep_new
         self._scratch = scratch
         self._findings = findings
-        self._packed: dict[Path, Path] = {}
+        self._packed = dict(packed or {})
 
-    def play(self, scenario: Scenario) -> None:
+    def play(self, scenario: Scenario, host: Host) -> None:
+        """Play a scenario's steps on a new host. Raises `Refused` at the first surprise."""
         views: dict[str, View] = {}
-        with closing(Host(self.compiler, scenario.limits, scenario.render, scenario.canned)) as host:
-            for step in scenario.steps:
-                try:
-                    reply = self._perform(scenario, step, host, views)
-                except Unsupported as refused:
-                    place = scenario.locate((*step.at, step.verb))
-                    raise Refused(*(fault._replace(place=place) for fault in refused.diagnostics)) from None
-                if surprises := list(_surprises(scenario, step, reply, host.take_effects())):
-                    raise Refused(*host.unused_answers(), *map(host.secrets.mask, surprises))
-                if "keep" in step.keys:
-                    self._keep(scenario, step, views[step.subject], reply.value, host.secrets)
-            if unused := host.unused_answers():
-                raise Refused(*unused)
+        for step in scenario.steps:
+            try:
+                reply = self._perform(scenario, step, host, views)
+            except Unsupported as refused:
+                place = scenario.locate((*step.at, step.verb))
+                raise Refused(*(fault._replace(place=place) for fault in refused.diagnostics)) from None
+            if surprises := list(_surprises(scenario, step, reply, host.take_effects())):
+                raise Refused(*host.unused_answers(), *map(host.secrets.mask, surprises))
+            if "keep" in step.keys:
+                self._keep(scenario, step, views[step.subject], reply.value, host.secrets)
+        if unused := host.unused_answers():
+            raise Refused(*unused)
 
     def _perform(self, scenario: Scenario, step: Step, host: Host, views: dict[str, View]) -> Reply:
         match step.verb:

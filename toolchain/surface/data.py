@@ -40,21 +40,18 @@ class Secrets:
 
     def mask(self, diagnostic: Diagnostic) -> Diagnostic:
         return diagnostic._replace(
-            message=self._masked(diagnostic.message),
-            help=diagnostic.help and self._masked(diagnostic.help),
-            expected=diagnostic.expected and self._masked(diagnostic.expected),
-            observed=diagnostic.observed and self._masked(diagnostic.observed),
-            notes=tuple(map(self._masked, diagnostic.notes)),
+            message=self.mask_text(diagnostic.message),
+            help=diagnostic.help and self.mask_text(diagnostic.help),
+            expected=diagnostic.expected and self.mask_text(diagnostic.expected),
+            observed=diagnostic.observed and self.mask_text(diagnostic.observed),
+            notes=tuple(map(self.mask_text, diagnostic.notes)),
         )
 
-    def _note(self, secret: str) -> str:
-        # A report quotes a text as JSON, and the text that a plugin returns may itself be JSON.
-        # A plugin's standard error is reported line by line.
-        quoted = _escaped(secret)
-        self._spellings.update(filter(None, (secret, quoted, _escaped(quoted), *secret.splitlines())))
-        return secret
+    def mask_value(self, value: Json) -> Json:
+        """Mask each secret in every text of a value."""
+        return _each_text(value, self.mask_text)
 
-    def _masked(self, text: str) -> str:
+    def mask_text(self, text: str) -> str:
         """Mask each secret in a text, and the start of one where the text was cut short with `...`."""
         for secret in sorted(self._spellings, key=lambda secret: (-len(secret), secret)):
             text = text.replace(secret, MASK)
@@ -62,6 +59,13 @@ class Secrets:
                 for length in range(min(len(secret), len(text)), _SHORTEST_START - 1, -1):
                     text = text.replace(f"{secret[:length]}...", f"{MASK}...")
         return text
+
+    def _note(self, secret: str) -> str:
+        # A report quotes a text as JSON, and the text that a plugin returns may itself be JSON.
+        # A plugin's standard error is reported line by line.
+        quoted = _escaped(secret)
+        self._spellings.update(filter(None, (secret, quoted, _escaped(quoted), *secret.splitlines())))
+        return secret
 
 
 def _top(surface: Surface) -> Section:

@@ -1,0 +1,1 @@
+"""The live preview: the gallery on the real components, through the reference host."""

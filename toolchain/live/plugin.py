@@ -1,0 +1,182 @@
+"""One bundle, running in the reference host, and the steps that a person has taken with it.
+
+Invariant: a guest's state follows from its start and those steps. So a new version of the bundle gets back
+to where the person was by playing them again. A guest has no effect outside its sandbox to repeat.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from toolchain.a2ui.lower import Lowering
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, counted, refusal, suggest
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
+from toolchain.live.packing import Version
+from toolchain.live.screens import Showing
+from toolchain.rehearsal.compiler import Compiler
+from toolchain.rehearsal.host import Host, Reply
+from toolchain.rehearsal.imports import Effects
+from toolchain.rehearsal.sandbox import Limits, Unsupported
+from toolchain.rehearsal.stage import Stage
+from toolchain.wit.exports import CallName
+
+MOST_SHOWN_STEPS = 30
+MOST_SHOWN_LINES = 20
+MOST_SHOWN_CHARACTERS = 400
+
+
+@dataclass(frozen=True)
+class Step:
+    """A press or a call."""
+
+    title: str
+    perform: Callable[[Host], Reply]
+
+
+@dataclass(frozen=True)
+class Played:
+    """How a step, or the start, ended."""
+
+    title: str
+    reply: Reply
+    effects: Effects
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """A view's last good data, if it has had any, and what is wrong with it now."""
+
+    showing: Showing | None = None
+    outcome: str = "ok"
+    reasons: Sequence[Diagnostic] = ()
+
+
+class Plugin:
+    def __init__(
+        self,
+        version: Version,
+        lowering: Lowering,
+        scenario: str = "",
+        steps: Sequence[Step] = (),
+        compiler: Compiler | None = None,
+    ) -> None:
+        """Start a version from one of its scenarios or from nothing, and play the steps.
+
+        Raises `Refused` if the host does not take it.
+        """
+        self.version = version
+        self.scenario = scenario if scenario in version.scenarios else ""
+        self.steps = list(steps)
+        self.views = dict.fromkeys(version.views, Rendered())
+        self._lowering = lowering
+        self._compiler = compiler or Compiler()
+        self._start()
+        self._render()
+
+    def restarted(self, scenario: str, steps: Sequence[Step] = ()) -> "Plugin":
+        """Start the same version anew."""
+        if scenario and scenario not in self.version.scenarios:
+            message = f"the bundle has no scenario `{clipped(scenario)}`"
+            raise refusal("host/wrong-request", message, help=suggest(scenario, self.version.scenarios))
+        return Plugin(self.version, self._lowering, scenario, steps, self._compiler)
+
+    def press(self, view: str, action: Json) -> None:
+        """Send an A2UI action to a view."""
+
+        def perform(host: Host) -> Reply:
+            reply, opened = host.open(view)
+            return host.act(opened, action) if reply.outcome == "ok" else reply
+
+        self._take(Step(clipped(str(action.get("name"))), perform))
+
+    def call(self, export: str, arguments: list[Json]) -> None:
+        """Call an export, as the plugin's own host would."""
+        self._take(Step(CallName.of(export).function, lambda host: host.call(export, arguments)))
+
+    def activity(self) -> list[Json]:
+        """Describe the start and the latest steps, oldest first and with no secret."""
+        mask = self.host.secrets.mask_text
+
+        def returned(reply: Reply) -> str:
+            text = "" if reply.value in (None, {"ok": None}) else jsontext.inline(reply.value)
+            return clipped(mask(text), MOST_SHOWN_CHARACTERS)
+
+        return [
+            {
+                "title": step.title,
+                "outcome": step.reply.outcome,
+                "returned": returned(step.reply) if step.reply.outcome == "ok" else "",
+                "reasons": [self.host.secrets.mask(reason).to_json() for reason in step.reply.reasons],
+                "events": list(dict.fromkeys(step.effects.events)),
+                "log": [mask(line) for line in step.effects.log[-MOST_SHOWN_LINES:]],
+            }
+            for step in self._played[-MOST_SHOWN_STEPS:]
+        ]
+
+    def _start(self) -> None:
+        """Make a new host, and bring it to the state after the last step."""
+        self._played = [self._from_scenario() if self.scenario else self._from_nothing()]
+        for step in self.steps:
+            self._play(step)
+
+    def _from_nothing(self) -> Played:
+        """Install the bundle, with the canned answers of all its scenarios. Of two, the first counts."""
+        scenarios = list(self.version.scenarios.values())
+        canned = {name: answer for each in reversed(scenarios) for name, answer in each.canned.items()}
+        render = next((each.render for each in scenarios if each.render), None)
+        limits = Limits(
+            max([Limits.seconds, *(each.limits.seconds for each in scenarios)]),
+            max([Limits.memory_mib, *(each.limits.memory_mib for each in scenarios)]),
+        )
+        self.host = Host(self._compiler, limits, render, canned)
+        reply = self.host.install(self.version.folder)
+        if reply.outcome != "ok":
+            raise Refused(*reply.reasons)
+        return Played("Started", reply, self.host.take_effects())
+
+    def _from_scenario(self) -> Played:
+        """Play the scenario. After a surprise, the guest stays as that step left it."""
+        scenario = self.version.scenarios[self.scenario]
+        self.host = Host(self._compiler, scenario.limits, scenario.render, scenario.canned)
+        surprises = Findings()
+        packed = {self.version.source.resolve(): self.version.folder}
+        with surprises.collecting():
+            Stage(Path(self.version.scratch.name), Findings(), packed=packed).play(scenario, self.host)
+        reply = Reply("unexpected", surprises) if surprises else Reply()
+        title = f"Played {self.scenario} ({counted(len(scenario.steps), 'step')})"
+        return Played(title, reply, self.host.take_effects())
+
+    def _take(self, step: Step) -> None:
+        self.steps.append(step)
+        self._play(step)
+        self._render()
+
+    def _play(self, step: Step) -> None:
+        reply = self._asked(step.perform)
+        self._played.append(Played(step.title, reply, self.host.take_effects()))
+
+    def _asked(self, perform: Callable[[Host], Reply]) -> Reply:
+        try:
+            return perform(self.host)
+        except Unsupported as refused:
+            return Reply("unsupported", refused.diagnostics)
+
+    def _render(self) -> None:
+        """Get the data of every view. One whose `render` has trapped is left alone until the next start."""
+        for id, before in self.views.items():
+            if before.outcome == "trap":
+                continue
+            reply, view = self.host.open(id)
+            if reply.outcome == "ok":
+                reply = self._asked(partial(Host.render, view=view))
+            self.host.take_effects()
+            if view.surface and reply.outcome == "ok":
+                self.views[id] = Rendered(Showing(view.surface, self._lowering, reply.value))
+            else:
+                reasons = [self.host.secrets.mask(reason) for reason in reply.reasons]
+                self.views[id] = Rendered(before.showing, reply.outcome, reasons)
+            if reply.outcome == "trap":
+                # The trap took the state of the other views with it, and nobody asked for this one.
+                self._start()

@@ -1,0 +1,222 @@
+"""A project under live preview: rebuild it, run its bundles, and tell the pages what there is to see.
+
+One change is made at a time. Each ends by publishing a new `State`, which is all that the pages read,
+so a slow guest keeps no page from loading.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from toolchain.base import files
+from toolchain.base.diagnostics import Diagnostic, Findings, clipped, in_order, refusal
+from toolchain.bundle.recipe import Recipe
+from toolchain.formats.jsontext import Json
+from toolchain.live import calls, packing
+from toolchain.live.keeping import keep_case
+from toolchain.live.plugin import Plugin, Rendered
+from toolchain.live.state import Feed, View
+from toolchain.preview.gallery import project_entries
+from toolchain.preview.page import entry_json
+from toolchain.project import watch
+from toolchain.project.build import Built, build
+from toolchain.project.bundles import check_bundles, read_recipes, recipe_paths
+from toolchain.project.settings import Project, find_project
+from toolchain.project.sources import Sources
+from toolchain.surface.model import Surface
+from toolchain.surface.writer import surface_bytes
+
+
+@dataclass
+class _Bundle:
+    """What became of one recipe. After a broken save, the last good version goes on running."""
+
+    views: Sequence[str] = ()
+    made_from: object = None
+    plugin: Plugin | None = None
+    faults: Findings = field(default_factory=Findings)
+
+    def run(self, plugin: Plugin | None) -> None:
+        """Put another plugin, or none, in the place of the one that runs."""
+        if old := self.plugin:
+            old.host.close()
+            if not plugin or plugin.version is not old.version:
+                old.version.scratch.cleanup()
+        self.plugin = plugin
+
+
+class Session:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.feed = Feed()
+        self._lock = threading.RLock()
+        self._surfaces: dict[str, Surface] = {}
+        self._bundles: dict[Path, _Bundle] = {}
+        self._is_built = False
+        self._stamps: watch.Stamps = {}
+
+    def reload(self, findings: Findings) -> Built:
+        """Build the project, and start each bundle that has changed. Mistakes join `findings` too."""
+        with self._lock:
+            built = self._build(findings)
+            if self._is_built:
+                self._start_bundles()
+            self._publish(busy="")
+        for bundle in self._bundles.values():
+            # A project may be previewed long before it has a component.
+            findings.extend(fault._replace(severity="warning") for fault in bundle.faults)
+        return built
+
+    def wait_for_save(self) -> None:
+        watch.wait_for_change(self.project, self._stamps, watch.stamps_with_bundles)
+
+    def running(self) -> list[str]:
+        """List the views that are drawn from a guest's data."""
+        return sorted(id for id, view in self.feed.state.views.items() if view.showing)
+
+    def press(self, view: str, action: Json) -> None:
+        with self._changing(view) as (_, plugin):
+            plugin.press(view, action)
+
+    def call(self, view: str, export: str, texts: Sequence[str]) -> None:
+        with self._changing(view) as (_, plugin):
+            plugin.call(export, calls.arguments(plugin.host, export, texts))
+
+    def restart(self, view: str, scenario: str) -> None:
+        with self._changing(view) as (bundle, plugin):
+            bundle.run(plugin.restarted(scenario))
+
+    def undo(self, view: str) -> None:
+        with self._changing(view) as (bundle, plugin):
+            bundle.run(plugin.restarted(plugin.scenario, plugin.steps[:-1]))
+
+    def keep(self, view: str, name: str) -> str:
+        """Keep a view's data as a new case, build its golden, and return the case's path."""
+        with self._changing(view) as (_, plugin):
+            showing = plugin.views.get(view, Rendered()).showing
+            if not (self._is_built and showing and showing.surface == self._surfaces.get(view)):
+                message = "the screen is not that of the surface as it is saved now"
+                raise refusal("live/not-kept", message, help="correct the mistakes that the page shows")
+            path = keep_case(self.project, showing, name, plugin.host.secrets)
+            build(self.project, [view], Findings())
+            return files.shown(path)
+
+    def close(self) -> None:
+        """Remove the packed bundles. A guest that is still in a call ends with the process."""
+        for bundle in self._bundles.values():
+            if bundle.plugin:
+                bundle.plugin.version.scratch.cleanup()
+
+    def _build(self, findings: Findings) -> Built:
+        """Do what `planish build` does, and publish the cases and the mistakes."""
+        built = Built([], [], [])
+        entries = self.feed.state.entries
+        self._is_built = False
+        self._stamps = watch.stamps_with_bundles(self.project)
+        with findings.collecting():
+            project = find_project()
+            if project != replace(self.project, locate=project.locate):
+                self._stamps = watch.stamps_with_bundles(project)
+            self.project = project
+            built = build(project, (), findings)
+            self._stamps = watch.with_own_writes(project, self._stamps, {*built.written, *built.removed})
+            # The build has reported the mistakes that reading the sources again would meet.
+            sources = Sources(project, Findings()).read(Findings())
+            entries = [entry_json(entry) for entry in project_entries(project, Findings())]
+            check_bundles(project, sources, sources.keys(), findings)
+            self._surfaces = {id: source.surface for id, source in sources.items()}
+            self._is_built = True
+        errors = [found for found in in_order(findings) if found.severity == "error"]
+        self._publish(entries=entries, problems=errors)
+        return built
+
+    def _start_bundles(self) -> None:
+        paths = recipe_paths(self.project)
+        for path in self._bundles.keys() - paths:
+            self._bundles.pop(path).run(None)
+        # `check_bundles` has reported the recipes that cannot be read, and the views that are no surface.
+        recipes = read_recipes(paths, Findings())
+        for recipe in recipes:
+            self._bundles.setdefault(recipe.path, _Bundle()).views = recipe.manifest.views
+        for recipe in recipes:
+            if recipe.manifest.views and self._surfaces.keys() >= set(recipe.manifest.views):
+                self._start(recipe, self._bundles[recipe.path])
+
+    def _start(self, recipe: Recipe, bundle: _Bundle) -> None:
+        """Start a bundle if anything that it is made from has changed, and bring back its guests' state."""
+        surfaces = {id: surface_bytes(self._surfaces[id]) for id in recipe.manifest.views}
+        paths = [recipe.path, *(item.source for item in recipe.items), *packing.scenario_paths(recipe)]
+        lowering = self.project.lowering
+        made_from = (surfaces, lowering, watch.stamps_of(paths))
+        if made_from == bundle.made_from:
+            return
+        self._publish(busy=f"Starting {recipe.manifest.id}")
+        faults = Findings()
+        old = bundle.plugin
+        with faults.collecting():
+            version = packing.packed(recipe, surfaces, packing.read_scenarios(recipe, faults))
+            scenario, steps = (old.scenario, old.steps) if old else ("", [])
+            try:
+                bundle.run(_interruptibly(lambda: Plugin(version, lowering, scenario, steps)))
+            except BaseException:
+                version.scratch.cleanup()
+                raise
+        bundle.faults = faults
+        bundle.made_from = made_from
+
+    @contextmanager
+    def _changing(self, view: str) -> Iterator[tuple[_Bundle, Plugin]]:
+        """Give the block the plugin of a view to itself, and publish what becomes of it."""
+        with self._lock:
+            bundle = self._bundle_of(view)
+            if not (bundle and bundle.plugin):
+                raise refusal("host/wrong-request", f"no running component has the view `{clipped(view)}`")
+            yield bundle, bundle.plugin
+            self._publish()
+
+    def _bundle_of(self, view: str) -> _Bundle | None:
+        return next((bundle for bundle in self._bundles.values() if view in bundle.views), None)
+
+    def _publish(self, **changes: Json) -> None:
+        plugins = {files.shown(path): b.plugin for path, b in self._bundles.items() if b.plugin}
+        described = {name: _described(plugin) for name, plugin in plugins.items()}
+        views = {id: self._view(id, plugins) for id in self._surfaces}
+        self.feed.publish(replace(self.feed.state, views=views, plugins=described, **changes))
+
+    def _view(self, id: str, plugins: Mapping[str, Plugin]) -> View:
+        if not (bundle := self._bundle_of(id)):
+            help = "list it in the `views` of a component in a bundle.toml"
+            message = f"no component has the view `{id}`"
+            return View(faults=[Diagnostic("live/no-component", message, help=help)])
+        name = next((name for name, plugin in plugins.items() if plugin is bundle.plugin), None)
+        rendered = bundle.plugin and bundle.plugin.views.get(id)
+        if not rendered or rendered.outcome == "unavailable":
+            return View(faults=[*bundle.faults, *(rendered.reasons if rendered else ())])
+        return View(name, rendered.showing, bundle.faults, rendered.reasons)
+
+
+def _described(plugin: Plugin) -> Json:
+    return {
+        "scenario": plugin.scenario,
+        "scenarios": list(plugin.version.scenarios),
+        "steps": len(plugin.steps),
+        "activity": plugin.activity(),
+        "calls": calls.forms(plugin.host),
+    }
+
+
+def _interruptibly(start: Callable[[], Plugin]) -> Plugin:
+    """Start a plugin in another thread, because Ctrl-C cannot reach a thread that is inside wasmtime."""
+    started: Future[Plugin] = Future()
+
+    def run() -> None:
+        try:
+            started.set_result(start())
+        except Exception as error:
+            started.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return started.result()
