@@ -78,7 +78,7 @@ def test_a_faulty_exporter(counter, old, new, code, where):
 
 @pytest.mark.parametrize(
     ("target", "fault"),
-    [('node="gone', "which does not exist"), ('to=":', "in a model that is not in this project")],
+    [('node="gone', "which does not exist"), ('to=":', "does not say in which model")],
 )
 def test_a_broken_reference_reads_the_same_as_from_the_compiler(counter, target, fault):
     follow = 'fields = [node.target("field") for node in root.descendants() if node.is_a("BoundParameter")]'

@@ -4,6 +4,7 @@ A function that meets bad input raises `Refused`, whose `diagnostics` say what i
 """
 
 import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from toolchain.a2ui.actions import Call, act
 from toolchain.a2ui.lower import Lowering, lower
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused
 from toolchain.language.navigation import Models, MpsNode
+from toolchain.mps import repository
 from toolchain.surface import reader
 from toolchain.surface.data import read_data
 from toolchain.surface.model import Surface
@@ -29,6 +31,7 @@ __all__ = [
     "act",
     "check_bundle",
     "check_data",
+    "load_models",
     "load_surface",
     "lower",
     "read_surface",
@@ -50,6 +53,19 @@ class Bundle:
 def load_surface(path: str | os.PathLike[str]) -> Surface:
     """Read and check a surface's JSON file."""
     return reader.load_surface(Path(path)).surface
+
+
+def load_models(
+    path: str | os.PathLike[str],
+    more_models: Iterable[str | os.PathLike[str]] = (),
+    path_variables: Mapping[str, str | os.PathLike[str]] | None = None,
+) -> Models:
+    """Read MPS models as an exporter gets them. The arguments are the settings of those names."""
+    variables = {name: Path(folder) for name, folder in (path_variables or {}).items()}
+    findings = Findings()
+    loaded = repository.load(Path(path), findings, list(map(Path, more_models)), variables)
+    findings.refuse_if_failed()
+    return Models(loaded)
 
 
 def check_data(surface: Surface, data: Any) -> Any:

@@ -103,12 +103,12 @@ def test_our_language_spells_the_structure_language_as_mps_does(real):
         ("single", 12, []),
         ("binary", 0, ["mps/binary-model"]),
         # enums_old and enums_new are two revisions of the same two models.
-        (".", 0, ["mps/binary-model", "mps/duplicate-id", "mps/duplicate-id"]),
+        (".", 22, ["mps/binary-model", "mps/duplicate-id"]),
     ],
 )
 def test_inspect_on_each_folder(real, folder, models, codes):
     run = report("inspect", real / folder)
-    assert (run.status, len(run.json.get("models", [])), run.codes) == (int(bool(codes)), models, codes)
+    assert (run.status, len(run.json.get("models", [])), run.codes) == (int(not models), models, codes)
 
 
 def test_inspect_on_each_file(real):

@@ -18,6 +18,10 @@ def changed(old, new):
     return model().replace(old, new, 1)
 
 
+def listed_json(path):
+    return listing.list_models(listing.load_checkout(path, Findings(), (), {}), Findings())
+
+
 def test_inspect_prints_names_ids_and_text():
     save("m.mps", model())
     empty = {"concept": "menu.structure.Item", "properties": {}, "references": {}, "children": {}}
@@ -204,12 +208,12 @@ def test_a_damaged_model_gives_diagnostics_or_prints():
             lines[at : at + chance.randrange(2)] = lines[other : other + chance.randrange(3)]
         path = save("m.mps", b"".join(lines))
         try:
-            listed = listing.list_models(path, Findings())
+            listed = listed_json(path)
         except Refused as refused:
             outcomes.update(diagnostic.code for diagnostic in refused.diagnostics)
             continue
         (read,) = repository.load(path, Findings()).models.values()
         writer.refresh(read.files[0], {})
-        assert listing.list_models(save(path, writer.print_file(read.files[0])), Findings()) == listed
+        assert listed_json(save(path, writer.print_file(read.files[0]))) == listed
         outcomes.add("read")
     assert {"read", "mps/malformed", "mps/persistence-version"} <= outcomes

@@ -122,8 +122,8 @@ def is_folder(path: Path) -> bool:
     return stat.S_ISDIR(_mode(path))
 
 
-def walk(folder: Path, skip: Collection[str] = ()) -> Iterator[Path]:
-    """Every file under `folder` in a fixed order, through links, but not in dot-folders or `skip`."""
+def walk(folder: Path, skip: Collection[str] = (), dot_folders: Collection[str] = ()) -> Iterator[Path]:
+    """Every file under `folder` in a fixed order, through links, but not in `skip` or other dot-folders."""
     seen: set[tuple[int, int]] = set()
     pending = [folder] if is_folder(folder) else []
     while pending:
@@ -137,7 +137,7 @@ def walk(folder: Path, skip: Collection[str] = ()) -> Iterator[Path]:
         for entry in entries:
             if not entry.is_dir():
                 yield current / entry.name
-            elif not entry.name.startswith(".") and entry.name not in skip:
+            elif entry.name in dot_folders or not (entry.name.startswith(".") or entry.name in skip):
                 pending.append(current / entry.name)
 
 

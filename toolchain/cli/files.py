@@ -89,18 +89,39 @@ def act(findings: Findings, surface: Path, action: Path) -> Outcome:
 @click.argument("path", type=PATH)
 @click.option("--world", metavar="W", help="The one world of a WIT package to print.")
 @click.option("--feature", "features", metavar="F", multiple=True, help="Switch on an unstable WIT feature.")
-def inspect(findings: Findings, path: Path, world: str | None, features: tuple[str, ...]) -> Outcome:
+@click.option("--model", "models", metavar="NAME", multiple=True, help="Only this model; `*` is any text.")
+@click.option("--concept", "concepts", metavar="NAME", multiple=True, help="Only the nodes of this concept.")
+@click.option("--dangling", is_flag=True, help="List the references that lead nowhere.")
+@click.option("--more-models", type=PATH, metavar="DIR", multiple=True, help="Read these models too.")
+@click.option(
+    "--path-variable", "variables", metavar="NAME=DIR", multiple=True, help="The folder of a path variable."
+)
+def inspect(
+    findings: Findings,
+    path: Path,
+    world: str | None,
+    features: tuple[str, ...],
+    models: tuple[str, ...],
+    concepts: tuple[str, ...],
+    dangling: bool,
+    more_models: tuple[Path, ...],
+    variables: tuple[str, ...],
+) -> Outcome:
     """Print MPS models, a WIT package or a component as JSON."""
     from toolchain.formats import jsontext
     from toolchain.wit import exports, sources
 
     _require_wit(path, world, features)
-    if world or features or sources.holds_exports(path):
+    is_about_models = models or concepts or dangling or more_models or variables
+    if is_about_models and (world or features):
+        raise click.UsageError("`--world` and `--feature` are for WIT, and the other options for MPS models")
+    if not is_about_models and (world or features or sources.holds_exports(path)):
         keys = {"exports": exports.exports_json(sources.load_world(path, world, features))}
     else:
-        from toolchain.mps.listing import list_models
+        from toolchain.mps.listing import list_models, load_checkout
 
-        keys = {"models": list_models(path, findings)}
+        repository = load_checkout(path, findings, more_models, dict(map(_path_variable, variables)))
+        keys = list_models(repository, findings, models, concepts, only_dangling=dangling)
     return Outcome(keys, lambda: jsontext.dumps(keys))
 
 
@@ -118,6 +139,13 @@ def schema(findings: Findings, subject: str) -> Outcome:
     else:
         found = data_schema(load_surface(Path(subject)).surface)
     return Outcome({"schema": found}, lambda: jsontext.dumps(found))
+
+
+def _path_variable(written: str) -> tuple[str, Path]:
+    name, _, folder = written.partition("=")
+    if not name or not folder:
+        raise click.UsageError(f"`--path-variable` is written `NAME=DIR`, not `{written}`")
+    return name, Path(folder)
 
 
 def _require_wit(path: Path | None, world: str | None, features: tuple[str, ...]) -> None:

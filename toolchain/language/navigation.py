@@ -1,21 +1,25 @@
 """The node API that an exporter gets: any MPS language, by the names in its structure model.
 
-Where the project holds a language, a name is looked up there and matched by id, so stale
-names in instances do no harm, and values come decoded with their defaults. For any other
-language only the names that each file saved are known, and values are text.
+A name is looked up in its language and matched by id, so stale names in instances do no harm,
+and values come decoded with their defaults. No answer is ever partial: a question whose answer
+lies in a language that is not among the models is refused.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from toolchain.base.diagnostics import Refused, refusal, suggest
-from toolchain.language.definition import CORE_NAME
+from toolchain.base.diagnostics import Refused, listed, refusal, suggest
 from toolchain.language.origins import from_node
 from toolchain.language.references import follow
-from toolchain.mps.nodes import COMMENT, Node
+from toolchain.mps.concepts import Concepts, Feature
+from toolchain.mps.nodes import COMMENT, CORE, Node
 from toolchain.mps.repository import Repository
-from toolchain.mps.structure import Link, Property, Structure
+from toolchain.mps.structure import Property
+
+# How MPS saves a boolean, an integer and a member of an enum.
+_MAY_NEED_DECODING = re.compile(r"true|false|-?[0-9]+|[0-9A-Za-z$_]{7,11}/\w+(#[0-9]+)?")
 
 
 class Models:
@@ -23,31 +27,37 @@ class Models:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._structure = Structure.of(repository)
-        self._names = _concept_names(repository, self._structure)
+        self._concepts = Concepts(repository)
 
     def roots(self, concept: str | None = None) -> list["MpsNode"]:
         """The roots of a concept, or all. They are ordered by name, so that saving cannot reorder them."""
         models = self._repository.models.values()
-        roots = [MpsNode(root, self) for model in models if not model.is_generator for root in model.roots]
-        if concept:
-            # A misspelt name is an error even where there is no root to try it on.
-            self._keys(concept)
-        chosen = (root for root in roots if concept is None or root.is_a(concept))
+        roots = [root for model in models if not model.is_generator for root in model.roots]
+        if concept is not None:
+            if all(key.startswith(CORE) for key in self._keys(concept)):
+                roots = [root for root in roots if not self._defines_a_language(root)]
+            roots = self._those_of(concept, roots)
+        chosen = (MpsNode(root, self) for root in roots)
         return sorted(chosen, key=lambda root: (root.name or "", root.model, root.id))
 
-    def _keys(self, concept: str) -> set[str]:
-        """The keys of the concepts with a name: `NAME`, `LANGUAGE.NAME` or `LANGUAGE.structure.NAME`."""
-        keys = {
-            key
-            for key, name in self._names.items()
-            if concept in (name, name.replace(".structure.", "."), name.rpartition(".")[2])
-        }
-        if not keys:
-            simple_names = {name.rpartition(".")[2] for name in self._names.values()}
-            help = suggest(concept, sorted(simple_names))
-            raise refusal("exporter/unknown-name", f"the project knows no concept `{concept}`", help=help)
-        return keys
+    def _defines_a_language(self, root: Node) -> bool:
+        owner = self._repository.owners.get(root.file.model_id)
+        return owner is not None and owner.kind == "language" and self._concepts.is_built_in(root.concept)
+
+    def _those_of(self, concept: str, nodes: list[Node]) -> list[Node]:
+        """The nodes that are of a concept. Raises `Refused` if there is no telling for one of them."""
+        keys = self._keys(concept)
+        chosen, doubts = self._concepts.select(nodes, keys)
+        if doubts:
+            first = next(iter(doubts.values()))
+            question = f"whether a `{self._concepts.simple_name(first.concept)}` is a `{concept}`"
+            raise _no_telling(question, sorted(doubts), first, "compare `node.concept` instead")
+        return chosen
+
+    def _keys(self, concept: str) -> frozenset[str]:
+        if keys := self._concepts.named(concept):
+            return keys
+        raise self._concepts.unknown("exporter/unknown-name", concept)
 
 
 @dataclass(frozen=True)
@@ -68,7 +78,7 @@ class MpsNode:
     @property
     def concept(self) -> str:
         """The simple name of its concept."""
-        return self._models._names[self._node.concept].rpartition(".")[2]
+        return self._models._concepts.simple_name(self._node.concept)
 
     @property
     def model(self) -> str:
@@ -81,14 +91,21 @@ class MpsNode:
 
     def is_a(self, concept: str) -> bool:
         """Whether its concept is that one, or extends or implements it."""
-        ancestry = self._models._structure.ancestry(self._node.concept)
-        return not self._models._keys(concept).isdisjoint(ancestry)
+        return bool(self._models._those_of(concept, [self._node]))
+
+    def text(self, name: str) -> str | None:
+        """A property as it was saved, which needs no language. None if it is unset or has its default."""
+        return self._node.properties.get(self._feature("property", name).key) or None
 
     def value(self, name: str) -> str | int | bool | None:
         """A property: text, a number, a bool, or the name of an enum's member. None if it is unset."""
-        key, declared = self._feature("property", name)
+        declared = self._feature("property", name).declaration
         if not isinstance(declared, Property):
-            return self._node.properties.get(key) or None
+            if (text := self.text(name)) and not _MAY_NEED_DECODING.fullmatch(text):
+                return text
+            missing = self._models._concepts.missing(self._node)
+            question = f"the type and the default of `{name}`"
+            raise _no_telling(question, missing, self._node, "take the saved text with `node.text`")
         try:
             return declared.value(self._node)
         except ValueError as error:
@@ -97,7 +114,7 @@ class MpsNode:
 
     def children(self, role: str) -> list["MpsNode"]:
         """The children in a role, in saved order."""
-        key, _ = self._feature("child", role)
+        key = self._feature("child", role).key
         return [MpsNode(child, self._models) for child in self._node.in_role(key) if child.concept != COMMENT]
 
     def child(self, role: str) -> "MpsNode | None":
@@ -106,15 +123,14 @@ class MpsNode:
 
     def target(self, role: str) -> "MpsNode | None":
         """Where a reference leads, in any model. None if it is unset; a broken one is an error."""
-        key, _ = self._feature("reference", role)
+        key = self._feature("reference", role).key
         if (reference := self._node.references.get(key)) is None:
             return None
         return MpsNode(follow(self._models._repository, self._node, role, reference), self._models)
 
     def descendants(self) -> Iterator["MpsNode"]:
         """All the nodes below it, in saved order."""
-        below = (node for node in self._node.walk() if node is not self._node)
-        return (MpsNode(node, self._models) for node in below if not node.commented_out)
+        return (MpsNode(node, self._models) for node in self._node.walk_live() if node is not self._node)
 
     def origin(self, members: dict[str, Any]) -> dict[str, Any]:
         """The same JSON object, marked so that a report about it names this node."""
@@ -124,37 +140,23 @@ class MpsNode:
         """Raise this to report a mistake in the model, at this node."""
         return refusal("exporter/rejected", message, self._node.place)
 
-    def _feature(
-        self, tag: Literal["property", "child", "reference"], name: str
-    ) -> tuple[str, Property | Link | None]:
-        """Find a feature by name. Gives its key, and its declaration if the language is known.
-
-        The key is empty for a feature of an unknown language that this node does not set.
-        """
-        node = self._node
-        structure = self._models._structure
-        features = structure.features(node.concept)
-        declared = {feature.name: feature for feature in features.values() if feature.tag == tag}
-        if name in declared:
-            return declared[name].key, declared[name]
-        used = {*node.properties, *node.references, *(child.role for child in node.children)}
-        for key, entry in node.file.registry[tag].items():
-            if entry["name"] == name and key in used:
-                return key, None
-        if structure.is_complete(node.concept):
-            message = f"`{self.concept}` has no {tag} `{name}`"
-            raise refusal("exporter/unknown-name", message, node.place, suggest(name, declared))
-        return "", None
+    def _feature(self, tag: Literal["property", "child", "reference"], name: str) -> Feature:
+        """Find a feature by name. Raises `Refused` unless the node is known to have it."""
+        concepts = self._models._concepts
+        features = concepts.features(self._node, tag)
+        if name in features:
+            return features[name]
+        if missing := concepts.missing(self._node):
+            question = f"whether a `{self.concept}` has a {tag} `{name}`"
+            otherwise = f"use one that it is known to have: {listed(features)}" if features else None
+            raise _no_telling(question, missing, self._node, otherwise)
+        message = f"`{self.concept}` has no {tag} `{name}`"
+        raise refusal("exporter/unknown-name", message, self._node.place, suggest(name, features))
 
 
-def _concept_names(repository: Repository, structure: Structure) -> dict[str, str]:
-    """The qualified name of each concept by key: as it is declared, or else as some file saved it."""
-    names: dict[str, str] = {}
-    for model in repository.models.values():
-        for file in model.files:
-            names |= {key: entry["name"] for key, entry in file.registry["concept"].items()}
-    languages = {module.id: module.name for module in repository.modules}
-    for key, concept in structure.concepts.items():
-        language = languages.get(key.partition("/")[0], CORE_NAME)
-        names[key] = f"{language}.structure.{concept.name}"
-    return names
+def _no_telling(question: str, languages: list[str], node: Node, otherwise: str | None) -> Refused:
+    """The refusal of a question whose answer is declared in one of these languages."""
+    message = f"cannot tell {question}: that needs declarations of {listed(languages)} that are not here"
+    help = "add the folder of each language to the setting `more-models`"
+    help += f", or {otherwise}" if otherwise else ""
+    return refusal("exporter/unknown-language", message, node.place, help)

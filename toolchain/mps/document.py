@@ -177,7 +177,14 @@ def _not_xml(content: bytes, path: Path, reason: str, line: int) -> Refused:
         place = files.place(path, _line_at(content, marker.start()))
         message = f"`{name}` holds merge-conflict markers"
         return refusal("mps/merge-conflict", message, place, "finish the merge, best with MPS's merge tool")
-    if path.suffix in (".json", ".zip", ".toml"):
+    if content.startswith(b"version https://git-lfs"):
+        message = f"`{name}` is a Git LFS pointer, not the file itself"
+        return refusal("mps/malformed", message, place, "run `git lfs pull`")
+    if content.startswith(b"PK") and path.suffix != ".zip":
+        message = f"`{name}` is an archive, and Planish reads models only as files"
+        help = "unpack it and name the folder; a packaged module keeps its models in its `-src.jar`"
+        return refusal("mps/archive", message, place, help)
+    if not path.name.endswith(_ENDINGS) and path != files.STDIN:
         help = "`planish inspect` reads MPS models, WIT and components"
         return refusal("mps/malformed", f"`{name}` is not an MPS file", place, help)
     try:
@@ -195,6 +202,7 @@ def _line_at(content: bytes, offset: int) -> int:
     return content.count(b"\n", 0, offset) + 1
 
 
+_ENDINGS = (".mps", ".mpsr", ".model", ".mpl", ".msd", ".mpst", ".devkit", ".xml")
 _BINARY_MODEL = b"\x91\xab\xab\xa9"
 _REASONS: dict[int, str] = {
     etree.ErrorTypes.ERR_UNDECLARED_ENTITY: "undefined entity",

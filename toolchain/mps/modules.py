@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings, refusal
+from toolchain.base.diagnostics import Findings, counted, listed, refusal
 from toolchain.mps import markup
 from toolchain.mps.document import read_elements
 from toolchain.mps.markup import Element
 from toolchain.mps.nodes import CORE
+from toolchain.mps.variables import PathVariables
 
 PROJECT_FILE = Path(".mps/modules.xml")
 SUFFIXES = (".mpl", ".msd", ".mpst", ".devkit")
@@ -34,23 +35,28 @@ class Module:
     source_roots: tuple[Path, ...]
 
 
-def listed_descriptors(project: Path, findings: Findings) -> list[Path]:
-    """The descriptors that a project lists. Each one that cannot be found is added to `findings`."""
+def listed_descriptors(project: Path, variables: PathVariables, findings: Findings) -> list[Path]:
+    """The descriptors that a project lists. Those that do not exist are one error in `findings`."""
     path = project / PROJECT_FILE
     root = read_elements(files.read(path), path)
-    listed = []
+    present = []
+    missing = {}
     for entry in root.find("component", "projectModules", "modulePath"):
-        with findings.collecting():
-            descriptor = _expand(entry, "path", "$PROJECT_DIR$", project, path)
-            if not descriptor.is_file():
-                message = f"the project lists the module `{files.shown(descriptor)}`, which does not exist"
-                help = "restore the module, or remove it from the project in MPS"
-                raise refusal("mps/missing-module", message, files.place(path, entry.line), help)
-            listed.append(descriptor)
-    return list(dict.fromkeys(listed))
+        descriptor = variables.expand(entry, "path", project, path)
+        if descriptor and descriptor.is_file():
+            present.append(descriptor)
+        elif descriptor:
+            missing[files.shown(descriptor)] = entry.line
+    if missing:
+        message = (
+            f"the project lists {counted(len(missing), 'module')} that cannot be found: {listed(missing)}"
+        )
+        help = "restore each one, or remove it from the project in MPS"
+        findings.error("mps/missing-module", message, files.place(path, next(iter(missing.values()))), help)
+    return present
 
 
-def read_module(path: Path) -> Module:
+def read_module(path: Path, variables: PathVariables | None = None) -> Module:
     """Read a descriptor. The source roots include those of a language's generators."""
     root = read_elements(files.read(path), path)
     if root.tag not in ("language", "solution", "generator", "dev-kit"):
@@ -60,7 +66,7 @@ def read_module(path: Path) -> Module:
     for owner in [root, *root.find("generators", "generator")]:
         for model_root in owner.find("models", "modelRoot"):
             if model_root.attributes.get("type", "default") == "default":
-                source_roots += _source_roots(model_root, path)
+                source_roots += _source_roots(model_root, path, variables or PathVariables({}))
     about = root.attributes
     version = about.get("languageVersion", "")
     return Module(
@@ -98,34 +104,17 @@ def print_solution(id: str, name: str, language: Module) -> bytes:
     return markup.print_element(Element("solution", {"name": name, "uuid": id, "moduleVersion": "0"}, *parts))
 
 
-def _source_roots(model_root: Element, descriptor: Path) -> list[Path]:
+def _source_roots(model_root: Element, descriptor: Path, variables: PathVariables) -> list[Path]:
     """The folders that a `modelRoot` element names, in any of the three forms that MPS has used."""
 
-    def expand(element: Element, attribute: str) -> Path:
-        return _expand(element, attribute, "${module}", descriptor.parent, descriptor)
+    def expand(element: Element, attribute: str) -> Path | None:
+        return variables.expand(element, attribute, descriptor.parent, descriptor)
 
-    if "path" in model_root.attributes:
-        return [expand(model_root, "path")]
-    folders = []
-    for source in model_root.find("sourceRoot"):
+    def folder(source: Element) -> Path | None:
         if "path" in source.attributes:
-            folders.append(expand(source, "path"))
-        else:
-            location = source.attributes.get("location", ".")
-            folders.append(files.normal(expand(model_root, "contentPath") / location))
-    return folders
+            return expand(source, "path")
+        content = expand(model_root, "contentPath")
+        return content and files.normal(content / source.attributes.get("location", "."))
 
-
-def _expand(element: Element, attribute: str, macro: str, folder: Path, file: Path) -> Path:
-    """The path in an attribute of an element of `file`, where `macro` stands for `folder`."""
-    written = element.attributes.get(attribute, macro).replace("\\", "/")
-    # Old descriptors have a macro for each kind of module.
-    written = re.sub(r"^\$\{(language|solution|devkit)_descriptor\}", "${module}", written)
-    rest = written.removeprefix(macro)
-    if unknown := re.search(r"\$\{[^}]*\}|\$\w+\$", rest):
-        message = f"the path `{written}` uses `{unknown[0]}`, which only its author's MPS can resolve"
-        help = f"write the path relative to `{macro}`"
-        raise refusal("mps/unknown-macro", message, files.place(file, element.line), help)
-    if written.startswith(macro):
-        rest = rest.lstrip("/")
-    return files.normal(folder / rest)
+    sources = [model_root] if "path" in model_root.attributes else model_root.find("sourceRoot")
+    return list(filter(None, map(folder, sources)))

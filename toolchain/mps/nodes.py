@@ -121,6 +121,15 @@ class Node:
             yield node
             pending += reversed(node.children)
 
+    def walk_live(self) -> Iterator["Node"]:
+        """The same, without comments and what they hold."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            if node.concept != COMMENT:
+                yield node
+                pending += reversed(node.children)
+
     def lineage(self) -> list["Node"]:
         """The nodes from the root down to this one."""
         nodes = [self]
@@ -175,6 +184,12 @@ class ModelFile:
     bom: bool = False
     newline: str = "\n"
     final_newlines: int = 2
+    model_names: dict[str, str] = field(default_factory=dict)
+    """The names of its own model and of those that it imported when it was read, by id."""
+
+    def imported_name(self, model_id: str) -> str:
+        """The name under which this file knows a model, or else that model's id."""
+        return self.model_names.get(model_id) or model_id
 
 
 class NodeIndex(Mapping[str, Node]):

@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings, clipped, counted, refusal
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, counted, refusal
 from toolchain.mps import ids
 from toolchain.mps.document import RESTORE, Document, SavedElement, Xml, parse
 from toolchain.mps.nodes import INNER_TAGS, Model, ModelFile, Node
@@ -56,12 +56,16 @@ def read_file(path: Path, content: bytes | None = None) -> ModelFile:
 
 
 def _report_repeated_ids(model: Model, findings: Findings) -> None:
-    """Report each node whose id an earlier node has. References then lead to the earliest."""
+    """Report each outermost node whose id an earlier node has. References then lead to the earliest."""
     earliest: dict[str, Node] = {}
+    repeated = set()
     for root in model.roots:
         for node in root.walk():
             first = earliest.setdefault(node.id, node)
-            if first is not node:
+            if node.parent in repeated:
+                repeated.add(node)
+            elif first is not node:
+                repeated.add(node)
                 message = f"the node id `{node.id}` is already used at {first.place.file}:{first.line}"
                 help = "a merge or a copied file usually does this; delete one node, or copy it in MPS"
                 findings.error("mps/duplicate-id", message, node.place, help)
@@ -86,14 +90,26 @@ def _read_folder(entry: Path, findings: Findings) -> list[ModelFile]:
     for name in [HEADER, *names]:
         with broken.collecting():
             content = files.read(folder / name)
-            if name == HEADER and names and not content:
-                message = "the `.model` header is empty, so only the roots beside it were read"
-                findings.warn("mps/missing-header", message, files.place(folder / name), RESTORE)
+            if name == HEADER and not content.removeprefix(codecs.BOM_UTF8).strip():
+                read = "only the roots beside it were read" if names else "the folder holds no model"
+                message = f"the `.model` header is empty, so {read}"
+                (findings if names else broken).warn(
+                    "mps/missing-header", message, files.place(folder / name), RESTORE
+                )
                 continue
             parts.append(read_file(folder / name, content))
             _check_part(parts[-1], parts[0])
-    broken.refuse_if_failed()
+    if broken:
+        raise Refused(*_one_for_each_cause(broken))
     return parts
+
+
+def _one_for_each_cause(faults: Findings) -> list[Diagnostic]:
+    """Drop the repeats among the faults of one folder, where an old format or a wrong header touches all."""
+    causes: dict[str, Diagnostic] = {}
+    for fault in faults:
+        causes.setdefault(fault.code if fault.code == "mps/persistence-version" else fault.message, fault)
+    return list(causes.values())
 
 
 def _check_part(part: ModelFile, first: ModelFile) -> None:
@@ -151,6 +167,7 @@ class _Head:
         """Fill in the file's id, name and registry, and give the meaning of its indexes."""
         reference = self.required(self.document.root, "ref")
         self.file.model_id, self.file.model_name = ids.split_model_reference(reference)
+        self.file.model_names[self.file.model_id] = self.file.model_name
         for part in parts:
             if part.tag == "imports":
                 self.read_imports(part)
@@ -162,7 +179,8 @@ class _Head:
 
     def read_imports(self, imports: Xml) -> None:
         for element in imports.iterchildren("import"):
-            model_id, _ = ids.split_model_reference(self.required(element, "ref"))
+            model_id, name = ids.split_model_reference(self.required(element, "ref"))
+            self.file.model_names[model_id] = name
             self.indexes.imports[self.required(element, "index")] = model_id
 
     def read_entries(self, owner: Xml, owner_tag: str, prefix: str) -> None:

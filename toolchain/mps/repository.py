@@ -1,25 +1,20 @@
-"""Find and load all the models of a project, and follow references between them.
+"""Load all the models under some paths, and follow references between them.
 
-Nothing is skipped in silence: a model that cannot be read is an error, and a model
-that MPS would not load, because no source root of the project holds it, is a warning.
-A folder with no project file has no such rule, so every model in it is read.
+Nothing is skipped in silence, and one cause is reported once, however many models it touches.
 """
 
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings, refusal
-from toolchain.mps import modules
+from toolchain.base.diagnostics import Diagnostic, Findings, counted
+from toolchain.mps.discovery import Home, discover
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import Model, Node, Reference
-from toolchain.mps.reader import HEADER, ROOT_SUFFIX, read_model
-
-GENERATED_FOLDERS = frozenset({"source_gen", "source_gen.caches", "classes_gen", "test_gen", "node_modules"})
-_MISNAMED = re.compile(r"[^.].*\.(?!mpsr?\Z)(?i:mpsr?(\.xml|\.txt)?|msp)")
+from toolchain.mps.reader import read_model
 
 
 @dataclass
@@ -31,93 +26,101 @@ class Repository:
     """By model id."""
     owners: dict[str, Module] = field(default_factory=dict)
     """The module of each model that has one, by model id."""
+    strays: list[Path] = field(default_factory=list)
+    """The models that were not read, because they lie in a project and in none of its source roots."""
     misnamed: list[Path] = field(default_factory=list)
     """Files such as `a.MPS`, which were not read as the models that they seem to be."""
     complete: bool = True
     """False if some file could not be read. The target of a dangling reference may be in that file."""
-
-    def add(self, model: Model, entry: Path, module: Module | None) -> None:
-        """Add the model that was read from `entry`. Raises `Refused` if another one has its id."""
-        first = self.models.setdefault(model.id, model)
-        if first is not model:
-            message = f"the model id `{model.id}` is already used by `{files.shown(first.files[0].path)}`"
-            help = "delete the copy; to copy a model, clone it in MPS, which gives it a new id"
-            raise refusal("mps/duplicate-id", message, files.place(entry, model.files[0].head.line), help)
-        if module:
-            self.owners[model.id] = module
 
     def target(self, reference: Reference) -> Node | None:
         """The node that a reference leads to, if it is in the project."""
         model = self.models.get(reference.model or "")
         return model.nodes.get(reference.node) if model else None
 
+    def stray_warnings(self, strays: Iterable[Path]) -> Iterator[Diagnostic]:
+        """Report some of the strays, with one warning for a folder in which nothing was read."""
+        live = {folder for module in self.modules for folder in module.path.parents}
+        by_folder: dict[Path, list[Path]] = {}
+        for stray in strays:
+            dead = [folder for folder in stray.parents if folder not in live and folder.name]
+            by_folder.setdefault(dead[-1] if dead else stray, []).append(stray)
+        for folder, (first, *more) in by_folder.items():
+            if more:
+                unread = f"{len(more) + 1} models under `{files.shown(folder)}` were not read: they are"
+            else:
+                unread = f"`{files.shown(first)}` was not read: it is"
+            message = f"{unread} in no source root of the project's modules"
+            help = "move it into a module's source root, or add its module to the project"
+            yield Diagnostic("mps/stray-model", message, files.place(first), help, severity="warning")
 
-def load(path: Path, findings: Findings) -> Repository:
-    """Load a project's folder, a module's descriptor or one model."""
-    repository = Repository()
-    unread = Findings()
-    for entry, module in _discover(path, repository, unread).items():
-        with unread.collecting():
-            repository.add(read_model(entry, findings), entry, module)
-    repository.complete = not unread.failed
-    findings.extend(unread)
+
+def load(
+    path: Path,
+    findings: Findings,
+    more: Sequence[Path] = (),
+    variables: Mapping[str, Path] = MappingProxyType({}),
+    gaps: Findings | None = None,
+) -> Repository:
+    """Load a folder, a module's descriptor or one model, and any `more` of those.
+
+    A gap is something unread that MPS would open the projects without: a module that is not there, a copy
+    in another project, or a broken file outside every project. It is an error in `gaps`, if that is given.
+    """
+    damage = Findings()
+    missed = Findings()
+    for name, folder in variables.items():
+        if not files.is_folder(folder):
+            message = f"the path variable `{name}` stands for `{files.shown(folder)}`, which is no folder"
+            damage.error("file/missing", message, files.place(folder))
+    found = discover([] if damage else [path, *more], variables, damage, missed)
+    repository = Repository(found.modules, strays=found.strays, misnamed=found.misnamed)
+    homes: dict[str, Home] = {}
+    clashes: list[tuple[Model, Model]] = []
+    copies: list[tuple[Model, Model]] = []
+    for entry, home in found.entries.items():
+        is_outside = bool(found.projects) and home.project is None and entry not in (path, *more)
+        with (missed if is_outside else damage).collecting():
+            model = read_model(entry, findings)
+            first = repository.models.setdefault(model.id, model)
+            if first is model:
+                homes[model.id] = home
+            elif not os.path.samefile(first.files[0].path, model.files[0].path):
+                is_copy = is_outside or not _load_together(homes[model.id], home)
+                (copies if is_copy else clashes).append((first, model))
+    repository.owners = {id: home.module for id, home in homes.items() if home.module}
+    damage.extend(_repeated_ids(clashes))
+    missed.extend(_repeated_ids(copies))
+    repository.complete = not damage.failed and not missed.failed
+    findings.extend(damage)
+    (findings if gaps is None else gaps).extend(missed)
     return repository
 
 
-def _discover(path: Path, repository: Repository, findings: Findings) -> dict[Path, Module | None]:
-    """Find the file that stands for each model, with its module. The modules join `repository`."""
-    present = list(files.walk(path, GENERATED_FOLDERS))
-    repository.misnamed = [file for file in present if _MISNAMED.fullmatch(file.name)]
-    is_project = files.exists(path / modules.PROJECT_FILE)
-    descriptors: list[Path] = []
-    if is_project:
-        with findings.collecting():
-            descriptors = modules.listed_descriptors(path, findings)
-    elif path.is_dir():
-        visible = (file for file in present if not file.name.startswith("."))
-        descriptors = [file for file in visible if file.name.endswith(modules.SUFFIXES)]
-    elif path.suffix in modules.SUFFIXES:
-        descriptors = [path]
-    else:
-        return {path: None}
-
-    found: dict[Path, Module | None] = {}
-    for descriptor in descriptors:
-        with findings.collecting():
-            module = modules.read_module(descriptor)
-            repository.modules.append(module)
-            for source_root in module.source_roots:
-                entries = _entries(files.walk(source_root, GENERATED_FOLDERS))
-                found |= dict.fromkeys(entries, module)
-    loose = [entry for entry in _entries(present) if entry not in found]
-    if loose and found:
-        # Through a link, a source root can hold a model under another path.
-        held = set(map(os.path.realpath, found))
-        loose = [entry for entry in loose if os.path.realpath(entry) not in held]
-    if not is_project:
-        return found | dict.fromkeys(loose)
-    # If a descriptor could not be read, the loose models may well be in its source roots.
-    if not findings.failed:
-        for entry in loose:
-            message = f"`{files.shown(entry)}` was not read: it is in no source root of the project's modules"
-            help = "move it into a module's source root, or add its module to the project"
-            findings.warn("mps/stray-model", message, files.place(entry), help)
-    return found
+def _load_together(first: Home, second: Home) -> bool:
+    """Whether models from these two homes have an equal claim to an id."""
+    return first.project == second.project and bool(first.module) == bool(second.module)
 
 
-def _entries(paths: Iterable[Path]) -> list[Path]:
-    """Pick one file for each model among the paths. For a file-per-root model that is its header, if any."""
-    singles = []
-    folders: dict[Path, Path] = {}
-    for path in paths:
-        name = path.name
-        if name == HEADER:
-            folders[path.parent] = path
-        elif name.startswith(("._", ".#")):
-            # These are macOS's metadata files and Emacs's lock files.
-            continue
-        elif name.endswith(ROOT_SUFFIX):
-            folders.setdefault(path.parent, path)
-        elif name.endswith((".mps", ".mpb")):
-            singles.append(path)
-    return sorted([*singles, *folders.values()], key=Path.as_posix)
+def _repeated_ids(pairs: list[tuple[Model, Model]]) -> Iterator[Diagnostic]:
+    """Report each model that has the id of an earlier one. A copied folder is one error."""
+    by_cause: dict[tuple[Path, Path], list[tuple[Model, Model]]] = {}
+    for first, second in pairs:
+        by_cause.setdefault(_parting(first.files[0].path, second.files[0].path), []).append((first, second))
+    for (original, copy), ((first, second), *more) in by_cause.items():
+        if more:
+            models = counted(len(more) + 1, "model")
+            message = f"{models} under `{files.shown(copy)}` repeat the ids of `{files.shown(original)}`"
+        else:
+            message = f"the model id `{first.id}` is already used by `{files.shown(first.files[0].path)}`"
+        place = files.place(second.files[0].path, second.files[0].head.line)
+        help = "delete the copy; to copy a model, clone it in MPS, which gives it a new id"
+        yield Diagnostic("mps/duplicate-id", message, place, help)
+
+
+def _parting(first: Path, second: Path) -> tuple[Path, Path]:
+    """Two paths without the ending that they share."""
+    while first.name and first.name == second.name:
+        first = first.parent
+        second = second.parent
+    return first, second

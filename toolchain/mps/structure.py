@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from toolchain.base.diagnostics import clipped, listed
-from toolchain.mps import ids
-from toolchain.mps.nodes import BASE_CONCEPT, CORE, NAME, NAMED_CONCEPT, Model, Node, Reference
+from toolchain.mps import core, ids
+from toolchain.mps.nodes import ATTRIBUTES, BASE_CONCEPT, CORE, Model, Node, Reference
 from toolchain.mps.repository import Repository
 
 
@@ -76,6 +76,7 @@ class Property:
 @dataclass(frozen=True)
 class Link:
     key: str
+    """A link that specializes another is saved under that one's key. Empty if its language is not here."""
     name: str
     child: bool
     """True for a child role, False for a reference."""
@@ -83,6 +84,8 @@ class Link:
     many: bool
     target: str | None
     """The key of the concept it holds, if that concept's language is known."""
+    specializes: str | None = None
+    """If `key` is empty, the node id of the declaration that is not here."""
 
     @property
     def tag(self) -> str:
@@ -101,8 +104,18 @@ class Concept:
     rootable: bool = False
     alias: str | None = None
     description: str | None = None
-    partial: bool = False
-    """True if it inherits from a language that is not here."""
+    missing: tuple[str, ...] = ()
+    """The names of the languages of those parents that are not here."""
+
+
+# The features of `BaseConcept` by tag. Every node has them, so `Structure.features` leaves them out.
+COMMON_FEATURES: dict[str, list[Property | Link]] = {
+    "property": [
+        Property(f"{BASE_CONCEPT}/{id}", name, "string") for name, id in core.COMMON_PROPERTIES.items()
+    ],
+    "child": [Link(ATTRIBUTES, "smodelAttribute", child=True, required=False, many=True, target=None)],
+    "reference": [],
+}
 
 
 class Structure:
@@ -112,11 +125,7 @@ class Structure:
         # Both are keyed by the id of the structure model, which is what a reference names.
         self._models = {model.id: model for model in languages.values()}
         self._language_ids = {model.id: language for language, model in languages.items()}
-        name = Property(NAME, "name", "string")
-        self.concepts: dict[str, Concept] = {
-            BASE_CONCEPT: Concept(BASE_CONCEPT, "BaseConcept", abstract=True),
-            NAMED_CONCEPT: Concept(NAMED_CONCEPT, "INamedConcept", declared=(name,), interface=True),
-        }
+        self.concepts = _core_concepts()
         for model in languages.values():
             for root in model.roots:
                 if root.concept in (_CONCEPT, _INTERFACE):
@@ -141,13 +150,6 @@ class Structure:
             found += [parent for parent in parents if parent not in found]
         return found
 
-    def is_complete(self, key: str) -> bool:
-        """Whether all that the concept inherits is declared in these languages."""
-        return all(
-            ancestor in self.concepts and not self.concepts[ancestor].partial
-            for ancestor in self.ancestry(key)
-        )
-
     def features(self, key: str) -> dict[str, Property | Link]:
         """The declared and inherited features of a concept, by name."""
         known = [self.concepts[ancestor] for ancestor in self.ancestry(key) if ancestor in self.concepts]
@@ -161,23 +163,22 @@ class Structure:
             *(entry.references.get(_INTERFACE_TARGET) for entry in interfaces),
         ]
         # A parent's key is None if its language is not here.
-        parents = [self._concept_key(reference) for reference in references if reference]
-        # An instance keeps using the original link where another one specializes it.
-        links = [link for link in node.in_role(_LINKS) if _SPECIALIZES not in link.references]
+        parents = {reference: self._concept_key(reference) for reference in references if reference}
+        missing = (node.file.imported_name(to.model or "?") for to, parent in parents.items() if not parent)
         return Concept(
             key,
             node.name or "",
-            parents=tuple(filter(None, parents)),
+            parents=tuple(filter(None, parents.values())),
             declared=(
                 *(self._property(key, declaration) for declaration in node.in_role(_PROPERTIES)),
-                *(self._link(key, declaration) for declaration in links),
+                *(self._link(declaration) for declaration in node.in_role(_LINKS)),
             ),
             interface=node.concept == _INTERFACE,
             abstract=node.properties.get(_ABSTRACT) == "true",
             rootable=node.properties.get(_ROOTABLE) == "true",
             alias=node.properties.get(_ALIAS),
             description=node.properties.get(_DESCRIPTION),
-            partial=None in parents,
+            missing=tuple(name.removesuffix(".structure") for name in missing),
         )
 
     def _property(self, owner: str, node: Node) -> Property:
@@ -192,16 +193,26 @@ class Structure:
         built_in = reference.node if reference and reference.model == _CORE_STRUCTURE else ""
         return Property(key, name, _CORE_TYPES.get(built_in, "string"))
 
-    def _link(self, owner: str, node: Node) -> Link:
+    def _link(self, node: Node) -> Link:
         cardinality = _CARDINALITIES.decode(node.properties.get(_CARDINALITY, "")) or ""
+        original = self._original(node)
+        absent = original.references.get(_SPECIALIZES)
         return Link(
-            f"{owner}/{_id(node, _LINK_ID)}",
+            "" if absent else f"{self._key(original.lineage()[0])}/{_id(original, _LINK_ID)}",
             node.properties.get(_ROLE, ""),
             child=_LINK_KINDS.decode(node.properties.get(_LINK_KIND, "")) == "aggregation",
             required=cardinality.startswith("1"),
             many=cardinality.endswith("n"),
             target=self._concept_key(node.references.get(_LINK_TARGET)),
+            specializes=absent.node if absent else None,
         )
+
+    def _original(self, link: Node) -> Node:
+        """The last declaration in these languages along a chain of links that specialize one another."""
+        chain = [link]
+        while (further := self._target(chain[-1].references.get(_SPECIALIZES))) and further not in chain:
+            chain.append(further)
+        return chain[-1]
 
     def _key(self, declaration: Node) -> str:
         """The key of the concept that a node declares."""
@@ -219,6 +230,23 @@ class Structure:
         if reference is None or reference.model not in self._models:
             return None
         return self._models[reference.model].nodes.get(reference.node)
+
+
+def _core_concepts() -> dict[str, Concept]:
+    """The concepts of MPS's core language, by key."""
+    rows = core.CONCEPTS | core.INTERFACES
+    keys = {name: f"{CORE}/{row.id}" for name, row in rows.items()}
+    concepts = {}
+    for name, row in rows.items():
+        key = keys[name]
+        declared = tuple(
+            Property(f"{key}/{id}", feature, "boolean" if feature in core.FLAGS else "string")
+            for feature, id in row.properties
+        )
+        parents = tuple(keys[parent] for parent in row.parents)
+        is_interface = name in core.INTERFACES
+        concepts[key] = Concept(key, name, parents, declared, is_interface, abstract=not is_interface)
+    return concepts
 
 
 def _id(declaration: Node, id_property: str) -> str:

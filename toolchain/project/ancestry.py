@@ -173,7 +173,7 @@ class _Lineage:
         ignored = Findings()
         with suppress(Refused, CannotRun), baseline(self._project, commit, ignored) as (old, history):
             if old and old.models and not old.exporter:
-                history.export(old.models)
+                history.export(*old.model_folders)
                 if source := Sources(old, ignored).read(ignored, self._id.__eq__).get(self._id):
                     return surface_bytes(source.surface)
         return None

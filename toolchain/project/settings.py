@@ -7,7 +7,7 @@ from where it was asked for.
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolchain.a2ui.lower import Lowering
@@ -21,7 +21,16 @@ SURFACE_SUFFIX = ".surface.json"
 DATA_SUFFIX = ".data.json"
 GOLDEN_SUFFIX = ".a2ui.json"
 FOLDERS = ("models", "surfaces", "goldens", "bundles")
-KEYS = (*FOLDERS, "surface-files", "catalog-id", "plain-text", "exporter", "accept")
+KEYS = (
+    *FOLDERS,
+    "more-models",
+    "path-variables",
+    "surface-files",
+    "catalog-id",
+    "plain-text",
+    "exporter",
+    "accept",
+)
 SETTINGS_FILES = ("planish.toml", "pyproject.toml")
 
 
@@ -41,6 +50,13 @@ class Project:
     """A file, and the name of a function in it."""
     accept: tuple[str, ...] = ()
     """Breaking changes that are meant, each as `planish diff` prints it."""
+    more_models: tuple[Path, ...] = ()
+    path_variables: Mapping[str, Path] = field(default_factory=dict)
+
+    @property
+    def model_folders(self) -> list[Path]:
+        """Every place that the settings name for models to be read from."""
+        return [self.models, *self.more_models, *self.path_variables.values()] if self.models else []
 
     def surface_path(self, id: str) -> Path:
         return self.surface_files.get(id) or self.surfaces / f"{id}{SURFACE_SUFFIX}"
@@ -124,7 +140,12 @@ def _project(path: Path, table: Json, locate: Locate) -> Project:
         lowering=Lowering(catalog_id, reader.flag(raw, "plain-text", ())),
         exporter=_exporter(reader, raw, path),
         accept=_accept(reader, raw),
+        more_models=tuple(files.beside(path, written) for written in reader.strings(raw, "more-models", ())),
+        path_variables=_path_variables(reader, raw, path),
     )
+    for key in ("more-models", "path-variables"):
+        if key in raw and project.models is None:
+            reader.error("settings/invalid", f"`{key}` needs `models`", (key,))
     reader.finish()
     return project
 
@@ -147,6 +168,15 @@ def _surface_files(reader: _Reader, raw: dict[str, Json], settings: Path) -> dic
     if len(set(paths.values())) < len(paths):
         reader.error("settings/invalid", "two surfaces are moved to the same path", at)
     return paths
+
+
+def _path_variables(reader: _Reader, raw: dict[str, Json], settings: Path) -> dict[str, Path]:
+    at = ("path-variables",)
+    table = raw.get("path-variables", {})
+    if not reader.is_a(dict, "a table of folders by name", table, at):
+        return {}
+    by_name = _dotted(table)
+    return {name: files.beside(settings, reader.string(by_name, name, at)) for name in by_name}
 
 
 def _exporter(reader: _Reader, raw: dict[str, Json], settings: Path) -> tuple[Path, str] | None:

@@ -20,6 +20,15 @@ from toolchain.surface.reader import Source, load_surface
 _SETTINGS_TABLE = re.compile(rb"^[ \t]*\[tool\.planish[].]", re.MULTILINE)
 
 
+def load_models(project: Project, findings: Findings) -> repository.Repository:
+    """Load the models in all the folders that the settings name. `models` itself need not exist yet."""
+    own = [project.models] if project.models and project.models.exists() else []
+    paths = [*own, *project.more_models]
+    if not paths:
+        return repository.Repository()
+    return repository.load(paths[0], findings, paths[1:], project.path_variables)
+
+
 class Sources:
     """A project's surfaces. Files are loaded at once, and a model's roots are compiled when asked for."""
 
@@ -31,15 +40,10 @@ class Sources:
         self.models = models or repository.Repository()
         self._ready: dict[str, Source] | None = None
         """All the surfaces, unless they are compiled from models."""
-        self._strays: list[Diagnostic] = []
-        """The warnings about models that were not read. `check_named` decides how grave each is."""
         if project.models is None:
             self._ready = _from_json(project, findings)
-        elif models is None and project.models.exists():
-            loading = Findings()
-            self.models = repository.load(project.models, loading)
-            self._strays = [found for found in loading if found.code == "mps/stray-model"]
-            findings.extend(found for found in loading if found not in self._strays)
+        elif models is None:
+            self.models = load_models(project, findings)
         if project.exporter:
             from toolchain.language.exporter import export_surfaces
 
@@ -89,9 +93,9 @@ class Sources:
         if project.settings_file != shared and _SETTINGS_TABLE.search(_content(shared)):
             message = f"`[tool.planish]` is not read, because `{files.shown(project.settings_file)}` exists"
             findings.error("settings/invalid", message, files.place(shared), "keep the settings in one file")
-        for stray in self._strays:
-            is_grave = self._may_hold_surface(Path(stray.place.file or ""))
-            findings.append(stray._replace(severity="error") if is_grave else stray)
+        grave = list(filter(self._may_hold_surface, self.models.strays))
+        findings.extend(stray._replace(severity="error") for stray in self.models.stray_warnings(grave))
+        findings.extend(self.models.stray_warnings(path for path in self.models.strays if path not in grave))
         for path in self.models.misnamed:
             report_skipped(path, "model", "write its suffix in lower case, with nothing after it", findings)
         for path in files.walk(project.surfaces, {"node_modules"}):

@@ -11,7 +11,7 @@ from pathlib import Path
 from toolchain.base import files
 from toolchain.base.diagnostics import Refused
 from toolchain.bundle.recipe import read_recipe
-from toolchain.mps.repository import GENERATED_FOLDERS
+from toolchain.mps.discovery import model_files
 from toolchain.project.bundles import recipe_paths
 from toolchain.project.settings import Project
 
@@ -25,13 +25,10 @@ def stamps(project: Project) -> Stamps:
     paths = [project.settings_file, *project.surface_files.values()]
     if project.exporter:
         paths += project.exporter[0].parent.glob("*.py")
-    folders = [project.models, project.surfaces, project.goldens]
-    if project.models:
-        folders.append(project.models / ".mps")
-    for folder in filter(None, folders):
+    for folder in filter(None, [*project.model_folders, project.surfaces, project.goldens]):
         # Any file or folder can vanish while an editor saves.
         with suppress(OSError):
-            paths += (path for path in files.walk(folder, GENERATED_FOLDERS) if path.name != "workspace.xml")
+            paths += model_files(folder) if folder.is_dir() else [folder]
     return stamps_of(paths)
 
 

@@ -67,8 +67,8 @@ def of_path(path: Path) -> Contract:
 def _committed(project: Project, history: Snapshot) -> _Side:
     """Read the earlier project. A surface is its committed JSON, or else what its model gave."""
     findings = Findings()
-    models = None if project.exporter else project.models
-    places = [project.surfaces, *project.surface_files.values(), *filter(None, [models])]
+    models = [] if project.exporter else project.model_folders
+    places = [project.surfaces, *project.surface_files.values(), *models]
     history.export(*places)
     history.require_inside(*places)
     surfaces = {source.surface.id: source for source in map(load_surface, project.surface_paths())}
@@ -100,6 +100,8 @@ def _current(project: Project, findings: Findings) -> _Side:
         whole = replace(
             project,
             models=project.models and tree.whole(project.models),
+            more_models=tuple(map(tree.whole, project.more_models)),
+            path_variables={name: tree.whole(path) for name, path in project.path_variables.items()},
             surfaces=tree.whole(project.surfaces),
             surface_files={id: tree.whole(path) for id, path in project.surface_files.items()},
             bundles=project.bundles and tree.whole(project.bundles),
