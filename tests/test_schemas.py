@@ -109,6 +109,7 @@ SURFACES = [
 SETTINGS = [
     {"models": "m", "surfaces": "s", "goldens": False, "bundles": True, "exporter": "a.py:run"},
     {"accept": ["diff/field-removed:s/data/a/x: `x` was removed"]},
+    {"more-models": ["../languages"], "path-variables": {"team.home": "../team", "lib": {"home": "lib"}}},
     {"catalog-id": "c", "plain-text": True, "surface-files": {"a.b": "b.json", "c": {"d": "d.json"}}},
 ]
 HEAD = {"id": "a.b", "version": "1.0.0-rc.1+b", "metadata": {"k": "v"}}
