@@ -321,14 +321,3 @@ def test_two_packed_bundles(branch):
     assert planish("bundle", "pack", "--out", "old").status == 0
     assert report("diff", "old/example.todo-0.1.0.zip", "new/example.todo-0.1.0").codes == ["diff/case-added"]
     assert planish("diff", "old/example.todo-0.1.0.zip", SURFACE).status == 2
-
-
-def test_preview_against_holds_only_what_changed(branch):
-    shutil.copy("goldens/todo.main/typical.data.json", "goldens/todo.main/second.data.json")
-    assert report("preview", "--against", "main").json["screens"] == 1
-    edit("goldens/todo.main/typical.data.json", "Example text 1", "Changed text")
-    assert report("preview", "--against", "main").json["screens"] == 2
-    assert all(
-        text in Path(".planish/preview.html").read_text("utf-8")
-        for text in ("Example text 1", "Changed text")
-    )

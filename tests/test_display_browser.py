@@ -239,7 +239,7 @@ def test_an_old_golden_that_shows_a_secret_is_left_out(browser):
     build("Token", format="secret")
     preview("--against", "main")
     assert b"hunter2" not in Path(PAGE).read_bytes()
-    with visit(browser, PAGE) as page:
+    with visit(browser, PAGE, "#s") as page:
         expect(page.locator(".frame")).to_contain_text([NOTICE, "••••••••"])
     commit()
     build("Key", format="secret")

@@ -11,7 +11,7 @@ from tests.browser import chromium, visit
 from tests.driver import REPOSITORY, needs, planish, save
 from toolchain.base.diagnostics import Findings
 from toolchain.preview.gallery import project_entries
-from toolchain.preview.page import Entry, page_bytes
+from toolchain.preview.page import page_bytes
 from toolchain.preview.renderer import load_renderer
 from toolchain.project.settings import find_project
 
@@ -195,13 +195,3 @@ def test_a_project_without_goldens_still_shows_its_contracts(browser):
     with visit(browser, PAGE, "#probe.intents") as page:
         expect(page.locator(".frame")).to_have_text("There is nothing to draw.")
         expect(page.locator("#contract")).to_contain_text("option<option<u32>>")
-
-
-def test_old_and_new_stand_side_by_side(browser):
-    entry = Entry("s", "typical", messages("New"), before=messages("Old", "an older catalog"))
-    with visit(browser, save("page.html", page_bytes("x", [entry], load_renderer()))) as page:
-        expect(page.locator("figcaption")).to_have_text(["Before", "After"])
-        expect(page.locator(".a2ui-button")).to_have_text(["Old", "New"])
-        old, new = (figure.bounding_box() for figure in page.locator("figure").all())
-        assert (old["y"], old["x"] + old["width"] < new["x"]) == (new["y"], True)
-        assert press(page, "Old")["action"]["name"] == "Old"

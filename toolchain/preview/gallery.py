@@ -1,22 +1,19 @@
 """Gather the entries of a project or of A2UI files, and write the gallery."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from toolchain.a2ui.client.messages import load_messages
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, refusal
-from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
-from toolchain.preview import secrets
-from toolchain.preview.page import SIGNATURE, Entry, page_bytes
+from toolchain.preview.comparison import compared
+from toolchain.preview.page import SIGNATURE, Comparison, Entry, page_bytes
 from toolchain.preview.renderer import load_renderer
-from toolchain.project.diff.baseline import baseline
 from toolchain.project.generate import generate
-from toolchain.project.goldens import STARTER_CASE, Goldens
-from toolchain.project.settings import DATA_SUFFIX, GOLDEN_SUFFIX, Project, find_project, nearest_project
+from toolchain.project.goldens import STARTER_CASE
+from toolchain.project.settings import Project, find_project, nearest_project
 from toolchain.project.sources import Sources
 
 
@@ -32,18 +29,18 @@ def write_gallery(
     project = nearest_project() if paths else find_project()
     out = out or (project.root / ".planish" if project else Path()) / "preview.html"
     _refuse_to_overwrite(out)
+    comparison: Comparison | None = None
     if project and not paths:
         title = project.root.resolve().name
         entries = project_entries(project, findings)
         if against and not findings.failed:
-            title += f" since {against}"
-            entries = _changed(entries, _goldens_at(project, against, entries, findings))
+            entries, comparison = compared(project, against, entries, findings)
     else:
         plain = bool(project and project.lowering.plain)
         title = "A2UI files"
         entries = file_entries(paths, findings, plain=plain)
     findings.refuse_if_failed()
-    files.write(out, page_bytes(title, entries, load_renderer()))
+    files.write(out, page_bytes(title, entries, load_renderer(), comparison=comparison))
     return Written(out, entries)
 
 
@@ -69,37 +66,6 @@ def file_entries(paths: Sequence[Path], findings: Findings, *, plain: bool) -> l
         with findings.collecting():
             entries.append(Entry(files.shown(path), "", _messages(path), plain=plain))
     return entries
-
-
-def _goldens_at(
-    project: Project, ref: str, entries: list[Entry], findings: Findings
-) -> dict[tuple[str, str], Json]:
-    """Read the goldens at the merge base with `ref`, by surface id and case name."""
-    with baseline(project, ref, findings) as (old, history):
-        if old is None or old.goldens is None:
-            return {}
-        history.export(old.goldens)
-        current = {(entry.group, entry.case): entry.messages for entry in entries}
-        surfaces = {entry.group: entry.surface for entry in entries}
-        goldens = {}
-        for path in Goldens(old.goldens).present:
-            id = path.parent.name
-            case = path.name.removesuffix(GOLDEN_SUFFIX)
-            messages = jsontext.read(path).value
-            data = path.with_name(case + DATA_SUFFIX)
-            if (surface := surfaces.get(id)) and data.is_file():
-                messages = secrets.withheld(messages, current.get((id, case), []), surface, data)
-            goldens[id, case] = messages
-        return goldens
-
-
-def _changed(entries: list[Entry], old: dict[tuple[str, str], Json]) -> list[Entry]:
-    """Keep the entries that were added or changed, add the removed ones, and give each its old messages."""
-    new = {(entry.group, entry.case): entry for entry in entries if entry.messages}
-    removed = {key: Entry(*key, []) for key in old if key not in new}
-    paired = (replace(entry, before=old.get(key, [])) for key, entry in (new | removed).items())
-    changed = (entry for entry in paired if entry.before != entry.messages)
-    return sorted(changed, key=lambda entry: entry.group)
 
 
 def _messages(path: Path) -> list[Json]:

@@ -1,6 +1,6 @@
 """From entries to the bytes of the gallery. Nothing but the page's own assets is read.
 
-Invariant: users' text enters the page only inside one JSON block, and `assets/page.js` puts it
+Invariant: users' text enters the page only inside one JSON block, and the page's scripts put it
 on screen only as text nodes. The page's policy allows no request and no script but its own.
 """
 
@@ -12,8 +12,11 @@ from hashlib import sha256
 from toolchain.a2ui.actions import context_key
 from toolchain.a2ui.display import MARKS, MASK, case_text
 from toolchain.base import files
+from toolchain.bundle.contract import Verdict
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
+from toolchain.preview.differences import Difference
+from toolchain.preview.drawn import Spot
 from toolchain.preview.renderer import ASSETS, Renderer
 from toolchain.surface.calls import source_text
 from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface
@@ -21,6 +24,24 @@ from toolchain.wit.types import type_text
 
 # Every gallery starts with these bytes, which tell it from a file that must not be overwritten.
 SIGNATURE = b"<!doctype html><!-- Planish gallery -->"
+
+
+@dataclass(frozen=True)
+class Before:
+    """The old side of a screen."""
+
+    messages: Sequence[Json]
+    differences: Sequence[Difference]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How a project's contracts changed since a git ref."""
+
+    ref: str
+    verdicts: Sequence[Verdict]
+    fault: str | None = None
+    """Why they could not be compared."""
 
 
 @dataclass(frozen=True)
@@ -32,24 +53,31 @@ class Entry:
     case: str
     messages: Sequence[Json]
     surface: Surface | None = None
-    before: Sequence[Json] | None = None
-    """Older messages, to draw beside the new ones."""
+    before: Before | None = None
     plain: bool = False
     """Draw as a host that renders no Markdown does."""
 
 
-def page_bytes(title: str, entries: Sequence[Entry], renderer: Renderer, live_script: str = "") -> bytes:
+def page_bytes(
+    title: str,
+    entries: Sequence[Entry],
+    renderer: Renderer,
+    live_script: str = "",
+    comparison: Comparison | None = None,
+) -> bytes:
     """Make the gallery's one HTML file. A `live_script` runs last, and may call the page's own server."""
     data = {
         "title": title,
         "entries": [entry_json(entry) for entry in entries],
+        "comparison": comparison and _comparison(comparison),
         "marks": MARKS,
         "mask": MASK,
         "theme": _asset("surface.css"),
         "notices": renderer.notices,
     }
+    own_script = "".join(map(_asset, ("access.js", "changes.js", "page.js")))
     # esbuild has escaped `</script`. HTML gives `<!--` a meaning inside a script too.
-    script = renderer.script.replace("<!--", r"\x3C!--") + _asset("page.js") + live_script
+    script = renderer.script.replace("<!--", r"\x3C!--") + own_script + live_script
     digest = b64encode(sha256(script.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
@@ -59,7 +87,7 @@ def page_bytes(title: str, entries: Sequence[Entry], renderer: Renderer, live_sc
         policy += "; connect-src 'self'"
     page = _asset("page.html").format(
         policy=policy,
-        style=_asset("page.css"),
+        style=_asset("page.css") + _asset("changes.css"),
         data=jsontext.dumps(data).decode().replace("<", r"\u003c"),
         script=script,
     )
@@ -77,9 +105,26 @@ def entry_json(entry: Entry) -> Json:
         "case": entry.case,
         "plain": entry.plain,
         "messages": list(entry.messages),
-        "before": None if entry.before is None else list(entry.before),
+        "before": entry.before and list(entry.before.messages),
+        "differences": entry.before and [_difference(each) for each in entry.before.differences],
         "contract": entry.surface and _contract(entry.surface),
     }
+
+
+def _comparison(comparison: Comparison) -> Json:
+    changes = [change._asdict() | {"excuse": excuse} for change, excuse in comparison.verdicts]
+    return {"ref": comparison.ref, "changes": changes, "fault": comparison.fault}
+
+
+def _difference(difference: Difference) -> Json:
+    return difference._asdict() | {
+        "before": [_spot(spot) for spot in difference.before],
+        "after": [_spot(spot) for spot in difference.after],
+    }
+
+
+def _spot(spot: Spot) -> Json:
+    return {"id": spot.id, "path": spot.path, "dialog": spot.dialog and _spot(spot.dialog)}
 
 
 def _contract(surface: Surface) -> Json:

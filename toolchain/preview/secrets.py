@@ -1,28 +1,35 @@
-"""Keep an old golden out of the gallery if it shows a field that has since become a secret."""
+"""Keep an old golden out of the gallery if it shows what has since become a secret."""
 
 import re
-from collections.abc import Collection, Iterator
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
 
 from toolchain.a2ui.lower import lower
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
-from toolchain.surface.model import Surface
+from toolchain.surface.model import Input, Surface
 
 NOTICE = "Not shown, because it holds what is now a secret"
 
 
-def withheld(old: Json, new: Json, surface: Surface, old_data: Path) -> Json:
+def new_secrets(old: Surface | None, old_data: Json, new: Surface) -> Iterator[str]:
+    """Find the old values of the fields, and the old defaults of the inputs, that are now secret."""
+    fields = (field for scope in new.scopes.values() for field in scope[-1].fields)
+    yield from _strings_under({field.name for field in fields if field.format == "secret"}, old_data)
+    names = {it.name for intent in new.intents.values() for it in intent.context if it.format == "secret"}
+    for intent in old.intents.values() if old else ():
+        for parameter in intent.context:
+            if isinstance(parameter.source, Input) and parameter.source.default:
+                yield from _strings_under(names, {parameter.name: parameter.source.default.value})
+
+
+def withheld(old: list[Json], new: Sequence[Json], secrets: Collection[str]) -> list[Json]:
     """Return the old messages, or a notice in their place if they hold a secret that the new ones do not."""
-    fields = (field for scope in surface.scopes.values() for field in scope[-1].fields)
-    names = {field.name for field in fields if field.format == "secret"}
-    if not names:
+    if not secrets:
         return old
     before = _letters(old)
-    after = _letters(new)
-    secrets = map(_letters, _strings_under(names, jsontext.read(old_data).value))
-    if any(secret in before and secret not in after for secret in secrets):
-        return lower(Surface(id=surface.id, title=NOTICE, sections=(), intents={}), {})
+    after = _letters(list(new))
+    if any(secret in before and secret not in after for secret in map(_letters, secrets)):
+        return lower(Surface(id="withheld", title=NOTICE, sections=(), intents={}), {})
     return old
 
 

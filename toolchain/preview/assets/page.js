@@ -19,48 +19,76 @@
   const address = (entry) =>
     "#" + [entry.group, entry.case].filter(Boolean).map((part) => encodeURIComponent(part.toWellFormed())).join("/");
 
-  function link(entry, current, ...children) {
-    const node = element("a", "", ...children);
-    node.href = address(entry);
+  function link(href, current, ...children) {
+    const node = Object.assign(element("a", "", ...children), { href });
     if (current) node.setAttribute("aria-current", "page");
     return node;
   }
 
-  function show() {
-    const at = (other) => [address(other), address({ group: other.group })].includes(location.hash);
-    const entry = gallery.entries.find(at) ?? gallery.entries[0];
-    if (!entry) return;
-    const groups = Map.groupBy(gallery.entries, (other) => other.group);
-    const focused = document.activeElement.closest("nav");
-    byId("groups").replaceChildren(
-      ...[...groups].map(([group, [first]]) =>
-        link(
-          first,
-          group === entry.group,
-          first.contract?.title ?? group,
-          first.contract && element("code", "", group),
-        ),
-      ),
-    );
-    const cases = groups.get(entry.group).filter((other) => other.case);
-    byId("cases").replaceChildren(...cases.map((other) => link(other, other === entry, other.case)));
-    focused?.querySelector("[aria-current]").focus();
-    byId("groups").querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "nearest" });
-    byId("name").textContent = entry.group;
-    byId("meaning").textContent = entry.contract?.meaning ?? "";
-    document.title = `${entry.group} · ${gallery.title}`;
+  const firstCases = () => [...Map.groupBy(gallery.entries, (entry) => entry.group).values()].map(([first]) => first);
 
+  function decoded(part) {
+    try {
+      return decodeURIComponent(part);
+    } catch {
+      return part;
+    }
+  }
+
+  // An address is #SURFACE/CASE. In a comparison a third part counts the changes, and no address is their list.
+  function show() {
+    const [named, name, step] = location.hash.slice(1).split("/").map(decoded);
+    const group = named || (gallery.comparison ? "" : (gallery.entries[0]?.group ?? ""));
+    const cases = gallery.entries.filter((other) => other.group.toWellFormed() === group.toWellFormed());
+    const entry = cases.find((other) => !name || other.case.toWellFormed() === name);
+    const isList = Boolean(gallery.comparison && !group);
+    showNavigation(group, cases, entry);
+    byId("name").textContent = isList ? `What changed since ${gallery.comparison.ref}` : group || gallery.title;
+    byId("meaning").textContent = cases[0]?.contract?.meaning ?? "";
+    document.title = `${byId("name").textContent} · ${gallery.title}`;
+    document.body.classList.toggle("bare", !entry);
+    document.body.classList.toggle("compared", Boolean(entry?.before));
+    document.body.classList.toggle("wide", Boolean(entry?.before || entry?.contract?.sections.some(hasTable)));
+    placeAction();
+    byId("steps").replaceChildren();
+    byId("contract").replaceChildren(...(entry?.contract ? contractParts(entry.contract) : []));
+    clearAction();
+    scrollTo(0, 0);
+    if (entry) showEntry(entry, Number(step));
+    else byId("screens").replaceChildren(isList ? Changes.list() : missing(group, name, cases));
+  }
+
+  function showNavigation(group, cases, entry) {
+    const focused = document.activeElement.closest("nav");
+    const groups = firstCases().map((first) => {
+      const id = first.contract && element("code", "", first.group);
+      return link(address(first), first.group === group, first.contract?.title ?? first.group, id);
+    });
+    byId("groups").replaceChildren(gallery.comparison ? link("#", !group, "What changed") : "", ...groups);
+    const named = cases.filter((other) => other.case);
+    byId("cases").replaceChildren(...named.map((other) => link(address(other), other === entry, other.case)));
+    focused?.querySelector("[aria-current]")?.focus();
+    byId("groups").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  function showEntry(entry, step) {
     A2UI.setMarkdownRenderer(entry.plain ? undefined : renderMarkdown);
-    document.body.classList.toggle("wide", Boolean(entry.contract?.sections.some(hasTable)));
-    byId("screens").replaceChildren(
-      ...(entry.before
-        ? [screen("Before", entry.before, null), screen("After", entry.messages, entry.contract)]
-        : [screen("", entry.messages, entry.contract)]),
-    );
-    byId("contract").replaceChildren(...(entry.contract ? contractParts(entry.contract) : []));
-    byId("sent").classList.remove("filled");
-    byId("action").replaceChildren(element("p", "hint", "Press a button to see what it would send."));
+    const figures = entry.before
+      ? [screen("Before", entry.before, null), screen("After", entry.messages, entry.contract)]
+      : [screen("", entry.messages, entry.contract)];
+    byId("screens").replaceChildren(...figures);
+    if (entry.before) byId("steps").append(Changes.steps(entry, figures, step));
     dispatchEvent(new CustomEvent("shown", { detail: entry }));
+  }
+
+  function missing(group, name, cases) {
+    const absent = cases.length ? `The surface “${group}” has no case “${name}”` : `There is no surface “${group}”`;
+    const where = gallery.comparison ? "among those that changed" : "in this gallery";
+    const note = element("p", "", group ? `${absent} ${where}.` : "The project has no surface yet.");
+    note.role = "alert";
+    const offered = cases.length ? cases : firstCases();
+    const links = offered.map((other) => link(address(other), false, (cases.length && other.case) || other.group));
+    return element("div", "frame missing", note, links.length && element("p", "chips", "Go to", ...links));
   }
 
   // Screens
@@ -107,7 +135,10 @@
         if (!A2UI.basicCatalog.components.has(type)) fault(`The basic catalog has no "${type}" to draw.`);
       }
       const view = Object.assign(document.createElement("a2ui-surface"), { surface });
-      view.updateComplete.then(() => view.shadowRoot.adoptedStyleSheets.push(theme));
+      view.updateComplete.then(() => {
+        view.shadowRoot.adoptedStyleSheets.push(theme);
+        Access.watch(view);
+      });
       frame.append(view);
     }
     if (!frame.hasChildNodes()) frame.append(element("p", "hint", "There is nothing to draw."));
@@ -136,21 +167,42 @@
     return { ...action, context };
   }
 
+  // The button whose action is shown.
+  let pressed;
+
   function showAction(action, contract) {
     const intent = contract?.intents.find((other) => other.name === action.name);
     const argument = (parameter) =>
       row(parameter.name, parameter.key ? JSON.stringify(action.context[parameter.key]) : parameter.source);
-    const close = element("button", "close", "Close");
-    close.onclick = () => byId("sent").classList.remove("filled");
+    pressed = Access.focused();
     byId("sent").classList.add("filled");
     byId("action").replaceChildren(
       element("pre", "", JSON.stringify({ version: "v0.9", action }, null, 2)),
       intent
         ? element("div", "bound", element("code", "call", intent.call), ...intent.parameters.map(argument))
         : "",
-      close,
     );
-    byId("sent").scrollIntoView({ block: "nearest" });
+    (isSheetUp() ? pressed : byId("sent")).scrollIntoView({ block: "nearest" });
+  }
+
+  // Where the Action panel stands below the screen, it rises over the foot of the page as a sheet.
+  const narrow = matchMedia("(width < 1100px)");
+  const placeAction = () => document.body.classList.toggle("below", narrow.matches || document.body.matches(".wide"));
+  const isSheetUp = () => byId("sent").matches(".below .filled");
+
+  function clearAction() {
+    byId("sent").classList.remove("filled");
+    byId("action").replaceChildren(element("p", "hint", "Press a button to see what it would send."));
+  }
+
+  function closeSheet() {
+    if (byId("sent").contains(document.activeElement)) pressed?.focus();
+    clearAction();
+  }
+
+  function onEscape(event) {
+    if (event.key !== "Escape" || byId("notices").open) return;
+    if (isSheetUp() || !Access.closeDialogs()) closeSheet();
   }
 
   // The contract
@@ -203,21 +255,41 @@
 
   // Start
 
-  function setDark(dark) {
-    document.documentElement.className = dark ? "a2ui-dark" : "a2ui-light";
-    byId("scheme").textContent = dark ? "Light" : "Dark";
-    byId("scheme").onclick = () => setDark(!dark);
+  // A browser may deny storage. The choice then lasts until the page is closed.
+  function stored(use) {
+    try {
+      return use(localStorage);
+    } catch {
+      return null;
+    }
   }
 
+  const SCHEME = "planish-scheme";
   const system = matchMedia("(prefers-color-scheme: dark)");
-  system.onchange = () => setDark(system.matches);
-  setDark(system.matches);
+  let chosen = stored((storage) => storage.getItem(SCHEME));
+
+  function setColours() {
+    const dark = chosen ? chosen === "dark" : system.matches;
+    document.documentElement.className = dark ? "a2ui-dark" : "a2ui-light";
+    byId("scheme").textContent = dark ? "Light" : "Dark";
+    byId("scheme").onclick = () => {
+      chosen = dark ? "light" : "dark";
+      stored((storage) => storage.setItem(SCHEME, chosen));
+      setColours();
+    };
+  }
+
+  narrow.onchange = placeAction;
+  system.onchange = setColours;
+  setColours();
+  byId("close").onclick = closeSheet;
+  addEventListener("keydown", onEscape);
   byId("title").textContent = gallery.title;
   byId("notices").querySelector("pre").textContent = gallery.notices;
   byId("licences").onclick = () => byId("notices").showModal();
   // The live preview replaces `gallery.entries` and calls `show`. At each `shown` event it may put a `screen` of its
   // own into #screens, and it plays later messages through that screen's `processor`.
-  globalThis.Gallery = { gallery, element, screen, show };
+  globalThis.Gallery = { gallery, element, address, link, screen, show };
   addEventListener("hashchange", show);
   show();
 })();

@@ -1,0 +1,180 @@
+"""What `preview --against` shows: the changes that `planish diff` lists, and the screens that differ."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from toolchain.base.diagnostics import CannotRun, Findings, Refused
+from toolchain.bundle.contract import Verdict, judge
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
+from toolchain.preview import secrets
+from toolchain.preview.differences import Difference, differences
+from toolchain.preview.drawn import Row, Spot, data_model, drawn
+from toolchain.preview.page import Before, Comparison, Entry
+from toolchain.project.diff.baseline import baseline
+from toolchain.project.diff.contracts import since
+from toolchain.project.goldens import Goldens
+from toolchain.project.settings import DATA_SUFFIX, GOLDEN_SUFFIX, Project
+from toolchain.surface.changes import Change
+from toolchain.surface.model import Surface
+
+# Comparing the screens finds all that these changes do to them.
+_ONLY_DISPLAY = ("diff/display-changed", "diff/reordered")
+
+
+class _Golden(NamedTuple):
+    surface_id: str
+    case: str
+    messages: list[Json]
+    data: Json
+    """None if the case's data was not committed."""
+
+
+def compared(
+    project: Project, ref: str, entries: list[Entry], findings: Findings
+) -> tuple[list[Entry], Comparison]:
+    """Keep the entries that show a change since the merge base with `ref`, and give each its old side."""
+    goldens = _goldens_at(project, ref, findings)
+    old_surfaces, comparison = _contracts(project, ref, findings)
+    surfaces = {entry.group: entry.surface for entry in entries if entry.surface}
+    successors = _successors(old_surfaces, surfaces)
+    shown: list[Entry] = []
+    for id in sorted({*surfaces, *(successors.get(it.surface_id, it.surface_id) for it in goldens)}):
+        olds = [it for it in goldens if successors.get(it.surface_id, it.surface_id) == id]
+        news = [entry for entry in entries if entry.group == id and entry.messages]
+        absent = Entry(id, "", [], surfaces.get(id) or old_surfaces.get(id))
+        pairs = [_side_by_side(old, new, old_surfaces) for old, new in _paired_cases(olds, news, absent)]
+        shown += _showing_changes(pairs, comparison.verdicts)
+    return shown, comparison
+
+
+def _goldens_at(project: Project, ref: str, findings: Findings) -> list[_Golden]:
+    with baseline(project, ref, findings) as (old, history):
+        if old is None or old.goldens is None:
+            return []
+        history.export(old.goldens)
+        return list(map(_golden, Goldens(old.goldens).present))
+
+
+def _golden(path: Path) -> _Golden:
+    case = path.name.removesuffix(GOLDEN_SUFFIX)
+    messages = jsontext.read(path).value
+    data_path = path.with_name(case + DATA_SUFFIX)
+    data = jsontext.read(data_path).value if data_path.is_file() else None
+    return _Golden(path.parent.name, case, messages if isinstance(messages, list) else [messages], data)
+
+
+def _contracts(project: Project, ref: str, findings: Findings) -> tuple[dict[str, Surface], Comparison]:
+    """Read the old surfaces, and judge the changes. The gallery is no gate, so a break is no error here."""
+    try:
+        old, new = since(project, ref, Findings())
+    except (CannotRun, Refused) as error:
+        cause = error.diagnostic if isinstance(error, CannotRun) else error.diagnostics[0]
+        fault = f"the contracts were not compared: {cause.message}"
+        findings.warn(cause.code, fault, cause.place)
+        return {}, Comparison(ref, [], fault)
+    surfaces = {id: source.surface for id, source in old.surfaces.items()} if old else {}
+    return surfaces, Comparison(ref, judge(old, new, (), Findings()))
+
+
+def _successors(old: Mapping[str, Surface], new: Mapping[str, Surface]) -> dict[str, str]:
+    """Find the new id of each renamed surface. It has kept its sections, or else its title."""
+    successors: dict[str, str] = {}
+    for kept in ("sections", "title"):
+        for id in sorted(old.keys() - new.keys() - successors.keys()):
+            free = sorted(new.keys() - old.keys() - set(successors.values()))
+            if alike := [other for other in free if getattr(new[other], kept) == getattr(old[id], kept)]:
+                successors[id] = alike[0]
+    return successors
+
+
+def _paired_cases(
+    olds: list[_Golden], news: list[Entry], absent: Entry
+) -> Iterator[tuple[_Golden | None, Entry]]:
+    """Pair the cases of one surface by name. A case with a new name pairs with one that showed its data.
+
+    A case that was removed pairs with `absent`.
+    """
+    names = {entry.case for entry in news}
+    by_name = {old.case: old for old in olds}
+    gone = [old for old in olds if old.case not in names]
+    for new in news:
+        old = by_name.get(new.case)
+        if old is None:
+            old = next((it for it in gone if data_model(it.messages) == data_model(new.messages)), None)
+            gone = [it for it in gone if it is not old]
+        yield old, new
+    yield from ((old, replace(absent, case=old.case)) for old in gone)
+
+
+def _side_by_side(old: _Golden | None, new: Entry, old_surfaces: Mapping[str, Surface]) -> Entry:
+    """Give an entry its old side, and the differences between the two screens."""
+    if old is None:
+        return replace(new, before=Before([], [Difference("added", "The case was added")]))
+    messages = old.messages
+    if new.surface:
+        hidden = secrets.new_secrets(old_surfaces.get(old.surface_id), old.data, new.surface)
+        messages = secrets.withheld(messages, new.messages, list(hidden))
+    found = []
+    if old.surface_id != new.group:
+        found.append(Difference("moved", f"The surface was renamed from `{old.surface_id}`"))
+    if old.case != new.case:
+        found.append(Difference("moved", f"The case was renamed from `{old.case}`"))
+    if not new.messages:
+        found.append(Difference("removed", "The case was removed"))
+    elif messages is not old.messages:
+        found.append(Difference("changed", "The old screen showed what is now a secret"))
+    elif messages != new.messages:
+        found += differences(drawn(messages, plain=new.plain), drawn(new.messages, plain=new.plain))
+        found = found or [Difference("changed", "Its messages changed, but no text or control did")]
+    return replace(new, before=Before(messages, found))
+
+
+def _showing_changes(cases: list[Entry], verdicts: Sequence[Verdict]) -> Iterator[Entry]:
+    """Mark the contract's changes on the cases of one surface, and keep the cases that are worth a look.
+
+    A case whose screen is the same is kept only for a change that no other case can point at.
+    """
+    marks = {entry.case: _contract_marks(entry, verdicts) for entry in cases}
+    covered = {it for entry in cases if entry.before and entry.before.differences for it in marks[entry.case]}
+    for entry in cases:
+        own = marks[entry.case]
+        if entry.before and (entry.before.differences or own.keys() - covered):
+            covered |= own.keys()
+            found = [*own.values(), *entry.before.differences]
+            yield replace(entry, before=replace(entry.before, differences=found))
+
+
+def _contract_marks(entry: Entry, verdicts: Sequence[Verdict]) -> dict[Change, Difference]:
+    """Point each change of a surface's contract at its field, input or button, if both screens draw that."""
+    own = (change for change, _ in verdicts if change.subject.startswith(f"{entry.group}/"))
+    changes = [change for change in own if change.code not in _ONLY_DISPLAY]
+    if not (changes and entry.before):
+        return {}
+    old = drawn(entry.before.messages, plain=entry.plain)
+    new = drawn(entry.messages, plain=entry.plain)
+    marks = {}
+    for change in changes:
+        before = _spots(change, old)
+        after = _spots(change, new)
+        if before and after:
+            marks[change] = Difference("changed", change.message, before, after, subject=change.subject)
+    return marks
+
+
+def _spots(change: Change, screen: Row) -> list[Spot]:
+    """Find what draws a change's subject. Ids are made of the same names as subjects are."""
+    _, part, *names = change.subject.split("/")
+    ids = []
+    if part == "data":
+        ids = [f"field.{section}.{field}.value" for section, field in pairwise(names)]
+    elif part == "intents" and names[1:]:
+        ids = [f"input.{names[0]}.{names[1]}"]
+    spots = [piece.spot for piece in screen.pieces]
+    found = [spot for spot in spots if f"{spot.id}.".startswith(tuple(f"{id}." for id in ids))]
+    if not found and part == "intents" and names:
+        return [spot for spot in spots if spot.id == f"intent.{names[0]}"]
+    return found
