@@ -185,3 +185,23 @@ def test_an_output_that_holds_a_secret_is_never_replayed(monkeypatch):
         monkeypatch.setenv("TOKEN", token)
         done = execute("printf $TOKEN > out", "--passenv=TOKEN", "--output=out")
         assert (done.status, done.codes, Path("out").read_text()) == (0, ["task/not-stored"], token)
+
+
+@pytest.mark.parametrize("options", [(), ("--check",)])
+def test_to_ask_for_another_tasks_output_is_to_require_it(options):
+    save("in", "1")
+    save(".gitignore", "out")
+    make = shell("cp in out", "make", inputs=["in"], outputs=["out"])
+    noxfile(make + shell("test -f out") + shell("ls -l >/dev/null", "search"))
+    commit()
+    assert run("make").status == run("search", *options).status == 0
+    assert run("t", *options).codes == ["task/undeclared-input"]
+    noxfile(make + shell("test -f out", requires=["make"]))
+    assert run("t", *options).status == 0
+
+
+def test_no_replay_skips_the_deletion_of_a_file():
+    for _ in range(2):
+        save("stale", "")
+        assert execute("rm -f stale").status == 0
+        assert not Path("stale").exists()

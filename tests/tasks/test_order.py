@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import save
+from tests.driver import commit, save
 from tests.tasks.driver import execute, noxfile, only, run, shell, statuses
 
 pytestmark = pytest.mark.observer
@@ -59,3 +59,18 @@ def test_a_checker_that_is_declared_first_sees_what_its_generator_writes(jobs, c
     for word, verdict in [("good", 0), ("bad", 1), ("bad", 1), ("good", 0)]:
         save("word", word)
         assert run(jobs).status == verdict
+
+
+def test_two_tasks_that_raced_for_a_shared_folder_hit_afterwards(tmp_path):
+    """Each waits until the other has found the folder's tag missing, as two runs of cargo may."""
+
+    def racer(name, other):
+        meet = f"echo >> {tmp_path}/{name}; until test -f {tmp_path}/{other}; do sleep 0.01; done"
+        script = f"test -f b/tag || {{ {meet}; mkdir -p b; echo tag > b/tag; }}; echo > b/{name}"
+        return shell(script, name)
+
+    save(".gitignore", "b")
+    noxfile(racer("one", "two") + racer("two", "one"))
+    commit()
+    assert run("-j2").status == 0
+    assert statuses(run("-j2")) == {"one": "cached", "two": "cached"}

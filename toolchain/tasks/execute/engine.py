@@ -29,6 +29,10 @@ class Engine:
             from toolchain.tasks.execute.shelf import recover
 
             recover(self._freshness.plan, self._checkout, self._freshness.findings)
+        if redeclared := self._checkout.ledger.redeclared(self._freshness.plan):
+            from toolchain.tasks.execute.clearing import release_outputs
+
+            release_outputs(redeclared, self._freshness)
         self._look_ahead(tasks)
 
     def shares_files(self, task: Task, others: Sequence[Task]) -> bool:
@@ -65,6 +69,8 @@ class Engine:
     def retract(self, outcome: Outcome) -> None:
         if outcome.status is Status.RAN and outcome.result and outcome.fingerprint:
             self._freshness.store.withdraw(outcome.fingerprint.key)
+        if outcome.touched and self._executor:
+            self._executor.undo(self._freshness.plan.tasks[outcome.name])
 
     def stop(self) -> None:
         self._freshness.stopping = True

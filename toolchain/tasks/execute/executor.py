@@ -13,6 +13,7 @@ from toolchain.tasks.cache.facts import Observed
 from toolchain.tasks.cache.fingerprint import Fingerprint
 from toolchain.tasks.copy.tree import Tree
 from toolchain.tasks.execute import outputs
+from toolchain.tasks.execute.clearing import delete_own
 from toolchain.tasks.execute.freshness import Freshness, Lookup
 from toolchain.tasks.execute.in_place import InPlace, Ran
 from toolchain.tasks.execute.jobs import Gate
@@ -54,6 +55,15 @@ class Executor:
                     return freshness.replay(task, lookup, locked=True) or self._execute(task, lookup)
                 except Unobservable as error:
                     self._checkout.unobservable = str(error)
+
+    def undo(self, task: Task) -> None:
+        """Delete what a task made beside another.
+
+        Two that raced for a file were both seen to make it. If that were left until each runs again,
+        the second would delete what the first had just made anew.
+        """
+        with self._freshness.turn_at(task), self._checkout.ledger.opened_at(task.name):
+            delete_own(task, self._freshness, self._judging.tools)
 
     def _execute(self, task: Task, lookup: Lookup) -> Outcome:
         reasons = self._freshness.reasons(task, lookup)

@@ -16,6 +16,7 @@ from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Products
 from toolchain.tasks.cache.fingerprint import Fingerprint
 from toolchain.tasks.execute.claiming import claim_leftovers
+from toolchain.tasks.execute.clearing import delete_own
 from toolchain.tasks.execute.freshness import Freshness
 from toolchain.tasks.execute.judging import Attempt, Judging
 from toolchain.tasks.execute.launching import workplace
@@ -78,7 +79,7 @@ class InPlace:
         edited = set() if warm else self._edited_leftovers()
         removed: set[str] = set()
         if not warm:
-            self._delete_own()
+            self.disturbed.update(delete_own(task, self._freshness, self._judging.tools))
         earlier = self._outputs.on_disk()
         try:
             copied = self._shelve(earlier, edited, warm)
@@ -117,30 +118,6 @@ class InPlace:
         tools = self._judging.tools
         edited = {path for path in edited if not tools.is_tool(paths.joined(self._plan.root, path))}
         return edited and edited - git.known_as_tracked(Path(self._plan.root))
-
-    def _delete_own(self) -> None:
-        """Delete what the task made earlier. Its outputs and its leftovers go together."""
-        name = self._task.name
-        leftovers = self._ledger.leftovers(name)
-        spared = {
-            path for path in leftovers if self._judging.tools.is_in_use(paths.joined(self._plan.root, path))
-        }
-        others = self._ledger.other_files.get(name) or {}
-        if others:
-            # What git has taken in since, such as a lock file or a snapshot, is part of a clean checkout.
-            try:
-                spared |= git.tracked(Path(self._plan.root))
-            except git.GitRefused as refused:
-                message = f"all leftovers of `{name}` count as untracked, since {refused.diagnostic.message}"
-                self._freshness.findings.warn("git/refused", message)
-        made = {path: state for path, state in others.items() if not paths.is_in_any(path, spared)}
-        if not self._task.committed:
-            made |= self._outputs.ours
-        delete(made, self._disk)
-        self._disk.forget(made)
-        self.disturbed.update(made)
-        self._ledger.other_files.set(name, None)
-        self._ledger.left.set(name, None)
 
     def _shelve(self, earlier: States, edited: set[str], warm: bool) -> set[str]:
         """Set aside what the attempt must not find, copy what it may write over, and return those paths."""

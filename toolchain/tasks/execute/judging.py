@@ -155,4 +155,9 @@ class Judging:
             scratch=patterns.select(task.scratch),
             aside=frozenset(aside),
             leftovers={path for _, path, _ in self._checkout.ledger.all_leftovers()},
+            is_built=self._is_built,
         )
+
+    def _is_built(self, name: str) -> bool:
+        writers = (it for it in self._owners.of(name) if not self._plan.tasks[it].committed)
+        return any(name in (self._checkout.ledger.outputs.get(it) or ()) for it in writers)

@@ -127,7 +127,7 @@ class Outputs:
 
     def note_written(self, states: States) -> None:
         self.ours = states
-        self._ledger.outputs.set(self._task.name, states or None)
+        self._ledger.own(self._plan, self._task.name, states)
         if self._task.committed:
             from toolchain.gate import ledger
 

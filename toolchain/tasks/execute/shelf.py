@@ -24,6 +24,7 @@ SHELVES = f"{locations.STATE}/{locations.SHELVES}"
 # More than this are displaced as one folder, in which they keep their paths.
 _MOST_LOOSE_FILES = 10
 _NEAR, _FAR = "near", "far"
+_IN_THE_WAY = "a task has taken its place, and Planish did not write it"
 
 
 class Shelf:
@@ -113,25 +114,26 @@ class Shelf:
                 homeless[name] = kept
 
 
-def displace(files: dict[str, str], plan: Plan, findings: Findings) -> None:
-    """Move files of the user's to a new place in `.planish/displaced/`, and say so.
+def displace(files: dict[str, str], plan: Plan, findings: Findings, why: str = _IN_THE_WAY) -> None:
+    """Move files to a new place in `.planish/displaced/`, and say so.
 
     `files` has where each one is now, by its name in the project.
     """
     if not files:
         return
+    help = f"{why}; delete it if you do not need it"
     stem = displaced.new_name(plan.root)
     if len(files) > _MOST_LOOSE_FILES:
         for name, file in files.items():
             _move(file, f"{plan.root}/{stem}/{name.replace('../', '').lstrip('/')}")
         message = f"moved {counted(len(files), 'file')} to `{plan.shown(stem)}`: {listed(sorted(files), 3)}"
-        findings.warn("task/displaced", message, Place(plan.shown(stem)), _HELP)
+        findings.warn("task/displaced", message, Place(plan.shown(stem)), help)
         return
     for number, (name, file) in enumerate(sorted(files.items()), 1):
         target = f"{stem}{number}-{paths.last_name(name)[-60:]}"
         _move(file, f"{plan.root}/{target}")
         message = f"moved the earlier `{plan.shown(name)}` to `{plan.shown(target)}`"
-        findings.warn("task/displaced", message, Place(plan.shown(name)), _HELP)
+        findings.warn("task/displaced", message, Place(plan.shown(name)), help)
 
 
 def recover(plan: Plan, checkout: Checkout, findings: Findings) -> None:
@@ -141,9 +143,6 @@ def recover(plan: Plan, checkout: Checkout, findings: Findings) -> None:
             if abandoned:
                 Shelf(checkout, label).empty(plan, findings)
                 checkout.disk.forget_all()
-
-
-_HELP = "a task has taken its place, and Planish did not write it; delete it if you do not need it"
 
 
 def _make_private(folder: str) -> None:

@@ -7,7 +7,7 @@ Invariant: `judge` is a function of values. It touches no disk; `recording` does
 """
 
 import stat
-from collections.abc import Container, Mapping, Set
+from collections.abc import Callable, Container, Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -42,6 +42,8 @@ class Scope(NamedTuple):
     """Its outputs from the run before, if this one is warm."""
     leftovers: Container[str] = ()
     """What tasks have left in the checkout without declaring it."""
+    is_built: Callable[[str], bool] = lambda name: False
+    """Whether a file is some task's output, which a clean checkout would lack."""
 
 
 class Aftermath(NamedTuple):
@@ -225,6 +227,9 @@ class _Judge:
             self.judge_present(path, before, read=True)
         elif access.did(Use.LOOKED):
             self.answer(About.EXISTENCE, path, present=True)
+            if not self.aftermath.stamps[path]:
+                # A replay would not delete the file, so it must not happen where the file is.
+                self.answer(About.FILE, path, present=False)
 
     def judge_missing(self, access: Access) -> None:
         path = access.path
@@ -258,7 +263,10 @@ class _Judge:
     def judge_present(self, path: str, before: Stamp, *, read: bool) -> None:
         name = self.names.name(path)
         is_tool = self.tools.is_tool(path)
-        if read and before.is_file and not is_tool and not self.may_read(path):
+        is_forbidden = before.is_file and not is_tool and not self.may_read(path)
+        # A search stats all that it lists, but to ask for a built file by name is to rely on it.
+        was_listed = paths.parent(path) in self.trace.listings
+        if is_forbidden and (read or (not was_listed and self.scope.is_built(name))):
             self.verdict.undeclared.append(name)
         if read and stat.S_ISFIFO(before.mode):
             self.verdict.spoilers.append(f"it read from the pipe {name}, which it did not make")

@@ -10,6 +10,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from toolchain.base import locations, locks
+from toolchain.tasks.graph.task import Plan
 from toolchain.tasks.state.memo import Memo, Table
 from toolchain.tasks.state.states import State, States, parsed, spelled
 
@@ -40,6 +41,13 @@ class Left(NamedTuple):
     """Names the pass that the run gave, if it gave one."""
 
 
+class Declared(NamedTuple):
+    """Where a task was declared when it wrote its outputs, and with which patterns."""
+
+    noxfile: str
+    outputs: tuple[str, ...]
+
+
 class Ledger:
     """Each table is by the name of a task."""
 
@@ -48,6 +56,7 @@ class Ledger:
         self._memo = Memo(f"{root}/{locations.STATE}/tasks")
         self.outputs = Table[States](self._memo, "outputs", spelled, parsed)
         """The files, links and folders that it was seen to write, or that a replay wrote for it."""
+        self.declared = Table[Declared](self._memo, "declared", tuple, Declared._make)
         self.unseen_outputs = Table[States](self._memo, "unseen outputs", spelled, parsed)
         """Those that changed while it ran unobserved. They may be overwritten, but are never deleted."""
         self.users_files = Table[States](self._memo, "users' files", spelled, parsed)
@@ -55,6 +64,21 @@ class Ledger:
         self.left = Table[Left](self._memo, "left", _packed, _unpacked)
         self.other_files = Table[States](self._memo, "other files", spelled, parsed)
         """All that it made in its leftovers and its scratch."""
+
+    def own(self, plan: Plan, name: str, outputs: States) -> None:
+        """Note that these, and no others, are the outputs that a task has written."""
+        self.outputs.set(name, outputs or None)
+        if plan.noxfile and outputs:
+            self.declared.set(name, Declared(plan.noxfile, plan.tasks[name].outputs))
+
+    def redeclared(self, plan: Plan) -> list[str]:
+        """The tasks with outputs that this plan's noxfile no longer has, or gives other `outputs`."""
+        return [
+            name
+            for name, it in self.declared.items()
+            if it.noxfile == plan.noxfile
+            if name not in plan.tasks or plan.tasks[name].outputs != it.outputs
+        ]
 
     def leftovers(self, task: str) -> dict[str, Leftover]:
         left = self.left.get(task)

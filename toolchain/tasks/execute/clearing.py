@@ -1,0 +1,68 @@
+"""Clear away what tasks made earlier, so that a run finds what it would on a clean checkout."""
+
+from pathlib import Path
+
+from toolchain.base import git, paths
+from toolchain.tasks.execute.freshness import Freshness
+from toolchain.tasks.execute.outputs import Outputs, delete
+from toolchain.tasks.execute.shelf import displace
+from toolchain.tasks.graph.rules import Owners
+from toolchain.tasks.graph.task import Task
+from toolchain.tasks.observe.installed import Tools
+from toolchain.tasks.state.states import FOLDER, States
+
+_NO_LONGER_MADE = "a task wrote it, but it is no task's output any more, so a clean checkout would lack it"
+
+
+def delete_own(task: Task, freshness: Freshness, tools: Tools) -> States:
+    """Delete what a task made earlier, and return that. Its outputs and its leftovers go together."""
+    plan = freshness.plan
+    checkout = freshness.checkout
+    ledger = checkout.ledger
+    spared = {path for path in ledger.leftovers(task.name) if tools.is_in_use(paths.joined(plan.root, path))}
+    others = ledger.other_files.get(task.name) or {}
+    if others:
+        # What git has taken in since, such as a lock file or a snapshot, is part of a clean checkout.
+        try:
+            spared |= git.tracked(Path(plan.root))
+        except git.GitRefused as refused:
+            message = f"all leftovers of `{task.name}` count as untracked, since {refused.diagnostic.message}"
+            freshness.findings.warn("git/refused", message)
+    made = {path: state for path, state in others.items() if not paths.is_in_any(path, spared)}
+    if not task.committed:
+        made |= Outputs(task, plan, checkout).ours
+    delete(made, checkout.disk)
+    checkout.disk.forget(made)
+    ledger.other_files.set(task.name, None)
+    ledger.left.set(task.name, None)
+    return made
+
+
+def release_outputs(names: list[str], freshness: Freshness) -> None:
+    """See to the outputs of tasks that are gone, or that declare others by now.
+
+    Each passes to the task that declares it now. Of the rest, those that git ignores are displaced.
+    One that git tracks or would add has become a source, and so has one that was edited.
+    """
+    plan = freshness.plan
+    disk = freshness.checkout.disk
+    ledger = freshness.checkout.ledger
+    owners = Owners(plan)
+    inherited: dict[str, States] = {}
+    abandoned: States = {}
+    for name in names:
+        for path, state in (ledger.outputs.get(name) or {}).items():
+            heirs = owners.of(path)
+            (inherited.setdefault(heirs[0], {}) if heirs else abandoned)[path] = state
+        ledger.outputs.set(name, None)
+        ledger.declared.set(name, None)
+    for name, states in inherited.items():
+        ledger.own(plan, name, states | (ledger.outputs.get(name) or {}))
+
+    folders = {path: state for path, state in abandoned.items() if state == FOLDER}
+    files = {path for path in abandoned.keys() - folders if disk.state(path) == abandoned[path]}
+    if files:
+        files = git.ignored(Path(plan.root), files)
+    displace({path: disk.path(path) for path in files}, plan, freshness.findings, _NO_LONGER_MADE)
+    delete(folders, disk)
+    disk.forget_all()
