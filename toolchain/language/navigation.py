@@ -6,7 +6,7 @@ lies in a language that is not among the models is refused.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -100,10 +100,11 @@ class MpsNode:
     def value(self, name: str) -> str | int | bool | None:
         """A property: text, a number, a bool, or the name of an enum's member. None if it is unset."""
         declared = self._feature("property", name).declaration
-        if not isinstance(declared, Property):
+        if not isinstance(declared, Property) or declared.missing:
             if (text := self.text(name)) and not _MAY_NEED_DECODING.fullmatch(text):
                 return text
-            missing = self._models._concepts.missing(self._node)
+            concepts = self._models._concepts
+            missing = declared.missing if isinstance(declared, Property) else concepts.missing(self._node)
             question = f"the type and the default of `{name}`"
             raise _no_telling(question, missing, self._node, "take the saved text with `node.text`")
         try:
@@ -154,7 +155,7 @@ class MpsNode:
         raise refusal("exporter/unknown-name", message, self._node.place, suggest(name, features))
 
 
-def _no_telling(question: str, languages: list[str], node: Node, otherwise: str | None) -> Refused:
+def _no_telling(question: str, languages: Iterable[str], node: Node, otherwise: str | None) -> Refused:
     """The refusal of a question whose answer is declared in one of these languages."""
     message = f"cannot tell {question}: that needs declarations of {listed(languages)} that are not here"
     help = "add the folder of each language to the setting `more-models`"

@@ -94,9 +94,20 @@ class Concepts:
                 found |= {name: Feature(saved) for name, saved in self._saved.get((tag, key), {}).items()}
                 continue
             for feature in (feature for feature in concept.declared if feature.tag == tag):
-                if feature_key := feature.key or _specialized_key(node, feature):
+                feature_key = self._saved_under(node, feature) if isinstance(feature, Link) else feature.key
+                if feature_key is not None:
                     found[feature.name] = Feature(feature_key, feature)
         return found
+
+    def _saved_under(self, node: Node, link: Link) -> str | None:
+        """The key under which a node saves a link. Empty if it saves none; None if there is no telling."""
+        if link.specializes is None:
+            return link.key
+        links = (key for key in _used(node) if key in node.file.registry[link.tag])
+        undeclared = [key for key in links if _owner(key) not in self._structure.concepts]
+        # The original link is in a missing language. Its id is nearly always that of its declaration.
+        ending = f"/{ids.decode(link.specializes)}"
+        return next((key for key in undeclared if key.endswith(ending)), None) if undeclared else ""
 
     def _named(self, name: str) -> frozenset[str]:
         """The keys of the concepts called `NAME`, `LANGUAGE.NAME` or `LANGUAGE.structure.NAME`."""
@@ -138,12 +149,3 @@ def _owner(feature: str) -> str:
 def _used(node: Node) -> Iterable[str]:
     """The keys of the features that a node sets."""
     return dict.fromkeys([*node.properties, *node.references, *(child.role or "" for child in node.children)])
-
-
-def _specialized_key(node: Node, link: Property | Link) -> str | None:
-    """The key under which a node saved a link that specializes one of a missing language, if it did."""
-    if isinstance(link, Link) and link.specializes:
-        # A link's id is nearly always that of its declaration.
-        ending = f"/{ids.decode(link.specializes)}"
-        return next((key for key in _used(node) if key.endswith(ending)), None)
-    return None

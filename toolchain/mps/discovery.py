@@ -51,7 +51,7 @@ def discover(paths: Sequence[Path], variables: Mapping[str, Path], damage: Findi
     for path in paths:
         present = model_files(path) if files.is_folder(path) else [path]
         projects = [file.parent.parent for file in present if file != path and _is_project_file(file)]
-        found.projects += projects
+        found.projects += sorted(projects, key=lambda project: (len(project.parts), project))
         found.misnamed += (file for file in present if _MISNAMED.fullmatch(file.name))
         for file in present:
             (inside if any(map(file.is_relative_to, projects)) else outside).append(file)

@@ -47,6 +47,8 @@ class Property:
     key: str
     name: str
     type: Literal["string", "integer", "boolean"] | Enumeration
+    missing: tuple[str, ...] = ()
+    """The name of its type's language, if that is not here. Then `type` is only a guess."""
 
     @property
     def tag(self) -> str:
@@ -164,7 +166,6 @@ class Structure:
         ]
         # A parent's key is None if its language is not here.
         parents = {reference: self._concept_key(reference) for reference in references if reference}
-        missing = (node.file.imported_name(to.model or "?") for to, parent in parents.items() if not parent)
         return Concept(
             key,
             node.name or "",
@@ -178,7 +179,7 @@ class Structure:
             rootable=node.properties.get(_ROOTABLE) == "true",
             alias=node.properties.get(_ALIAS),
             description=node.properties.get(_DESCRIPTION),
-            missing=tuple(name.removesuffix(".structure") for name in missing),
+            missing=tuple(_language_name(node, to) for to, parent in parents.items() if not parent),
         )
 
     def _property(self, owner: str, node: Node) -> Property:
@@ -190,6 +191,8 @@ class Structure:
             return Property(key, name, _enumeration(declaration))
         if declaration and declaration.concept == _OLD_ENUM:
             return Property(key, name, _old_enumeration(declaration))
+        if reference and not declaration and reference.model != _CORE_STRUCTURE:
+            return Property(key, name, "string", missing=(_language_name(node, reference),))
         built_in = reference.node if reference and reference.model == _CORE_STRUCTURE else ""
         return Property(key, name, _CORE_TYPES.get(built_in, "string"))
 
@@ -247,6 +250,11 @@ def _core_concepts() -> dict[str, Concept]:
         is_interface = name in core.INTERFACES
         concepts[key] = Concept(key, name, parents, declared, is_interface, abstract=not is_interface)
     return concepts
+
+
+def _language_name(node: Node, reference: Reference) -> str:
+    """The name of the language into whose structure model a reference of `node` leads."""
+    return node.file.imported_name(reference.model or "?").removesuffix(".structure")
 
 
 def _id(declaration: Node, id_property: str) -> str:

@@ -48,7 +48,7 @@ def adopt(
     with replacing.locked(project):
         given: dict[Path, bytes] = {}
         incoming = _read(paths, given, findings)
-        workspace = Workspace(project.models, project.root.resolve().name, findings)
+        workspace = Workspace(project, findings)
         existing = compile_surfaces(workspace.repository, findings)
         findings.refuse_if_failed()
         seen = {

@@ -16,10 +16,12 @@ from toolchain.language import definition
 from toolchain.language.compiler import Compiler
 from toolchain.language.decompiler import fresh_ids, surface_node
 from toolchain.language.merge import merge
-from toolchain.mps import modules, reader, repository, writer
+from toolchain.mps import modules, reader, writer
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import Model, ModelFile, Node
 from toolchain.mps.repository import Repository
+from toolchain.project.settings import Project
+from toolchain.project.sources import load_models
 from toolchain.surface.model import Surface
 from toolchain.surface.writer import surface_bytes
 
@@ -27,12 +29,13 @@ MODEL_NAME = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
 
 
 class Workspace:
-    def __init__(self, folder: Path, project_name: str, findings: Findings) -> None:
-        self.folder = folder
-        self.repository = repository.load(folder, findings) if folder.exists() else Repository()
+    def __init__(self, project: Project, findings: Findings) -> None:
+        self.folder = project.models or project.root
+        self.repository = load_models(project, findings)
+        self._more_folders = list(map(files.real, project.more_models))
         self._new_files: dict[Path, bytes] = {}
         self._edited: dict[Path, ModelFile] = {}
-        self._start_project(_identifier(project_name))
+        self._start_project(_identifier(project.root.resolve().name))
 
     def add_surface(self, surface: Surface, model_name: str | None) -> Model:
         """Add a root to the named model, or to the one named after the id's first part."""
@@ -101,14 +104,21 @@ class Workspace:
         known = {module.path for module in self.repository.modules}
         present = known | {model.files[0].path for model in self.repository.models.values()}
         present.update(filter(Path.exists, starter))
-        if all(path in starter and files.read(path) == starter[path] for path in present):
+        if all(
+            path in starter and files.read(path) == starter[path] for path in filter(self._is_own, present)
+        ):
             self._new_files = starter
             if solution.path not in known:
                 self.repository.modules.append(solution)
 
+    def _is_own(self, path: Path) -> bool:
+        """Whether a path is outside `more-models`, where no new model is put."""
+        return not any(map(files.real(path).is_relative_to, self._more_folders))
+
     def _model(self, name: str) -> Model:
         """Find the model of that name in any solution, or else make it."""
-        solutions = [m for m in self.repository.modules if m.kind == "solution" and m.source_roots]
+        own = (module for module in self.repository.modules if self._is_own(module.path))
+        solutions = [module for module in own if module.kind == "solution" and module.source_roots]
         names = [name, *(f"{solution.name}.{name}" for solution in solutions)]
         for candidate in names:
             for model in self.repository.models.values():
@@ -137,7 +147,7 @@ class Workspace:
 
     def _solution_for(self, model_name: str, solutions: list[Module]) -> Module | None:
         """Choose the solution for a new model: the one that its name starts with, or the only likely one."""
-        if not self.repository.modules:
+        if not any(self._is_own(module.path) for module in self.repository.modules):
             return None
         language = definition.language().module.id
         users = [
