@@ -197,6 +197,15 @@ def test_a_change_in_another_folder_is_watched_and_fails_the_gate(exporter):
     assert set(report("check").codes) == {"gate/changed"}
 
 
+def test_a_language_in_a_jar(exporter):
+    Path(shutil.make_archive("risk", "zip", base_dir="languages")).rename("risk-src.jar")
+    edit(exporter, "languages", "risk-src.jar")
+    assert planish("build").status == 0
+    commit()
+    edit("models/risks.mps", 'value="b"', 'value="z"')
+    assert set(report("check").codes) == {"gate/changed"}
+
+
 def test_a_build_needs_every_path_variable(exporter):
     entry = '<projectModules><modulePath path="${team.home}/risk.mpl" /></projectModules>'
     save("team/.mps/modules.xml", f"<project><component>{entry}</component></project>")

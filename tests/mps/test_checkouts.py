@@ -116,11 +116,23 @@ def test_a_fault_of_every_root_is_one_error(old, new):
     assert len(report("inspect", "m").errors) == 1
 
 
-def test_a_jar_is_called_an_archive():
-    with zipfile.ZipFile("s-src.jar", "w") as jar:
-        jar.writestr("module/models/m.mps", model())
-    assert report("inspect", "s-src.jar").codes == ["mps/archive"]
-    assert "unpack" in report("inspect", ".").diagnostics[0]["help"]
+def test_a_jar_is_read_only_when_it_is_named():
+    solution("module", "a")
+    save("module/models/b/.model", model("", "r:b", content="header"))
+    save("module/models/b/root.mpsr", model(id="r:b", content="root"))
+    Path(shutil.make_archive("s-src", "zip", base_dir="module")).rename("s-src.jar")
+    shutil.rmtree("module")
+    assert inspect("s-src.jar") == (0, ["a", "b"], [])
+    assert "-src.jar" in report("inspect", ".").diagnostics[0]["help"]
+
+
+def test_a_jar_that_cannot_be_read_is_one_error():
+    with zipfile.ZipFile("s.jar", "w") as jar:
+        jar.writestr("models/a.mpb", "")
+        jar.writestr("models/b.mpb", "")
+    assert inspect("s.jar") == (1, [], ["`s.jar` cannot be read: its models are in MPS's binary persistence"])
+    save("s.jar", Path("s.jar").read_bytes()[:-30])
+    assert report("inspect", "s.jar").codes == ["mps/archive"]
 
 
 def test_a_file_of_another_kind_is_not_called_badly_encoded():

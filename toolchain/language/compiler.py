@@ -75,7 +75,7 @@ class Compiler(Checker):
         """Forget the previous root, which a refusal may have left half done."""
         self.expanding = []
         self.type_depth = 0
-        self.files = {root.file.path}
+        self.files = {root.file.on_disk}
         self.field_types = {}
         self.intent_nodes = []
 
@@ -272,7 +272,7 @@ class Compiler(Checker):
             return BROKEN
         if definition not in self.named_types:
             outer_files = self.files
-            self.files = {definition.file.path}
+            self.files = {definition.file.on_disk}
             self.expanding.append(definition)
             made = self.typed(definition)["type"]
             self.named_types[definition] = (made, self.files)

@@ -25,7 +25,7 @@ def export_surfaces(
     file: Path, function: str, repository: Repository, findings: Findings
 ) -> dict[str, Source]:
     """Run an exporter, and give its surfaces by id. They are judged as surface JSON from a file is."""
-    used = (file, *(part.path for model in repository.models.values() for part in model.files))
+    used = (file, *(part.on_disk for model in repository.models.values() for part in model.files))
     sources: dict[str, Source] = {}
     for index, value in enumerate(_call(file, function, Models(repository))):
         locate = partial(_locate, value, file, index)

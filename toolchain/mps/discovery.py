@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings
-from toolchain.mps import modules
+from toolchain.mps import jars, modules
 from toolchain.mps.modules import PROJECT_FILE, Module
 from toolchain.mps.reader import HEADER, ROOT_SUFFIX
 from toolchain.mps.variables import PathVariables
@@ -41,16 +41,25 @@ class Found:
 
 
 def discover(paths: Sequence[Path], variables: Mapping[str, Path], damage: Findings, gaps: Findings) -> Found:
-    """Search folders, descriptors and model files.
+    """Search folders, jars, descriptors and model files.
 
     A file that cannot be read goes to `damage`, or to `gaps` if MPS would open the projects without it.
     """
     found = Found()
     inside: list[Path] = []
     outside: list[Path] = []
+    # These are read as models whatever they are called, so that a refusal can say what they are.
+    named: list[Path] = []
     for path in paths:
-        present = model_files(path) if files.is_folder(path) else [path]
-        projects = [file.parent.parent for file in present if file != path and _is_project_file(file)]
+        present: list[Path] = []
+        if files.is_folder(path) or jars.holding(path):
+            with damage.collecting():
+                present = _files_under(path)
+        elif _is_descriptor(path):
+            present = [path]
+        else:
+            named.append(path)
+        projects = [file.parent.parent for file in present if _is_project_file(file)]
         found.projects += sorted(projects, key=lambda project: (len(project.parts), project))
         found.misnamed += (file for file in present if _MISNAMED.fullmatch(file.name))
         for file in present:
@@ -70,13 +79,11 @@ def discover(paths: Sequence[Path], variables: Mapping[str, Path], damage: Findi
             module = modules.read_module(descriptor, path_variables)
             found.modules.append(module)
             for source_root in module.source_roots:
-                for entry in _entries(model_files(source_root)):
+                for entry in _entries(_files_under(source_root)):
                     found.entries.setdefault(entry, Home(module, owner))
     gaps.extend(path_variables.unknown())
     damage.extend(unread)
 
-    # A file that was named is read whatever it is called, so that a refusal can say what it is.
-    named = [path for path in paths if not files.is_folder(path) and not _is_descriptor(path)]
     found.entries |= dict.fromkeys(_not_among([*_entries(outside), *named], found.entries), Home())
     # A model that seems a stray may well be in a source root of a module that was not read.
     if not unread and not gaps:
@@ -90,6 +97,14 @@ def model_files(folder: Path) -> list[Path]:
     depth = len(folder.parts)
     present = files.walk(folder, _GENERATED_FOLDERS, dot_folders={settings})
     return [file for file in present if settings not in file.parts[depth:] or _is_project_file(file)]
+
+
+def _files_under(folder: Path) -> list[Path]:
+    """The same for a folder that may be a jar, or lie in one."""
+    if jar := jars.holding(folder):
+        inside = (path for path in jars.members(jar) if path.is_relative_to(folder))
+        return [path for path in inside if not _is_project_file(path)]
+    return model_files(folder)
 
 
 def _is_project_file(path: Path) -> bool:

@@ -180,10 +180,6 @@ def _not_xml(content: bytes, path: Path, reason: str, line: int) -> Refused:
     if content.startswith(b"version https://git-lfs"):
         message = f"`{name}` is a Git LFS pointer, not the file itself"
         return refusal("mps/malformed", message, place, "run `git lfs pull`")
-    if content.startswith(b"PK") and path.suffix != ".zip":
-        message = f"`{name}` is an archive, and Planish reads models only as files"
-        help = "unpack it and name the folder; a packaged module keeps its models in its `-src.jar`"
-        return refusal("mps/archive", message, place, help)
     if not path.name.endswith(_ENDINGS) and path != files.STDIN:
         help = "`planish inspect` reads MPS models, WIT and components"
         return refusal("mps/malformed", f"`{name}` is not an MPS file", place, help)

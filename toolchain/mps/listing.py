@@ -9,6 +9,7 @@ from typing import TypeVar
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, listed, refusal, suggest
 from toolchain.formats.jsontext import Json
+from toolchain.mps import jars, modules
 from toolchain.mps.concepts import Concepts
 from toolchain.mps.dangling import dangling
 from toolchain.mps.markup import Attributes
@@ -28,10 +29,10 @@ def load_checkout(
     findings.extend(gap._replace(severity="warning") if repository.models else gap for gap in gaps)
     findings.extend(repository.stray_warnings(repository.strays))
     findings.refuse_if_failed()
-    if not repository.models and (path.is_dir() or findings):
+    if not repository.models and path.suffix not in modules.SUFFIXES:
         message = f"there is no MPS model under `{files.shown(path)}`"
-        has_jars = any(file.suffix == ".jar" for file in files.walk(path))
-        help = "Planish does not look inside jars; unpack each `-src.jar` first" if has_jars else None
+        has_jars = any(file.suffix == jars.SUFFIX for file in [path, *files.walk(path)])
+        help = "to read a packaged module, name its `-src.jar`" if has_jars else None
         raise refusal("mps/no-models", message, files.place(path), help)
     return repository
 

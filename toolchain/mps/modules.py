@@ -11,7 +11,7 @@ from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, counted, listed, refusal
-from toolchain.mps import markup
+from toolchain.mps import jars, markup
 from toolchain.mps.document import read_elements
 from toolchain.mps.markup import Element
 from toolchain.mps.nodes import CORE
@@ -58,7 +58,7 @@ def listed_descriptors(project: Path, variables: PathVariables, findings: Findin
 
 def read_module(path: Path, variables: PathVariables | None = None) -> Module:
     """Read a descriptor. The source roots include those of a language's generators."""
-    root = read_elements(files.read(path), path)
+    root = read_elements(jars.read(path), path)
     if root.tag not in ("language", "solution", "generator", "dev-kit"):
         message = f"`{files.shown(path)}` is not a module descriptor: its root element is `{root.tag}`"
         raise refusal("mps/malformed", message, files.place(path, root.line))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Place
+from toolchain.mps import jars
 from toolchain.mps.markup import Attributes, Element
 
 CORE = "ceab5195-25ea-4f22-9b92-103b95ca8c0c"
@@ -186,6 +187,11 @@ class ModelFile:
     final_newlines: int = 2
     model_names: dict[str, str] = field(default_factory=dict)
     """The names of its own model and of those that it imported when it was read, by id."""
+
+    @property
+    def on_disk(self) -> Path:
+        """Its path, or that of the jar that holds it."""
+        return jars.holding(self.path) or self.path
 
     def imported_name(self, model_id: str) -> str:
         """The name under which this file knows a model, or else that model's id."""

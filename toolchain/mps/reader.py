@@ -6,13 +6,13 @@ dangling references included; judging those is left to whoever knows the languag
 """
 
 import codecs
-import os
+from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, counted, refusal
-from toolchain.mps import ids
+from toolchain.mps import ids, jars
 from toolchain.mps.document import RESTORE, Document, SavedElement, Xml, parse
 from toolchain.mps.nodes import INNER_TAGS, Model, ModelFile, Node
 from toolchain.mps.saved import Indexes, SavedNodes
@@ -28,14 +28,14 @@ def read_model(path: Path, findings: Findings) -> Model:
     else:
         model = Model([read_file(path)])
     if len(model.nodes) < sum(file.saved_count for file in model.files):
-        _report_repeated_ids(model, findings)
+        raise Refused(*_repeated_ids(model))
     return model
 
 
 def read_file(path: Path, content: bytes | None = None) -> ModelFile:
     """Read one file by itself. `content` stands in for the bytes on disk."""
     if content is None:
-        content = files.read(path)
+        content = jars.read(path)
     document = parse(content, path)
     parts = list(document.root)
     head_parts = list(takewhile(lambda part: part.tag != "node", parts))
@@ -55,8 +55,8 @@ def read_file(path: Path, content: bytes | None = None) -> ModelFile:
     return file
 
 
-def _report_repeated_ids(model: Model, findings: Findings) -> None:
-    """Report each outermost node whose id an earlier node has. References then lead to the earliest."""
+def _repeated_ids(model: Model) -> Iterator[Diagnostic]:
+    """Report each node whose id an earlier node has, unless it lies inside another such node."""
     earliest: dict[str, Node] = {}
     repeated = set()
     for root in model.roots:
@@ -68,28 +68,27 @@ def _report_repeated_ids(model: Model, findings: Findings) -> None:
                 repeated.add(node)
                 message = f"the node id `{node.id}` is already used at {first.place.file}:{first.line}"
                 help = "a merge or a copied file usually does this; delete one node, or copy it in MPS"
-                findings.error("mps/duplicate-id", message, node.place, help)
-    model.nodes.add(earliest)
+                yield Diagnostic("mps/duplicate-id", message, node.place, help)
 
 
 def _read_folder(entry: Path, findings: Findings) -> list[ModelFile]:
     """Read the header and the roots of the file-per-root model that `entry` is a file of."""
     folder = entry.parent
-    if not os.path.lexists(entry):
-        # Reading it raises the usual refusal for a missing file.
-        files.read(entry)
-    if not os.path.lexists(folder / HEADER):
+    # Reading the entry raises the usual refusal if it is missing.
+    jars.read(entry)
+    present = jars.names_in(folder)
+    if HEADER not in present:
         message = f"`{files.shown(folder)}` holds .mpsr files but no `.model` header"
         help = "restore `.model`, which a merge or a copy that skips dot-files can lose"
         raise refusal("mps/missing-header", message, files.place(entry), help)
-    names = [name for name in os.listdir(folder) if name.endswith(ROOT_SUFFIX) and not name.startswith("._")]
+    names = [name for name in present if name.endswith(ROOT_SUFFIX) and not name.startswith("._")]
     # MPS orders roots by file name, in UTF-16 code units.
     names.sort(key=lambda name: name.encode("utf-16-be", "surrogatepass"))
     parts = []
     broken = Findings()
     for name in [HEADER, *names]:
         with broken.collecting():
-            content = files.read(folder / name)
+            content = jars.read(folder / name)
             if name == HEADER and not content.removeprefix(codecs.BOM_UTF8).strip():
                 read = "only the roots beside it were read" if names else "the folder holds no model"
                 message = f"the `.model` header is empty, so {read}"

@@ -3,7 +3,6 @@
 Nothing is skipped in silence, and one cause is reported once, however many models it touches.
 """
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -62,7 +61,7 @@ def load(
     variables: Mapping[str, Path] = MappingProxyType({}),
     gaps: Findings | None = None,
 ) -> Repository:
-    """Load a folder, a module's descriptor or one model, and any `more` of those.
+    """Load a folder, a jar, a module's descriptor or one model, and any `more` of those.
 
     A gap is something unread that MPS would open the projects without: a module that is not there, a copy
     in another project, or a broken file outside every project. It is an error in `gaps`, if that is given.
@@ -85,7 +84,7 @@ def load(
             first = repository.models.setdefault(model.id, model)
             if first is model:
                 homes[model.id] = home
-            elif not os.path.samefile(first.files[0].path, model.files[0].path):
+            elif not _is_same(first, model, home):
                 is_copy = is_outside or not _load_together(homes[model.id], home)
                 (copies if is_copy else clashes).append((first, model))
     repository.owners = {id: home.module for id, home in homes.items() if home.module}
@@ -95,6 +94,13 @@ def load(
     findings.extend(damage)
     (findings if gaps is None else gaps).extend(missed)
     return repository
+
+
+def _is_same(first: Model, second: Model, home: Home) -> bool:
+    """Whether two models are one that was reached twice, or equal copies of a part of a language."""
+    if home.module and home.module.kind == "language":
+        return [file.content for file in first.files] == [file.content for file in second.files]
+    return files.real(first.files[0].path) == files.real(second.files[0].path)
 
 
 def _load_together(first: Home, second: Home) -> bool:
