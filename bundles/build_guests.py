@@ -20,6 +20,15 @@ SOURCES = {
     for path in sorted(project.glob("bundles/*/guest.*"))
     if path.suffix in (".py", ".wat")
 }
+WHOLE_WORLD = """
+package local:build;
+
+world whole {{
+  include bearpunch:{name}/{name}@0.1.0;
+  import planish:host/events@0.1.0;
+  import planish:host/logging@0.1.0;
+}}
+"""
 
 
 def main(names: list[str]) -> None:
@@ -36,15 +45,16 @@ def main(names: list[str]) -> None:
 
 
 def componentize(source: Path, target: Path) -> None:
-    """Build for a world that joins the guest's own to the host's, in a folder that takes the litter."""
-    name, program = target.stem, Path(sysconfig.get_path("scripts"), "componentize-py")
+    """Build for the guest's world with the host's imports added, in a folder that takes the litter."""
+    name = target.stem
+    program = Path(sysconfig.get_path("scripts"), "componentize-py")
     with tempfile.TemporaryDirectory() as folder:
         wit = Path(folder, "wit")
-        shutil.copytree(source.parent / "wit", wit / "deps" / name)
+        shutil.copytree(source.parent / "wit/deps", wit / "deps")
+        shutil.copy(source.parent / f"wit/{name}.wit", wit / "deps")
         shutil.copy(files("toolchain.rehearsal") / "host.wit", wit / "deps")
         shutil.copy(source, folder)
-        includes = f"include bearpunch:{name}/{name}@0.1.0; include planish:host/plugin@0.1.0;"
-        (wit / "whole.wit").write_text(f"package local:build; world whole {{ {includes} }}", "utf-8")
+        (wit / "whole.wit").write_text(WHOLE_WORLD.format(name=name), "utf-8")
         subprocess.run(
             [program, "-q", "-d", wit, "componentize", "guest", "-p", folder, "-o", target], check=True
         )

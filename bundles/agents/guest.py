@@ -1,12 +1,21 @@
 """The Sessions plugin. It runs no agent itself: it keeps what agents report, and what people answer."""
 
 import itertools
-import json
 from dataclasses import dataclass, field
 
 from componentize_py_types import Err
 from wit_world import exports
-from wit_world.exports.control import ControlError, Policy
+from wit_world.exports import agents_clis_view, sessions_main_view, sessions_usage_view
+from wit_world.exports.control import ControlError, Kind, Policy
+from wit_world.exports.sessions_main_view import (
+    PendingRow,
+    SessionsKind,
+    SessionsPolicy,
+    SessionsStatus,
+    TranscriptRole,
+    TranscriptRow,
+    TranscriptState,
+)
 from wit_world.imports import events, logging
 
 AMOUNTS = ("input", "output", "cached", "cost")
@@ -15,7 +24,7 @@ AMOUNTS = ("input", "output", "cached", "cost")
 @dataclass
 class Session:
     id: str
-    kind: str
+    kind: Kind
     policy: Policy
     transcript: dict = field(default_factory=dict)
     pending: dict = field(default_factory=dict)
@@ -25,33 +34,39 @@ class Session:
 
     def entry(self, id, role, state, text):
         """An entry that exists is returned as it is, so it keeps its first text."""
-        return self.transcript.setdefault(id, {"id": id, "role": role, "state": state, "text": text})
+        return self.transcript.setdefault(id, TranscriptRow(id, role, state, text))
+
+    def status(self):
+        if self.pending:
+            return SessionsStatus.NEEDS_APPROVAL
+        if any(entry.state == TranscriptState.RUNNING for entry in self.transcript.values()):
+            return SessionsStatus.WORKING
+        return SessionsStatus.IDLE
 
     def row(self):
-        working = any(entry["state"] == "running" for entry in self.transcript.values())
-        return {
-            "id": self.id,
-            "status": "needs-approval" if self.pending else "working" if working else "idle",
-            "kind": self.kind,
-            "policy": self.policy.name.lower(),
-            "pending": [{"id": id, "request": entry["text"]} for id, entry in self.pending.items()],
-            "transcript": list(self.transcript.values()),
-        }
+        return sessions_main_view.SessionsRow(
+            id=self.id,
+            status=self.status(),
+            kind=SessionsKind[self.kind.name],
+            policy=SessionsPolicy[self.policy.name],
+            pending=[PendingRow(id, entry.text) for id, entry in self.pending.items()],
+            transcript=list(self.transcript.values()),
+        )
 
 
 sessions = {}
 numbers = itertools.count(1)
-scan = {"scanned": None}
+scan = agents_clis_view.ScanSection(scanned=None)
 
 
 class Control(exports.Control):
     def refresh(self):
-        scan["scanned"] = "just now"
+        scan.scanned = "just now"
         events.view_changed("agents.clis")
 
     def create(self, kind, policy):
         id = f"s{next(numbers)}"
-        sessions[id] = Session(id, kind.name.lower(), policy)
+        sessions[id] = Session(id, kind, policy)
         events.view_changed("sessions.main")
         events.view_changed("sessions.usage")
         return id
@@ -59,7 +74,7 @@ class Control(exports.Control):
     def say(self, id, text):
         session = find(id)
         log(f"{id}: said {text}")
-        session.entry(f"said-{len(session.transcript) + 1}", "user", "done", text)
+        session.entry(f"said-{len(session.transcript) + 1}", TranscriptRole.USER, TranscriptState.DONE, text)
         events.view_changed("sessions.main")
 
     def set_policy(self, id, policy):
@@ -79,10 +94,10 @@ class Control(exports.Control):
         pending = find(session).pending
         if id not in pending:
             raise Err(ControlError.NO_PENDING_REQUEST)
-        log(f"{session}: {'allowed' if allow else 'denied'} {pending[id]['text']}")
+        log(f"{session}: {'allowed' if allow else 'denied'} {pending[id].text}")
         entry = pending.pop(id)
         if not allow:
-            entry["state"] = "denied"
+            entry.state = TranscriptState.DENIED
         events.view_changed("sessions.main")
 
 
@@ -91,7 +106,7 @@ class Reports(exports.Reports):
         found = find(session)
         if found.policy == Policy.AUTO:
             log(f"{session}: allowed {title}")
-        entry = found.entry(f"tool-{call}", "tool", "running", title)
+        entry = found.entry(f"tool-{call}", TranscriptRole.TOOL, TranscriptState.RUNNING, title)
         events.view_changed("sessions.main")
         if found.policy == Policy.AUTO:
             return None
@@ -100,9 +115,9 @@ class Reports(exports.Reports):
         return found.requests
 
     def tool_call(self, session, call, title, done):
-        entry = find(session).entry(f"tool-{call}", "tool", "running", title)
-        if done and entry["state"] == "running":
-            entry["state"] = "done"
+        entry = find(session).entry(f"tool-{call}", TranscriptRole.TOOL, TranscriptState.RUNNING, title)
+        if done and entry.state == TranscriptState.RUNNING:
+            entry.state = TranscriptState.DONE
         events.view_changed("sessions.main")
 
     def usage(self, session, used):
@@ -112,20 +127,29 @@ class Reports(exports.Reports):
         events.view_changed("sessions.usage")
 
 
-class Views(exports.Views):
-    def render(self, view):
-        every = sessions.values()
-        if view == "sessions.main":
-            waiting = sum(len(session.pending) for session in every)
-            return json.dumps({"summary": {"waiting": waiting}, "sessions": [s.row() for s in every]})
-        if view == "sessions.usage":
-            tokens = {name: total(s.usage[name] for s in every) for name in ("input", "output", "cached")}
-            rows = [{"id": s.id} | {n: s.usage[n] for n in ("input", "output", "cost")} for s in every]
-            return json.dumps({"total": {"tokens": tokens}, "sessions": rows})
-        if view == "agents.clis":
-            # A guest sees no files, so a scan finds no tools.
-            return json.dumps({"clis": [], "scan": scan})
-        raise Err(f"there is no view {view}")
+class SessionsMainView(exports.SessionsMainView):
+    def render(self):
+        waiting = sum(len(session.pending) for session in sessions.values())
+        rows = [session.row() for session in sessions.values()]
+        return sessions_main_view.Data(sessions_main_view.SummarySection(waiting), rows)
+
+
+class SessionsUsageView(exports.SessionsUsageView):
+    def render(self):
+        usages = {id: session.usage for id, session in sessions.items()}
+        sums = {name: total(usage[name] for usage in usages.values()) for name in AMOUNTS}
+        tokens = sessions_usage_view.TotalTokens(sums["input"], sums["output"], sums["cached"])
+        rows = [
+            sessions_usage_view.SessionsRow(id, usage["input"], usage["output"], usage["cost"])
+            for id, usage in usages.items()
+        ]
+        return sessions_usage_view.Data(sessions_usage_view.TotalSection(tokens), rows)
+
+
+class AgentsClisView(exports.AgentsClisView):
+    def render(self):
+        # A guest sees no files, so a scan finds no tools.
+        return agents_clis_view.Data(clis=[], scan=scan)
 
 
 def find(id):

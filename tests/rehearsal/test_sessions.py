@@ -38,11 +38,10 @@ def sessions(built, monkeypatch):
     monkeypatch.setattr(compiler.files, "user_cache", lambda: built / "cache")
 
 
-def test_the_guest_has_the_exports_of_its_wit_and_the_host_s(built):
+def test_the_guest_has_the_exports_of_its_wit(built):
     exports = read_component((built / "build/agents.wasm").read_bytes(), "agents.wasm").exports
     own = read_wit(built / "bundles/agents/wit", "agents").exports
-    host = read_wit(REPOSITORY / "toolchain/rehearsal/host.wit", "plugin").exports
-    assert {name: function for name, function in exports.items() if ":" in name} == {**own, **host}
+    assert {name: function for name, function in exports.items() if ":" in name} == own
 
 
 def test_every_scenario_passes_and_a_second_rehearsal_compiles_nothing(sessions):

@@ -13,6 +13,7 @@ from toolchain.surface.calls import find_export, function_text
 from toolchain.surface.changes import Change, Level, are_swapped, surface_changes
 from toolchain.surface.model import Field
 from toolchain.surface.reader import Source
+from toolchain.surface.render import render_export
 from toolchain.wit.exports import Function, World
 from toolchain.wit.types import Type, type_json
 
@@ -204,7 +205,8 @@ def _components(id: str, old: BundleContract, new: BundleContract) -> Iterator[C
         else:
             yield from _component(befores[name], afters[name], at)
             if pairs := _comparable(old, new, name):
-                changes = (change for before, after in pairs for change in _exports(before, after, at))
+                renders = set(map(render_export, afters[name].views))
+                changes = (change for pair in pairs for change in _exports(*pair, renders, at))
                 yield from {(it.code, it.level, it.subject): it for it in changes}.values()
             elif name in old.declared or befores[name].driver == WASM_DRIVER:
                 side = "new" if name in old.declared or name in old.built else "old"
@@ -242,12 +244,13 @@ def _permissions(old: Collection[str], new: Collection[str], at: str) -> Iterato
         yield Change("diff/permission-removed", "safe", f"{at}/permissions/{name}", message)
 
 
-def _exports(old: World, new: World, at: str) -> Iterator[Change]:
+def _exports(old: World, new: World, renders: Collection[str], at: str) -> Iterator[Change]:
+    """Compare two worlds. The typed `renders` follow their surfaces, whose changes are judged already."""
     served = {call: find_export(call, new) for call in sorted(old.exports)}
     for call, successor in served.items():
         if successor is None:
             yield Change("diff/export-removed", "breaking", f"{at}/exports/{call}", "the export was removed")
-        elif old.exports[call] != new.exports[successor]:
+        elif call not in renders and old.exports[call] != new.exports[successor]:
             yield _export_change(old.exports[call], new.exports[successor], f"{at}/exports/{call}")
     for call in sorted(new.exports.keys() - served.values()):
         yield Change("diff/export-added", "safe", f"{at}/exports/{call}", "the export was added")

@@ -35,6 +35,7 @@ from toolchain.rehearsal.values import from_guest, is_plain, to_guest
 from toolchain.surface.calls import check_calls, find_export
 from toolchain.surface.data import Secrets, read_data
 from toolchain.surface.model import Surface
+from toolchain.surface.render import from_wit, render_export, wit_type
 from toolchain.wit.exports import CallName, Function, World
 from toolchain.wit.types import STRING, Result, Tuple
 from toolchain.wit.values import read_value
@@ -90,7 +91,7 @@ class Host:
     ) -> None:
         self._compiler = compiler
         self._limits = limits or Limits()
-        self._render = render or RENDER
+        self._render = render
         self._imports = Imports(canned or {})
         self._serving: Revision | None = None
         self._has_run = False
@@ -108,12 +109,15 @@ class Host:
         return list(self._imports.unused_answers()) if self._has_run else []
 
     def exports(self) -> dict[str, Function]:
-        """The functions that the serving revision exports, apart from the one that renders."""
+        """The functions that the serving revision exports, apart from those that render."""
+        if not self._serving:
+            return {}
+        renders = {name for id in self._serving.views for name in self._render_names(id)}
         return {
             export: function
-            for guest in (self._serving.guests if self._serving else ())
+            for guest in self._serving.guests
             for export, function in guest.world.exports.items()
-            if export != find_export(self._render, guest.world)
+            if not any(export == find_export(name, guest.world) for name in renders)
         }
 
     def pressed_exports(self) -> set[str | None]:
@@ -166,8 +170,9 @@ class Host:
         assert view.guest
         assert view.surface
         world = view.guest.world
-        if not (export := find_export(self._render, world)):
-            message = f"the component does not export `{self._render}`"
+        names = self._render_names(view.id)
+        if not (export := next(filter(None, (find_export(name, world) for name in names)), None)):
+            message = "the component does not export " + " or ".join(f"`{name}`" for name in names)
             return _declined("unavailable", "host/no-render", message, "name another in `render-export`")
         function = world.exports[export]
         params = [type for _, type in function.params]
@@ -184,6 +189,8 @@ class Host:
         try:
             if data_type == STRING:
                 data = jsontext.Document(data.encode()).value
+            elif data_type == wit_type(view.surface.data_type):
+                data = from_wit(view.surface.data_type, data)
             self.secrets.add_from_data(view.surface, data)
             data = read_data(view.surface, data)
         except Refused as refused:
@@ -273,6 +280,10 @@ class Host:
         self._has_run = True
         sandbox.start()
         return Guest(world, sandbox)
+
+    def _render_names(self, id: str) -> list[str]:
+        """The exports that could give a view's data. The first that the guest has is called."""
+        return [self._render] if self._render else [render_export(id), RENDER]
 
     def _why_closed(self, view: View) -> Reply | None:
         """The reply for a view that cannot be used, or None if it can."""

@@ -8,12 +8,13 @@ from toolchain.formats.jsontext import Json
 from toolchain.formats.versions import precedence, track
 from toolchain.surface.model import Constant, Input, Intent, Parameter
 from toolchain.surface.reader import Source
+from toolchain.surface.render import render_fault
 from toolchain.wit.exports import CallName, Function, World
 from toolchain.wit.types import Type, type_json, type_text
 
 
 def check_calls(source: Source, world: World, findings: Findings) -> None:
-    """Report each intent whose call does not match an export of `world`.
+    """Report each intent whose call does not match an export of `world`, and a typed `render` that is old.
 
     Parameters are matched by position and type. Their names need not agree.
     """
@@ -23,6 +24,8 @@ def check_calls(source: Source, world: World, findings: Findings) -> None:
             message = f"view `{surface.id}`, intent `{intent.name}`: {fault.message}"
             place = source.locate(("intents", intent.name, "call"))
             findings.append(fault._replace(message=message, place=place))
+    if fault := render_fault(surface, world):
+        findings.append(fault._replace(place=source.locate(("sections",))))
 
 
 def report_unchecked(source: Source, reason: str, findings: Findings, help: str | None = None) -> None:
