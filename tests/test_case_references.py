@@ -6,8 +6,6 @@ import re
 import shutil
 from pathlib import Path
 
-import pytest
-
 from tests.driver import REPOSITORY, planish, report, save
 from tests.test_conformance import corpus
 from tests.test_language import LANGUAGE, Models
@@ -101,15 +99,6 @@ def test_a_use_of_a_commented_out_case_is_an_error():
     models.comment_out(models["t > s > state > EnumType > open"])
     models.save()
     assert report("check").codes == ["model/commented-target"] * 2
-
-
-@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
-def test_build_renews_the_copy_of_the_language_that_a_release_wrote(newline):
-    shutil.copytree(RELEASED, ".", dirs_exist_ok=True)
-    save(COPY, COPY.read_bytes().replace(b"\n", newline))
-    assert COPY.as_posix() in report("build").json["written"]
-    assert COPY.read_bytes() == definition.shipped(definition.STRUCTURE).read_bytes()
-    assert report("build").json["written"] == []
 
 
 def test_an_edited_copy_of_the_old_language_stays_and_stops_nothing():

@@ -101,6 +101,8 @@ def file_per_root(models):
             part = writer.new_file(file.path.with_suffix(".d") / name, file.head.attributes["ref"])
             part.roots = roots
             part.head.find("imports")[0].children = file.head.find("imports", "import")
+            for languages in part.head.find("languages"):
+                languages.children = file.head.find("languages")[0].children
             models.files.append(part)
     models.save()
 
@@ -319,13 +321,6 @@ def test_damage_to_any_node_is_reported_and_never_crashes():
         assert planish("check").status == is_damaged
         for path, content in pristine.items():
             save(path, content)
-
-
-def test_every_concept_is_described_and_can_be_typed_by_its_alias():
-    for key, shape in LANGUAGE.shapes.items():
-        concept = LANGUAGE.structure.concepts[key]
-        assert concept.description
-        assert bool(concept.alias) == bool(shape.ancestry)
 
 
 def test_the_examples_use_every_concept():

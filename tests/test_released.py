@@ -31,11 +31,12 @@ def passing(*arguments):
 
 
 def authored_files():
-    """The project, less the goldens and the language copy, which a later `build` may bring up to date."""
+    """The project, less the goldens and what serves MPS alone, which a later `build` may bring up to date."""
     return {
         name: content
         for name, content in snapshot().items()
-        if not name.startswith(("models/languages/", ".planish/")) and not name.endswith(".a2ui.json")
+        if not name.startswith(("models/languages/", ".planish/"))
+        and not name.endswith((".a2ui.json", ".msd", "migration.xml"))
     }
 
 

@@ -44,7 +44,7 @@ class Checker:
         for root in model.roots:
             if not self._uses_the_language(root) or not self.shape(root):
                 continue
-            if self.language.structure.concepts[root.concept].rootable:
+            if self.language.shapes[root.concept].rootable:
                 roots.append(root)
             else:
                 message = f"a `{root.short_concept_name}` cannot be a root"

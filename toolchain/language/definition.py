@@ -1,29 +1,27 @@
-"""The surface language, as the shipped structure model declares it.
+"""The surface language as the compiler sees it: the rows of `table`, under the keys that models save.
 
-That model is the one definition of the language's ids. The code names a concept or a
-feature as that model does, and looks its id up here. A project's own copy of the
-language serves MPS only, so editing it cannot change what is generated.
+The code names a concept or a feature as the table does, and looks its id up here. A project's
+own copy of the language serves MPS only, so editing it cannot change what is generated.
 """
 
 from dataclasses import dataclass
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings
-from toolchain.mps import modules, nodes
+from toolchain.language import table
+from toolchain.mps import ids, nodes
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import CORE, NAME, NAMED_CONCEPT, REGISTRY_TAGS, Registry
-from toolchain.mps.reader import read_model
-from toolchain.mps.structure import Enumeration, Link, Property, Structure
+from toolchain.mps.structure import Enumeration, Link, Property
 
-FOLDER = Path("languages/planish.surface")
-DESCRIPTOR = FOLDER / "planish.surface.mpl"
-STRUCTURE = FOLDER / "models/planish.surface.structure.mps"
+FOLDER = Path("languages", table.NAME)
+DESCRIPTOR = FOLDER / f"{table.NAME}.mpl"
+STRUCTURE = FOLDER / f"models/{table.NAME}.structure.mps"
+EDITOR = FOLDER / f"models/{table.NAME}.editor.mps"
+CONSTRAINTS = FOLDER / f"models/{table.NAME}.constraints.mps"
+MODELS = (STRUCTURE, EDITOR, CONSTRAINTS)
 CORE_NAME = "jetbrains.mps.lang.core"
-# The SHA-256 of each structure model that an earlier release put into projects.
-_EARLIER_STRUCTURES = ("a1ddafe3cf5895a0e6a5145cdf316db1162926484811c6c84785641f9d6c2530",)
 
 _CORE_CONCEPTS = {
     NAMED_CONCEPT: "INamedConcept",
@@ -46,6 +44,7 @@ class Shape:
 
     key: str
     name: str
+    rootable: bool
     ancestry: frozenset[str]
     """The keys of the concepts that an instance is one of. Empty if it can have no instances."""
     properties: dict[str, Property]
@@ -61,7 +60,6 @@ class Shape:
 @dataclass(frozen=True)
 class Language:
     module: Module
-    structure: Structure
     shapes: dict[str, Shape]
     """By key."""
     named: dict[str, Shape]
@@ -82,11 +80,10 @@ class Language:
             enter_concept(key, CORE_NAME, name, interface=key == NAMED_CONCEPT)
         for key, (tag, name) in _CORE_FEATURES.items():
             enter(tag, key, name)
-        enter("language", self.module.id, self.module.name)
-        for key in self.shapes:
-            concept = self.structure.concepts[key]
-            enter_concept(key, self.module.name, concept.name, interface=concept.interface)
-            for feature in concept.declared:
+        enter("language", table.ID, table.NAME)
+        for name, concept in table.CONCEPTS.items():
+            enter_concept(_key(name), table.NAME, name, interface=concept.kind == "interface")
+            for feature in _declared(name):
                 enter(feature.tag, feature.key, feature.name)
         return registry
 
@@ -96,30 +93,23 @@ def shipped(path: Path) -> Path:
     return files.shipped("models") / path
 
 
-def is_earlier_structure(content: bytes) -> bool:
-    """Whether these are the unedited bytes of an earlier release's structure model, with any line ends."""
-    return sha256(content.replace(b"\r\n", b"\n")).hexdigest() in _EARLIER_STRUCTURES
-
-
 @cache
 def language() -> Language:
-    """Read the language from the package's own copy of it."""
-    module = modules.read_module(shipped(DESCRIPTOR))
-    structure = Structure({module.id: read_model(shipped(STRUCTURE), Findings())})
-    shapes = {key: _shape(structure, key) for key in structure.concepts if key.startswith(module.id)}
-    named = {shape.name: shape for shape in shapes.values()}
-    return Language(module, structure, shapes, named)
+    named = {name: _shape(concept) for name, concept in table.CONCEPTS.items()}
+    module = Module(DESCRIPTOR, "language", table.ID, table.NAME, table.VERSION, (STRUCTURE.parent,))
+    return Language(module, {shape.key: shape for shape in named.values()}, named)
 
 
-def _shape(structure: Structure, key: str) -> Shape:
-    concept = structure.concepts[key]
-    features = structure.features(key).values()
+def _shape(concept: table.Concept) -> Shape:
+    ancestry = table.ancestry(concept.name)
+    features = [feature for name in reversed(ancestry) for feature in _declared(name)]
     properties = [feature for feature in features if isinstance(feature, Property)]
-    has_instances = not (concept.abstract or concept.interface)
+    has_instances = concept.kind in ("concrete", "root")
     return Shape(
-        key=key,
+        key=_key(concept.name),
         name=concept.name,
-        ancestry=frozenset(structure.ancestry(key) if has_instances else ()),
+        rootable=concept.kind == "root",
+        ancestry=frozenset(map(_key, ancestry) if has_instances else ()),
         properties={feature.key: feature for feature in properties},
         links={feature.key: feature for feature in features if isinstance(feature, Link)},
         keys={feature.name: feature.key for feature in features},
@@ -129,3 +119,35 @@ def _shape(structure: Structure, key: str) -> Shape:
             if isinstance(feature.type, Enumeration)
         },
     )
+
+
+def _key(concept: str) -> str:
+    """The key of a concept of this language, or of MPS's core."""
+    if concept in table.CONCEPTS:
+        return f"{table.ID}/{table.FIRST_ID + table.CONCEPTS[concept].id}"
+    return next(key for key, name in _CORE_CONCEPTS.items() if name == concept)
+
+
+def _declared(concept: str) -> list[Property | Link]:
+    """The features that a concept declares itself."""
+    if concept in table.CONCEPTS:
+        return [_feature(_key(concept), row) for row in table.CONCEPTS[concept].features]
+    return [Property(NAME, "name", "string")] if concept == "INamedConcept" else []
+
+
+def _feature(owner: str, row: table.Feature) -> Property | Link:
+    key = f"{owner}/{table.FIRST_ID + row.id}"
+    if not isinstance(row, table.Value):
+        return Link(
+            key,
+            row.name,
+            child=isinstance(row, table.Child),
+            required=row.cardinality.startswith("1"),
+            many=row.cardinality.endswith("n"),
+            target=_key(row.target),
+        )
+    match row.type:
+        case "string" | "integer" | "boolean":
+            return Property(key, row.name, row.type)
+    members = {ids.encode(table.FIRST_ID + id): name for id, name in table.ENUMS[row.type].members.items()}
+    return Property(key, row.name, Enumeration(members, default=next(iter(members.values()))))

@@ -1,20 +1,17 @@
 """Module descriptors, and the project file that lists them.
 
-A descriptor says where a module's models are. This module reads that, and writes the
-few descriptors that a new project needs.
+A descriptor says where a module's models are. This module reads that, and `descriptors` writes them.
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, counted, listed, refusal
-from toolchain.mps import jars, markup
+from toolchain.mps import jars
 from toolchain.mps.document import read_elements
 from toolchain.mps.markup import Element
-from toolchain.mps.nodes import CORE
 from toolchain.mps.variables import PathVariables
 
 PROJECT_FILE = Path(".mps/modules.xml")
@@ -77,31 +74,6 @@ def read_module(path: Path, variables: PathVariables | None = None) -> Module:
         version=int(version) if re.fullmatch("[0-9]{1,9}", version) else 0,
         source_roots=tuple(dict.fromkeys(source_roots)),
     )
-
-
-def print_project(descriptors: Sequence[str]) -> bytes:
-    """A `.mps/modules.xml` for descriptors given relative to the project."""
-    entries = (Element("modulePath", {"path": f"$PROJECT_DIR$/{path}", "folder": ""}) for path in descriptors)
-    component = Element("component", {"name": "MPSProject"}, Element("projectModules", {}, *entries))
-    return markup.print_element(Element("project", {"version": "4"}, component), ending="")
-
-
-def print_solution(id: str, name: str, language: Module) -> bytes:
-    """The descriptor of a solution that uses one language and keeps its models in `models`."""
-    source_root = Element("sourceRoot", {"location": "models"})
-    model_root = Element("modelRoot", {"contentPath": "${module}", "type": "default"}, source_root)
-    versions = (
-        Element("language", {"slang": f"l:{CORE}:jetbrains.mps.lang.core", "version": "2"}),
-        Element("language", {"slang": f"l:{language.id}:{language.name}", "version": str(language.version)}),
-    )
-    itself = Element("module", {"reference": f"{id}({name})", "version": "0"})
-    parts = (
-        Element("models", {}, model_root),
-        Element("facets"),
-        Element("languageVersions", {}, *versions),
-        Element("dependencyVersions", {}, itself),
-    )
-    return markup.print_element(Element("solution", {"name": name, "uuid": id, "moduleVersion": "0"}, *parts))
 
 
 def _source_roots(model_root: Element, descriptor: Path, variables: PathVariables) -> list[Path]:

@@ -11,7 +11,16 @@ from pathlib import Path
 
 from toolchain.mps import ids
 from toolchain.mps.markup import DECLARATION, Attributes, Element, start_tag
-from toolchain.mps.nodes import FEATURE_TAGS, INNER_TAGS, REGISTRY_TAGS, ModelFile, Node, Reference, Registry
+from toolchain.mps.nodes import (
+    FEATURE_TAGS,
+    INNER_TAGS,
+    REGISTRY_TAGS,
+    Model,
+    ModelFile,
+    Node,
+    Reference,
+    Registry,
+)
 from toolchain.mps.reader import HEADER, ROOT_SUFFIX
 
 
@@ -69,6 +78,34 @@ def use_language(file: ModelFile, id: str, name: str, version: int) -> None:
         if all(use.attributes.get("id") != id for use in uses):
             use = Element("use", {"id": id, "name": name, "version": str(version)})
             languages.children.insert(len(uses), use)
+
+
+def implicit_imports(model: Model) -> dict[str, Attributes]:
+    """The imports that only a reference accounts for, by model id. MPS offers no node of such a model."""
+
+    def imports(file: ModelFile) -> dict[str, Attributes]:
+        entries = (entry.attributes for entry in file.head.find("imports", "import"))
+        return {ids.split_model_reference(entry["ref"])[0]: entry for entry in entries}
+
+    stated = {id for id, entry in imports(model.files[0]).items() if entry.get("implicit") != "true"}
+    return {id: entry for file in model.files for id, entry in imports(file).items() if id not in stated}
+
+
+def state_import(header: ModelFile, entry: Attributes) -> None:
+    """Make one of a model's `implicit_imports` explicit. MPS lists the explicit ones first."""
+    for imports in header.head.find("imports"):
+        others = [other for other in imports.children if other.attributes is not entry]
+        index = entry["index"]
+        # Each file has indexes of its own, so the header may use this one already.
+        while any(other.attributes.get("index") == index for other in others):
+            index += "0"
+        stated = Element("import", {"index": index, "ref": entry["ref"]})
+        imports.children = sorted([*others, stated], key=lambda other: "implicit" in other.attributes)
+
+
+def skip_generation(header: ModelFile) -> None:
+    """Mark a new model so that Make in MPS passes over it."""
+    header.head.children.insert(1, Element("attribute", {"name": "doNotGenerate", "value": "true"}))
 
 
 def reference_to(target: Node, file: ModelFile) -> Reference:

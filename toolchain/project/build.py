@@ -6,17 +6,18 @@ A mistake in a case holds back only that case's golden.
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from toolchain.base import files, git
 from toolchain.base.diagnostics import Findings, Fix, Refused
 from toolchain.gate import compare, ledger
-from toolchain.language import definition
 from toolchain.project import replacing, versions
 from toolchain.project.generate import Generated, generate
 from toolchain.project.settings import GOLDEN_SUFFIX, Project
 from toolchain.project.sources import Sources
+from toolchain.project.upkeep import Survey
 
 BUILD = Fix(("planish", "build"), destroys=False)
 FORCE = Fix(("planish", "build", "--force"), destroys=True)
@@ -64,7 +65,6 @@ class Plan:
         self._project = project
         self._generated = generated
         self._drifts = compare.drifts(generated.expected, generated.found)
-        self._renewals = _language_renewals(project)
         # A surface file that is its own source stays out of the ledger. If the project later takes up
         # models, the file then counts as a hand edit, and is not removed as an orphan.
         self._sources = {path for path in self.contents if _is_source(project, path)}
@@ -72,7 +72,7 @@ class Plan:
 
     def is_done(self) -> bool:
         """Say whether the files, and all that `.planish/` records of them, are up to date."""
-        if self._drifts or self._generated.starters or self._renewals:
+        if self._drifts or self._generated.starters or self._repairs:
             return False
         return self.ledger.holds(self._ours, self._sources) and not self._new_versions()
 
@@ -100,7 +100,7 @@ class Plan:
             versions.add(root, id, versions.Version(surface))
         ledger.announce(root, {d.path: self._ours[d.path] for d in self._drifts if d.path in self._ours})
         changes: list[tuple[Path, bytes | None, bytes | None]] = [
-            *self._renewals,
+            *self._repairs,
             *((path, None, data) for path, data in self._generated.starters.items()),
             *((drift.path, drift.found, self.contents.get(drift.path)) for drift in self._drifts),
         ]
@@ -116,6 +116,11 @@ class Plan:
         done = {path: self._ours[path] for path in self._ours.keys() & {*written, *unchanged}}
         ledger.record(root, done, [*removed, *self._sources])
         return Built(sorted(written), removed, sorted(unchanged))
+
+    @cached_property
+    def _repairs(self) -> list[tuple[Path, bytes | None, bytes]]:
+        """What the MPS project lacks. It is surveyed late, because `adopt` first writes files of its own."""
+        return Survey(self._project.models, self._generated.models).repairs
 
     def _new_versions(self) -> dict[str, bytes]:
         """Find what `adopt` must learn of: each surface that is not as it was last written, by id."""
@@ -180,19 +185,6 @@ def _plan(project: Project, ids: Sequence[str]) -> Plan:
         goldens = {path: content for path, content in generated.found.items() if is_golden(path)}
         generated.found = goldens | {path: seen[path] for path in seen.keys() & generated.expected.keys()}
     return Plan(project, generated, mistakes, last_written)
-
-
-def _language_renewals(project: Project) -> list[tuple[Path, bytes, bytes]]:
-    """Plan to replace an earlier release's copy of the language, so that MPS offers all of today's.
-
-    Each item is a path, its bytes and its new bytes. An edited copy is left alone.
-    """
-    if not project.models or not (path := project.models / definition.STRUCTURE).is_file():
-        return []
-    seen = files.read(path)
-    if not definition.is_earlier_structure(seen):
-        return []
-    return [(path, seen, files.read(definition.shipped(definition.STRUCTURE)))]
 
 
 def _is_source(project: Project, path: Path) -> bool:

@@ -11,6 +11,7 @@ from toolchain.gate import compare, explain
 from toolchain.project.generate import Generated, artifacts
 from toolchain.project.settings import Project
 from toolchain.project.sources import Sources
+from toolchain.project.upkeep import Survey
 
 # With fewer surfaces than this to check, another process costs more than it saves.
 SURFACES_FOR_A_PROCESS = 40
@@ -32,6 +33,7 @@ def check(project: Project, ids: Sequence[str], findings: Findings, *, client: b
     check_batch = partial(_check_batch, sources, ids, findings, client)
     results = parallel.mapped(check_batch, [_THE_REST, *sorted(sources.ids)], SURFACES_FOR_A_PROCESS)
     findings.extend(diagnostic for _, found in results for diagnostic in found)
+    findings.extend(Survey(project.models, sources.models).findings)
     return Checked(
         sorted(id for checked, _ in results for id in checked.surfaces),
         sorted(path for checked, _ in results for path in checked.goldens),

@@ -13,6 +13,7 @@ from toolchain.base import files
 from toolchain.base.diagnostics import Findings, Refused
 from toolchain.formats import jsontext
 from toolchain.gate.compare import Artifact
+from toolchain.mps.repository import Repository
 from toolchain.project.goldens import Case, Goldens
 from toolchain.project.settings import SURFACE_SUFFIX, Project
 from toolchain.project.sources import Sources
@@ -32,6 +33,8 @@ class Generated:
     expected: dict[Path, Artifact] = field(default_factory=dict)
     found: dict[Path, bytes] = field(default_factory=dict)
     """What is on disk at the expected paths, and at orphaned ones."""
+    models: Repository = field(default_factory=Repository)
+    """The models that `generate` read."""
 
 
 def generate(sources: Sources, ids: Sequence[str], findings: Findings) -> Generated:
@@ -39,7 +42,9 @@ def generate(sources: Sources, ids: Sequence[str], findings: Findings) -> Genera
     # A mistake in any model counts, also in one that was not asked for.
     surfaces = sources.read(findings)
     sources.check_named(ids, findings)
-    return artifacts(sources.project, surfaces, lambda id: not ids or id in ids, findings)
+    generated = artifacts(sources.project, surfaces, lambda id: not ids or id in ids, findings)
+    generated.models = sources.models
+    return generated
 
 
 def artifacts(

@@ -7,19 +7,21 @@ file is replaced.
 import re
 import uuid
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, listed, refusal
-from toolchain.language import definition
+from toolchain.language import definition, table
 from toolchain.language.compiler import Compiler
 from toolchain.language.decompiler import fresh_ids, surface_node
 from toolchain.language.merge import merge
-from toolchain.mps import modules, reader, writer
+from toolchain.mps import descriptors, modules, reader, writer
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import Model, ModelFile, Node
 from toolchain.mps.repository import Repository
+from toolchain.project import upkeep
 from toolchain.project.settings import Project
 from toolchain.project.sources import load_models
 from toolchain.surface.model import Surface
@@ -49,9 +51,7 @@ class Workspace:
         root = surface_node(surface, file, _fresh_ids(surface, model))
         file.roots.append(root)
         model.nodes.add({node.id: node for node in root.walk()})
-        language = definition.language().module
-        writer.use_language(header, language.id, language.name, language.version)
-        self._edited[header.path] = header
+        self._complete_header(model)
         self.touch(file)
         return model
 
@@ -63,6 +63,7 @@ class Workspace:
         fresh = _fresh_ids(surface, model)
         merge(root, surface_node(surface, root.file, fresh), compiler, fresh)
         model.nodes.add({node.id: node for node in root.walk()})
+        self._complete_header(model)
         self.touch(root.file)
         return model
 
@@ -86,13 +87,23 @@ class Workspace:
         for id in {file.model_id for file in self._edited.values()}:
             parts = [reader.read_file(file.path, contents.get(file.path)) for file in models[id].files]
             models[id] = Model(parts)
-        return Repository(models=models)
+        return replace(self.repository, models=models)
 
     @cached_property
     def _surface_roots(self) -> dict[str | None, Node]:
         """The root of each surface that there was at the first edit, by its id."""
         roots = Compiler(self.repository, Findings()).all_roots()["Surface"]
         return {root.name: root for root in roots}
+
+    def _complete_header(self, model: Model) -> None:
+        """Make a model's header name the language and the other models that its nodes use."""
+        header = model.files[0]
+        if upkeep.lacks_use(model):
+            writer.use_language(header, table.ID, table.NAME, table.VERSION)
+            self._edited[header.path] = header
+        for entry in upkeep.lacking_imports(model, self.repository):
+            writer.state_import(header, entry)
+            self._edited[header.path] = header
 
     def _start_project(self, name: str) -> None:
         """Plan a new MPS project, if the folder holds none, or only the part that a killed run wrote."""
@@ -143,6 +154,9 @@ class Workspace:
         while f"r:{id}" in self.repository.models:
             id = _id(id)
         model = self.repository.models[f"r:{id}"] = Model([writer.new_file(path, f"r:{id}({name})")])
+        writer.skip_generation(model.files[0])
+        if owner:
+            self.repository.owners[model.id] = owner
         return model
 
     def _solution_for(self, model_name: str, solutions: list[Module]) -> Module | None:
@@ -170,12 +184,18 @@ class Workspace:
 def _project_files(solution: Module, descriptor: Path) -> dict[Path, bytes]:
     """Make the files of a new MPS project, in the order in which they must be written."""
     listed_modules = [definition.DESCRIPTOR.as_posix(), descriptor.as_posix()]
+    new_solution = descriptors.new_solution(solution.id, solution.name)
+    new_solution.use_language(table.ID, table.NAME, table.VERSION)
     return {
-        descriptor: modules.print_solution(solution.id, solution.name, definition.language().module),
-        definition.DESCRIPTOR: files.read(definition.shipped(definition.DESCRIPTOR)),
-        definition.STRUCTURE: files.read(definition.shipped(definition.STRUCTURE)),
+        descriptor: new_solution.print(),
+        **{
+            path: files.read(definition.shipped(path)) for path in (definition.DESCRIPTOR, *definition.MODELS)
+        },
+        descriptors.MIGRATION_FILE: descriptors.print_migrations(),
+        # MPS would write this on first opening, and a new source makes every receipt stale.
+        Path(".mps/.gitignore"): b"/shelf/\n/workspace.xml\n",
         # This comes last, so that it never lists a module that is not there yet.
-        modules.PROJECT_FILE: modules.print_project(listed_modules),
+        modules.PROJECT_FILE: descriptors.print_project(listed_modules),
     }
 
 

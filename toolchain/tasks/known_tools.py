@@ -58,6 +58,8 @@ class Role(Enum):
     """The name of a file that a task may read without declaring it."""
     CACHE = auto()
     """The name of a folder that comes and goes with no bearing on a result."""
+    BESIDE_MODELS = auto()
+    """A glob, within an MPS project, for what MPS writes there and no command of Planish reads."""
     VOLATILE = auto()
     """A folder under the home folder that is never part of a result."""
     VOLATILE_NAME = auto()
@@ -141,6 +143,10 @@ TABLE = (
 
     Row("Planish", Role.CACHE, ".planish",
         "it holds locks and notes about the checkout"),
+    Row("MPS", Role.BESIDE_MODELS, "**/{source,test}_gen **/{source,test}_gen.caches **/classes_gen",
+        "Make writes them"),
+    Row("MPS", Role.BESIDE_MODELS, ".mps/{workspace,vcs,misc,encodings,tasks}.xml .mps/{shelf,.name}",
+        "it keeps the state of its windows and its own settings there"),
     Row("git", Role.CACHE, ".git",
         "it changes with every commit, and a task that reads it is seen to"),
     Row("git", Role.SETTINGS_FILE, ".git .gitignore .gitattributes .ignore",

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from toolchain.base.diagnostics import Findings
 from toolchain.base.paths import is_within
 from toolchain.tasks import known_tools
+from toolchain.tasks.cache.beside_models import beside_models
 from toolchain.tasks.cache.key import Part, Parts, Topic, key_of
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern, Selection
@@ -70,7 +71,11 @@ class Fingerprinter:
         # CI often keeps its caches in the checkout, where a broad input would match them.
         inside = f"{checkout.root}/"
         stored = [part.removeprefix(inside) for part in checkout.cache_parts if part.startswith(inside)]
-        self.scratch = (*patterns.select(declared).included, *(Pattern(name, "") for name in stored))
+        self.scratch = (
+            *patterns.select(declared).included,
+            *(Pattern(name, "") for name in stored),
+            *beside_models(plan),
+        )
         """The folders that are never an input of any task."""
 
     def is_scratch(self, name: str) -> bool:

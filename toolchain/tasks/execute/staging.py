@@ -76,7 +76,7 @@ class Stage:
         declared = self.fingerprint.names()
         bytecode = known_tools.bytecode_beside(list(map(disk.path, declared)))
         view = self._view(folder)
-        view.hide([base for base, _ in self._project.fingerprinter.scratch] + bytecode)
+        view.hide([base for base, tail in self._project.fingerprinter.scratch if not tail] + bytecode)
         view.hide(aside, but_in=self._required)
         corpora = [base for base, _ in patterns.select(self._task.corpora).included]
         sources = {*declared, *self.generated, *(self._project.checked_out or ())}

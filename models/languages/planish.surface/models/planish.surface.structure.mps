@@ -365,7 +365,6 @@
     <property role="EcuMT" value="6417302958841730047" />
     <property role="TrG5h" value="NamedType" />
     <property role="3GE5qa" value="types" />
-    <property role="34LRSv" value="named" />
     <property role="R4oN_" value="a use of a type definition" />
     <ref role="1TJDcQ" node="5$ePKDHOLfY" resolve="Type" />
     <node concept="1TJgyj" id="5$ePKDHOLg0" role="1TKVEi">
@@ -789,7 +788,6 @@
     <property role="EcuMT" value="6417302958841730092" />
     <property role="TrG5h" value="CaseReference" />
     <property role="3GE5qa" value="intents" />
-    <property role="34LRSv" value="is" />
     <property role="R4oN_" value="a case for which the button of an intent shows" />
     <ref role="1TJDcQ" to="tpck:gw2VY9q" resolve="BaseConcept" />
     <node concept="1TJgyj" id="5$ePKDHOLhe" role="1TKVEi">

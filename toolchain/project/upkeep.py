@@ -1,0 +1,184 @@
+"""What a project needs in order to open cleanly in MPS, beyond what its surfaces need.
+
+One survey serves `check`, which reports each flaw, and `build`, which makes each repair. No flaw
+changes what is generated, so all are warnings. A repair never rewrites an author's model, never
+replaces an edited copy of the language, and only adds to a descriptor.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+
+from toolchain.base import files
+from toolchain.base.diagnostics import Findings, Fix, listed
+from toolchain.language import copies, definition, table
+from toolchain.language.copies import State
+from toolchain.mps import descriptors, ids, jars, modules, writer
+from toolchain.mps.descriptors import Descriptor
+from toolchain.mps.markup import Attributes
+from toolchain.mps.modules import Module
+from toolchain.mps.nodes import Model
+from toolchain.mps.repository import Repository
+
+_BUILD = Fix(("planish", "build"), destroys=False)
+
+
+class Survey:
+    """The flaws of the MPS project in a folder. Modules that lie elsewhere belong to somebody else."""
+
+    def __init__(self, folder: Path | None, repository: Repository) -> None:
+        self.findings = Findings()
+        self.repairs: list[tuple[Path, bytes | None, bytes]] = []
+        """Each is a path, the bytes that were seen there, and those that belong there."""
+        self._repository = repository
+        if folder is None:
+            return
+        # A descriptor within a jar is no file.
+        own = [it for it in repository.modules if it.path.is_relative_to(folder) and it.path.is_file()]
+        if language := next((module for module in own if _is_the_language(module, folder)), None):
+            self._survey_language(language)
+            self._survey_migrations(folder)
+        users = defaultdict(list)
+        for id, model in repository.models.items():
+            if _holds_the_language(model):
+                users[repository.owners.get(id)].append(model)
+        for module in own:
+            if module.kind == "solution" and module in users:
+                self._survey_solution(module, users[module])
+                for model in users[module]:
+                    self._survey_header(model)
+
+    def _survey_language(self, module: Module) -> None:
+        if (module.id, module.name, module.version) != (table.ID, table.NAME, table.VERSION):
+            attributes = f'namespace="{table.NAME}" uuid="{table.ID}" languageVersion="{table.VERSION}"'
+            self._report_edited(module.path, f"put back `{attributes}`")
+            return
+        renewals = []
+        for model in definition.MODELS:
+            path = self._copy_of(model, module)
+            seen = files.read(path) if files.exists(path) else None
+            state = copies.state(model, seen)
+            if state is State.OLD:
+                renewals.append((path, seen, files.read(definition.shipped(model))))
+            elif state is State.EDITED:
+                self._report_edited(path, "to have Planish's again, move it away and run `planish build`")
+                # The other models refer to the structure, and an edited one may lack what they need.
+                if model == definition.STRUCTURE:
+                    return
+        seen = files.read(module.path)
+        descriptor = Descriptor(seen)
+        shipped = Descriptor(files.read(definition.shipped(definition.DESCRIPTOR)))
+        # MPS keeps the lists of versions itself, so a difference there is no reason to write.
+        if (
+            renewals
+            or not descriptor.has_facet()
+            or shipped.dependencies().keys() - descriptor.dependencies()
+        ):
+            descriptor.include(shipped)
+            if descriptor.is_changed:
+                renewals.append((module.path, seen, descriptor.print()))
+        if renewals:
+            self.repairs += renewals
+            names = listed(path.name for path, _, _ in renewals)
+            message = f"the project's copy of `{table.NAME}` is out of date, in {names}"
+            help = "run `planish build`, and then make the language again in MPS"
+            self.findings.warn("language/old-copy", message, files.place(module.path), help, (_BUILD,))
+
+    def _copy_of(self, model: Path, language: Module) -> Path:
+        """Find the file that has a model of the language, under whatever name, or else the place for it."""
+        for id, owner in self._repository.owners.items():
+            if owner is language and self._repository.models[id].name == model.stem:
+                return self._repository.models[id].files[0].path
+        return next(iter(language.source_roots), language.path.with_name("models")) / model.name
+
+    def _report_edited(self, path: Path, help: str) -> None:
+        message = f"`{files.shown(path)}` was edited or is from a newer Planish, so `build` leaves it alone"
+        self.findings.warn("language/edited-copy", message, files.place(path), help)
+
+    def _survey_migrations(self, folder: Path) -> None:
+        path = folder / descriptors.MIGRATION_FILE
+        if files.exists(folder / modules.PROJECT_FILE) and not files.exists(path):
+            self.repairs.append((path, None, descriptors.print_migrations()))
+            self._report(path, f"`{files.shown(path)}` is missing, so MPS would ask to migrate the project")
+
+    def _survey_solution(self, solution: Module, models: list[Model]) -> None:
+        seen = files.read(solution.path)
+        descriptor = Descriptor(seen)
+        about = f"the solution `{solution.name}`"
+        if not descriptor.has_facet():
+            descriptor.add_java_facet()
+            self._report(solution.path, f"{about} has no facet, so Make would fail in MPS")
+        if not descriptor.uses_language(table.ID):
+            descriptor.use_language(table.ID, table.NAME, table.VERSION)
+            self._report(solution.path, f"{about} does not list the version of `{table.NAME}` that it uses")
+        owners = (self._repository.owners.get(id) for model in models for id in _imports(model))
+        for owner in dict.fromkeys(filter(None, owners)):
+            if owner.kind == "solution" and owner is not solution and not self._sees(descriptor, owner):
+                descriptor.depend_on(f"{owner.id}({owner.name})")
+                self._report(
+                    solution.path, f"{about} uses a model of `{owner.name}`, but does not depend on it"
+                )
+        if descriptor.is_changed:
+            self.repairs.append((solution.path, seen, descriptor.print()))
+
+    def _sees(self, descriptor: Descriptor, target: Module) -> bool:
+        """Whether a module depends on another, itself or through modules that re-export it."""
+        by_id = {module.id: module for module in self._repository.modules}
+        visible = list(descriptor.dependencies())
+        for id in visible:
+            if id == target.id:
+                return True
+            if id in by_id:
+                further = Descriptor(jars.read(by_id[id].path)).dependencies()
+                visible += [id for id, is_passed_on in further.items() if is_passed_on and id not in visible]
+        return False
+
+    def _survey_header(self, model: Model) -> None:
+        def report(name: str, line: str, list: str) -> None:
+            message = f"the model `{model.name}` does not say that it uses `{name}`"
+            help = f"add it in the model's properties in MPS, or put `{line}` in its `<{list}>`"
+            self.findings.warn("model/undeclared-use", message, files.place(model.files[0].path), help)
+
+        if lacks_use(model):
+            report(
+                table.NAME,
+                f'<use id="{table.ID}" name="{table.NAME}" version="{table.VERSION}" />',
+                "languages",
+            )
+        for entry in lacking_imports(model, self._repository):
+            line = f'<import index="{entry["index"]}" ref="{entry["ref"]}" />'
+            report(ids.split_model_reference(entry["ref"])[1], line, "imports")
+
+    def _report(self, path: Path, message: str) -> None:
+        self.findings.warn(
+            "mps/incomplete-project", message, files.place(path), "run `planish build`", (_BUILD,)
+        )
+
+
+def lacks_use(model: Model) -> bool:
+    """Whether a model's header leaves out the surface language. Any devkit is taken to bring it."""
+    head = model.files[0].head
+    used = [use.attributes.get("id") for use in head.find("languages", "use")]
+    return table.ID not in used and not head.find("languages", "devkit")
+
+
+def lacking_imports(model: Model, repository: Repository) -> list[Attributes]:
+    """The imports of other models of the surface language that a model's header leaves out."""
+    return [
+        entry
+        for id, entry in writer.implicit_imports(model).items()
+        if id in repository.models and _holds_the_language(repository.models[id])
+    ]
+
+
+def _is_the_language(module: Module, folder: Path) -> bool:
+    return module.id == table.ID or module.path == folder / definition.DESCRIPTOR
+
+
+def _holds_the_language(model: Model) -> bool:
+    return any(table.ID in file.registry["language"] for file in model.files)
+
+
+def _imports(model: Model) -> list[str]:
+    """The ids of the models that a model's files import."""
+    entries = (entry for file in model.files for entry in file.head.find("imports", "import"))
+    return [ids.split_model_reference(entry.attributes["ref"])[0] for entry in entries]

@@ -1,0 +1,42 @@
+"""Find what MPS writes beside the models, where no task can depend on it."""
+
+import os
+import posixpath
+from itertools import pairwise
+
+from toolchain.base import paths
+from toolchain.tasks.graph import patterns
+from toolchain.tasks.graph.patterns import Pattern
+from toolchain.tasks.graph.task import Plan, Task, TaskKind
+from toolchain.tasks.known_tools import Role, known
+
+_PROJECT_FILE = ".mps/modules.xml"
+
+
+def beside_models(plan: Plan) -> list[Pattern]:
+    """The patterns for MPS's own files, in each MPS project that only Planish's commands are given.
+
+    Any other task may use those files, as one that compiles `source_gen` does, so then they count.
+    """
+    tasks = [task for task in plan.tasks.values() if task.kind is not TaskKind.GROUP]
+    others = [task for task in tasks if not _is_planish(task)]
+    if len(others) == len(tasks) or not all(task.cache for task in others):
+        return []
+    inputs = {it.base for task in tasks for it in patterns.select(task.inputs).included}
+    # An input such as `.` holds the models in their usual folder.
+    folders = inputs | {posixpath.join(base, "models") for base in inputs}
+    projects = [it for it in sorted(folders) if os.path.exists(os.path.join(plan.root, it, _PROJECT_FILE))]
+    used = [patterns.select((*it.inputs, *it.corpora, *it.outputs, *it.tools)) for it in others]
+    return [
+        Pattern(project, glob)
+        for project in projects
+        if not any(pattern.touches(project) for selection in used for pattern in selection.included)
+        for glob in known(Role.BESIDE_MODELS)
+    ]
+
+
+def _is_planish(task: Task) -> bool:
+    """Whether the task is a command of Planish that runs no other program of the project."""
+    if task.kind is not TaskKind.COMMAND or not {"run", "exec", "controls"}.isdisjoint(task.argv):
+        return False
+    return paths.last_name(task.argv[0]) == "planish" or ("-m", "toolchain") in pairwise(task.argv[:4])
