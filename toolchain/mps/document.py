@@ -124,6 +124,8 @@ def _text(content: bytes, path: Path, root: Xml) -> str:
 
 
 def _refuse_doctype(text: str, path: Path) -> None:
+    if "!DOCTYPE" not in text:
+        return
     for kind, line in _markup(text):
         if kind == "element":
             return

@@ -184,19 +184,21 @@ class _Head:
 
     def read_entries(self, owner: Xml, owner_tag: str, prefix: str) -> None:
         """Enter the entries below `owner` in the registry. Each key is `prefix` and the entry's id."""
+        allowed = INNER_TAGS[owner_tag]
+        is_id = (ids.UUID if owner_tag == "registry" else ids.DECIMAL).fullmatch
         for element in owner:
             tag = str(element.tag)
-            if tag not in INNER_TAGS[owner_tag]:
+            if tag not in allowed:
                 raise self.document.damaged(element, f"`{tag}` does not belong there in a registry")
-            id = self.required(element, "id")
-            id_pattern = ids.UUID if tag == "language" else ids.DECIMAL
-            if not id_pattern.fullmatch(id):
+            entry = dict(element.items())
+            id = entry.get("id") or self.required(element, "id")
+            if not is_id(id):
                 raise self.document.damaged(element, f"`{clipped(id)}` is not the id of a {tag}")
             key = prefix + id
-            entry = self.file.registry[tag][key] = dict(element.items())
+            self.file.registry[tag][key] = entry
             entry.setdefault("name", id)
             if tag != "language":
-                index = self.required(element, "index")
+                index = entry.get("index") or self.required(element, "index")
                 if self.indexes_by_tag[tag].setdefault(index, key) != key:
                     raise self.document.damaged(element, f"the index `{index}` has two meanings")
             if len(element):
