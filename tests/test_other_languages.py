@@ -201,6 +201,7 @@ def test_a_language_in_a_jar(exporter):
     Path(shutil.make_archive("risk", "zip", base_dir="languages")).rename("risk-src.jar")
     edit(exporter, "languages", "risk-src.jar")
     assert planish("build").status == 0
+    assert Path("risk-src.jar") in watch.stamps(find_project())
     commit()
     edit("models/risks.mps", 'value="b"', 'value="z"')
     assert set(report("check").codes) == {"gate/changed"}
@@ -213,6 +214,12 @@ def test_a_build_needs_every_path_variable(exporter):
     assert (report("build").status, report("build").codes) == (1, ["mps/unknown-macro"])
     save(exporter, exporter.read_text("utf-8") + 'path-variables = { team.home = "languages" }')
     assert planish("build").status == 0
+    assert Path("languages/models/structure.mps") in watch.stamps(find_project())
+
+
+def test_more_models_takes_no_descriptor(exporter):
+    edit(exporter, "languages", "languages/risk.mpl")
+    assert report("build").codes == ["settings/invalid"]
 
 
 def test_inspect_selects_subconcepts_at_any_depth():

@@ -38,6 +38,8 @@ class Found:
     strays: list[Path] = field(default_factory=list)
     misnamed: list[Path] = field(default_factory=list)
     """Files such as `a.MPS`, which seem to be models and are not."""
+    seen: list[Path] = field(default_factory=list)
+    """Every file that the search came across. What is loaded depends on no other."""
 
 
 def discover(paths: Sequence[Path], variables: Mapping[str, Path], damage: Findings, gaps: Findings) -> Found:
@@ -75,14 +77,18 @@ def discover(paths: Sequence[Path], variables: Mapping[str, Path], damage: Findi
     for descriptor in filter(_is_descriptor, outside):
         listed.setdefault(descriptor, None)
     for descriptor, owner in listed.items():
+        found.seen.append(descriptor)
         with (gaps if found.projects and not owner else unread).collecting():
             module = modules.read_module(descriptor, path_variables)
             found.modules.append(module)
             for source_root in module.source_roots:
-                for entry in _entries(_files_under(source_root)):
+                held = _files_under(source_root)
+                found.seen += held
+                for entry in _entries(held):
                     found.entries.setdefault(entry, Home(module, owner))
     gaps.extend(path_variables.unknown())
     damage.extend(unread)
+    found.seen += [*inside, *outside, *(path for path in paths if not files.is_folder(path))]
 
     found.entries |= dict.fromkeys(_not_among([*_entries(outside), *named], found.entries), Home())
     # A model that seems a stray may well be in a source root of a module that was not read.

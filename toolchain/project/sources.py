@@ -11,7 +11,7 @@ from toolchain.base.diagnostics import NOWHERE, Diagnostic, Findings, Refused, s
 from toolchain.formats import jsontext
 from toolchain.language.compiler import compile_surfaces, surface_ids
 from toolchain.language.definition import language
-from toolchain.mps import repository
+from toolchain.mps import jars, repository
 from toolchain.project.settings import GOLDEN_SUFFIX, SETTINGS_FILES, SURFACE_SUFFIX, Project, is_named
 from toolchain.project.skipped import report_skipped, resembles
 from toolchain.surface.bindings import implied_inputs
@@ -22,6 +22,11 @@ _SETTINGS_TABLE = re.compile(rb"^[ \t]*\[tool\.planish[].]", re.MULTILINE)
 
 def load_models(project: Project, findings: Findings) -> repository.Repository:
     """Load the models in all the folders that the settings name. `models` itself need not exist yet."""
+    for index, path in enumerate(project.more_models):
+        # `diff` takes each entry from git, and a descriptor alone would come without its models.
+        if path.is_file() and not jars.holding(path):
+            message = f"`{files.shown(path)}` is a file, and `more-models` takes folders and jars"
+            findings.error("settings/invalid", message, project.locate(("more-models", index)))
     own = [project.models] if project.models and project.models.exists() else []
     paths = [*own, *project.more_models]
     if not paths:

@@ -9,9 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Refused
+from toolchain.base.diagnostics import Findings, Refused
 from toolchain.bundle.recipe import read_recipe
-from toolchain.mps.discovery import model_files
+from toolchain.mps import jars
+from toolchain.mps.discovery import discover, model_files
 from toolchain.project.bundles import recipe_paths
 from toolchain.project.settings import Project
 
@@ -25,10 +26,15 @@ def stamps(project: Project) -> Stamps:
     paths = [project.settings_file, *project.surface_files.values()]
     if project.exporter:
         paths += project.exporter[0].parent.glob("*.py")
-    for folder in filter(None, [*project.model_folders, project.surfaces, project.goldens]):
-        # Any file or folder can vanish while an editor saves.
+    # Any file or folder can vanish while an editor saves.
+    for folder in filter(None, [project.surfaces, project.goldens]):
         with suppress(OSError):
-            paths += model_files(folder) if folder.is_dir() else [folder]
+            paths += model_files(folder)
+    if project.models:
+        with suppress(OSError):
+            ignored = Findings()
+            found = discover([project.models, *project.more_models], project.path_variables, ignored, ignored)
+            paths += {jars.holding(path) or path for path in found.seen}
     return stamps_of(paths)
 
 
