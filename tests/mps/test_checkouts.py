@@ -8,7 +8,7 @@ import pytest
 
 from tests.driver import edit, planish, report, save
 from tests.mps.samples import ID, NODES, model
-from toolchain.mps import modules
+from toolchain.mps import descriptors
 
 
 def solution(folder, *ids):
@@ -19,7 +19,7 @@ def solution(folder, *ids):
 
 
 def project(folder, *ids):
-    save(f"{folder}/.mps/modules.xml", modules.print_project(["s/s.msd"]))
+    save(f"{folder}/.mps/modules.xml", descriptors.print_project(["s/s.msd"]))
     solution(f"{folder}/s", *ids)
 
 
@@ -38,7 +38,7 @@ def test_projects_are_found_at_any_depth():
     project(".", "a")
     project("samples/one", "b")
     project("samples/one/inner", "c")
-    save("only-a-list/.mps/modules.xml", modules.print_project(["../shared/s.msd", "../s/s.msd"]))
+    save("only-a-list/.mps/modules.xml", descriptors.print_project(["../shared/s.msd", "../s/s.msd"]))
     solution("shared", "d")
     save(".mps/shelf/old.mps", "shelved")
     assert inspect(".") == (0, ["a", "b", "c", "d"], [])

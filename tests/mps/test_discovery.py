@@ -4,13 +4,13 @@ import pytest
 
 from tests.driver import report, save
 from tests.mps.samples import ID, NODES, load, model, only_model
-from toolchain.mps import modules
+from toolchain.mps import descriptors
 
 USUAL = '<modelRoot contentPath="${module}" type="default"><sourceRoot location="models" /></modelRoot>'
 
 
 def project(model_root=USUAL):
-    save(".mps/modules.xml", modules.print_project(["s/s.msd"]))
+    save(".mps/modules.xml", descriptors.print_project(["s/s.msd"]))
     save("s/s.msd", f'<solution name="s" uuid="u"><models>{model_root}</models></solution>')
     save("s/models/deep/m.mps", model())
 
@@ -70,7 +70,7 @@ def test_a_linked_source_root_is_read_once(entry):
             "uses `${home}`",
         ),
         ("s/s.msd", "<html />", "malformed", "is not a module descriptor"),
-        (".mps/modules.xml", modules.print_project(["gone.msd"]), "missing-module", "`gone.msd`"),
+        (".mps/modules.xml", descriptors.print_project(["gone.msd"]), "missing-module", "`gone.msd`"),
         (".mps/modules.xml", "<<<<<<< ours\n", "merge-conflict", "`.mps/modules.xml`"),
     ],
     ids=["same-model-id", "binary", "no-header", "macro", "descriptor", "missing-module", "conflict"],
