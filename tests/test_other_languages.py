@@ -1,11 +1,12 @@
 """An exporter's questions about a team's own language, with that language at hand, elsewhere or missing."""
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.driver import REPOSITORY, commit, edit, planish, report, save
+from tests.driver import REPOSITORY, commit, edit, planish, report, save, snapshot
 from toolchain import api
 from toolchain.project import watch
 from toolchain.project.settings import find_project
@@ -246,3 +247,15 @@ def test_surfaces_in_another_folder_are_diffed_and_adopted():
     commit()
     edit("planish.toml", 'more-models = ["shared"]', "")
     assert set(report("diff", "HEAD").codes) == {"diff/surface-removed"}
+
+
+def test_a_build_leaves_the_project_beside_it_alone(monkeypatch):
+    shutil.copytree(REPOSITORY / "models", "theirs")
+    descriptor = next(Path("theirs/solutions").rglob("*.msd"))
+    save(descriptor, re.sub("(?s)<facets>.*</facets>", "<facets />", descriptor.read_text("utf-8")))
+    before = snapshot("theirs")
+    save("ours/planish.toml", 'models = "."\nmore-models = ["../theirs"]\ngoldens = false')
+    monkeypatch.chdir("ours")
+    assert planish("build").status == 0
+    monkeypatch.chdir("..")
+    assert snapshot("theirs") == before

@@ -5,6 +5,7 @@ changes what is generated, so all are warnings. A repair never rewrites an autho
 replaces an edited copy of the language, and only adds to a descriptor.
 """
 
+import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -32,8 +33,9 @@ class Survey:
         self._repository = repository
         if folder is None:
             return
-        # A descriptor within a jar is no file.
-        own = [it for it in repository.modules if it.path.is_relative_to(folder) and it.path.is_file()]
+        # A descriptor within a jar is no file. To pathlib, `../other` lies within `.`.
+        on_disk = (module for module in repository.modules if module.path.is_file())
+        own = [it for it in on_disk if Path(os.path.abspath(it.path)).is_relative_to(os.path.abspath(folder))]
         if language := next((module for module in own if _is_the_language(module, folder)), None):
             self._survey_language(language)
             self._survey_migrations(folder)
