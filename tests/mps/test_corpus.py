@@ -87,7 +87,7 @@ def test_our_language_spells_the_structure_language_as_mps_does(real):
         for tag, listed in file.registry.items():
             for key, entry in listed.items():
                 spellings.setdefault((tag, key), []).append(entry)
-    (file,) = only_model(REPOSITORY / "models/languages").files
+    (file,) = only_model(next(REPOSITORY.glob("models/languages/*/models/*.structure.mps"))).files
     ours = {(tag, key): entry for tag, listed in file.registry.items() for key, entry in listed.items()}
     assert [entry for key, entry in ours.items() if entry not in spellings.get(key, [])] == []
 
