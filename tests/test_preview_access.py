@@ -174,10 +174,10 @@ def test_labels_do_not_break_inside_a_word(browser, gallery):
 
 
 def test_the_choice_of_colours_is_kept(browser, gallery):
-    with visit(browser, PAGE, color_scheme="light") as page:
+    with visit(browser, PAGE, "#no-surface", color_scheme="light") as page:
         page.get_by_role("button", name="Dark").click()
         page.reload()
-        expect(page.locator("html")).to_have_class("a2ui-dark")
+        expect(page.locator("body")).to_have_css("background-color", "rgb(17, 19, 24)")
 
 
 def test_the_colours_switch_where_storage_is_denied(browser, gallery):

@@ -128,6 +128,13 @@ def test_each_edit_is_put_into_words(change, expected):
     assert listed == expected
 
 
+def test_one_of_many_equal_rows_is_found():
+    rows = [{"id": 0, "title": "Same", "state": ("open", "done")[n % 2]} for n in range(300)]
+    old = data() | {"rows": rows}
+    new = data() | {"rows": [*rows[:150], rows[0] | {"state": "lost"}, *rows[151:]]}
+    assert {spot.path for it in found(old, new) for spot in (*it.before, *it.after)} == {"/rows_rows/150"}
+
+
 def test_a_long_text_is_quoted_where_it_differs():
     old, new = ({"rows": [], "foot": {"owner": "word " * 40 + end}} for end in ("one", "two"))
     assert [it.text for it in found(old, new)] == [

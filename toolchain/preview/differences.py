@@ -15,6 +15,8 @@ from toolchain.preview.drawn import Piece, Row, Rows, Spot, pieces_of
 
 Kind = Literal["added", "removed", "changed", "moved"]
 
+# Matching many equal rows takes quadratic time. Beyond this, a mark may fall on another row that is equal.
+_MOST_MATCHED_EXACTLY = 1000
 _LONGEST_QUOTE = 60
 _BEFORE_A_DIFFERENCE = 20
 # What a change to each property of a piece means. Any other property changes how it is drawn.
@@ -129,7 +131,7 @@ def _matches(old: Sequence[tuple[str, Hashable]], new: Sequence[tuple[str, Hasha
 
     Equal keys pair wherever they are. An item with a new key pairs with one of its kind whose place it took.
     """
-    blocks = SequenceMatcher(None, old, new).get_opcodes()
+    blocks = SequenceMatcher(None, old, new, autojunk=len(new) > _MOST_MATCHED_EXACTLY).get_opcodes()
     unequal = [(range(*block[1:3]), range(*block[3:])) for block in blocks if block[0] != "equal"]
     loose: dict[Hashable, list[int]] = {}
     for index in (index for olds, _ in unequal for index in olds):

@@ -122,12 +122,14 @@ const Access = (() => {
       const longestWord = Math.max(...heading.textContent.split(/\s+/).map((word) => word.length));
       const holdsButtons = text === "";
       const squeezed = holdsButtons ? Math.min(weight, 2 * NARROW_COLUMN) : SQUEEZED * weight;
-      return CHARACTER_WIDTH * Math.max(longestWord + 1, Math.min(weight, NARROW_COLUMN), squeezed);
+      return CHARACTER_WIDTH * Math.max(longestWord + 2, Math.min(weight, NARROW_COLUMN), squeezed);
     });
-    const lines = body.querySelectorAll(":scope > a2ui-basic-row, :scope > * > a2ui-basic-row:first-child");
+    const lines = body.querySelectorAll(":scope > a2ui-basic-row, :scope > a2ui-basic-column > a2ui-basic-row:first-child");
     for (const line of [headings, ...lines]) {
       [...line.children].forEach((cell, column) => (boxOf(cell).style.minWidth = `${widths[column]}px`));
     }
+    // Without a control in it, a keyboard could not scroll it.
+    if (!table.querySelector(CONTROLS)) table.tabIndex = 0;
     table.style.setProperty("--least", `${widths.reduce((sum, width) => sum + width + COLUMN_GAP, -COLUMN_GAP)}px`);
   }
 

@@ -53,9 +53,9 @@
     byId("steps").replaceChildren();
     byId("contract").replaceChildren(...(entry?.contract ? contractParts(entry.contract) : []));
     clearAction();
-    scrollTo(0, 0);
     if (entry) showEntry(entry, Number(step));
     else byId("screens").replaceChildren(isList ? Changes.list() : missing(group, name, cases));
+    dispatchEvent(new CustomEvent("shown", { detail: entry ?? { group } }));
   }
 
   function showNavigation(group, cases, entry) {
@@ -78,13 +78,13 @@
       : [screen("", entry.messages, entry.contract)];
     byId("screens").replaceChildren(...figures);
     if (entry.before) byId("steps").append(Changes.steps(entry, figures, step));
-    dispatchEvent(new CustomEvent("shown", { detail: entry }));
   }
 
   function missing(group, name, cases) {
     const absent = cases.length ? `The surface “${group}” has no case “${name}”` : `There is no surface “${group}”`;
     const where = gallery.comparison ? "among those that changed" : "in this gallery";
-    const note = element("p", "", group ? `${absent} ${where}.` : "The project has no surface yet.");
+    const isEmpty = !gallery.entries.length && !gallery.comparison;
+    const note = element("p", "", isEmpty ? "There is no surface to show yet." : `${absent} ${where}.`);
     note.role = "alert";
     const offered = cases.length ? cases : firstCases();
     const links = offered.map((other) => link(address(other), false, (cases.length && other.case) || other.group));
@@ -290,6 +290,10 @@
   // The live preview replaces `gallery.entries` and calls `show`. At each `shown` event it may put a `screen` of its
   // own into #screens, and it plays later messages through that screen's `processor`.
   globalThis.Gallery = { gallery, element, address, link, screen, show };
-  addEventListener("hashchange", show);
+  addEventListener("hashchange", () => {
+    scrollTo(0, 0);
+    document.querySelector("main").scrollTo(0, 0);
+    show();
+  });
   show();
 })();
