@@ -105,6 +105,16 @@ def test_300_findings_take_under_15000_pixels(browser):
         assert json.loads(page.locator("#action pre").inner_text())["action"]["context"] == {"line": 299}
 
 
+def test_every_number_stands_at_the_right_of_its_column():
+    write(FINDINGS, findings(1), BUTTONS)
+    assert planish("build").status == 0
+    components = json.loads(Path("goldens/s/typical.a2ui.json").read_bytes())[1]["updateComponents"][
+        "components"
+    ]
+    right = [each["children"][0] for each in components if each.get("justify") == "end"]
+    assert right == [f"field.rows.{name}.{part}" for part in ("label", "value") for name in ("line", "cost")]
+
+
 @HOSTS
 def test_columns_line_up_with_or_without_the_theme(browser, plain):
     notes = {"name": "notes", "collection": True, "fields": [{"name": "text", "type": "string"}]}

@@ -89,7 +89,12 @@ def test_flags_override_settings():
         (
             {"record": [{"name": "at", "type": {"tuple": ["u8", "bool"]}}]},
             {"at": [1, True]},
-            ["at: (1, yes)"],
+            ["At: (1, yes)"],
+        ),
+        (
+            {"record": [{"name": "file-name", "type": "string"}, {"name": "line", "type": "u8"}]},
+            {"file-name": "a · b", "line": 3},
+            ["File name: “a · b” · Line: 3"],
         ),
         ({"result": {"err": "string"}}, {"ok": None}, ["ok"]),
         ({"result": {"err": "string"}}, {"err": "no, never"}, ["err: no, never"]),

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from toolchain.a2ui.display import case_text, humanized
 from toolchain.surface.model import Field, Intent, case_names, innermost, without_option
-from toolchain.wit.types import STRING, Enum, List, Primitive
+from toolchain.wit.types import FLOATS, INTEGERS, STRING, Enum, Primitive, Record
 
 _TITLE = 36
 _TEXT = 20
@@ -43,11 +43,10 @@ def buttons_weight(intents: Iterable[Intent]) -> int:
     return sum(len(intent.label) + _AROUND_A_BUTTON for intent in intents)
 
 
-def is_amount(field: Field) -> bool:
-    """Say if a column holds one quantity to a row. A bare number may be an id or a line, and is not one."""
-    if isinstance(without_option(field.type), List):
-        return False
-    return field.format in ("percent", "bytes") or bool(field.unit or field.decimals)
+def is_number(field: Field) -> bool:
+    """Say if a column holds one number to a row, and shows it as a number."""
+    type = without_option(field.type)
+    return isinstance(type, Primitive) and type.name in (*INTEGERS, *FLOATS) and field.format != "timestamp"
 
 
 def _values_width(field: Field) -> int:
@@ -60,4 +59,4 @@ def _values_width(field: Field) -> int:
         return min(_TEXT, _AROUND_A_CASE + max(len(case_text(name, field)) for name in case_names(type)))
     if isinstance(type, Primitive) and type != STRING:
         return _SHORT
-    return _TITLE if field.role == "title" else _TEXT
+    return _TITLE if field.role == "title" or isinstance(type, Record) else _TEXT

@@ -54,7 +54,7 @@ def humanized(name: str) -> str:
     return name[0].upper() + name[1:].replace("-", " ").replace("_", " ")
 
 
-_SEPARATOR = re.compile(r"[,()[\]\n]")
+_SEPARATOR = re.compile(r"[,·()[\]\n]")
 
 
 def _text(type: Type, value: Json, style: Style, *, nested: bool) -> str:
@@ -84,12 +84,12 @@ def _text(type: Type, value: Json, style: Style, *, nested: bool) -> str:
         case Tuple():
             parts = [inner(*pair) for pair in zip(type.items, value, strict=True)]
         case Record():
-            parts = [f"{name}: {inner(item, value[name])}" for name, item in type.fields]
+            parts = [f"{humanized(name)}: {inner(item, value[name])}" for name, item in type.fields]
     if not parts:
         return EMPTY
-    joined = ", ".join(parts)
     if not nested:
-        return joined
+        return (" · " if isinstance(type, Record) else ", ").join(parts)
+    joined = ", ".join(parts)
     return f"[{joined}]" if isinstance(type, Flags | List) else f"({joined})"
 
 

@@ -107,9 +107,9 @@ class _Layout(Canvas):
         return self.in_column(field, partial(self.value, section, field, ""))
 
     def in_column(self, field: Field, add: Callable[..., str]) -> str:
-        """Add a component with the weight of a field's column. Amounts stand at its right edge."""
+        """Add a component with the weight of a field's column. Numbers stand at its right edge."""
         weight = columns.weight(field)
-        if not columns.is_amount(field):
+        if not columns.is_number(field):
             return add(weight=weight)
         inner = add()
         return self.add(f"{inner}.right", "Row", children=[inner], justify="end", weight=weight)
