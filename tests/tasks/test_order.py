@@ -62,15 +62,17 @@ def test_a_checker_that_is_declared_first_sees_what_its_generator_writes(jobs, c
 
 
 def test_two_tasks_that_raced_for_a_shared_folder_hit_afterwards(tmp_path):
-    """Each waits until the other has found the folder's tag missing, as two runs of cargo may."""
-
-    def racer(name, other):
-        meet = f"echo >> {tmp_path}/{name}; until test -f {tmp_path}/{other}; do sleep 0.01; done"
-        script = f"test -f b/tag || {{ {meet}; mkdir -p b; echo tag > b/tag; }}; echo > b/{name}"
-        return shell(script, name)
-
+    """Both write the tag, but only the first makes the folder, as with cargo."""
+    found_missing = tmp_path / "found-missing"
+    wait = "until test -d {}; do sleep 0.01; done"
+    first = f"{wait.format(found_missing)}; mkdir -p b"
+    second = f"mkdir -p {found_missing}; {wait.format(tmp_path / 'made')}"
+    tasks = [
+        shell(f"test -f b/tag || {{ {first}; mkdir -p {tmp_path}/made; echo > b/tag; }}; echo > b/1", "one"),
+        shell(f"test -d {found_missing} || {{ {second}; echo > b/tag; }}; echo > b/2", "two"),
+    ]
+    noxfile("".join(tasks))
     save(".gitignore", "b")
-    noxfile(racer("one", "two") + racer("two", "one"))
     commit()
     assert run("-j2").status == 0
     assert statuses(run("-j2")) == {"one": "cached", "two": "cached"}

@@ -34,7 +34,6 @@ def delete_own(task: Task, freshness: Freshness, tools: Tools) -> States:
     delete(made, checkout.disk)
     checkout.disk.forget(made)
     ledger.other_files.set(task.name, None)
-    ledger.left.set(task.name, None)
     return made
 
 

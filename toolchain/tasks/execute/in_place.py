@@ -80,6 +80,7 @@ class InPlace:
         removed: set[str] = set()
         if not warm:
             self.disturbed.update(delete_own(task, self._freshness, self._judging.tools))
+            self._ledger.left.set(task.name, None)
         earlier = self._outputs.on_disk()
         try:
             copied = self._shelve(earlier, edited, warm)
