@@ -2,7 +2,7 @@
 
 Git is optional. Without it, or outside a repository, every answer is "nothing known".
 A git that refuses to answer is another matter, and raises `GitRefused` with git's own words.
-Nothing here changes the repository, though git may fetch an object that a partial clone or LFS lacks.
+No question here changes the repository, though git may fetch an object that a partial clone or LFS lacks.
 """
 
 import io
@@ -158,8 +158,11 @@ def relative(path: Path, folder: Path) -> str:
     return Path(os.path.relpath(path, folder)).as_posix()
 
 
-def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """What git prints. None if its answer is no, if there is no repository, or if it is not installed."""
+def ask(folder: Path, *arguments: str, stdin: bytes = b"", no_has_output: bool = False) -> bytes | None:
+    """What git prints. None if its answer is no, if there is no repository, or if it is not installed.
+
+    With `no_has_output`, what git prints is given even with a no.
+    """
     # A gate that passes asks git nothing, and so does not pay for loading this.
     import subprocess
 
@@ -177,7 +180,7 @@ def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     said = done.stderr.decode(errors="replace")
     # Git reports a damaged object as an error, and may still exit as if the object were merely absent.
     if done.returncode in (0, 1) and not re.search("^(error|fatal|git): ", said, re.MULTILINE):
-        return None if done.returncode else done.stdout
+        return None if done.returncode and not no_has_output else done.stdout
     if _is_no_repository(folder, said):
         return None
     first, *rest = [line.strip() for line in said.splitlines() if line.strip()] or ["it gave no reason"]

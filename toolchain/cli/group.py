@@ -16,6 +16,7 @@ COMMANDS = {
     "build": "project",
     "check": "project",
     "adopt": "project",
+    "resolve": "resolve",
     "diff": "diff",
     "preview": "preview",
     "validate": "files",

@@ -87,17 +87,19 @@ class Document:
     def _malformed(self, error: json.JSONDecodeError) -> Refused:
         before = error.doc[: error.pos].rstrip()
         rest = error.doc[error.pos :]
+        help = None
         if not error.doc.strip():
             cause = "the text is empty"
         elif rest.startswith(("<<<<<<<", "=======", ">>>>>>>")):
             cause = "it holds a merge-conflict marker"
+            help = "run `planish resolve`"
         elif rest.startswith(("//", "/*", "#")):
             cause = "JSON has no comments"
         elif (before.endswith(",") and rest.startswith(("]", "}"))) or "trailing comma" in error.msg:
             cause = "JSON allows no comma after the last item"
         else:
             cause = f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno}"
-        return refusal("json/malformed", f"this is not JSON: {cause}", Place(self.file, error.lineno))
+        return refusal("json/malformed", f"this is not JSON: {cause}", Place(self.file, error.lineno), help)
 
 
 def read(path: Path, limit: int = files.MAX_BYTES) -> Document:

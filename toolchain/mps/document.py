@@ -178,7 +178,7 @@ def _not_xml(content: bytes, path: Path, reason: str, line: int) -> Refused:
     if marker := re.search(rb"^(<{7}|={7}|>{7})", content, re.MULTILINE):
         place = files.place(path, _line_at(content, marker.start()))
         message = f"`{name}` holds merge-conflict markers"
-        return refusal("mps/merge-conflict", message, place, "finish the merge, best with MPS's merge tool")
+        return refusal("mps/merge-conflict", message, place, "run `planish resolve`, or use MPS's merge tool")
     if content.startswith(b"version https://git-lfs"):
         message = f"`{name}` is a Git LFS pointer, not the file itself"
         return refusal("mps/malformed", message, place, "run `git lfs pull`")

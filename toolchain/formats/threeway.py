@@ -1,0 +1,204 @@
+"""Merge two descendants of one value: scalars, orders, and nested objects and lists.
+
+Where the two sides disagree, a `Merger` asks which one wins and goes on, so a merge always has a whole
+result. It never decides a disagreement by itself.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, TypeVar
+
+from toolchain.base.diagnostics import clipped
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
+
+Side = Literal["ours", "theirs"]
+SIDES: tuple[Side, Side] = ("ours", "theirs")
+ABSENT = object()
+"""Stands for a member or an item that one version lacks."""
+
+T = TypeVar("T")
+Key = TypeVar("Key", bound=Hashable)
+# The members by which an item of a list is known, even after all else in it has changed.
+_IDENTIFYING = ("name", "id", "path")
+
+
+class Conflict(NamedTuple):
+    """A disagreement. `ours` and `theirs` each finish a sentence about that side, such as "removes it"."""
+
+    file: str
+    names: tuple[str, ...]
+    """The way to it from the top of the file."""
+    what: str
+    ours: str
+    theirs: str
+
+
+@dataclass(frozen=True)
+class Merger:
+    """Merges the values at one place."""
+
+    choose: Callable[[Conflict], Side]
+    file: str = ""
+    names: tuple[str, ...] = ()
+
+    def within(self, name: str) -> "Merger":
+        return replace(self, names=(*self.names, name))
+
+    def decide(self, what: str, ours: str, theirs: str) -> Side:
+        return self.choose(Conflict(self.file, self.names, what, ours, theirs))
+
+    def whole(self, base: T, ours: T, theirs: T, what: str, describe: Callable[[T], str]) -> T:
+        """Take the version that changed, as a whole."""
+        if theirs in (base, ours):
+            return ours
+        if ours == base:
+            return theirs
+        return ours if self.decide(what, describe(ours), describe(theirs)) == "ours" else theirs
+
+    def order(
+        self,
+        versions: Sequence[Sequence[Key]],
+        members: Collection[Key],
+        what: str,
+        name: Callable[[Key], str],
+    ) -> list[Key]:
+        """Order `members` as the base, ours and theirs do. At one place, our new members come first."""
+        base, ours, theirs = ([key for key in version if key in members] for version in versions)
+        common = set(base) & set(ours) & set(theirs)
+        shared = [[key for key in version if key in common] for version in (base, ours, theirs)]
+        # Reorderings of different stretches do not disturb each other.
+        merged = [their if our == was else our for was, our, their in zip(*shared, strict=True)]
+        if len(set(merged)) < len(merged) or any(len(set(at)) == 3 for at in zip(*shared, strict=True)):
+            merged = self.whole(
+                shared[0], shared[1], shared[2], what, lambda keys: f"has {', '.join(map(name, keys))}"
+            )
+        for side in (ours, theirs):
+            _insert_missing(merged, side)
+        return list(dict.fromkeys([*merged, *members]))
+
+    def value(self, base: Json, ours: Json, theirs: Json) -> Json:
+        """Merge values of the kinds that JSON has. Any of them, and the result, may be `ABSENT`."""
+        if _same(theirs, base) or _same(theirs, ours):
+            return ours
+        if _same(ours, base):
+            return theirs
+        if all(isinstance(version, dict) for version in (base, ours, theirs)):
+            return self._object(base, ours, theirs)
+        if all(isinstance(version, list) for version in (base, ours, theirs)):
+            return self._list(base, ours, theirs)
+        return ours if self.decide("", _described(ours), _described(theirs)) == "ours" else theirs
+
+    def _object(self, base: Json, ours: Json, theirs: Json) -> Json:
+        renames = {side: _renames(base, version) for side, version in zip(SIDES, (ours, theirs), strict=True)}
+        # A rename is followed only if the other side has no use of its own for the new name.
+        renamed = {old: new for old, new in renames["ours"].items() if new not in theirs and old in theirs}
+        renamed |= {old: new for old, new in renames["theirs"].items() if new not in ours and old in ours}
+        versions = [{renamed.get(key, key): item for key, item in v.items()} for v in (base, ours, theirs)]
+        merged = {}
+        for key in versions[1] | versions[2]:
+            was, our, their = (version.get(key, ABSENT) for version in versions)
+            # A list or an object that is left out while it is empty can be started by both sides.
+            if was is ABSENT and key not in base and type(our) is type(their) and type(our) in (list, dict):
+                was = type(our)() if base else ABSENT
+            merged[key] = self.within(key).value(was, our, their)
+        kept = {key: item for key, item in merged.items() if item is not ABSENT}
+        keys = Merger(lambda _: "ours").order([list(version) for version in versions], kept, "", str)
+        return {key: kept[key] for key in keys}
+
+    def _list(self, base: Json, ours: Json, theirs: Json) -> Json:
+        versions: list[dict[Hashable, Json]] = [
+            dict(enumerate(base)),
+            _keyed(base, ours),
+            _keyed(base, theirs),
+        ]
+        names = {key: _name(item, at) for v in versions for at, (key, item) in enumerate(v.items())}
+        merged = {
+            key: self.within(names[key]).value(*(version.get(key, ABSENT) for version in versions))
+            for key in versions[1] | versions[2]
+        }
+        kept = {key: item for key, item in merged.items() if item is not ABSENT}
+        keys = self.order([list(version) for version in versions], kept, "order", names.__getitem__)
+        return [kept[key] for key in keys]
+
+
+def _insert_missing(merged: list[Key], side: Sequence[Key]) -> None:
+    """Put each key that only `side` has after the key that it follows there."""
+    placed = set(merged)
+    own = set(side)
+    for at, key in enumerate(side):
+        if key not in placed:
+            position = merged.index(side[at - 1]) + 1 if at else 0
+            while position < len(merged) and merged[position] not in own:
+                position += 1
+            merged.insert(position, key)
+
+
+def _renames(base: dict[str, Json], side: dict[str, Json]) -> dict[str, str]:
+    """Find each member that has kept its place and its value under a new name."""
+    pairs = zip(base, side, strict=False)
+    return {old: new for old, new in pairs if old not in side and new not in base and base[old] == side[new]}
+
+
+def _keyed(base: list[Json], side: list[Json]) -> dict[Hashable, Json]:
+    """Key each item by the position of the base's item that it was made from, or else by what it is."""
+    free = dict(enumerate(base))
+    origins: dict[int, int] = {}
+
+    def is_in_its_place(old: int, new: int) -> bool:
+        return old == new and len(base) == len(side) and not _identity(base[old])
+
+    tests: list[Callable[[int, int], object]] = [
+        lambda old, new: _same(base[old], side[new]),
+        lambda old, new: _identity(base[old]) and _identity(base[old]) == _identity(side[new]),
+        lambda old, new: _is_mostly_kept(base[old], side[new]),
+        is_in_its_place,
+    ]
+    for matches in tests:
+        for new in range(len(side)):
+            if new not in origins and (old := next((o for o in free if matches(o, new)), None)) is not None:
+                origins[new] = old
+                del free[old]
+    seen: Counter[str] = Counter()
+    keyed: dict[Hashable, Json] = {}
+    for new, item in enumerate(side):
+        if new in origins:
+            keyed[origins[new]] = item
+        else:
+            what = repr(item.get("name", item) if isinstance(item, dict) else item)
+            seen[what] += 1
+            keyed[what, seen[what]] = item
+    return keyed
+
+
+def _identity(item: Json) -> tuple[str, Json] | None:
+    keys = (key for key in _IDENTIFYING if isinstance(item, dict) and key in item)
+    return next(((key, item[key]) for key in keys), None)
+
+
+def _is_mostly_kept(old: Json, new: Json) -> bool:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return False
+    return 2 * sum(_same(item, new.get(key, ABSENT)) for key, item in old.items()) > len(old)
+
+
+def _same(one: Json, other: Json) -> bool:
+    """Compare two values. Python alone takes `true` for `1`."""
+    if one != other:
+        return False
+    if isinstance(one, dict):
+        return all(_same(item, other[key]) for key, item in one.items())
+    if isinstance(one, list):
+        return all(map(_same, one, other))
+    return isinstance(one, bool) == isinstance(other, bool)
+
+
+def _name(item: Json, position: int) -> str:
+    if identity := _identity(item):
+        return str(identity[1])
+    return item if isinstance(item, str) else f"item {position + 1}"
+
+
+def _described(value: Json) -> str:
+    return "removes it" if value is ABSENT else f"has {clipped(jsontext.inline(value), 100)}"

@@ -1,0 +1,341 @@
+"""Merge three tables of nodes.
+
+A node is matched by its id, so an edit follows it through a rename, a move and a change of file. Each of
+its values is merged alone. The later steps find what is wrong only in combination, and ask about that too.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from functools import partial
+from hashlib import sha256
+
+from toolchain.base import files
+from toolchain.base.diagnostics import clipped
+from toolchain.formats import jsontext
+from toolchain.formats.threeway import SIDES, Merger, Side
+from toolchain.mps import ids
+from toolchain.mps.merging.table import (
+    CONCEPT,
+    HOME,
+    IMPORTS,
+    LOCATION,
+    NAMED,
+    REFERENCE,
+    SETTINGS,
+    Feature,
+    Home,
+    Item,
+    Key,
+    Table,
+    Target,
+)
+from toolchain.mps.nodes import ATTRIBUTES
+
+_OTHER: dict[Side, Side] = {"ours": "theirs", "theirs": "ours"}
+
+
+class Merge:
+    """The merge of three tables, which is in `result`."""
+
+    def __init__(
+        self, base: Table, ours: Table, theirs: Table, merger: Merger, holds_many: Mapping[str, bool]
+    ) -> None:
+        """Merge. `holds_many` says, for each role of a known language, whether it takes several children."""
+        self.base = base
+        self.sides: dict[Side, Table] = {"ours": ours, "theirs": theirs}
+        self.versions = (base, ours, theirs)
+        self.result = Table()
+        for table in (base, theirs, ours):
+            self.result.imports |= table.imports
+            for tag, entries in table.registry.items():
+                self.result.registry[tag] |= entries
+        self._merger = merger
+        self._holds_many = {**self._roles_seen_with_many(), ATTRIBUTES: True, **holds_many}
+        self._separate_strangers()
+        self._merge_items()
+        for side in SIDES:
+            self._merge_removals(side)
+        self._settle_rivals()
+        self._settle_strays()
+
+    def at(self, key: Key) -> Merger:
+        """The merger for one node, which names it as an author knows it."""
+        table = self._holder(key)
+        lineage = table.lineage(key)
+        file = next(table.files[outer] for outer in lineage if outer in table.files)
+        names = tuple(self.name(outer) for outer in reversed(lineage[:-1] or lineage))
+        return replace(self._merger, file=files.shown(file.path), names=names)
+
+    def name(self, key: Key) -> str:
+        """A node's name, or else its role or its concept."""
+        table = self._holder(key)
+        if key not in table.items:
+            return key.node
+        item = table.items[key]
+        if not (home := table.home(key)):
+            return ids.split_model_reference(str(item[REFERENCE]))[1]
+        if home.role and not self._holds_many.get(home.role):
+            return str(item.get(NAMED) or self._word("child", home.role))
+        return str(item.get(NAMED) or self._word("concept", str(item[CONCEPT])))
+
+    def take_root(self, root: Key, side: Side) -> None:
+        """Put one side's version of a root, with all that it holds, in the place of the merged one."""
+        table = self.sides[side]
+        merged = {key for key in self.result.items if root in self.result.lineage(key)}
+        self.result.items = {key: item for key, item in self.result.items.items() if key not in merged}
+        self.result.items |= {
+            key: dict(item) for key, item in table.items.items() if root in table.lineage(key)
+        }
+        self._settle_strays()
+
+    def children(self) -> dict[Key, list[Key]]:
+        """The merged children of each item, in order. Only the order within a role has meaning."""
+        saved = [table.children() for table in self.versions]
+        ordered = {}
+        for parent, members in self.result.children().items():
+            versions = [children.get(parent, []) for children in saved]
+            keys = ordered[parent] = Merger(lambda _: "ours").order(versions, dict.fromkeys(members), "", str)
+            if versions[0] in versions[1:]:
+                continue
+            roles = {key: home.role for key in keys if (home := self.result.home(key)) and home.role}
+            for role in dict.fromkeys(roles.values()):
+                places = {key: at for at, key in enumerate(keys) if roles[key] == role}
+                what = f"order of {self._word('child', role)}"
+                in_order = self.at(parent).order(versions, places, what, self.name)
+                for at, key in zip(places.values(), in_order, strict=True):
+                    keys[at] = key
+        return ordered
+
+    def _separate_strangers(self) -> None:
+        """Give a new id to each node of theirs whose id we gave to a different new node."""
+        ours, theirs = self.sides.values()
+        fresh: dict[Key, Key] = {}
+        for key, item in theirs.items.items():
+            if key.node and key in ours.items and key not in self.base.items:
+                differs = any(item.get(f) != ours.items[key].get(f) for f in (HOME, NAMED, CONCEPT))
+                if differs or theirs.parent(key) in fresh:
+                    number = int.from_bytes(sha256(repr((key, item)).encode()).digest()[:8]) >> 1
+                    fresh[key] = Key(key.model, ids.encode(number))
+        theirs.renumber(fresh)
+
+    def _merge_items(self) -> None:
+        """Merge the nodes that both sides have, and take those that one side added."""
+        ours, theirs = (table.items for table in self.sides.values())
+        for key, item in (theirs | ours).items():
+            if key in ours and key in theirs and ours[key] != theirs[key]:
+                self.result.items[key] = self._merge_item(key, ours[key], theirs[key])
+            elif key not in self.base.items or (key in ours and key in theirs):
+                self.result.items[key] = dict(item)
+
+    def _merge_item(self, key: Key, ours: Item, theirs: Item) -> Item:
+        base = self.base.items.get(key, {})
+        if base in (ours, theirs):
+            return dict(theirs if base == ours else ours)
+        merger = self.at(key)
+        merged: Item = {}
+        for feature in ours | theirs:
+            if feature in (SETTINGS, IMPORTS):
+                start = base.get(feature) or _emptied(feature, ours[feature])
+                value = merger.value(start, ours[feature], theirs[feature])
+            else:
+                what = "place" if feature == HOME else self._word(*feature)
+                describe = partial(self._described, feature)
+                value = merger.whole(
+                    base.get(feature), ours.get(feature), theirs.get(feature), what, describe
+                )
+            if value is not None:
+                merged[feature] = value
+        return merged
+
+    def _merge_removals(self, remover: Side) -> None:
+        """Ask about each part that one side removed, and that the other changed or began to use."""
+        keeper = _OTHER[remover]
+        kept = self.sides[keeper]
+        remaining = self.sides[remover]
+        # By each node that goes: the outermost removed node around it.
+        tops: dict[Key, Key] = {}
+        for key in kept.items:
+            if key not in remaining.items:
+                if (parent := kept.parent(key)) in tops:
+                    tops[key] = tops[parent]
+                elif key in self.base.items:
+                    tops[key] = key
+        objections: dict[Key, str] = {}
+        uses: list[tuple[Key, Feature, Key]] = []
+        for key, item in kept.items.items():
+            was = self.base.items.get(key, {})
+            if item == was:
+                continue
+            for feature, target in kept.targets(key):
+                if target.key in tops and target != was.get(feature):
+                    uses.append((key, feature, tops[target.key]))
+                    objections.setdefault(tops[target.key], f"uses it in {self._path(key)}")
+            if key in tops:
+                objections[tops[key]] = "changes it"
+            elif (parent := kept.parent(key)) in tops and item[HOME] != was.get(HOME):
+                objections[tops[parent]] = "changes it"
+        for top, objection in objections.items():
+            successors = [key for key in remaining.items if self._succeeds(remaining, key, top)]
+            says = {remover: "replaces it" if successors else "removes it", keeper: objection}
+            if self.at(top).decide("", says["ours"], says["theirs"]) == keeper:
+                self.result.items |= {key: dict(kept.items[key]) for key in tops if tops[key] == top}
+                for key in successors:
+                    self._drop(key, keeper)
+                continue
+            self._drop(top, remover)
+            for key, feature, used in uses:
+                if used == top:
+                    self._undo(key, [feature], remover)
+
+    def _succeeds(self, table: Table, key: Key, removed: Key) -> bool:
+        """Whether a node is new, and has taken the slot of one that was removed."""
+        if key in self.base.items or not (slot := self._slot(table, key)):
+            return False
+        return slot == self._slot(self.base, removed)
+
+    def _settle_rivals(self) -> None:
+        """Keep one of each two nodes that the sides put under one name, or into a role that takes one."""
+        holders: dict[Hashable, Key] = {}
+        for key in list(self.result.items):
+            if key not in self.result.items or not (slot := self._slot(self.result, key)):
+                continue
+            rival = holders.setdefault(slot, key)
+            if rival == key or rival not in self.result.items:
+                continue
+            held = {
+                side: [k for k in (rival, key) if k in table.items and self._slot(table, k) == slot]
+                for side, table in self.sides.items()
+            }
+            if sorted(map(len, held.values())) == [1, 1] and held["ours"] != held["theirs"]:
+                holders[slot] = self._settle({side: keys[0] for side, keys in held.items()})
+
+    def _settle(self, rivals: dict[Side, Key]) -> Key:
+        """Choose between two rivals, and let references to the loser lead to the winner."""
+        children = self.result.children()
+        twins = self._twins(rivals["theirs"], rivals["ours"], children)
+        shapes = [self._shape(rivals[side], children, twins) for side in SIDES]
+        winner: Side = "ours"
+        if shapes[0] != shapes[1] or any(key in self.base.items for key in rivals.values()):
+            says = [f"has {clipped(self._outline(rivals[side], children), 100)}" for side in SIDES]
+            winner = self.at(rivals["ours"]).decide("", *says)
+        loser = rivals[_OTHER[winner]]
+        self._undo(loser, [NAMED, HOME], winner)
+        twins = twins if winner == "ours" else {our: their for their, our in twins.items()}
+        self.result.renumber({lost: twin for lost, twin in twins.items() if lost not in self.result.items})
+        return rivals[winner]
+
+    def _twins(self, one: Key, other: Key, children: Mapping[Key, list[Key]]) -> dict[Key, Key]:
+        """Pair two nodes, and those within them that have the same role and name."""
+
+        def label(key: Key) -> object:
+            return (home := self.result.home(key)) and (home.role, self.result.items[key].get(NAMED))
+
+        twins = {one: other}
+        free = list(children[other])
+        for child in children[one]:
+            if twin := next((key for key in free if label(key) == label(child)), None):
+                free.remove(twin)
+                twins |= self._twins(child, twin, children)
+        return twins
+
+    def _shape(self, key: Key, children: Mapping[Key, list[Key]], twins: Mapping[Key, Key]) -> object:
+        """All that a node says, in a form that is equal for two nodes that differ only in ids."""
+        values = {**self.result.items[key], HOME: twins.get(key, key)}
+        for feature, target in self.result.targets(key):
+            # The target may have a rival of its own that is not settled yet.
+            is_new = target.key in self.result.items and target.key not in self.base.items
+            values[feature] = self._path(target.key) if is_new else target
+        return values, [self._shape(child, children, twins) for child in children[key]]
+
+    def _settle_strays(self) -> None:
+        """Ask about nodes that are left outside every model, as when each side moved one into the other."""
+        table = self.result
+        while stray := next((key for key in table.items if table.lineage(key)[-1].node), None):
+            top = table.lineage(stray)[-1]
+            says = [self._described(HOME, side.items.get(top, {}).get(HOME)) for side in self.sides.values()]
+            winner = self.at(top).decide("place", *says)
+            side = self.sides[winner]
+            if top not in side.items:
+                self._drop(top, winner)
+                continue
+            for key in side.lineage(top)[:-1]:
+                table.items.setdefault(key, dict(side.items[key]))[HOME] = side.items[key][HOME]
+            table.items.setdefault(Key(top.model), dict(side.items[Key(top.model)]))
+
+    def _undo(self, key: Key, features: list[Feature], winner: Side) -> None:
+        """Give some features of a node the winner's values, or drop the node if the winner lacks it."""
+        wanted = self.sides[winner].items.get(key)
+        if wanted is None:
+            self._drop(key, winner)
+        elif item := self.result.items.get(key):
+            for feature in features:
+                item.pop(feature, None)
+                if feature in wanted:
+                    item[feature] = wanted[feature]
+
+    def _drop(self, key: Key, winner: Side) -> None:
+        """Remove a node. What was moved into it goes back to where the winner has it."""
+        self.result.items.pop(key, None)
+        inside = {
+            inner
+            for table in (self.result, self.sides[_OTHER[winner]])
+            for inner in table.items
+            if (self.result if inner in self.result.items else table).parent(inner) == key
+        }
+        for inner in sorted(inside):
+            self._undo(inner, [HOME], winner)
+
+    def _slot(self, table: Table, key: Key) -> Hashable:
+        """What no two nodes should share: a role that takes one child, or a name within a role."""
+        if not (home := table.home(key)):
+            return None
+        if home.role and not self._holds_many.get(home.role):
+            return home
+        name = table.items[key].get(NAMED)
+        return name and (home, name)
+
+    def _roles_seen_with_many(self) -> dict[str, bool]:
+        homes = (Counter(map(table.home, table.items)) for table in self.versions)
+        return {home.role: True for seen in homes for home in seen if home and home.role and seen[home] > 1}
+
+    def _holder(self, key: Key) -> Table:
+        return next((table for table in self.sides.values() if key in table.items), self.base)
+
+    def _path(self, key: Key) -> str:
+        return f"`{' > '.join(self.at(key).names)}`"
+
+    def _word(self, tag: str, key: str) -> str:
+        """The short name of a concept or a feature."""
+        return self.result.registry.get(tag, {}).get(key, {}).get("name", key or tag).rpartition(".")[2]
+
+    def _outline(self, key: Key, children: Mapping[Key, list[Key]]) -> str:
+        """Write a node and all within it on one line."""
+        item = self.result.items[key]
+        parts = [self._value(f, value) for f, value in item.items() if f not in (CONCEPT, HOME)]
+        parts += [self._outline(child, children) for child in children[key]]
+        return self._word("concept", str(item[CONCEPT])) + (f"({', '.join(parts)})" if parts else "")
+
+    def _described(self, feature: Feature, value: object) -> str:
+        if value is None:
+            return "removes it"
+        if isinstance(value, Home):
+            return f"has it in {self._path(value.parent)}"
+        return f"has {self._value(feature, value)}"
+
+    def _value(self, feature: Feature, value: object) -> str:
+        if isinstance(value, Target):
+            return f"`{value.hint or self.name(value.key)}`"
+        if feature == CONCEPT:
+            return self._word("concept", str(value))
+        # An enum's value is its member's id and then its name.
+        member, slash, name = str(value).partition("/")
+        is_enum = slash and feature != LOCATION and len(member) > 6 and ids.decode(member) is not None
+        return jsontext.inline(clipped(name if is_enum else str(value), 100))
+
+
+def _emptied(feature: Feature, ours: object) -> object:
+    """The base for the head of a model that both sides added: its parts, with nothing in them."""
+    if feature == SETTINGS and isinstance(ours, list):
+        return [part | {"elements": []} for part in ours if part["tag"] != "attribute"]
+    return []

@@ -1,0 +1,114 @@
+"""Merge all the sources in memory, under some choice for each conflict."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolchain.base import files
+from toolchain.bundle.recipe import RECIPE
+from toolchain.formats import markers
+from toolchain.formats.threeway import Conflict, Merger, Side
+from toolchain.mps import modules
+from toolchain.mps.merging.table import is_model_file
+from toolchain.mps.reader import read_file
+from toolchain.project.resolve.models import MergedModels, Models
+from toolchain.project.resolve.sides import Sides
+from toolchain.project.resolve.texts import merge_text
+from toolchain.project.settings import DATA_SUFFIX, GOLDEN_SUFFIX, SURFACE_SUFFIX, Project, is_named
+
+Contents = dict[Path, bytes | None]
+"""None stands for no file."""
+
+
+@dataclass
+class Attempt:
+    sources: Contents
+    models: MergedModels
+    conflicts: list[Conflict]
+
+
+class Merging:
+    """The merge of a project's sources, apart from those that an author has settled."""
+
+    def __init__(
+        self, project: Project, sides: Sides, paths: Collection[Path], settled: Mapping[Path, bytes | None]
+    ) -> None:
+        self._sides = sides
+        self._paths = sorted(paths)
+        self.settled = settled
+        model_paths = list(filter(is_model_file, self._paths))
+        others = None
+        if model_paths and not project.exporter:
+            rest = (path for path in sides.left_by_git if path not in paths and _is_model(project, path))
+            others = [read_file(path) for path in rest if path.exists()]
+        versions = [sides.read(tree, model_paths) for tree in sides.trees]
+        self._models = Models(versions, {p: settled[p] for p in model_paths if p in settled}, others)
+        self.ours = self.attempt(lambda _: "ours")
+        """The result if our side wins every conflict."""
+        self.theirs = self.attempt(lambda _: "theirs") if self.ours.conflicts else self.ours
+
+    def attempt(self, choose: Callable[[Conflict], Side]) -> Attempt:
+        met: dict[Conflict, Side] = {}
+
+        def note(conflict: Conflict) -> Side:
+            return met.setdefault(conflict, choose(conflict))
+
+        models = self._models.merge(Merger(note))
+        sources: Contents = {}
+        for path in self._paths:
+            if path in self.settled and not is_model_file(path):
+                sources[path] = self.settled[path]
+            elif is_model_file(path):
+                sources[path] = None
+            else:
+                by_git = self._sides.read(self._sides.left_by_git, [path]).get(path)
+                sources[path] = merge_text(
+                    path, self._sides.versions(path), by_git, Merger(note, files.shown(path))
+                )
+        return Attempt(sources | models.contents, models, list(met))
+
+    def marked(self) -> Contents:
+        """The merged sources, with markers around what the conflicts decide."""
+        paths = self.ours.sources | self.theirs.sources
+        return {path: either(self.ours.sources.get(path), self.theirs.sources.get(path)) for path in paths}
+
+
+def either(ours: bytes | None, theirs: bytes | None) -> bytes | None:
+    return ours if ours == theirs else markers.around_differences(ours or b"", theirs or b"")
+
+
+def source_paths(project: Project, sides: Sides) -> set[Path]:
+    """Find the sources that either side changed. A file-per-root model counts with all of its files."""
+    paths = {path for path in sides.touched if _is_source(project, path)}
+    folders = {path.parent for path in paths if is_model_file(path) and path.suffix != ".mps"}
+    known = [*sides.trees[0], *(path for folder in folders for path in files.walk(folder))]
+    return paths | {p for p in known if p.parent in folders and is_model_file(p) and p.suffix != ".mps"}
+
+
+def is_generated(project: Project, path: Path) -> bool:
+    is_golden = _is_in(project.goldens, path) and is_named(path, GOLDEN_SUFFIX)
+    return is_golden or (bool(project.models) and _is_surface(project, path))
+
+
+def _is_source(project: Project, path: Path) -> bool:
+    is_descriptor = path.suffix in modules.SUFFIXES or path.match(modules.PROJECT_FILE.as_posix())
+    return (
+        _is_model(project, path)
+        or (_is_in(project.models, path) and is_descriptor)
+        or (_is_in(project.goldens, path) and is_named(path, DATA_SUFFIX))
+        or (_is_in(project.bundles, path) and path.name == RECIPE)
+        or (not project.models and _is_surface(project, path))
+    )
+
+
+def _is_model(project: Project, path: Path) -> bool:
+    return is_model_file(path) and _is_in(project.models, path)
+
+
+def _is_surface(project: Project, path: Path) -> bool:
+    is_at_home = _is_in(project.surfaces, path) and is_named(path, SURFACE_SUFFIX)
+    return is_at_home or path in project.surface_files.values()
+
+
+def _is_in(folder: Path | None, path: Path) -> bool:
+    return folder is not None and path.is_relative_to(folder) and ".." not in path.relative_to(folder).parts

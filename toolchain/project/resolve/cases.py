@@ -1,0 +1,107 @@
+"""Fit each side's cases to the merged surface.
+
+A case follows only what a side did to the surface's members: an added one gets an example value, a renamed
+one keeps its value, and a removed one goes. Any other mistake in a case is left for `build` to report.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from toolchain.base import files
+from toolchain.base.diagnostics import Refused
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json
+from toolchain.project.resolve.sides import Sides
+from toolchain.project.settings import DATA_SUFFIX, SURFACE_SUFFIX, Project, is_named
+from toolchain.surface.model import Field, Section, Surface
+from toolchain.surface.reader import parse_surface
+from toolchain.surface.samples import sample_data
+
+
+def fitted_cases(project: Project, sides: Sides, surfaces: Mapping[str, Surface]) -> dict[Path, bytes]:
+    """Give the new content of each case that has to change."""
+    if not project.goldens:
+        return {}
+    homes = {project.surface_path(id) for id in surfaces}
+    paths = [path for path in sorted(sides.touched) if path in homes or is_named(path, SURFACE_SUFFIX)]
+    versions = [_surfaces(sides.read(tree, paths)) for tree in sides.trees]
+    fitted: dict[Path, bytes] = {}
+    for id, surface in surfaces.items():
+        if project.surface_path(id) not in sides.touched:
+            continue
+        folder = project.goldens / id
+        cases = {path: files.read(path) for path in files.walk(folder) if is_named(path, DATA_SUFFIX)}
+        if not cases:
+            # One side removed the surface with its cases, and the other side won.
+            for tree in sides.trees[1:]:
+                cases |= sides.read(
+                    tree, [p for p in tree if p.parent == folder and is_named(p, DATA_SUFFIX)]
+                )
+            fitted |= cases
+        earlier = [_top(found) for version in versions if (found := _earlier(surface, version, surfaces))]
+        for path, content in cases.items():
+            with suppress(Refused):
+                data = jsontext.Document(content).value
+                if (fit := _fit(_top(surface), earlier, data, sample_data(surface))) != data:
+                    fitted[path] = jsontext.dumps(fit)
+    return fitted
+
+
+def _surfaces(contents: Mapping[Path, bytes]) -> dict[str, Surface]:
+    found = {}
+    for path, content in contents.items():
+        with suppress(Refused):
+            surface = parse_surface(path, content).surface
+            found[surface.id] = surface
+    return found
+
+
+def _earlier(
+    surface: Surface, version: Mapping[str, Surface], merged: Mapping[str, Surface]
+) -> Surface | None:
+    """Find a surface in an earlier version: by its id, or else as the likeliest of those that are gone."""
+    if surface.id in version:
+        return version[surface.id]
+    shared = {id: len(old.scopes.keys() & surface.scopes.keys()) for id, old in version.items()}
+    gone = [id for id in version if id not in merged and shared[id]]
+    return version[max(gone, key=shared.__getitem__)] if gone else None
+
+
+def _top(surface: Surface) -> Section:
+    return Section(name="", sections=surface.sections)
+
+
+def _fit(section: Section, earlier: Sequence[Section], data: Json, sample: Json) -> Json:
+    """Fit the data of a section, given the versions that the section had before the merge."""
+    if isinstance(data, list) and isinstance(sample, list):
+        return [_fit(section, earlier, row, sample[at % len(sample)]) for at, row in enumerate(data)]
+    if not (isinstance(data, dict) and isinstance(sample, dict)):
+        return data
+    row = {}
+    for name, member in section.members.items():
+        before = [_earlier_member(member, section, version, earlier) for version in earlier]
+        written = next((n for n in (name, *(old.name for old in before if old)) if n in data), None)
+        if written and isinstance(member, Section):
+            inner = [old for old in before if isinstance(old, Section)]
+            row[name] = _fit(member, inner, data[written], sample[name])
+        elif written:
+            row[name] = data[written]
+        elif None in before:
+            row[name] = sample[name]
+    known = {name for version in (section, *earlier) for name in version.members}
+    return row | {name: value for name, value in data.items() if name not in known}
+
+
+def _earlier_member(
+    member: Field | Section, section: Section, version: Section, versions: Sequence[Section]
+) -> Field | Section | None:
+    """Find a member in one version: by its name, or else as the one whose place and type it took."""
+    if member.name in version.members:
+        return version.members[member.name]
+    for renamer in versions:
+        for old, new in zip(versions[0].members.values(), renamer.members.values(), strict=False):
+            is_replaced = old.name not in renamer.members and old.name not in section.members
+            if new.name == member.name and is_replaced and old.type == new.type:
+                return version.members.get(old.name)
+    return None
