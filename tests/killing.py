@@ -4,6 +4,7 @@
 because it forks, which the threads of a test runner make unsafe.
 """
 
+import functools
 import itertools
 import json
 import os
@@ -44,6 +45,27 @@ def sweep(how, folder, arguments):
         }
 
 
+def settle(folder, arguments):
+    """Kill the command at each step, run `build`, and say whether `all` of the change is there or `none`."""
+    states = {"none": authored(folder)}
+    enter_copy(folder, "whole")
+    assert planish(*arguments).status == 0
+    states["all"] = authored(".")
+    for step in itertools.count():
+        enter_copy(folder, step)
+        if not (child := os.fork()):
+            kill_at(step, events=("os.rename", "os.remove"))
+            os._exit(planish(*arguments).status)
+        if not os.waitpid(child, 0)[1]:
+            return
+        assert planish("build").status == 0
+        yield next((name for name, files in states.items() if files == authored(".")), "some")
+
+
+def authored(folder):
+    return {name: content for name, content in snapshot(folder).items() if ".planish" not in name}
+
+
 def enter_copy(folder, name):
     os.chdir(shutil.copytree(folder, folder.parent / f"{folder.name}-{name}" / folder.name))
 
@@ -59,13 +81,15 @@ def lasting(files):
     }
 
 
-def kill_at(step):
+def kill_at(step, events=("os.rename", "os.link")):
     """A file appears under its name by a rename or a link. Die just before the one with this number."""
     here, steps = os.getcwd(), itertools.count()
 
     def hook(event, arguments):
-        ours = event in ("os.rename", "os.link") and os.path.abspath(arguments[1]).startswith(here)
-        if ours and next(steps) == step:
+        if event not in events:
+            return
+        path = os.path.abspath(arguments[0 if event == "os.remove" else 1])
+        if path.startswith(here) and ".planish-" not in path and next(steps) == step:
             os.kill(os.getpid(), signal.SIGKILL)
 
     sys.addaudithook(hook)
@@ -76,4 +100,6 @@ def fill_at(step):
 
 
 if __name__ == "__main__":
-    print(json.dumps(list(sweep(sys.argv[1], Path(sys.argv[2]).resolve(), sys.argv[3:]))))
+    how, folder, *arguments = sys.argv[1:]
+    run = settle if how == "settle" else functools.partial(sweep, how)
+    print(json.dumps(list(run(Path(folder).resolve(), arguments))))

@@ -16,7 +16,7 @@ SEPARATOR = "--- next command ---"
 
 
 @pytest.mark.observer
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/parts.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/authoring.md", "docs/parts.md"])
 def test_the_examples_of_a_page_run_in_order(page):
     text = (REPOSITORY / page).read_text("utf-8")
     transcript = "".join(re.findall(r"```console\n(.*?)```", text, re.DOTALL))

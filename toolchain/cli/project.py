@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from toolchain.project.build import Built
 
 
-def _surface_ids(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
+def surface_ids(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
     """List the surface ids that begin with `start`, for completion in the shell."""
     from toolchain.project.settings import find_project
     from toolchain.project.sources import Sources
@@ -41,7 +41,7 @@ def init(findings: Findings, folder: Path, no_mps: bool) -> Outcome:
 
 
 @command()
-@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=_surface_ids)
+@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=surface_ids)
 @click.option("--force", is_flag=True, help="Replace hand edits, and keep them in .planish/displaced.")
 @click.option("--watch", is_flag=True, help="Build again after each save, and keep the preview current.")
 @click.option("--preview", type=PATH, metavar="FILE", help="With --watch: where the preview is.")
@@ -67,7 +67,7 @@ def build(
 
 
 @command(gates=True)
-@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=_surface_ids)
+@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=surface_ids)
 @click.option("--client", is_flag=True, help="Also play every golden in the real A2UI client, in Node.")
 def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
     """Regenerate everything and compare it byte for byte."""

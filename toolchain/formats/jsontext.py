@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import orjson
 
@@ -21,6 +21,14 @@ Pointer = tuple[str | int, ...]
 Locate = Callable[[Pointer], Place]
 
 MAX_DEPTH = 200
+
+
+class Word(NamedTuple):
+    """Where a key or a value is written in a text, with its quotes."""
+
+    pointer: Pointer
+    start: int
+    end: int
 
 
 class Rounded(float):
@@ -181,6 +189,16 @@ def by_pointer(pointer: Pointer) -> Place:
 
 def value_lines(text: str) -> Iterator[tuple[Pointer, int]]:
     """Yield the pointer and first line of every value in a JSON text, in written order."""
+    return ((pointer, line) for pointer, line, match in _keys_and_values(text) if not match["colon"])
+
+
+def written_keys(text: str) -> Iterator[Word]:
+    """Yield the place of every key in a JSON text."""
+    return (Word(at, *match.span("string")) for at, _, match in _keys_and_values(text) if match["colon"])
+
+
+def _keys_and_values(text: str) -> Iterator[tuple[Pointer, int, re.Match[str]]]:
+    """Yield the pointer, the line and the first token of every key and value."""
     path: list[str | int] = []
     line = 1
     for match in _TOKEN.finditer(text):
@@ -189,6 +207,7 @@ def value_lines(text: str) -> Iterator[tuple[Pointer, int]]:
             line += 1
         elif match["colon"]:
             path[-1] = json.loads(match["string"])
+            yield tuple(path), line, match
             line += token.count("\n")
         elif token == ",":
             if isinstance(path[-1], int):
@@ -196,7 +215,7 @@ def value_lines(text: str) -> Iterator[tuple[Pointer, int]]:
         elif token in "]}":
             path.pop()
         else:
-            yield tuple(path), line
+            yield tuple(path), line, match
             if token in "[{":
                 path.append(0 if token == "[" else "")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Place, Refused, refusal
-from toolchain.formats.jsontext import MAX_DEPTH, Json, Pointer, nests_too_deep, pointer_text
+from toolchain.formats.jsontext import MAX_DEPTH, Json, Pointer, Word, nests_too_deep, pointer_text
 
 
 class Document:
@@ -15,9 +15,10 @@ class Document:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.content = files.read(path, 16 * files.MIB)
         try:
             # tomllib names no line for an error at the very end of the text, so the text gets a last newline.
-            self._text = files.read(path, 16 * files.MIB).decode("utf-8-sig") + "\n"
+            self._text = self.content.decode("utf-8-sig") + "\n"
             # tomllib's memory grows with the square of a dotted key's parts, so a long one is refused first.
             if self._text.count(".") >= MAX_DEPTH and re.search(_LONG_KEY, self._text):
                 raise self._too_deep()
@@ -35,9 +36,9 @@ class Document:
     def locate(self, pointer: Pointer) -> Place:
         """Find the place of a value, or of the nearest one around it if it is absent."""
         known = pointer
-        while known and known not in self._lines:
+        while known and known not in self._scanned.lines:
             known = known[:-1]
-        return Place(files.shown(self.path), self._lines.get(known), pointer_text(pointer) or None)
+        return Place(files.shown(self.path), self._scanned.lines.get(known), pointer_text(pointer) or None)
 
     def _malformed(self, fault: str) -> Refused:
         stated = re.search(r"at line (\d+)", fault)
@@ -54,23 +55,37 @@ class Document:
         message = f"the TOML nests deeper than the limit of {MAX_DEPTH} levels"
         return refusal("toml/malformed", message, files.place(self.path))
 
+    @property
+    def keys(self) -> list[Word]:
+        """Every place where a key, or one part of a dotted key, is written. A BOM is not counted."""
+        return self._scanned.keys
+
+    @property
+    def scalars(self) -> list[Word]:
+        """Where each value is written that is no array or table."""
+        return self._scanned.scalars
+
     @cached_property
-    def _lines(self) -> dict[Pointer, int]:
-        return _Scanner(self._text).document()
+    def _scanned(self) -> "_Scanner":
+        scanner = _Scanner(self._text)
+        scanner.document()
+        return scanner
 
 
 class _Scanner:
-    """Note the line of every value, which tomllib does not keep. The text is known to be valid TOML."""
+    """Note where every key and value is, which tomllib does not keep. The text is known to be valid TOML."""
 
     def __init__(self, text: str) -> None:
         self._text = text
         self._position = 0
         self._line = 1
-        self._lines: dict[Pointer, int] = {}
+        self.lines: dict[Pointer, int] = {}
+        self.keys: list[Word] = []
+        self.scalars: list[Word] = []
         self._last_index: dict[Pointer, int] = {}
         """For each array of tables, the index of the table that was begun last."""
 
-    def document(self) -> dict[Pointer, int]:
+    def document(self) -> None:
         table: Pointer = ()
         self._advance(_GAP)
         while self._position < len(self._text):
@@ -83,12 +98,11 @@ class _Scanner:
             else:
                 self._pair(table)
             self._advance(_GAP)
-        return self._lines
 
     def _next_table(self, array: Pointer) -> Pointer:
         self._last_index[array] = self._last_index.get(array, -1) + 1
         table = (*array, self._last_index[array])
-        self._lines[table] = self._line
+        self.lines[table] = self._line
         return table
 
     def _pair(self, table: Pointer) -> None:
@@ -98,17 +112,20 @@ class _Scanner:
 
     def _key(self, at: Pointer) -> Pointer:
         """Read a dotted key. A part that names an array of tables stands for its last table."""
-        for part in re.findall(_PART, self._take(_KEY)):
+        key = self._take(_KEY)
+        start = self._position - len(key)
+        for part in re.finditer(_PART, key):
             if at in self._last_index:
                 at = (*at, self._last_index[at])
-            (name,) = tomllib.loads(f"{part} = 0")
+            (name,) = tomllib.loads(f"{part[0]} = 0")
             at = (*at, name)
-            self._lines.setdefault(at, self._line)
+            self.lines.setdefault(at, self._line)
+            self.keys.append(Word(at, start + part.start(), start + part.end()))
         return at
 
     def _value(self, at: Pointer) -> None:
         self._advance(_GAP)
-        self._lines[at] = self._line
+        self.lines[at] = self._line
         if self._take(r"\["):
             index = 0
             while not self._take(r"\]"):
@@ -118,7 +135,9 @@ class _Scanner:
             while not self._take(r"\}"):
                 self._pair(at)
         else:
+            start = self._position
             self._take(_SCALAR)
+            self.scalars.append(Word(at, start, self._position))
 
     def _take(self, pattern: str) -> str:
         """Pass any gap, and then the pattern. Return the text that matched, which is empty if none did."""

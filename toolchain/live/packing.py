@@ -9,9 +9,8 @@ from toolchain.base import files
 from toolchain.base.diagnostics import Findings, refusal
 from toolchain.bundle.pack import draft
 from toolchain.bundle.recipe import Recipe
-from toolchain.project.settings import is_named
+from toolchain.project.settings import SCENARIO_SUFFIX, is_named
 from toolchain.rehearsal.scenario import Scenario, read_scenario
-from toolchain.rehearsal.stage import SUFFIX
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Version:
 
 
 def scenario_paths(recipe: Recipe) -> list[Path]:
-    return sorted(path for path in recipe.path.parent.iterdir() if is_named(path, SUFFIX))
+    return sorted(path for path in recipe.path.parent.iterdir() if is_named(path, SCENARIO_SUFFIX))
 
 
 def read_scenarios(recipe: Recipe, findings: Findings) -> dict[str, Scenario]:
@@ -37,7 +36,7 @@ def read_scenarios(recipe: Recipe, findings: Findings) -> dict[str, Scenario]:
     scenarios = {}
     for path in scenario_paths(recipe):
         with findings.collecting():
-            scenarios[path.name.removesuffix(SUFFIX)] = read_scenario(path)
+            scenarios[path.name.removesuffix(SCENARIO_SUFFIX)] = read_scenario(path)
     return scenarios
 
 

@@ -45,7 +45,7 @@ def adopt(
         message = f"this project sets `{setting}`, so it has no models of the surface language to adopt into"
         help = "remove that setting first"
         raise refusal("adopt/no-models", message, files.place(project.settings_file), help)
-    with replacing.locked(project):
+    with replacing.locked(project, findings):
         given: dict[Path, bytes] = {}
         incoming = _read(paths, given, findings)
         workspace = Workspace(project, findings)

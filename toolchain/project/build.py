@@ -13,9 +13,9 @@ from typing import NamedTuple
 from toolchain.base import files, git
 from toolchain.base.diagnostics import Findings, Fix, Refused
 from toolchain.gate import compare, ledger
-from toolchain.project import replacing, versions
+from toolchain.project import journal, replacing, versions
 from toolchain.project.generate import Generated, generate
-from toolchain.project.settings import GOLDEN_SUFFIX, Project
+from toolchain.project.settings import GOLDEN_SUFFIX, Project, find_project
 from toolchain.project.sources import Sources
 from toolchain.project.upkeep import Survey
 
@@ -40,11 +40,15 @@ def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bo
 
     Raises `Refused` if nothing may be written. Mistakes in cases join `findings`.
     """
+    if journal.is_unfinished(project.root):
+        with replacing.locked(project, findings):
+            # Undoing the change may have put back earlier settings.
+            project = find_project(project.root)
     plan = _plan(project, ids)
     if plan.is_done():
         findings.extend(plan.mistakes)
         return Built([], [], sorted(plan.contents))
-    with replacing.locked(project):
+    with replacing.locked(project, findings):
         # Another command may have written files since the plan was made.
         if ledger.Ledger(project.root) != plan.ledger:
             plan = _plan(project, ids)

@@ -14,18 +14,18 @@ from toolchain.surface.reader import Source
 from toolchain.wit.sources import load_world
 
 # Other tools fill these folders, with far too many files to look through.
-_FOREIGN_FOLDERS = ("node_modules", "target", "__pycache__")
+FOREIGN_FOLDERS = ("node_modules", "target", "__pycache__")
 
 
 def bundle_files(project: Project) -> list[Path]:
     """List the files under the bundles folder, at any depth."""
     if not project.bundles:
         return []
-    present = dict.fromkeys(files.walk(project.bundles, _FOREIGN_FOLDERS))
+    present = dict.fromkeys(files.walk(project.bundles, FOREIGN_FOLDERS))
     # A bundle may itself have the name of a foreign folder.
     for recipe in recipe_paths(project):
-        if not set(recipe.parts).isdisjoint(_FOREIGN_FOLDERS):
-            present |= dict.fromkeys(files.walk(recipe.parent, _FOREIGN_FOLDERS))
+        if not set(recipe.parts).isdisjoint(FOREIGN_FOLDERS):
+            present |= dict.fromkeys(files.walk(recipe.parent, FOREIGN_FOLDERS))
     return list(present)
 
 
@@ -37,7 +37,7 @@ def report_skipped_recipes(project: Project, recipes: Sequence[Recipe], findings
     if project.bundles and not files.exists(project.bundles):
         for folder in project.root.iterdir():
             if folder.name.lower() in ("bundle", "bundles"):
-                skipped += (path for path in files.walk(folder, _FOREIGN_FOLDERS) if path.name == RECIPE)
+                skipped += (path for path in files.walk(folder, FOREIGN_FOLDERS) if path.name == RECIPE)
     if not skipped:
         return
     known = {files.real(recipe.path) for recipe in recipes}

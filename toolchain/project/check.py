@@ -1,6 +1,6 @@
 """The gate over a project. It regenerates everything and writes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -54,7 +54,7 @@ def judge(project: Project, generated: Generated, findings: Findings) -> None:
         unwritten = {case.golden_path for case in generated.cases if case.data_path in generated.starters}
         drifts = [drift for drift in drifts if drift.path not in unwritten]
     if drifts:
-        findings.extend(_report(project, drifts))
+        findings.extend(_report(project, generated.sources, drifts))
 
 
 def _check_batch(
@@ -98,13 +98,17 @@ def _play(project: Project, generated: Generated, findings: Findings) -> int:
     return proof.prove(screens, project.root, project.lowering, findings)
 
 
-def _report(project: Project, drifts: Sequence[compare.Drift]) -> list[Diagnostic]:
+def _report(project: Project, ids: Iterable[str], drifts: Sequence[compare.Drift]) -> list[Diagnostic]:
     """Explain each drift, with the command that repairs it."""
     from toolchain.project.build import BUILD, Repair, hand_edited, is_golden, keep_or_drop, ways_out
 
     repairs = {drift.path: Repair("run `planish build`", (BUILD,)) for drift in drifts}
     orphans = [drift.path for drift in drifts if drift.kind == "orphaned"]
     repairs |= dict.fromkeys(orphans, Repair("run `planish build` to remove it", (BUILD,)))
+    missing = {drift.path for drift in drifts if drift.kind == "missing"}
+    for id in (id for id in ids if project.surface_path(id) in missing and not project.exporter):
+        help = f"run `planish build`, or `planish remove {id}` if the surface should go"
+        repairs[project.surface_path(id)] = Repair(help, (BUILD,))
     repairs |= {path: ways_out(project, path) for path in hand_edited(project, drifts)}
     if project.models and not project.exporter:
         overwritable = [d for d in drifts if repairs[d.path].fixes == (BUILD,) and not is_golden(d.path)]

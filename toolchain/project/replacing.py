@@ -1,18 +1,22 @@
 """How `build` and `adopt` change a project's files: one command at a time, and never over a newer save."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from toolchain.base import files, locks, paths
-from toolchain.base.diagnostics import Findings, refusal
+from toolchain.base.diagnostics import Findings
 from toolchain.gate import displaced
+from toolchain.project import journal
 from toolchain.project.settings import Project
 
 
-def locked(project: Project) -> AbstractContextManager[bool]:
-    """Wait for the project's lock, and hold it during the block."""
-    return locks.held(locks.of_checkout(paths.real(project.root), "project"))
+@contextmanager
+def locked(project: Project, findings: Findings) -> Iterator[None]:
+    """Wait for the project's lock, and hold it during the block. A change that was cut short is undone."""
+    with locks.held(locks.of_checkout(paths.real(project.root), "project")):
+        journal.recover(project.root, findings)
+        yield
 
 
 def replace(path: Path, seen: bytes | None, content: bytes | None, *, durable: bool = False) -> bool:
@@ -35,8 +39,7 @@ def unchanged(path: Path, seen: bytes | None) -> Callable[[], None]:
 
     def look() -> None:
         if (files.read(path) if files.exists(path) else None) != seen:
-            message = f"`{files.shown(path)}` changed while the command ran, so it was left as it is"
-            raise refusal("build/saved-meanwhile", message, files.place(path), "run the command again")
+            raise journal.saved_meanwhile(path)
 
     return look
 

@@ -20,6 +20,7 @@ from toolchain.formats.shapes import ShapeReader
 SURFACE_SUFFIX = ".surface.json"
 DATA_SUFFIX = ".data.json"
 GOLDEN_SUFFIX = ".a2ui.json"
+SCENARIO_SUFFIX = ".scenario.toml"
 FOLDERS = ("models", "surfaces", "goldens", "bundles")
 KEYS = (
     *FOLDERS,

@@ -157,7 +157,7 @@ def _from_json(project: Project, findings: Findings) -> dict[str, Source]:
                 sources[source.surface.id] = source
             else:
                 message = f"the surface `{source.surface.id}` belongs in `{files.shown(home)}`"
-                help = "rename the file, or change `id`"
+                help = "rename the file, or change `id`; `planish rename` changes an id everywhere"
                 findings.error("surface/misnamed-file", message, source.locate(("id",)), help)
     return dict(sorted(sources.items()))
 

@@ -4,9 +4,10 @@ Edits are made in memory, so that the result can be compiled and compared before
 file is replaced.
 """
 
+import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +20,7 @@ from toolchain.language.decompiler import fresh_ids, surface_node
 from toolchain.language.merge import merge
 from toolchain.mps import descriptors, modules, reader, writer
 from toolchain.mps.modules import Module
-from toolchain.mps.nodes import Model, ModelFile, Node
+from toolchain.mps.nodes import NAME, Model, ModelFile, Node
 from toolchain.mps.repository import Repository
 from toolchain.project import upkeep
 from toolchain.project.settings import Project
@@ -67,6 +68,51 @@ class Workspace:
         self.touch(root.file)
         return model
 
+    def rename(self, id: str, names: Sequence[str], new: str, *, is_intent: bool = False) -> None:
+        """Rename the node that `names` lead to from a surface's root. Hints in references to it follow."""
+        node = self._surface_roots[id]
+        for depth, name in enumerate(names, start=1):
+            # An intent may have the name of a field or a section beside it.
+            roles = ["intents"] if is_intent and depth == len(names) else ["fields", "sections"]
+            keys = definition.language().shapes[node.concept].keys
+            children = (child for role in roles if role in keys for child in node.in_role(keys[role]))
+            node = next(child for child in children if child.name == name)
+        for user, key in self._references_to({node}):
+            if user.references[key].resolve == node.name:
+                user.references[key] = user.references[key]._replace(resolve=new)
+                self._edited[user.file.path] = user.file
+        node.properties[NAME] = new
+        self._edited[node.file.path] = node.file
+
+    def root_file_move(self, id: str, new: str) -> Iterator[tuple[Path, Path]]:
+        """Give the old and the new path of a renamed root's file, if that is named after it as in MPS."""
+        path = self._surface_roots[id].file.path
+        if path.name == writer.root_file_name(id, ()):
+            yield path, path.with_name(writer.root_file_name(new, os.listdir(path.parent)))
+
+    def users(self, id: str) -> list[Node]:
+        """Find the live nodes of other roots that refer to a surface, or to a part of it."""
+        parts = set(self._surface_roots[id].walk())
+        return [
+            user for user, _ in self._references_to(parts) if user not in parts and not user.commented_out
+        ]
+
+    def remove_surface(self, id: str) -> list[ModelFile]:
+        """Take out every root with this id. Return the files that held nothing else, for deletion.
+
+        A model stays even with no root, because another branch may be adding one to it.
+        """
+        emptied = []
+        for root in Compiler(self.repository, Findings()).all_roots()["Surface"]:
+            if root.name != id:
+                continue
+            if root.file.path.suffix == reader.ROOT_SUFFIX:
+                emptied.append(root.file)
+            else:
+                root.file.roots.remove(root)
+                self.touch(root.file)
+        return emptied
+
     def touch(self, file: ModelFile) -> None:
         """Note that a file's nodes were edited."""
         writer.refresh(file, definition.language().registry())
@@ -104,6 +150,14 @@ class Workspace:
         for entry in upkeep.lacking_imports(model, self.repository):
             writer.state_import(header, entry)
             self._edited[header.path] = header
+
+    def _references_to(self, targets: Container[Node]) -> Iterator[tuple[Node, str]]:
+        """Find each node that refers to one of the targets, with the key of that link."""
+        roots = (root for model in self.repository.models.values() for root in model.roots)
+        for node in (node for root in roots for node in root.walk()):
+            for key, reference in list(node.references.items()):
+                if self.repository.target(reference) in targets:
+                    yield node, key
 
     def _start_project(self, name: str) -> None:
         """Plan a new MPS project, if the folder holds none, or only the part that a killed run wrote."""

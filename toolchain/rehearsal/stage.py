@@ -17,7 +17,14 @@ from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Pointer
 from toolchain.project.bundles import bundle_files
 from toolchain.project.pack import pack
-from toolchain.project.settings import DATA_SUFFIX, Project, find_project, is_named, nearest_project
+from toolchain.project.settings import (
+    DATA_SUFFIX,
+    SCENARIO_SUFFIX,
+    Project,
+    find_project,
+    is_named,
+    nearest_project,
+)
 from toolchain.project.skipped import report_skipped, resembles
 from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.host import Host, Reply, View
@@ -27,7 +34,6 @@ from toolchain.rehearsal.scenario import Scenario, Step, read_scenario
 from toolchain.surface.data import Secrets, masked_data, read_data
 from toolchain.wit.values import MAX_SAFE_INTEGER
 
-SUFFIX = ".scenario.toml"
 MOST_REASONS = 10
 
 
@@ -60,13 +66,13 @@ def _scenario_paths(project: Project, findings: Findings) -> list[Path]:
     """Find the project's scenarios, and report each file that is nearly named like one."""
     present = bundle_files(project)
     for path in present:
-        if resembles(path, SUFFIX):
-            report_skipped(path, "scenario", f"name it `CASE{SUFFIX}`", findings)
-    if paths := sorted(path for path in present if is_named(path, SUFFIX)):
+        if resembles(path, SCENARIO_SUFFIX):
+            report_skipped(path, "scenario", f"name it `CASE{SCENARIO_SUFFIX}`", findings)
+    if paths := sorted(path for path in present if is_named(path, SCENARIO_SUFFIX)):
         return paths
     findings.refuse_if_failed()
     message = "the project has no scenario"
-    help = f"write `bundles/NAME/CASE{SUFFIX}`, or name a file"
+    help = f"write `bundles/NAME/CASE{SCENARIO_SUFFIX}`, or name a file"
     raise refusal("project/no-scenarios", message, files.place(project.settings_file), help)
 
 

@@ -26,16 +26,7 @@ def from_guest(type: Type, value: Any) -> Json:
 
 def is_plain(type: Type | None) -> bool:
     """Whether JSON has values for the type. It has none for a handle or a stream, for example."""
-    match type:
-        case types.Option() | types.List():
-            return is_plain(type.item)
-        case types.Tuple():
-            return all(map(is_plain, type.items))
-        case types.Record():
-            return all(is_plain(item) for _, item in type.fields)
-        case types.Variant() | types.Result():
-            return all(is_plain(item) for _, item in type.cases)
-    return not isinstance(type, types.Special)
+    return types.first_special(type) is None
 
 
 def type_of(theirs: wasm.ValType) -> Type:

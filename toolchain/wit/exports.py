@@ -1,7 +1,7 @@
 """What a component exports. WIT text and component binaries both come to this one structure."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolchain.formats.jsontext import Json
@@ -15,6 +15,8 @@ class Function:
     params: tuple[tuple[str, Type], ...]
     result: Type | None
     is_async: bool = False
+    doc: str = field(default="", compare=False)
+    """Its doc comment, which only WIT text has."""
 
 
 @dataclass(frozen=True)

@@ -114,6 +114,23 @@ def assemble(kind: str, items: Sequence[Type | None], names: tuple[str, ...], le
     return PRIMITIVES.get(kind) or Special(kind, present, length)
 
 
+def first_special(type: Type | None) -> Special | None:
+    """Find a part of the type that JSON has no values for, such as a handle or a stream."""
+    parts: Iterable[Type | None] = ()
+    match type:
+        case Special():
+            return type
+        case Option() | List():
+            parts = [type.item]
+        case Tuple():
+            parts = type.items
+        case Record():
+            parts = (item for _, item in type.fields)
+        case Variant() | Result():
+            parts = (item for _, item in type.cases)
+    return next(filter(None, map(first_special, parts)), None)
+
+
 def type_json(type: Type) -> Json:
     """The type as surface JSON writes it."""
     match type:

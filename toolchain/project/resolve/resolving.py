@@ -52,7 +52,7 @@ class _Contested:
 
 def resolve(project: Project, choices: Choices, findings: Findings, *, force: bool = False) -> Resolved:
     """Merge the sources, regenerate the rest, stage all that is resolved, and check the project."""
-    with replacing.locked(project):
+    with replacing.locked(project, findings):
         sides = Sides(project.root)
         tree = WorkTree(project, sides, findings)
         merging = tree.merging(force=force)
@@ -90,7 +90,7 @@ def _regenerate(
     project: Project, sides: Sides, tree: WorkTree, resolved: Resolved, findings: Findings, force: bool
 ) -> None:
     """Fit the cases, build and check. The generated files stay unmerged unless the build succeeds."""
-    with replacing.locked(project):
+    with replacing.locked(project, findings):
         mistakes = Findings()
         sources = Sources(project, mistakes).read(mistakes)
         fitted = fitted_cases(project, sides, {id: source.surface for id, source in sources.items()})

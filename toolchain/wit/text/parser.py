@@ -135,11 +135,13 @@ class _Parser:
         return Block(gate, kind, name, items)
 
     def item(self, within: str) -> Item:
+        # A doc comment usually stands before the attributes, and so is not on the name's own token.
+        doc = self.tokens[self.at].doc
         gate = self.gate()
         if within == "interface" and (self.peek() == "name" or self.peek(1) == ":"):
             name = self.name()
             self.expect(":")
-            return self.function(gate, name, "func")
+            return self.function(gate, name._replace(doc=doc or name.doc), "func")
         if self.peek() in _DEFINITIONS:
             return self.definition(gate)
         if self.take("use"):

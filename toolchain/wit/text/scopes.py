@@ -106,7 +106,7 @@ class Scope:
         taken = tuple((name, type.type) for name, type in params)
         return Signature(
             function.name,
-            Function(taken, result.type if result else None, function.is_async),
+            Function(taken, result.type if result else None, function.is_async, function.name.doc),
             sum(type.parts for type in every) + sum(name_parts(name) for name, _ in params),
             max((type.depth for type in every), default=0),
         )

@@ -2,6 +2,7 @@
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from itertools import groupby
 from typing import NamedTuple
 
 from toolchain.base.diagnostics import Place, Refused, clipped, refusal
@@ -31,6 +32,8 @@ _TOKEN = re.compile(
 # because trying both for each such word would take exponential time on a bad name.
 _WORD = r"(?>[a-z0-9]++(?![A-Z])|[A-Z0-9]++)"
 _NAME = re.compile(rf"(?![0-9]){_WORD}(?:-{_WORD})*")
+# A comment that follows code on its line is about that code, and not about the next item.
+_DOC_LINE = re.compile(r"\n[ \t]*+///(?!/)(.*)")
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 # Control codes, overrides of the writing direction, and the letters that Unicode discourages.
 _FORBIDDEN = re.compile(
@@ -45,6 +48,8 @@ class Token(NamedTuple):
     kind: str
     text: str
     place: Place
+    doc: str = ""
+    """The text of the doc comments just before it."""
 
     def refusal(self, code: str, message: str, help: str | None = None) -> Refused:
         return refusal(code, message, self.place, help)
@@ -56,6 +61,7 @@ def tokenize(content: bytes, file: str, budget: Budget) -> list[Token]:
     at = 0
     line = 1
     place = Place(file, 1)
+    doc_lines: list[str] = []
     while at < len(text):
         if not (match := _TOKEN.match(text, at)):
             raise refusal("wit/syntax", _stray(text[at]), place)
@@ -65,12 +71,15 @@ def tokenize(content: bytes, file: str, budget: Budget) -> list[Token]:
         if kind in ("blank", "comment"):
             if kind == "comment":
                 end = _comment_end(text, at, place, budget)
+            doc_lines += _doc_lines(text[at:end])
             if lines := text.count("\n", at, end):
                 line += lines
                 place = Place(file, line)
         else:
             budget.spend(1, place)
-            tokens.append(_token(kind, word, place))
+            token = _token(kind, word, place)
+            tokens.append(token._replace(doc=_paragraphs(doc_lines)) if doc_lines else token)
+            doc_lines.clear()
         at = end
     return [*tokens, Token("end", "", place)]
 
@@ -84,6 +93,20 @@ def _token(kind: str, word: str, place: Place) -> Token:
         help = "join ASCII words with `-`, each all in lower or all in upper case, as in `parse-XML`"
         raise refusal("wit/syntax", f"`{clipped(word)}` is not a valid name", place, help)
     return Token(kind, word.removeprefix("%"), place)
+
+
+def _doc_lines(gap: str) -> list[str]:
+    """Take the lines of a `/** */` comment, or of the `///` comments in a gap, without their marks."""
+    if gap.startswith("/*"):
+        inner = gap[3:-2].split("\n") if gap.startswith("/**") else []
+        return [line.strip().removeprefix("*") for line in inner]
+    return _DOC_LINE.findall(gap)
+
+
+def _paragraphs(lines: list[str]) -> str:
+    """Join the lines of each paragraph, since a comment's line ends only serve the width of the file."""
+    paragraphs = groupby(map(str.strip, lines), key=bool)
+    return "\n\n".join(" ".join(paragraph) for has_text, paragraph in paragraphs if has_text)
 
 
 def _decode(content: bytes, file: str) -> str:

@@ -1,0 +1,151 @@
+"""Make a new surface a view of the bundle whose WIT it is drafted from. If there is none, start one."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from toolchain.base import files, git
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, listed, refusal
+from toolchain.bundle.manifest import WASM_DRIVER
+from toolchain.bundle.recipe import RECIPE, Interface, Recipe
+from toolchain.formats import jsontext
+from toolchain.project.authoring.session import Session
+from toolchain.project.authoring.tomlfile import TomlFile
+from toolchain.project.bundles import read_recipes, recipe_paths
+from toolchain.project.init import HOST_WIT
+from toolchain.project.journal import Write
+from toolchain.wit.exports import World
+from toolchain.wit.sources import is_component, load_world
+
+
+class Home(NamedTuple):
+    world: World
+    recipe: Path | None
+    """The bundle.toml that lists the surface. None if the project sets `bundles = false`."""
+    unbuilt: Path | None = None
+    """Where a bundle that was just started expects its component."""
+
+
+def home_for(session: Session, id: str, path: Path, world: str | None) -> Home:
+    """List the id in the `views` of the component that `path` belongs to, and read what that exports."""
+    if not files.exists(path):
+        raise refusal("file/missing", f"`{files.shown(path)}` does not exist", files.place(path))
+    bundles = session.project.bundles
+    if not bundles:
+        return Home(_exports(Interface(_package(path), world, ())), None)
+    mistakes = Findings()
+    recipes = read_recipes(recipe_paths(session.project), mistakes)
+    mistakes.refuse_if_failed()
+    owners = [
+        (recipe, index, interface)
+        for recipe in recipes
+        for index in range(len(recipe.manifest.components))
+        if (interface := _interface_at(recipe, index, path))
+        and (not world or interface.world in (None, world))
+    ]
+    if not owners:
+        return _new_bundle(session, bundles, id, Interface(_package(path), world, ()))
+    if len(owners) > 1:
+        names = listed(recipe.manifest.components[index].id for recipe, index, _ in owners)
+        message = f"`{files.shown(path)}` belongs to several components: {names}"
+        help = "name one bundle's folder in its place, or choose with `--world`"
+        raise refusal("author/several-components", message, files.place(path), help)
+    recipe, index, interface = owners[0]
+    exports = _exports(interface._replace(world=interface.world or world))
+    if id not in recipe.manifest.components[index].views:
+        session.journal.take([TomlFile(recipe.path).with_item(("component", index), "views", id)])
+    return Home(exports, recipe.path)
+
+
+def _interface_at(recipe: Recipe, index: int, path: Path) -> Interface | None:
+    """Give the source of a component's exports, if `path` is its WIT, its binary or its bundle."""
+    component = recipe.manifest.components[index]
+    interface = recipe.interfaces.get(component.id)
+    binaries = [item.source for item in recipe.items if item.path == component.entry]
+    named = files.real(path)
+    own = [recipe.path, recipe.path.parent, *binaries, *([interface.wit] if interface else [])]
+    is_in_package = interface is not None and path.is_file() and named.parent == files.real(interface.wit)
+    is_beside = interface is None and named.is_relative_to(files.real(recipe.path.parent))
+    if named in map(files.real, own) or is_in_package:
+        return interface or next((Interface(binary, None, ()) for binary in binaries), None)
+    return Interface(_package(path), None, ()) if is_beside else None
+
+
+def _new_bundle(session: Session, bundles: Path, id: str, interface: Interface) -> Home:
+    """Start a bundle around some WIT. A lone file is copied in, because only a folder can have `deps/`."""
+    source = interface.wit
+    within = Path(git.relative(files.real(source), files.real(bundles))).parts
+    is_placed = len(within) > 1 and within[0] != ".."
+    folder = bundles / (within[0] if is_placed else id.partition(".")[0])
+    if files.exists(folder / RECIPE):
+        message = f"`{files.shown(folder)}` is already a bundle, and `{files.shown(source)}` is not its WIT"
+        help = "name that bundle's WIT, or choose an id with another first part"
+        raise refusal("author/taken", message, files.place(folder / RECIPE), help)
+    steps = []
+    copy = folder / "wit" / f"{source.stem}.wit"
+    if source.is_file() and not is_component(source):
+        interface = interface._replace(wit=copy.parent)
+        steps += [
+            Write(copy, None, files.read(source)),
+            Write(copy.parent / "deps/host.wit", None, files.read(HOST_WIT)),
+        ]
+    name = re.sub("[^a-z0-9-]+", "-", id.partition(".")[0])
+    steps.append(Write(folder / RECIPE, None, _recipe_text(name, id, interface, folder).encode()))
+    for step in steps:
+        if files.exists(step.path):
+            message = f"`{files.shown(step.path)}` is in the way of a new bundle"
+            raise refusal("author/taken", message, files.place(step.path), "move it away")
+    session.journal.take(steps)
+    try:
+        exports = _exports(interface)
+    except Refused as refused:
+        # The copy is about to be undone, so a mistake in it is shown in the file that the author has.
+        copied = (files.shown(copy), files.shown(copy.parent))
+        raise Refused(
+            *(
+                _placed_in(source, fault) if fault.place.file in copied else fault
+                for fault in refused.diagnostics
+            )
+        ) from None
+    return Home(exports, folder / RECIPE, None if is_component(source) else folder / f"{name}.wasm")
+
+
+def _placed_in(path: Path, fault: Diagnostic) -> Diagnostic:
+    return fault._replace(place=fault.place._replace(file=files.shown(path)))
+
+
+def _recipe_text(name: str, id: str, interface: Interface, folder: Path) -> str:
+    written = jsontext.inline(git.relative(interface.wit, folder))
+    world = f"world = {jsontext.inline(interface.world)}\n" if interface.world else ""
+    origin = f"from = {written}\n" if is_component(interface.wit) else ""
+    return (
+        f'id = "{name}"\n'
+        'version = "0.1.0"\n\n'
+        "[[component]]\n"
+        f'id = "{name}"\n'
+        f'driver = "{WASM_DRIVER}"\n'
+        f'entry = "{name}.wasm"\n'
+        f"wit = {written}\n"
+        f"{world}"
+        f'views = ["{id}"]\n\n'
+        "[[resource]]\n"
+        f'path = "{name}.wasm"\n'
+        f"{origin}"
+        'kind = "wasm"\n'
+    )
+
+
+def _package(path: Path) -> Path:
+    """Give the folder of a WIT file that is part of a package there, and any other path as it is."""
+    is_part = path.suffix == ".wit" and files.real(path).parent.name == "wit"
+    return path.parent if is_part and path.is_file() else path
+
+
+def _exports(interface: Interface) -> World:
+    try:
+        return load_world(*interface, merge=False)
+    except Refused as refused:
+        first, *others = refused.diagnostics
+        if first.code == "wit/unknown-world" and not interface.world:
+            first = first._replace(help="choose one with `--world`")
+        raise Refused(first, *others) from None

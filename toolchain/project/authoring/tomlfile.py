@@ -1,0 +1,65 @@
+"""Edit a TOML file that an author wrote. Its comments, layout and line ends stay."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+from toolchain.base.diagnostics import refusal
+from toolchain.formats import tomltext
+from toolchain.formats.jsontext import Pointer, Word
+from toolchain.formats.respelling import respelled
+from toolchain.gate.compare import BOM
+from toolchain.project.journal import Write
+
+
+class TomlFile(tomltext.Document):
+    """Each method gives the step that makes one edit to the file as it was read."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._bom = BOM if self.content.startswith(BOM) else b""
+        self._written = self.content.removeprefix(BOM).decode()
+
+    def with_name(
+        self, name: str, *, keys: Collection[Pointer] = (), values: Collection[Pointer] = ()
+    ) -> Write:
+        """Put `name` in the place of some keys, wherever each is written, and of some strings."""
+        words = [word for word in self.keys if word.pointer in keys]
+        words += [word for word in self.scalars if word.pointer in values]
+        return self._step(respelled(self._written, words, name))
+
+    def with_dotted_key(self, table: Pointer, parts: Pointer, name: str) -> Write:
+        """Put `name` in the place of a key of a table, which may be written in several parts."""
+        last = next(word for word in self.keys if word.pointer == (*table, *parts))
+        first = [
+            word for word in self.keys if word.pointer == (*table, parts[0]) and word.start <= last.start
+        ][-1]
+        if not {"]", "="}.isdisjoint(self._written[first.start : last.end]):
+            dotted = ".".join(map(str, parts))
+            message = f"the key `{dotted}` is spread over several tables, so it cannot be renamed"
+            raise refusal("author/still-used", message, self.locate(last.pointer), "write it as one key")
+        return self._step(respelled(self._written, [Word(last.pointer, first.start, last.end)], name))
+
+    def without(self, pointer: Pointer) -> Write:
+        """Take out a key, or an item of an array."""
+        return self._edited(pointer[:-1], lambda owner: owner.pop(pointer[-1]))
+
+    def with_item(self, table: Pointer, key: str, item: str) -> Write:
+        """Add an item at the end of an array, which is made if the table lacks it."""
+        return self._edited(table, lambda owner: owner.setdefault(key, []).append(item))
+
+    def _edited(self, pointer: Pointer, edit: Callable[[Any], object]) -> Write:
+        import tomlkit
+
+        # tomlkit ends the lines that it adds with LF.
+        has_crlf = self._written.count("\r\n") == self._written.count("\n")
+        document = tomlkit.parse(self._written.replace("\r\n", "\n") if has_crlf else self._written)
+        owner: Any = document
+        for step in pointer:
+            owner = owner[step]
+        edit(owner)
+        text = document.as_string()
+        return self._step(text.replace("\n", "\r\n") if has_crlf else text)
+
+    def _step(self, text: str) -> Write:
+        return Write(self.path, self.content, self._bom + text.encode())
