@@ -11,7 +11,7 @@ from toolchain.base.diagnostics import Refused
 from toolchain.language import definition
 from toolchain.mps import reader
 
-# The fingerprint of each model that an earlier Planish put into projects.
+# The `fingerprint` of each model that an earlier Planish put into projects.
 EARLIER = (
     "258593ce064f0bfa7b62152524a377508eb8010f8e722c0a676eff98512803f4",
     "6edb2ea2e556e407e5a155b92f82f5fe314ed1e7acf4fd77d5a139b3b9fe9d03",

@@ -31,7 +31,8 @@ class Survey:
         self.repairs: list[tuple[Path, bytes | None, bytes]] = []
         """Each is a path, the bytes that were seen there, and those that belong there."""
         self._repository = repository
-        if folder is None:
+        # A file that could not be read is reported already, and may hold what seems to be missing.
+        if folder is None or not repository.complete:
             return
         # A descriptor within a jar is no file. To pathlib, `../other` lies within `.`.
         on_disk = (module for module in repository.modules if module.path.is_file())
@@ -69,12 +70,9 @@ class Survey:
         seen = files.read(module.path)
         descriptor = Descriptor(seen)
         shipped = Descriptor(files.read(definition.shipped(definition.DESCRIPTOR)))
+        lacking = shipped.dependencies().keys() - descriptor.dependencies()
         # MPS keeps the lists of versions itself, so a difference there is no reason to write.
-        if (
-            renewals
-            or not descriptor.has_facet()
-            or shipped.dependencies().keys() - descriptor.dependencies()
-        ):
+        if renewals or lacking or not descriptor.has_facet():
             descriptor.include(shipped)
             if descriptor.is_changed:
                 renewals.append((module.path, seen, descriptor.print()))
@@ -116,9 +114,8 @@ class Survey:
         for owner in dict.fromkeys(filter(None, owners)):
             if owner.kind == "solution" and owner is not solution and not self._sees(descriptor, owner):
                 descriptor.depend_on(f"{owner.id}({owner.name})")
-                self._report(
-                    solution.path, f"{about} uses a model of `{owner.name}`, but does not depend on it"
-                )
+                message = f"{about} uses a model of `{owner.name}`, but does not depend on it"
+                self._report(solution.path, message)
         if descriptor.is_changed:
             self.repairs.append((solution.path, seen, descriptor.print()))
 
@@ -131,29 +128,25 @@ class Survey:
                 return True
             if id in by_id:
                 further = Descriptor(jars.read(by_id[id].path)).dependencies()
-                visible += [id for id, is_passed_on in further.items() if is_passed_on and id not in visible]
+                visible += [it for it, is_passed_on in further.items() if is_passed_on and it not in visible]
         return False
 
     def _survey_header(self, model: Model) -> None:
-        def report(name: str, line: str, list: str) -> None:
+        def report(name: str, line: str, part: str) -> None:
             message = f"the model `{model.name}` does not say that it uses `{name}`"
-            help = f"add it in the model's properties in MPS, or put `{line}` in its `<{list}>`"
+            help = f"add it in the model's properties in MPS, or put `{line}` in its `<{part}>`"
             self.findings.warn("model/undeclared-use", message, files.place(model.files[0].path), help)
 
         if lacks_use(model):
-            report(
-                table.NAME,
-                f'<use id="{table.ID}" name="{table.NAME}" version="{table.VERSION}" />',
-                "languages",
-            )
+            line = f'<use id="{table.ID}" name="{table.NAME}" version="{table.VERSION}" />'
+            report(table.NAME, line, "languages")
         for entry in lacking_imports(model, self._repository):
             line = f'<import index="{entry["index"]}" ref="{entry["ref"]}" />'
             report(ids.split_model_reference(entry["ref"])[1], line, "imports")
 
     def _report(self, path: Path, message: str) -> None:
-        self.findings.warn(
-            "mps/incomplete-project", message, files.place(path), "run `planish build`", (_BUILD,)
-        )
+        help = "run `planish build`"
+        self.findings.warn("mps/incomplete-project", message, files.place(path), help, (_BUILD,))
 
 
 def lacks_use(model: Model) -> bool:
