@@ -147,6 +147,16 @@ def test_the_focus_is_never_under_the_sheet_and_escape_closes_it(browser, galler
         assert page.evaluate(FOCUS) == ["Edit…", True]
 
 
+def test_the_focus_stays_above_the_sheet_when_the_screen_grows(browser, gallery):
+    # The page must not have scrolled yet, or the browser itself would hold the focused control in place.
+    with visit(browser, PAGE, width=360, height=1200) as page:
+        page.get_by_role("button", name="Send").press("Enter")
+        page.get_by_role("textbox", name="Congratulations").first.focus()
+        page.locator(".a2ui-card").first.evaluate("card => card.append('more '.repeat(300))")
+        page.locator("a2ui-surface").evaluate("view => new Promise(requestAnimationFrame)")
+        assert page.evaluate(FOCUS) == ["Congratulations", True]
+
+
 def test_a_dialog_holds_the_focus_above_the_sheet_and_gives_it_back(browser, gallery):
     with visit(browser, PAGE, width=360, height=600) as page:
         page.get_by_role("button", name="Send").press("Enter")

@@ -66,7 +66,8 @@ const Changes = (() => {
     const alike = [...Map.groupBy(steps.filter((step) => !step.subject), (step) => step.text).values()];
     const screenLine = (same) => element("li", "", badge(same[0].kind), described(null, same[0].text), links(same));
     const rest = element("details", "", element("summary", "", `${alike.length - MOST_LINES} more`));
-    rest.addEventListener("toggle", () => rest.append(element("ul", "", ...alike.slice(MOST_LINES).map(screenLine))), { once: true });
+    const fillRest = () => rest.append(element("ul", "", ...alike.slice(MOST_LINES).map(screenLine)));
+    rest.addEventListener("toggle", fillRest, { once: true });
     const title = entries[0]?.contract?.title;
     return element(
       "section",
@@ -112,14 +113,18 @@ const Changes = (() => {
     elements() {
       const all = this.frame.querySelector("a2ui-surface")?.shadowRoot?.querySelectorAll("*") ?? [];
       const components = [...all].filter((node) => node.context?.componentModel);
-      return new Map(components.map((node) => [keyOf({ id: node.context.componentModel.id, path: node.context.dataContext.path }), node]));
+      const spotOf = ({ context }) => ({ id: context.componentModel.id, path: context.dataContext.path });
+      return new Map(components.map((node) => [keyOf(spotOf(node)), node]));
     }
 
     // Marks every change, and returns the first element of the current one. A closed dialog is marked on its button.
     mark(current) {
       const elements = this.elements();
       const buttonOf = (dialog) => dialog && elements.get(keyOf(dialog))?.querySelector(".a2ui-modal-trigger");
-      const find = (spot) => (elements.has(keyOf(spot)) ? Access.boxOf(elements.get(keyOf(spot))) : (buttonOf(spot.dialog) ?? []));
+      const find = (spot) => {
+        const node = elements.get(keyOf(spot));
+        return node ? Access.boxOf(node) : (buttonOf(spot.dialog) ?? []);
+      };
       for (const node of this.marked) {
         delete node.dataset.change;
         delete node.dataset.current;
@@ -203,7 +208,8 @@ const Changes = (() => {
 
     panes.forEach((pane) => pane.frame.addEventListener("drawn", () => pane.mark(differences[index])));
     go(index);
-    return element("div", "steps", status, differences.length > 1 && element("span", "turn", button("Previous", -1), button("Next", 1)));
+    const turn = element("span", "turn", button("Previous", -1), button("Next", 1));
+    return element("div", "steps", status, differences.length > 1 && turn);
   }
 
   return { list, steps };

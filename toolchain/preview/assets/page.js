@@ -200,6 +200,11 @@
     clearAction();
   }
 
+  // A screen that grows, by a new row or a check's message, could push the focused control under the sheet.
+  function keepFocusAboveSheet() {
+    if (isSheetUp() && Access.focused().matches(":focus-visible")) Access.focused().scrollIntoView({ block: "nearest" });
+  }
+
   function onEscape(event) {
     if (event.key !== "Escape" || byId("notices").open) return;
     if (isSheetUp() || !Access.closeDialogs()) closeSheet();
@@ -284,6 +289,7 @@
   setColours();
   byId("close").onclick = closeSheet;
   addEventListener("keydown", onEscape);
+  addEventListener("drawn", keepFocusAboveSheet);
   byId("title").textContent = gallery.title;
   byId("notices").querySelector("pre").textContent = gallery.notices;
   byId("licences").onclick = () => byId("notices").showModal();
