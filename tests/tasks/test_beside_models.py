@@ -46,10 +46,13 @@ def test_opening_and_making_the_project_keeps_the_cache_and_the_receipt():
     assert spawn("run", "check", "--check").status == 0
 
 
-def test_a_task_that_may_use_those_files_sees_them_come():
+def test_a_task_that_may_use_some_of_those_files_sees_them_come():
     script = "import glob; assert not glob.glob('models/**/*.java', recursive=True)"
-    declaration = f'command("java", {[sys.executable, "-c", script]}, inputs=["models"])\n'
+    declaration = f'command("java", {[sys.executable, "-c", script]}, inputs=["**/*.{{py,java}}"])\n'
     save("noxfile.py", Path("noxfile.py").read_text() + declaration)
     assert statuses("java") == {"java": "ran"}
+    assert statuses("check")["check"] == "ran"
+    save(WRITTEN_BY_MPS[0], "<project />")
+    assert statuses("check")["check"] == "cached"
     save(WRITTEN_BY_MPS[3], "class Language {}")
     assert statuses("java") == {"java": "failed"}

@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings, Fix, listed
+from toolchain.base.diagnostics import Findings, Fix
 from toolchain.language import copies, definition, table
 from toolchain.language.copies import State
 from toolchain.mps import descriptors, ids, jars, modules, writer
@@ -78,8 +78,7 @@ class Survey:
                 renewals.append((module.path, seen, descriptor.print()))
         if renewals:
             self.repairs += renewals
-            names = listed(path.name for path, _, _ in renewals)
-            message = f"the project's copy of `{table.NAME}` is out of date, in {names}"
+            message = f"the project's copy of `{table.NAME}` is from an earlier Planish, or lacks a part"
             help = "run `planish build`, and then make the language again in MPS"
             self.findings.warn("language/old-copy", message, files.place(module.path), help, (_BUILD,))
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from toolchain.base import paths
 from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.patterns import Pattern
+from toolchain.tasks.graph.patterns import Pattern, Selection
 from toolchain.tasks.graph.task import Plan, Task, TaskKind
 from toolchain.tasks.known_tools import Role, known
 
@@ -14,7 +14,7 @@ _PROJECT_FILE = ".mps/modules.xml"
 
 
 def beside_models(plan: Plan) -> list[Pattern]:
-    """The patterns for MPS's own files, in each MPS project that only Planish's commands are given.
+    """The patterns for those of MPS's own files that only Planish's commands are given.
 
     Any other task may use those files, as one that compiles `source_gen` does, so then they count.
     """
@@ -26,13 +26,21 @@ def beside_models(plan: Plan) -> list[Pattern]:
     # An input such as `.` holds the models in their usual folder.
     folders = inputs | {posixpath.join(base, "models") for base in inputs}
     projects = [it for it in sorted(folders) if os.path.exists(os.path.join(plan.root, it, _PROJECT_FILE))]
-    used = [patterns.select((*it.inputs, *it.corpora, *it.outputs, *it.tools)) for it in others]
-    return [
-        Pattern(project, glob)
-        for project in projects
-        if not any(pattern.touches(project) for selection in used for pattern in selection.included)
-        for glob in known(Role.BESIDE_MODELS)
-    ]
+    globs = known(Role.BESIDE_MODELS)
+    written = [patterns.parse(posixpath.join(project, glob)) for project in projects for glob in globs]
+    declared = (option for it in others for option in (it.inputs, it.corpora, it.outputs, it.tools))
+    used = list(map(patterns.select, declared))
+    return [pattern for pattern in written if not any(_may_match(selection, pattern) for selection in used)]
+
+
+def _may_match(selection: Selection, written: Pattern) -> bool:
+    if any(pattern.matches(written.base) for pattern in selection.excluded):
+        return False
+    if written.tail:
+        return any(pattern.touches(written.base) for pattern in selection.included)
+    return any(
+        it.matches(written.base) or paths.is_within(it.base, written.base) for it in selection.included
+    )
 
 
 def _is_planish(task: Task) -> bool:
