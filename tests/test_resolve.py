@@ -426,6 +426,23 @@ def test_a_true_conflict_stands_until_a_side_is_taken(project, ours, theirs, mes
             assert look() == result
 
 
+def test_two_types_are_one_conflict(project):
+    def retype(type):
+        def how(surface):
+            surface["intents"]["add"]["context"][0]["type"] = type
+
+        return change(how)
+
+    merge([retype("u8")], [retype({"list": "u16"})])
+    assert conflicts() == [
+        "conflict 1, at `todo.main > new > add > text > type`, concept: "
+        "ours has U8Type, and theirs has ListType"
+    ]
+    # The plugin's WIT still takes a string.
+    assert report("resolve", "--take", "ours").codes == ["call/signature-mismatch"]
+    assert read()["intents"]["add"]["context"][0]["type"] == "u8"
+
+
 def two_labels():
     ours = [set_field("due", label="By"), set_field("text", label="What"), add_field("owner")]
     merge(ours, [set_field("due", label="Until"), set_field("text", label="Task"), add_field("urgent")])

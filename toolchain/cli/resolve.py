@@ -36,7 +36,7 @@ def _choices(_: click.Context, __: click.Parameter, written: tuple[str, ...]) ->
 )
 @click.option("--force", is_flag=True, help="Start over, and keep hand edits in .planish/displaced.")
 def resolve(findings: Findings, take: dict[int | None, Side], force: bool) -> Outcome:
-    """In a git merge or rebase, merge the models and regenerate the rest."""
+    """Finish a git merge or rebase: merge the models, and build."""
     from toolchain.project.resolve.resolving import resolve
     from toolchain.project.settings import find_project
 

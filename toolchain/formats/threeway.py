@@ -136,9 +136,14 @@ def _insert_missing(merged: list[Key], side: Sequence[Key]) -> None:
 
 
 def _renames(base: dict[str, Json], side: dict[str, Json]) -> dict[str, str]:
-    """Find each member that has kept its place and its value under a new name."""
-    pairs = zip(base, side, strict=False)
-    return {old: new for old, new in pairs if old not in side and new not in base and base[old] == side[new]}
+    """Find each member that has kept its value under a new name."""
+    added = [key for key in side if key not in base]
+    renames = {}
+    for old in (key for key in base if key not in side):
+        if new := next((key for key in added if _same(base[old], side[key])), None):
+            renames[old] = new
+            added.remove(new)
+    return renames
 
 
 def _keyed(base: list[Json], side: list[Json]) -> dict[Hashable, Json]:

@@ -6,30 +6,24 @@ its values is merged alone. The later steps find what is wrong only in combinati
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 
-from toolchain.base import files
 from toolchain.base.diagnostics import clipped
-from toolchain.formats import jsontext
 from toolchain.formats.threeway import SIDES, Merger, Side
 from toolchain.mps import ids
 from toolchain.mps.merging.table import (
     CONCEPT,
     HOME,
     IMPORTS,
-    LOCATION,
     NAMED,
-    REFERENCE,
     SETTINGS,
     Feature,
-    Home,
     Item,
     Key,
     Table,
-    Target,
 )
+from toolchain.mps.merging.words import Words
 from toolchain.mps.nodes import ATTRIBUTES
 
 _OTHER: dict[Side, Side] = {"ours": "theirs", "theirs": "ours"}
@@ -50,34 +44,15 @@ class Merge:
             self.result.imports |= table.imports
             for tag, entries in table.registry.items():
                 self.result.registry[tag] |= entries
-        self._merger = merger
         self._holds_many = {**self._roles_seen_with_many(), ATTRIBUTES: True, **holds_many}
+        self.words = Words(self.versions, self.result, merger, self._holds_many)
         self._separate_strangers()
         self._merge_items()
+        self._settle_concepts()
         for side in SIDES:
             self._merge_removals(side)
         self._settle_rivals()
         self._settle_strays()
-
-    def at(self, key: Key) -> Merger:
-        """The merger for one node, which names it as an author knows it."""
-        table = self._holder(key)
-        lineage = table.lineage(key)
-        file = next(table.files[outer] for outer in lineage if outer in table.files)
-        names = tuple(self.name(outer) for outer in reversed(lineage[:-1] or lineage))
-        return replace(self._merger, file=files.shown(file.path), names=names)
-
-    def name(self, key: Key) -> str:
-        """A node's name, or else its role or its concept."""
-        table = self._holder(key)
-        if key not in table.items:
-            return key.node
-        item = table.items[key]
-        if not (home := table.home(key)):
-            return ids.split_model_reference(str(item[REFERENCE]))[1]
-        if home.role and not self._holds_many.get(home.role):
-            return str(item.get(NAMED) or self._word("child", home.role))
-        return str(item.get(NAMED) or self._word("concept", str(item[CONCEPT])))
 
     def take_root(self, root: Key, side: Side) -> None:
         """Put one side's version of a root, with all that it holds, in the place of the merged one."""
@@ -101,8 +76,8 @@ class Merge:
             roles = {key: home.role for key in keys if (home := self.result.home(key)) and home.role}
             for role in dict.fromkeys(roles.values()):
                 places = {key: at for at, key in enumerate(keys) if roles[key] == role}
-                what = f"order of {self._word('child', role)}"
-                in_order = self.at(parent).order(versions, places, what, self.name)
+                what = f"order of {self.words.word('child', role)}"
+                in_order = self.words.at(parent).order(versions, places, what, self.words.name)
                 for at, key in zip(places.values(), in_order, strict=True):
                     keys[at] = key
         return ordered
@@ -132,21 +107,33 @@ class Merge:
         base = self.base.items.get(key, {})
         if base in (ours, theirs):
             return dict(theirs if base == ours else ours)
-        merger = self.at(key)
+        merger = self.words.at(key)
         merged: Item = {}
         for feature in ours | theirs:
             if feature in (SETTINGS, IMPORTS):
                 start = base.get(feature) or _emptied(feature, ours[feature])
                 value = merger.value(start, ours[feature], theirs[feature])
             else:
-                what = "place" if feature == HOME else self._word(*feature)
-                describe = partial(self._described, feature)
+                what = "place" if feature == HOME else self.words.word(*feature)
+                describe = partial(self.words.described, feature)
                 value = merger.whole(
                     base.get(feature), ours.get(feature), theirs.get(feature), what, describe
                 )
             if value is not None:
                 merged[feature] = value
         return merged
+
+    def _settle_concepts(self) -> None:
+        """Where each side gave a node another concept, drop the children that came with the loser's."""
+        for winner, table in self.sides.items():
+            loser = self.sides[_OTHER[winner]]
+            for key in loser.items.keys() - self.base.items.keys() - table.items.keys():
+                parent = loser.parent(key) or key
+                concepts = [
+                    t.items.get(parent, {}).get(CONCEPT) for t in (self.base, loser, table, self.result)
+                ]
+                if None not in concepts and len(set(concepts)) == 3 and concepts[2] == concepts[3]:
+                    self._drop(key, winner)
 
     def _merge_removals(self, remover: Side) -> None:
         """Ask about each part that one side removed, and that the other changed or began to use."""
@@ -170,7 +157,7 @@ class Merge:
             for feature, target in kept.targets(key):
                 if target.key in tops and target != was.get(feature):
                     uses.append((key, feature, tops[target.key]))
-                    objections.setdefault(tops[target.key], f"uses it in {self._path(key)}")
+                    objections.setdefault(tops[target.key], f"uses it in {self.words.path(key)}")
             if key in tops:
                 objections[tops[key]] = "changes it"
             elif (parent := kept.parent(key)) in tops and item[HOME] != was.get(HOME):
@@ -178,7 +165,7 @@ class Merge:
         for top, objection in objections.items():
             successors = [key for key in remaining.items if self._succeeds(remaining, key, top)]
             says = {remover: "replaces it" if successors else "removes it", keeper: objection}
-            if self.at(top).decide("", says["ours"], says["theirs"]) == keeper:
+            if self.words.at(top).decide("", says["ours"], says["theirs"]) == keeper:
                 self.result.items |= {key: dict(kept.items[key]) for key in tops if tops[key] == top}
                 for key in successors:
                     self._drop(key, keeper)
@@ -217,8 +204,8 @@ class Merge:
         shapes = [self._shape(rivals[side], children, twins) for side in SIDES]
         winner: Side = "ours"
         if shapes[0] != shapes[1] or any(key in self.base.items for key in rivals.values()):
-            says = [f"has {clipped(self._outline(rivals[side], children), 100)}" for side in SIDES]
-            winner = self.at(rivals["ours"]).decide("", *says)
+            says = [f"has {clipped(self.words.outline(rivals[side], children), 100)}" for side in SIDES]
+            winner = self.words.at(rivals["ours"]).decide("", *says)
         loser = rivals[_OTHER[winner]]
         self._undo(loser, [NAMED, HOME], winner)
         twins = twins if winner == "ours" else {our: their for their, our in twins.items()}
@@ -245,7 +232,7 @@ class Merge:
         for feature, target in self.result.targets(key):
             # The target may have a rival of its own that is not settled yet.
             is_new = target.key in self.result.items and target.key not in self.base.items
-            values[feature] = self._path(target.key) if is_new else target
+            values[feature] = self.words.path(target.key) if is_new else target
         return values, [self._shape(child, children, twins) for child in children[key]]
 
     def _settle_strays(self) -> None:
@@ -253,8 +240,10 @@ class Merge:
         table = self.result
         while stray := next((key for key in table.items if table.lineage(key)[-1].node), None):
             top = table.lineage(stray)[-1]
-            says = [self._described(HOME, side.items.get(top, {}).get(HOME)) for side in self.sides.values()]
-            winner = self.at(top).decide("place", *says)
+            says = [
+                self.words.described(HOME, side.items.get(top, {}).get(HOME)) for side in self.sides.values()
+            ]
+            winner = self.words.at(top).decide("place", *says)
             side = self.sides[winner]
             if top not in side.items:
                 self._drop(top, winner)
@@ -298,40 +287,6 @@ class Merge:
     def _roles_seen_with_many(self) -> dict[str, bool]:
         homes = (Counter(map(table.home, table.items)) for table in self.versions)
         return {home.role: True for seen in homes for home in seen if home and home.role and seen[home] > 1}
-
-    def _holder(self, key: Key) -> Table:
-        return next((table for table in self.sides.values() if key in table.items), self.base)
-
-    def _path(self, key: Key) -> str:
-        return f"`{' > '.join(self.at(key).names)}`"
-
-    def _word(self, tag: str, key: str) -> str:
-        """The short name of a concept or a feature."""
-        return self.result.registry.get(tag, {}).get(key, {}).get("name", key or tag).rpartition(".")[2]
-
-    def _outline(self, key: Key, children: Mapping[Key, list[Key]]) -> str:
-        """Write a node and all within it on one line."""
-        item = self.result.items[key]
-        parts = [self._value(f, value) for f, value in item.items() if f not in (CONCEPT, HOME)]
-        parts += [self._outline(child, children) for child in children[key]]
-        return self._word("concept", str(item[CONCEPT])) + (f"({', '.join(parts)})" if parts else "")
-
-    def _described(self, feature: Feature, value: object) -> str:
-        if value is None:
-            return "removes it"
-        if isinstance(value, Home):
-            return f"has it in {self._path(value.parent)}"
-        return f"has {self._value(feature, value)}"
-
-    def _value(self, feature: Feature, value: object) -> str:
-        if isinstance(value, Target):
-            return f"`{value.hint or self.name(value.key)}`"
-        if feature == CONCEPT:
-            return self._word("concept", str(value))
-        # An enum's value is its member's id and then its name.
-        member, slash, name = str(value).partition("/")
-        is_enum = slash and feature != LOCATION and len(member) > 6 and ids.decode(member) is not None
-        return jsontext.inline(clipped(name if is_enum else str(value), 100))
 
 
 def _emptied(feature: Feature, ours: object) -> object:

@@ -1,10 +1,12 @@
 """Merge all the sources in memory, under some choice for each conflict."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain.base import files
+from toolchain.base.diagnostics import Refused
 from toolchain.bundle.recipe import RECIPE
 from toolchain.formats import markers
 from toolchain.formats.threeway import Conflict, Merger, Side
@@ -39,8 +41,11 @@ class Merging:
         model_paths = list(filter(is_model_file, self._paths))
         others = None
         if model_paths and not project.exporter:
-            rest = (path for path in sides.left_by_git if path not in paths and _is_model(project, path))
-            others = [read_file(path) for path in rest if path.exists()]
+            others = []
+            for path in sorted(sides.trees[1].keys() - paths):
+                # `build` reports a model that cannot be read, if it is one of the project's.
+                with suppress(Refused):
+                    others += [read_file(path)] if _is_model(project, path) else []
         versions = [sides.read(tree, model_paths) for tree in sides.trees]
         self._models = Models(versions, {p: settled[p] for p in model_paths if p in settled}, others)
         self.ours = self.attempt(lambda _: "ours")
@@ -94,7 +99,7 @@ def _is_source(project: Project, path: Path) -> bool:
     is_descriptor = path.suffix in modules.SUFFIXES or path.match(modules.PROJECT_FILE.as_posix())
     return (
         _is_model(project, path)
-        or (_is_in(project.models, path) and is_descriptor)
+        or (is_descriptor and _is_among_models(project, path))
         or (_is_in(project.goldens, path) and is_named(path, DATA_SUFFIX))
         or (_is_in(project.bundles, path) and path.name == RECIPE)
         or (not project.models and _is_surface(project, path))
@@ -102,7 +107,11 @@ def _is_source(project: Project, path: Path) -> bool:
 
 
 def _is_model(project: Project, path: Path) -> bool:
-    return is_model_file(path) and _is_in(project.models, path)
+    return is_model_file(path) and _is_among_models(project, path)
+
+
+def _is_among_models(project: Project, path: Path) -> bool:
+    return any(_is_in(folder, path) for folder in project.model_folders)
 
 
 def _is_surface(project: Project, path: Path) -> bool:

@@ -68,12 +68,14 @@ class Models:
         merged = MergedModels(contents)
         for id, root in _surface_roots(merge.result).items():
             merged.surfaces[id] = surface_bytes(sources[id].surface) if id in sources else None
-            merged.known_as[id] = merge.name(root)
+            merged.known_as[id] = merge.words.name(root)
         return merged
 
     def _compile(self, parts: list[ModelFile], findings: Findings) -> dict[str, Source]:
         by_model: dict[str, list[ModelFile]] = {}
-        for file in sorted([*parts, *(self._others or ())], key=lambda file: file.path.suffix == ROOT_SUFFIX):
+        merged = {file.model_id for file in parts}
+        others = (file for file in self._others or () if file.model_id not in merged)
+        for file in sorted([*parts, *others], key=lambda file: file.path.suffix == ROOT_SUFFIX):
             by_model.setdefault(file.model_id, []).append(file)
         models = {id: Model(parts) for id, parts in by_model.items()}
         return compile_surfaces(Repository(models=models), findings)
@@ -84,7 +86,7 @@ def _choose_whole(merge: Merge, root: Key, id: str, mistakes: Findings) -> None:
     own = (found for found in mistakes if (found.place.subject or "").split(" > ")[0] == id)
     if mistake := next(own, None):
         what = f"the whole surface, because in the merged one {mistake.message}"
-        merge.take_root(root, merge.at(root).decide(what, "changes it", "changes it"))
+        merge.take_root(root, merge.words.at(root).decide(what, "changes it", "changes it"))
 
 
 def _surface_roots(table: Table) -> dict[str, Key]:

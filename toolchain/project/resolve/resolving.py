@@ -94,7 +94,7 @@ def _regenerate(
         mistakes = Findings()
         sources = Sources(project, mistakes).read(mistakes)
         fitted = fitted_cases(project, sides, {id: source.surface for id, source in sources.items()})
-        tree.precious |= {path for path in fitted.keys() - tree.changed if not tree.is_replaceable(path)}
+        tree.precious |= {path for path in fitted.keys() - sides.touched if not tree.is_as_git_left_it(path)}
         tree.write(fitted)
     resolved.fitted = sorted(fitted)
     sides.stage(fitted)
