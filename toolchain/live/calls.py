@@ -37,7 +37,7 @@ def arguments(host: Host, export: str, texts: Sequence[str]) -> list[Json]:
         message = f"nothing exports `{clipped(export)}` with {counted(len(texts), 'parameter')}"
         raise refusal("host/wrong-request", message)
     return [
-        text if _is_text(type) else jsontext.Document(text.encode(), name).value
+        text if _is_text(type) else jsontext.Document(text.encode(errors="surrogatepass"), name).value
         for (name, type), text in zip(function.params, texts, strict=True)
     ]
 

@@ -15,11 +15,13 @@ from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.live.packing import Version
 from toolchain.live.screens import Showing
+from toolchain.live.state import diagnostics_json
 from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.host import Host, Reply
 from toolchain.rehearsal.imports import Effects
 from toolchain.rehearsal.sandbox import Limits, Unsupported
 from toolchain.rehearsal.stage import Stage
+from toolchain.surface.data import Secrets
 from toolchain.wit.exports import CallName
 
 MOST_SHOWN_STEPS = 30
@@ -97,23 +99,7 @@ class Plugin:
 
     def activity(self) -> list[Json]:
         """Describe the start and the latest steps, oldest first and with no secret."""
-        mask = self.host.secrets.mask_text
-
-        def returned(reply: Reply) -> str:
-            text = "" if reply.value in (None, {"ok": None}) else jsontext.inline(reply.value)
-            return clipped(mask(text), MOST_SHOWN_CHARACTERS)
-
-        return [
-            {
-                "title": step.title,
-                "outcome": step.reply.outcome,
-                "returned": returned(step.reply) if step.reply.outcome == "ok" else "",
-                "reasons": [self.host.secrets.mask(reason).to_json() for reason in step.reply.reasons],
-                "events": list(dict.fromkeys(step.effects.events)),
-                "log": [mask(line) for line in step.effects.log[-MOST_SHOWN_LINES:]],
-            }
-            for step in self._played[-MOST_SHOWN_STEPS:]
-        ]
+        return [_described(played, self.host.secrets) for played in self._played[-MOST_SHOWN_STEPS:]]
 
     def _start(self) -> None:
         """Make a new host, and bring it to the state after the last step."""
@@ -180,3 +166,21 @@ class Plugin:
             if reply.outcome == "trap":
                 # The trap took the state of the other views with it, and nobody asked for this one.
                 self._start()
+
+
+def _described(played: Played, secrets: Secrets) -> Json:
+    def shown(*values: Json) -> str:
+        return clipped(
+            ", ".join(map(jsontext.inline, secrets.mask_value(list(values)))), MOST_SHOWN_CHARACTERS
+        )
+
+    reply = played.reply
+    return {
+        "title": played.title,
+        "outcome": reply.outcome,
+        "sent": shown(*played.effects.arguments),
+        "returned": "" if reply.value in (None, {"ok": None}) else shown(reply.value),
+        "reasons": diagnostics_json([secrets.mask(reason) for reason in reply.reasons]),
+        "events": list(dict.fromkeys(played.effects.events)),
+        "log": secrets.mask_value(played.effects.log[-MOST_SHOWN_LINES:]),
+    }

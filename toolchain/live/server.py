@@ -97,7 +97,7 @@ class _Handler(BaseHTTPRequestHandler):
             case "":
                 self._answer(HTTPStatus.OK, "text/html", self.server.page)
             case "news":
-                self._answer(HTTPStatus.OK, "text/event-stream", b"retry: 500\n\n")
+                self._answer(HTTPStatus.OK, "text/event-stream", b"")
                 for news in self.server.session.feed.follow(QUIET_SECONDS):
                     self.wfile.write(f"data: {jsontext.inline(news)}\n\n".encode() if news else b":\n\n")
             case _:
@@ -161,6 +161,8 @@ def _perform(session: Session, verb: str, body: Json) -> Json:
             session.restart(view, scenario)
         case "undo", {"view": str(view)}:
             session.undo(view)
+        case "adopt", {}:
+            session.adopt()
         case "keep", {"view": str(view), "name": str(name)}:
             return session.keep(view, name)
         case _:

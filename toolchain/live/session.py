@@ -7,12 +7,12 @@ so a slow guest keeps no page from loading.
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Diagnostic, Findings, clipped, in_order, refusal
+from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, Refused, clipped, in_order, refusal
 from toolchain.bundle.recipe import Recipe
 from toolchain.formats.jsontext import Json
 from toolchain.live import calls, packing
@@ -22,6 +22,7 @@ from toolchain.live.state import Feed, View
 from toolchain.preview.gallery import project_entries
 from toolchain.preview.page import entry_json
 from toolchain.project import watch
+from toolchain.project.adopt import adopt
 from toolchain.project.build import Built, build
 from toolchain.project.bundles import check_bundles, read_recipes, recipe_paths
 from toolchain.project.settings import Project, find_project
@@ -52,7 +53,7 @@ class Session:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.feed = Feed()
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         self._surfaces: dict[str, Surface] = {}
         self._bundles: dict[Path, _Bundle] = {}
         self._is_built = False
@@ -61,10 +62,15 @@ class Session:
     def reload(self, findings: Findings) -> Built:
         """Build the project, and start each bundle that has changed. Mistakes join `findings` too."""
         with self._lock:
-            built = self._build(findings)
-            if self._is_built:
-                self._start_bundles()
-            self._publish(busy="")
+            try:
+                built = self._build(findings)
+                if self._is_built:
+                    self._start_bundles()
+            except (CannotRun, OSError) as error:
+                self._publish(problems=[Diagnostic("system/failed", str(error))])
+                raise
+            finally:
+                self._publish(busy="")
         for bundle in self._bundles.values():
             # A project may be previewed long before it has a component.
             findings.extend(fault._replace(severity="warning") for fault in bundle.faults)
@@ -101,8 +107,16 @@ class Session:
                 message = "the screen is not that of the surface as it is saved now"
                 raise refusal("live/not-kept", message, help="correct the mistakes that the page shows")
             path = keep_case(self.project, showing, name, plugin.host.secrets)
-            build(self.project, [view], Findings())
+            # If a save has just broken the build, the next reload says so.
+            with suppress(Refused):
+                build(self.project, [view], Findings())
             return files.shown(path)
+
+    def adopt(self) -> None:
+        """Write the hand edits that stop the build into the models. That is a save like any other."""
+        with self._lock:
+            if paths := self.feed.state.adoptable:
+                adopt(self.project, paths, None, Findings())
 
     def close(self) -> None:
         """Remove the packed bundles. A guest that is still in a call ends with the process."""
@@ -130,7 +144,9 @@ class Session:
             self._surfaces = {id: source.surface for id, source in sources.items()}
             self._is_built = True
         errors = [found for found in in_order(findings) if found.severity == "error"]
-        self._publish(entries=entries, problems=errors)
+        fixes = (fix.argv for error in errors for fix in error.fixes)
+        adoptable = [Path(argv[-1]) for argv in fixes if argv[:-1] == ("planish", "adopt")]
+        self._publish(entries=entries, problems=errors, adoptable=adoptable)
         return built
 
     def _start_bundles(self) -> None:

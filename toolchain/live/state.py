@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from toolchain.base.diagnostics import Diagnostic
 from toolchain.formats.jsontext import Json
@@ -27,6 +28,8 @@ class State:
     busy: str = "Building"
     problems: Sequence[Diagnostic] = ()
     """The mistakes in the project as it was last saved."""
+    adoptable: Sequence[Path] = ()
+    """The surface files among them that were edited by hand."""
     entries: Sequence[Json] = ()
     """The gallery's cases, as of the last good build."""
     views: Mapping[str, View] = field(default_factory=dict)
@@ -64,6 +67,7 @@ def _news(told: State | None, state: State) -> Json:
     return {
         "busy": state.busy,
         "problems": diagnostics_json(state.problems),
+        "adoptable": bool(state.adoptable),
         "entries": None if told and told.entries == state.entries else list(state.entries),
         "views": {id: _view(before.get(id, View()), view) for id, view in state.views.items()},
         "plugins": dict(state.plugins),

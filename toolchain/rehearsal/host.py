@@ -323,6 +323,7 @@ class Host:
         except Refused as refused:
             return Reply("invalid", refused.diagnostics)
         effects.calls += 1
+        effects.arguments = checked
         effects.denied = None
         try:
             returned = guest.sandbox.call(export, lowered)

@@ -3,7 +3,7 @@
 Invariant: a permission is looked up at the moment of the effect, never earlier.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -45,6 +45,8 @@ class Effects:
     """What guests did during one step."""
 
     calls: int = 0
+    arguments: Sequence[Json] = ()
+    """Those of the last call."""
     events: list[str] = field(default_factory=list)
     log: list[str] = field(default_factory=list)
     denied: Diagnostic | None = None

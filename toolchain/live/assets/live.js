@@ -2,7 +2,7 @@
 // Users' text reaches the document only through the gallery's `element`, so it is never read as markup.
 (() => {
   "use strict";
-  const { gallery, element, screen, show } = Gallery;
+  const { gallery, element, address, screen, show } = Gallery;
   const byId = (id) => document.getElementById(id);
   const style = new CSSStyleSheet();
   style.replaceSync(LIVE_STYLE);
@@ -11,10 +11,12 @@
   let news = { busy: "Connecting", problems: [], views: {}, plugins: {} };
   let cases = [];
   let entry = null;
+  let shownAt = null;
   let ended = false;
   let waiting = 0;
   // What the last request came to: a heading, and perhaps diagnostics.
   let answer = null;
+  let isDismissed = false;
   // Each view's screen stays alive while another is shown, so that what was typed into it is kept.
   const screens = new Map();
 
@@ -35,10 +37,11 @@
   // The requests of a page go one at a time, so that the guest gets them in the order of the presses.
   let queue = Promise.resolve();
 
-  function request(verb, fields = {}, view = entry.group) {
+  function request(verb, fields = {}, view = entry?.group) {
     const body = JSON.stringify({ view, ...fields });
     waiting += 1;
     answer = null;
+    isDismissed = false;
     draw();
     queue = queue.then(async () => {
       const reply = await fetch(verb, { method: "POST", body })
@@ -54,11 +57,12 @@
 
   // Notices
 
+  // In a diagnostic, names stand between backticks.
+  const marked = (text) => text.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
+
   function diagnostic({ code, message, file, line, subject, expected, observed, notes = [], help }) {
     const detail = (label, text) => text && !message.includes(text) && element("p", "hint", `${label}: ${text}`);
     const place = [file && (line ? `${file}:${line}` : file), subject].filter(Boolean).join("  ");
-    // Names stand between backticks.
-    const marked = (text) => text.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
     return element(
       "div",
       "live-diagnostic",
@@ -71,22 +75,26 @@
     );
   }
 
-  function notice({ tone, heading, diagnostics = [] }) {
-    return element("div", `live-notice ${tone}`, element("strong", "", heading), ...diagnostics.map(diagnostic));
+  function notice({ tone, heading, diagnostics = [] }, control) {
+    const head = element("div", "live-heading", element("strong", "", heading), control);
+    return element("div", `live-notice ${tone}`, head, ...diagnostics.map(diagnostic));
   }
 
+  const adopter = () => button("Adopt", () => request("adopt"), "Write the edited JSON into the models");
+
   function standingNotices() {
-    const view = news.views[entry?.group];
+    const { plugin, faults = [], reasons = [] } = news.views[entry?.group] ?? {};
+    const bad = (heading, diagnostics) => ({ tone: "bad", heading, diagnostics });
+    const plain = (heading, diagnostics) => ({ tone: "plain", heading, diagnostics });
+    if (ended) return [bad("The preview has ended. Start it again, and open the address that it prints.")];
     const problems = new Set(news.problems.map(({ message }) => message));
-    const faults = view?.faults.filter(({ message }) => !problems.has(message)) ?? [];
-    const whyNotLive = { tone: "plain", heading: "Not live. These are its saved cases.", diagnostics: faults };
-    const whyOld = { tone: "bad", heading: "The bundle has a mistake. Its last good parts run.", diagnostics: faults };
+    const own = faults.filter(({ message }) => !problems.has(message));
     return [
-      ended && { tone: "bad", heading: "The preview has ended. Start it again, and open the address that it prints." },
-      news.problems.length && { tone: "bad", heading: "The project has a mistake.", diagnostics: news.problems },
-      faults.length && (view.plugin ? whyOld : whyNotLive),
-      entry?.live && view.reasons.length && { tone: "bad", heading: "The guest gave no data for this view.", diagnostics: view.reasons },
-      news.busy && !entry?.live && { tone: "plain", heading: `${news.busy}…` },
+      problems.size && { ...bad("The project does not build as it is saved.", news.problems), adoptable: news.adoptable },
+      own.length && plugin && bad("The bundle has a mistake, and runs without that change.", own),
+      own.length && !plugin && plain("This surface is not live. You can still see its cases.", own),
+      reasons.length && entry.live && bad("The guest gave no data for this view.", reasons),
+      news.busy && !entry?.live && plain(`${news.busy}…`),
     ].filter(Boolean);
   }
 
@@ -99,9 +107,16 @@
   };
 
   function lastNotice() {
+    if (answer || waiting || !entry?.live) return answer;
     const { title, outcome, reasons } = plugin().activity.at(-1);
     const heading = `${title} ${OUTCOMES[outcome] ?? `ended as ${outcome}`}`;
-    return answer ?? (outcome === "ok" || waiting ? null : { tone: "bad", heading, diagnostics: reasons });
+    return outcome === "ok" || isDismissed ? null : { tone: "bad", heading, diagnostics: reasons };
+  }
+
+  function dismiss() {
+    answer = null;
+    isDismissed = true;
+    draw();
   }
 
   // The bar above a live screen
@@ -110,18 +125,7 @@
   const start = make("select", { onchange: () => request("restart", { scenario: start.value }) });
   const undo = button("Undo", () => request("undo"), "Take back the last press or call");
   const restart = button("Restart", () => request("restart", { scenario: start.value }), "Forget every press and call");
-  const caseName = make("input", { placeholder: "Name of a new case", ariaLabel: "Name of a new case", required: true });
-  const keeper = make("form", { onsubmit: keep }, caseName, element("button", "", "Keep as case"));
-  const bar = element("div", "live-bar", status, labelled("Start from", start), undo, restart, keeper);
-
-  async function keep(event) {
-    event.preventDefault();
-    const { done } = await request("keep", { name: caseName.value.trim() });
-    if (!done) return;
-    caseName.value = "";
-    answer = { tone: "good", heading: `Kept as ${done}` };
-    draw();
-  }
+  const bar = element("div", "live-bar", status, labelled("Start from", start), undo, restart);
 
   function drawBar({ scenario, scenarios, steps }) {
     const busy = news.busy || (waiting && "Calling");
@@ -135,12 +139,24 @@
 
   // The panel beside it
 
+  const section = (heading, content) => element("section", "", element("h2", "", heading), content);
+  const withButton = (control, text) => element("div", "live-pick", control, element("button", "", text));
   const exported = make("select", { ariaLabel: "Export", onchange: draw });
   const parameters = element("div", "live-parameters");
-  const caller = make("form", { onsubmit: call }, element("div", "live-pick", exported, element("button", "", "Call")), parameters);
-  const activity = make("ol", { className: "live-activity", ariaLabel: "Activity" });
-  const callSection = element("section", "", element("h2", "", "Call as the host"), caller);
-  const panel = make("div", { id: "live-panel" }, callSection, element("section", "", element("h2", "", "Activity"), activity));
+  const caller = section("Call as the host", make("form", { onsubmit: call }, withButton(exported, "Call"), parameters));
+  const caseName = make("input", { placeholder: "its name", ariaLabel: "Name of the case", required: true });
+  const keeper = section("Keep this screen as a case", make("form", { onsubmit: keep }, withButton(caseName, "Keep")));
+  const activity = make("ol", { className: "live-activity", ariaLabel: "Activity", tabIndex: 0 });
+  const panel = make("div", { id: "live-panel" }, caller, section("Activity", activity), keeper);
+
+  async function keep(event) {
+    event.preventDefault();
+    const { done } = await request("keep", { name: caseName.value.trim() });
+    if (!done) return;
+    caseName.value = "";
+    answer = { tone: "good", heading: `Kept as ${done}` };
+    draw();
+  }
 
   function call(event) {
     event.preventDefault();
@@ -155,14 +171,15 @@
     return Object.assign(labelled(name, control), { title: type });
   }
 
-  function step({ title, outcome, returned, reasons, events, log }) {
+  function step({ title, outcome, sent, returned, reasons, events, log }) {
     const line = (label, text) => text && element("p", "hint", `${label} `, element("code", "", text));
     return element(
       "li",
       outcome === "ok" ? "good" : "bad",
       element("p", "", element("code", "", title), element("span", "live-outcome", outcome)),
+      line("sent", sent),
       line("returned", returned),
-      line("reason", reasons[0]?.message),
+      !returned && reasons.length && element("p", "hint", ...marked(reasons[0].message)),
       line("changed", events.join(", ")),
       ...log.map((text) => line("logged", text)),
     );
@@ -173,7 +190,7 @@
       const options = calls.filter((each) => each.pressed === pressed).map((each) => new Option(each.name, each.export));
       return options.length && make("optgroup", { label }, ...options);
     };
-    callSection.hidden = !calls.length;
+    caller.hidden = !calls.length;
     redraw(exported, calls, () => [group("Called by no button", false), group("Called by a button", true)]);
     const chosen = calls.find((each) => each.export === exported.value);
     redraw(parameters, chosen, () => chosen?.parameters.map(parameter) ?? []);
@@ -191,11 +208,12 @@
 
   function draw() {
     const notices = standingNotices();
-    redraw(standing, notices, () => notices.map(notice));
+    redraw(standing, notices, () => notices.map((each) => notice(each, each.adoptable && adopter())));
     const isLive = Boolean(entry?.live);
     document.body.classList.toggle("live", isLive);
-    const latest = isLive && lastNotice();
-    redraw(last, latest, () => [latest && notice(latest)]);
+    document.body.classList.toggle("live-empty", !cases.length);
+    const latest = lastNotice();
+    redraw(last, latest, () => [latest && notice(latest, button("Dismiss", dismiss))]);
     if (!isLive) return;
     drawBar(plugin());
     drawPanel(plugin());
@@ -204,11 +222,18 @@
     if (!figure?.isConnected) byId("screens").replaceChildren(figure ?? "");
   }
 
+  // The gallery has shown the new address by now. If that names nothing, it sent no `shown` event.
+  addEventListener("hashchange", () => {
+    if (shownAt !== location.hash) entry = shownAt = null;
+    answer = null;
+    draw();
+  });
+
   addEventListener("shown", ({ detail }) => {
-    if (entry?.group !== detail.group) answer = null;
     entry = detail;
+    shownAt = location.hash;
     if (plugin()) {
-      liveTab.href = `#${encodeURIComponent(entry.group)}`;
+      liveTab.href = address({ group: entry.group });
       liveTab.ariaCurrent = entry.live ? "page" : null;
       byId("cases").prepend(liveTab);
     }
@@ -219,7 +244,11 @@
     if (messages.some((message) => message.createSurface)) {
       const figure = screen("", messages, cases.find(({ group }) => group === id)?.contract);
       const surface = figure.processor.model.surfacesMap.get(id);
-      surface.onAction.subscribe((action) => void request("press", { action }, id));
+      surface.onAction.subscribe((action) => {
+        // Activity takes the place of the gallery's Action panel, which must not rise over the screen.
+        byId("sent").classList.remove("filled");
+        request("press", { action }, id);
+      });
       screens.set(id, figure);
     } else if (messages.length) {
       screens.get(id).processor.processMessages(messages);
@@ -235,24 +264,40 @@
     );
   }
 
-  const source = new EventSource("news");
-  source.onmessage = ({ data }) => {
+  function showAgain() {
+    gallery.entries = entries();
+    entry = null;
+    show();
+  }
+
+  // A new screen is empty for a moment, and would lose the reader's place if the page shrank with it.
+  function keepingPlace(change) {
+    const scrolled = [document.scrollingElement, document.querySelector("main")].map((node) => [node, node.scrollTop]);
+    const { style, offsetHeight } = byId("screens");
+    const before = byId("screens").firstChild;
+    change();
+    if (byId("screens").firstChild !== before) {
+      style.minHeight = `${offsetHeight}px`;
+      setTimeout(() => (style.minHeight = ""), 300);
+    }
+    for (const [node, top] of scrolled) node.scrollTop = top;
+  }
+
+  function take(latest) {
     const liveViews = () => Object.keys(news.views).filter((id) => news.views[id].plugin).join();
     const wereLive = liveViews();
-    news = JSON.parse(data);
-    ended = false;
+    news = latest;
     cases = news.entries ?? cases;
     for (const [id, { messages }] of Object.entries(news.views)) {
       if (messages) play(id, messages);
       else screens.delete(id);
     }
-    if (news.entries || wereLive !== liveViews()) {
-      gallery.entries = entries();
-      entry &&= { group: entry.group };
-      show();
-    }
+    if (news.entries || wereLive !== liveViews()) showAgain();
     draw();
-  };
+  }
+
+  const source = new EventSource("news");
+  source.onmessage = ({ data }) => keepingPlace(() => take(JSON.parse(data)));
   source.onerror = () => {
     source.close();
     ended = true;
