@@ -88,7 +88,7 @@ def test_the_starter_is_pressed_edited_and_kept():
         misses(page, "does not build")
         sees(page, markup)
 
-        (model,) = (path for path in Path("models").rglob("*.mps*") if b"Remember" in path.read_bytes())
+        (model,) = (path for path in Path("models").rglob("*.mpsr") if b"Remember" in path.read_bytes())
         whole = model.read_bytes()
         save(model, whole[:500])
         sees(page, "mps/malformed")

@@ -11,8 +11,11 @@ from toolchain.formats.jsontext import Json
 from toolchain.rehearsal.host import Host
 from toolchain.rehearsal.values import is_plain
 from toolchain.surface.samples import sample_value
-from toolchain.wit.exports import CallName
-from toolchain.wit.types import STRING, Enum, Tuple, Type, type_text
+from toolchain.wit.exports import CallName, Function
+from toolchain.wit.types import STRING, Enum, Type, type_text
+
+# componentize-py leaves this in every component. It has run while the component was built.
+_BUILD_STEP = "exports#init"
 
 
 def forms(host: Host) -> list[Json]:
@@ -26,7 +29,7 @@ def forms(host: Host) -> list[Json]:
             "parameters": [_parameter(name, type) for name, type in function.params],
         }
         for export, function in sorted(host.exports().items(), key=lambda item: item[0] in pressed)
-        if is_plain(Tuple(tuple(type for _, type in function.params))) and is_plain(function.result)
+        if export != _BUILD_STEP and _is_callable(function)
     ]
 
 
@@ -40,6 +43,10 @@ def arguments(host: Host, export: str, texts: Sequence[str]) -> list[Json]:
         text if _is_text(type) else jsontext.Document(text.encode(errors="surrogatepass"), name).value
         for (name, type), text in zip(function.params, texts, strict=True)
     ]
+
+
+def _is_callable(function: Function) -> bool:
+    return is_plain(function.result) and all(is_plain(type) for _, type in function.params)
 
 
 def _parameter(name: str, type: Type) -> Json:

@@ -60,9 +60,9 @@ class Plugin:
         self,
         version: Version,
         lowering: Lowering,
-        scenario: str = "",
-        steps: Sequence[Step] = (),
-        compiler: Compiler | None = None,
+        compiler: Compiler,
+        scenario: str,
+        steps: Sequence[Step],
     ) -> None:
         """Start a version from one of its scenarios or from nothing, and play the steps.
 
@@ -73,7 +73,7 @@ class Plugin:
         self.steps = list(steps)
         self.views = dict.fromkeys(version.views, Rendered())
         self._lowering = lowering
-        self._compiler = compiler or Compiler()
+        self._compiler = compiler
         self._start()
         self._render()
 
@@ -82,7 +82,7 @@ class Plugin:
         if scenario and scenario not in self.version.scenarios:
             message = f"the bundle has no scenario `{clipped(scenario)}`"
             raise refusal("host/wrong-request", message, help=suggest(scenario, self.version.scenarios))
-        return Plugin(self.version, self._lowering, scenario, steps, self._compiler)
+        return Plugin(self.version, self._lowering, self._compiler, scenario, steps)
 
     def press(self, view: str, action: Json) -> None:
         """Send an A2UI action to a view."""

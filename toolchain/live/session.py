@@ -27,6 +27,7 @@ from toolchain.project.build import Built, build
 from toolchain.project.bundles import check_bundles, read_recipes, recipe_paths
 from toolchain.project.settings import Project, find_project
 from toolchain.project.sources import Sources
+from toolchain.rehearsal.compiler import Compiler
 from toolchain.surface.model import Surface
 from toolchain.surface.writer import surface_bytes
 
@@ -37,6 +38,8 @@ class _Bundle:
 
     views: Sequence[str] = ()
     made_from: object = None
+    resources: watch.Stamps = field(default_factory=dict)
+    compiler: Compiler = field(default_factory=Compiler)
     plugin: Plugin | None = None
     faults: Findings = field(default_factory=Findings)
 
@@ -164,19 +167,24 @@ class Session:
     def _start(self, recipe: Recipe, bundle: _Bundle) -> None:
         """Start a bundle if anything that it is made from has changed, and bring back its guests' state."""
         surfaces = {id: surface_bytes(self._surfaces[id]) for id in recipe.manifest.views}
-        paths = [recipe.path, *(item.source for item in recipe.items), *packing.scenario_paths(recipe)]
+        resources = watch.stamps_of(item.source for item in recipe.items)
         lowering = self.project.lowering
-        made_from = (surfaces, lowering, watch.stamps_of(paths))
+        texts = watch.stamps_of([recipe.path, *packing.scenario_paths(recipe)])
+        made_from = (surfaces, lowering, resources, texts)
         if made_from == bundle.made_from:
             return
         self._publish(busy=f"Starting {recipe.manifest.id}")
+        if resources != bundle.resources:
+            # A compiler holds on to every component that it has loaded, so the old ones go with it.
+            bundle.compiler = Compiler()
+            bundle.resources = resources
         faults = Findings()
         old = bundle.plugin
         with faults.collecting():
             version = packing.packed(recipe, surfaces, packing.read_scenarios(recipe, faults))
             scenario, steps = (old.scenario, old.steps) if old else ("", [])
             try:
-                bundle.run(_interruptibly(lambda: Plugin(version, lowering, scenario, steps)))
+                bundle.run(_interruptibly(lambda: Plugin(version, lowering, bundle.compiler, scenario, steps)))
             except BaseException:
                 version.scratch.cleanup()
                 raise
