@@ -5,7 +5,7 @@ so a slow guest keeps no page from loading.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -36,8 +36,10 @@ from toolchain.surface.writer import surface_bytes
 class _Bundle:
     """What became of one recipe. After a broken save, the last good version goes on running."""
 
+    name: str
     views: Sequence[str] = ()
     made_from: object = None
+    """All that the last attempt to start it depended on."""
     resources: watch.Stamps = field(default_factory=dict)
     compiler: Compiler = field(default_factory=Compiler)
     plugin: Plugin | None = None
@@ -135,6 +137,7 @@ class Session:
         self._stamps = watch.stamps_with_bundles(self.project)
         with findings.collecting():
             project = find_project()
+            # New settings may name folders that were not stamped.
             if project != replace(self.project, locate=project.locate):
                 self._stamps = watch.stamps_with_bundles(project)
             self.project = project
@@ -159,7 +162,9 @@ class Session:
         # `check_bundles` has reported the recipes that cannot be read, and the views that are no surface.
         recipes = read_recipes(paths, Findings())
         for recipe in recipes:
-            self._bundles.setdefault(recipe.path, _Bundle()).views = recipe.manifest.views
+            self._bundles.setdefault(
+                recipe.path, _Bundle(files.shown(recipe.path))
+            ).views = recipe.manifest.views
         for recipe in recipes:
             if recipe.manifest.views and self._surfaces.keys() >= set(recipe.manifest.views):
                 self._start(recipe, self._bundles[recipe.path])
@@ -184,7 +189,9 @@ class Session:
             version = packing.packed(recipe, surfaces, packing.read_scenarios(recipe, faults))
             scenario, steps = (old.scenario, old.steps) if old else ("", [])
             try:
-                bundle.run(_interruptibly(lambda: Plugin(version, lowering, bundle.compiler, scenario, steps)))
+                bundle.run(
+                    _interruptibly(lambda: Plugin(version, lowering, bundle.compiler, scenario, steps))
+                )
             except BaseException:
                 version.scratch.cleanup()
                 raise
@@ -205,21 +212,22 @@ class Session:
         return next((bundle for bundle in self._bundles.values() if view in bundle.views), None)
 
     def _publish(self, **changes: Json) -> None:
-        plugins = {files.shown(path): b.plugin for path, b in self._bundles.items() if b.plugin}
-        described = {name: _described(plugin) for name, plugin in plugins.items()}
-        views = {id: self._view(id, plugins) for id in self._surfaces}
-        self.feed.publish(replace(self.feed.state, views=views, plugins=described, **changes))
+        plugins = {each.name: _described(each.plugin) for each in self._bundles.values() if each.plugin}
+        views = {id: self._view(id) for id in self._surfaces}
+        self.feed.publish(replace(self.feed.state, views=views, plugins=plugins, **changes))
 
-    def _view(self, id: str, plugins: Mapping[str, Plugin]) -> View:
+    def _view(self, id: str) -> View:
         if not (bundle := self._bundle_of(id)):
             help = "list it in the `views` of a component in a bundle.toml"
             message = f"no component has the view `{id}`"
             return View(faults=[Diagnostic("live/no-component", message, help=help)])
-        name = next((name for name, plugin in plugins.items() if plugin is bundle.plugin), None)
-        rendered = bundle.plugin and bundle.plugin.views.get(id)
-        if not rendered or rendered.outcome == "unavailable":
-            return View(faults=[*bundle.faults, *(rendered.reasons if rendered else ())])
-        return View(name, rendered.showing, bundle.faults, rendered.reasons)
+        plugin = bundle.plugin
+        if not (plugin and (rendered := plugin.views.get(id))):
+            return View(faults=bundle.faults)
+        # If it may be the scenario's doing, the view stays live, so that another start can be chosen.
+        if rendered.outcome == "unavailable" and not plugin.scenario:
+            return View(faults=[*bundle.faults, *rendered.reasons])
+        return View(bundle.name, rendered.showing, bundle.faults, rendered.reasons)
 
 
 def _described(plugin: Plugin) -> Json:
