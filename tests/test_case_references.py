@@ -66,7 +66,7 @@ def test_adopt_refers_to_the_cases_of_a_named_type_in_another_model():
     shared = Node.new(shape.key, home, "shared")
     shared.properties[shape.keys["name"]] = "State"
     shared.add(shape.keys["type"], models.copy(named))
-    home.roots.append(shared)
+    home.roots = [shared]
     named.concept = LANGUAGE.named["NamedType"].key
     named.children = []
     named.references[LANGUAGE.named["NamedType"].keys["definition"]] = writer.reference_to(shared, named.file)
