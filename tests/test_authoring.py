@@ -158,6 +158,41 @@ def test_after_renaming_a_field_only_the_plugin_is_left_to_change(demo):
     assert planish("rehearse").status == 0
 
 
+def test_a_typed_render_follows_unless_it_was_edited(demo):
+    edit(
+        "bundles/todo/wit/todo.wit",
+        "export items;",
+        "export items;\n  export surface:todo-main/todo-main-view;",
+    )
+    typed = save(
+        "bundles/todo/wit/deps/todo.main.wit",
+        planish("schema", SURFACE, "--wit").stdout.replace("\n", "\r\n"),
+    )
+    before = tree()
+    for old, new in [("todo.main:items.text", "what"), ("todo.main", "list")]:
+        assert (report("rename", old, new).codes, report("check").errors) == (["author/still-named"], [])
+    assert "export surface:%list/list-view;" in Path("bundles/todo/wit/todo.wit").read_text()
+    assert (
+        planish("rename", "list", "todo.main").status
+        == planish("rename", "todo.main:items.what", "text").status
+        == 0
+    )
+    assert tree() == before
+    edit(typed, "package", "// Mine.\npackage")
+    assert refuses("rename", "todo.main:items.text", "what")[0][0] == "call/render-mismatch"
+
+
+def test_a_surface_in_a_jar_or_from_an_exporter_is_not_edited(demo):
+    shutil.move(shutil.make_archive("lib", "zip", "models/solutions"), "lib.jar")
+    shutil.rmtree("models")
+    save("planish.toml", 'more-models = ["lib.jar"]')
+    assert refuses("remove", "todo.main") == [
+        ("author/read-only", "`todo.main` is in `lib.jar`, which Planish cannot edit")
+    ]
+    save("planish.toml", 'exporter = "export.py:surfaces"')
+    assert refuses("new", "x")[0][0] == "author/read-only"
+
+
 STEPS = """\
 step = [
   {{ install = "." }},
@@ -166,6 +201,7 @@ step = [
   {{ render = "{id}", data.{section} = [{{ "{field}" = "text" }}, {{ {field} = "" }}] }},
   {{ open = "{id}", as = "todo.main" }},
   {{ render = "todo.main", data = {{ new = {{}}, '{section}' = [] }} }},
+  {{ render = "todo.main", reason = "`{id}`, intent `{intent}`: `add` (at /{section}/0/{field}) /a/items" }},
   {{ open = "other" }},
   {{ act = "add" }},
   {{ act = "{intent}", view = "todo.main" }},

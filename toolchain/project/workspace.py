@@ -18,7 +18,7 @@ from toolchain.language import definition, table
 from toolchain.language.compiler import Compiler
 from toolchain.language.decompiler import fresh_ids, surface_node
 from toolchain.language.merge import merge
-from toolchain.mps import descriptors, modules, reader, writer
+from toolchain.mps import descriptors, jars, modules, reader, writer
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import NAME, Model, ModelFile, Node
 from toolchain.mps.repository import Repository
@@ -89,6 +89,10 @@ class Workspace:
         path = self._surface_roots[id].file.path
         if path.name == writer.root_file_name(id, ()):
             yield path, path.with_name(writer.root_file_name(new, os.listdir(path.parent)))
+
+    def jar_of(self, id: str) -> Path | None:
+        """Give the jar that holds a surface's root, if one does."""
+        return jars.holding(self._surface_roots[id].file.path)
 
     def users(self, id: str) -> list[Node]:
         """Find the live nodes of other roots that refer to a surface, or to a part of it."""

@@ -19,13 +19,19 @@ def data_wit(surface: Surface) -> str:
     writer.row(Section(name=name, sections=surface.sections), "data")
     return (
         f"// The data of {surface.id}, from `planish schema --wit`. Do not edit it by hand.\n"
-        f"// Add this line to the guest's world: export {package}/{name}-view;\n"
+        f"// Add this line to the guest's world: export {view_interface(surface.id)};\n"
         f"package {package};\n\n"
         f"interface {name}-view {{\n"
         f"{''.join(writer.definitions)}"
         "  render: func() -> result<data, string>;\n"
         "}\n"
     )
+
+
+def view_interface(id: str) -> str:
+    """Name the interface in `data_wit`, as a world exports it."""
+    name = respelled(id)
+    return f"surface:{_escaped(name)}/{name}-view"
 
 
 class _Writer:

@@ -41,8 +41,12 @@ def home_for(session: Session, id: str, path: Path, world: str | None) -> Home:
         for recipe in recipes
         for index in range(len(recipe.manifest.components))
         if (interface := _interface_at(recipe, index, path))
-        and (not world or interface.world in (None, world))
     ]
+    owners = [
+        (recipe, index, interface)
+        for recipe, index, interface in owners
+        if world and interface.world == world
+    ] or owners
     if not owners:
         return _new_bundle(session, bundles, id, Interface(_package(path), world, ()))
     if len(owners) > 1:
@@ -51,7 +55,7 @@ def home_for(session: Session, id: str, path: Path, world: str | None) -> Home:
         help = "name one bundle's folder in its place, or choose with `--world`"
         raise refusal("author/several-components", message, files.place(path), help)
     recipe, index, interface = owners[0]
-    exports = _exports(interface._replace(world=interface.world or world))
+    exports = _exports(interface._replace(world=world or interface.world))
     if id not in recipe.manifest.components[index].views:
         session.journal.take([TomlFile(recipe.path).with_item(("component", index), "views", id)])
     return Home(exports, recipe.path)

@@ -40,9 +40,7 @@ def remove(project: Project, id: str, findings: Findings) -> Changed:
         message = f"{counted(len(staying), 'case')} of `{id}` stayed, which git does not hold"
         help = "move or delete what stayed; until then `planish check` reports it"
         findings.warn("author/case-kept", message, files.place(staying[0].path), help)
-    if places := uses.mentions(project, id):
-        message = f"code that Planish cannot change still names `{id}`"
-        findings.append(uses.still_named(message, "take it out there", places))
+    uses.report_mentions(project, id, "take it out there", findings)
     return changed
 
 

@@ -11,7 +11,8 @@ from toolchain.base.diagnostics import NOWHERE, Findings, Place, Refused, clippe
 from toolchain.formats import jsontext
 from toolchain.formats.respelling import json_encoding, respelled
 from toolchain.project.authoring import uses
-from toolchain.project.authoring.session import Changed, Session, editing, present
+from toolchain.project.authoring.session import Changed, Session, bundle_faults, editing, present
+from toolchain.project.authoring.typed_render import wit_steps
 from toolchain.project.generate import Generated
 from toolchain.project.journal import Move, Step, Write
 from toolchain.project.settings import Project
@@ -19,7 +20,10 @@ from toolchain.surface import renaming
 from toolchain.surface.model import Surface
 from toolchain.surface.reader import parse_surface
 from toolchain.surface.syntax import Syntax
+from toolchain.surface.wit import view_interface
 from toolchain.surface.writer import surface_bytes
+
+_BUILD_AGAIN = "change its `render` and build it again; until then, rehearsing this view fails"
 
 
 def rename(project: Project, old: str, new: str, findings: Findings, kind: str | None = None) -> Changed:
@@ -36,15 +40,18 @@ def rename(project: Project, old: str, new: str, findings: Findings, kind: str |
         job = _Renaming(session, generated, id)
         if not has_part:
             steps = job.of_surface(new)
-            id = new
         elif job.is_intent(part, kind):
             steps = job.of_intent(part, _new_name(old, new))
         else:
             steps = job.of_member(job.data_keys(part), _new_name(old, new))
+        # A bundle that did not fit the surface before is no reason to refuse.
+        bundles_fit = not bundle_faults(session.project, generated.sources).failed
         session.keep(session.edited_goldens)
         session.journal.take(steps)
-        changed = session.regenerate(id)
-    job.report_code()
+        changed = session.regenerate(id if has_part else new, check_calls=bundles_fit)
+    findings.extend(job.warnings)
+    if not has_part:
+        uses.report_mentions(session.project, id, f"write `{new}` there", findings)
     return changed
 
 
@@ -55,6 +62,8 @@ class _Renaming:
         self.session = session
         self.project = session.project
         self.id = id
+        self.warnings = Findings()
+        """What the author is left to do, once the rename stands."""
         self.cases = [case.data_path for case in generated.cases if case.data_path not in generated.starters]
         self.path = self.project.surface_path(id)
         self.found = session.seen.get(self.path)
@@ -62,8 +71,6 @@ class _Renaming:
         if not session.workspace and self.found:
             # The file is its own source, so the result must come from the very bytes that are replaced.
             self.surface = parse_surface(self.path, self.found).surface
-        self.in_code: tuple[str, str] | None = None
-        """The old and the new name, if code that Planish cannot change may use the old one."""
 
     def is_intent(self, part: str, kind: str | None) -> bool:
         if not kind and part in self.surface.intents and part in self.surface.scopes:
@@ -85,14 +92,15 @@ class _Renaming:
     def of_surface(self, new: str) -> list[Step]:
         project = self.project
         self.session.require_free(new)
-        steps = self._in_source(replace(self.surface, id=new), (), new)
-        moves = []
+        renamed = replace(self.surface, id=new)
+        steps = self._in_source(renamed, (), new)
+        in_wit, moves = wit_steps(project, self.surface, renamed)
         if self.id in project.surface_files:
             settings, table, parts = uses.surface_files_key(project, self.id)
             steps.append(settings.with_dotted_key(table, parts, new))
-        elif self.found is not None:
+        else:
             moves.append(Move(self.path, project.surface_path(new)))
-        if project.goldens and files.exists(project.goldens / self.id):
+        if project.goldens:
             moves.append(Move(project.goldens / self.id, project.goldens / new))
         if self.session.workspace:
             moves += (Move(*paths) for paths in self.session.workspace.root_file_move(self.id, new))
@@ -100,14 +108,21 @@ class _Renaming:
             raise _taken(f"`{files.shown(target)}` is in the way of the surface `{new}`", files.place(target))
         for recipe, at in uses.views_entries(project, new):
             raise _taken(f"a bundle already has the view `{new}`", recipe.locate(at))
-        steps += (recipe.with_name(new, values=[at]) for recipe, at in uses.views_entries(project, self.id))
+        steps += (
+            recipe.with_name(new, recipe.strings_at([at]))
+            for recipe, at in uses.views_entries(project, self.id)
+        )
         for scenario in uses.scenario_uses(project, new):
             if scenario.ids or (new in scenario.aliases and self.id.encode() in scenario.file.content):
                 raise _taken(f"a scenario already names a view `{new}`", files.place(scenario.file.path))
         for scenario in uses.scenario_uses(project, self.id):
-            steps.append(scenario.file.with_name(new, values=scenario.ids))
-        self.in_code = (self.id, new)
-        return [*steps, *_in_noxfile(project, moves), *moves]
+            in_reasons = scenario.in_reasons(f"`({re.escape(self.id)})`")
+            steps.append(scenario.file.with_name(new, [*scenario.file.strings_at(scenario.ids), *in_reasons]))
+        if in_wit:
+            message = f"the plugin must now export `{view_interface(new)}`"
+            self.warnings.append(uses.still_named(message, _BUILD_AGAIN, []))
+        present_moves = (move for move in moves if os.path.lexists(move.path))
+        return [*steps, *in_wit, *_in_noxfile(project, moves), *present_moves]
 
     def of_intent(self, old: str, new: str) -> list[Step]:
         if new in self.surface.intents:
@@ -118,9 +133,8 @@ class _Renaming:
         for scenario in uses.scenario_uses(self.project, self.id):
             for at in (at for at, name in scenario.acts if name == new):
                 raise _taken(f"a scenario already sends `{new}`", scenario.file.locate(at))
-            steps.append(
-                scenario.file.with_name(new, values=[at for at, name in scenario.acts if name == old])
-            )
+            sent = scenario.file.strings_at([at for at, name in scenario.acts if name == old])
+            steps.append(scenario.file.with_name(new, [*sent, *scenario.in_reasons(f"intent `({old})`")]))
         return steps
 
     def of_member(self, keys: list[str], new: str) -> list[Step]:
@@ -132,28 +146,22 @@ class _Renaming:
             raise _taken(f"`{self.id}:{around[-1]}` already has a field or a section `{new}`")
         if is_section and new in scopes:
             raise _taken(f"`{self.id}` already has a section `{new}`")
-        steps = self._in_source(renaming.with_member_renamed(self.surface, keys, new), keys, new)
+        renamed = renaming.with_member_renamed(self.surface, keys, new)
+        steps = self._in_source(renamed, keys, new)
+        steps += wit_steps(self.project, self.surface, renamed)[0]
         # Two cases may be links to one file.
         steps += (_in_case(path, keys, new) for path in {files.real(p): p for p in self.cases}.values())
+        # A reason names a place in the data as a JSON pointer, such as `/items/0/text`.
+        pointer = "".join(f"/{key}(?:/[0-9]+)?" for key in around) + f"/({old})"
         for scenario in uses.scenario_uses(self.project, self.id):
+            in_reasons = scenario.in_reasons(rf"(?<![\w/:-]){pointer}(?![\w-])")
             places = [place for at, data in scenario.data for place in renaming.pointers_to(keys, data, at)]
-            steps.append(scenario.file.with_name(new, keys=places))
-        self.in_code = (old, new)
-        return steps
-
-    def report_code(self) -> None:
-        """Warn of the code that the author must change, which is the plugin's and the noxfile's."""
-        if not self.in_code:
-            return
-        old, new = self.in_code
-        places = uses.mentions(self.project, old)
-        if old == self.id and places:
-            message = f"code that Planish cannot change still names `{old}`"
-            self.session.findings.append(uses.still_named(message, f"write `{new}` there", places))
-        elif old != self.id and any(uses.views_entries(self.project, self.id)):
+            steps.append(scenario.file.with_name(new, [*scenario.file.keys_at(places), *in_reasons]))
+        if any(uses.views_entries(self.project, self.id)):
             message = f"the plugin must now give `{new}` in its data, in place of `{old}`"
-            help = "change its `render` and build it again; until then, rehearsing this view fails"
-            self.session.findings.append(uses.still_named(message, help, places))
+            in_code = uses.mentions(self.project, old, ignoring=(".toml", ".wit"))
+            self.warnings.append(uses.still_named(message, _BUILD_AGAIN, in_code))
+        return steps
 
     def _in_source(
         self, renamed: Surface, names: Sequence[str], new: str, is_intent: bool = False

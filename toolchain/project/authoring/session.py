@@ -4,13 +4,13 @@ A command edits the files that authors write. The generator then runs on those f
 disk, and any mistake that it finds undoes the change.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain.base import files, git
-from toolchain.base.diagnostics import Findings, Refused, clipped, refusal, suggest
+from toolchain.base.diagnostics import Findings, clipped, refusal, suggest
 from toolchain.gate import compare, ledger
 from toolchain.project import journal, replacing, versions
 from toolchain.project.build import hand_edited, is_golden, ways_out
@@ -22,6 +22,7 @@ from toolchain.project.settings import Project, find_project
 from toolchain.project.sources import Sources
 from toolchain.project.workspace import Workspace
 from toolchain.surface.model import MAX_ID_LENGTH, is_id
+from toolchain.surface.reader import Source
 from toolchain.surface.writer import surface_bytes
 
 
@@ -45,7 +46,7 @@ class Session:
         if project.exporter:
             message = "this project's surfaces come from an exporter, whose models Planish cannot edit"
             help = "make the change in MPS, and run `planish build`"
-            raise refusal("author/exporter", message, project.locate(("exporter",)), help)
+            raise refusal("author/read-only", message, project.locate(("exporter",)), help)
         self.project = project
         self.journal = steps
         self.findings = findings
@@ -80,6 +81,9 @@ class Session:
         """Generate a surface's files before the change. Raises `Refused` if its JSON holds a hand edit."""
         project = self.project
         generated = artifacts(project, self.sources.read(mistakes, id.__eq__), id.__eq__, mistakes)
+        if self.workspace and (jar := self.workspace.jar_of(id)):
+            message = f"`{id}` is in `{files.shown(jar)}`, which Planish cannot edit"
+            raise refusal("author/read-only", message, files.place(jar), "change it in its own project")
         home = project.surface_path(id)
         goldens = Goldens(project.goldens, id.__eq__).present if project.goldens else []
         self.seen = {path: files.read(path) for path in (home, *goldens) if files.exists(path)}
@@ -129,10 +133,9 @@ class Session:
         project = find_project(self.project.root)
         mistakes = Findings()
         generated = artifacts(project, Sources(project, mistakes).read(mistakes), id.__eq__, mistakes)
-        if check_calls and project.bundles:
-            check_bundles(project, generated.sources, None, mistakes)
-        if mistakes.failed:
-            raise Refused(*mistakes)
+        if check_calls:
+            mistakes.extend(bundle_faults(project, generated.sources))
+        mistakes.refuse_if_failed()
         contents = {path: artifact.content for path, artifact in generated.expected.items()}
         # A surface file that is its own source stays out of the ledger, as in `build`.
         ours = {path: contents[path] for path in contents if project.models or is_golden(path)}
@@ -168,6 +171,14 @@ class Session:
             return False
         is_current = compare.visible(drift.expected.content) == compare.visible(drift.found)
         return not is_current and not ledger.Ledger(self.project.root).was_written(drift.path, drift.found)
+
+
+def bundle_faults(project: Project, sources: Mapping[str, Source]) -> Findings:
+    """Check some surfaces against the WIT of their bundles, as `check` does."""
+    faults = Findings()
+    if project.bundles:
+        check_bundles(project, sources, None, faults)
+    return faults
 
 
 def present(path: Path) -> bytes | None:

@@ -1,6 +1,7 @@
 """Edit a TOML file that an author wrote. Its comments, layout and line ends stay."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +14,30 @@ from toolchain.project.journal import Write
 
 
 class TomlFile(tomltext.Document):
-    """Each method gives the step that makes one edit to the file as it was read."""
+    """A method that returns a `Write` plans one edit to the file as it was read."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._bom = BOM if self.content.startswith(BOM) else b""
         self._written = self.content.removeprefix(BOM).decode()
 
-    def with_name(
-        self, name: str, *, keys: Collection[Pointer] = (), values: Collection[Pointer] = ()
-    ) -> Write:
-        """Put `name` in the place of some keys, wherever each is written, and of some strings."""
-        words = [word for word in self.keys if word.pointer in keys]
-        words += [word for word in self.scalars if word.pointer in values]
+    def keys_at(self, pointers: Collection[Pointer]) -> list[Word]:
+        """Find every place where these keys are written."""
+        return [word for word in self.keys if word.pointer in pointers]
+
+    def strings_at(self, pointers: Collection[Pointer]) -> list[Word]:
+        return [word for word in self.scalars if word.pointer in pointers]
+
+    def matches_at(self, pointers: Collection[Pointer], pattern: str) -> list[Word]:
+        """Find what the first group of a pattern matches within these strings."""
+        search = re.compile(pattern).finditer
+        return [
+            Word(word.pointer, *match.span(1))
+            for word in self.strings_at(pointers)
+            for match in search(self._written, word.start, word.end)
+        ]
+
+    def with_name(self, name: str, words: Iterable[Word]) -> Write:
         return self._step(respelled(self._written, words, name))
 
     def with_dotted_key(self, table: Pointer, parts: Pointer, name: str) -> Write:
@@ -38,7 +50,7 @@ class TomlFile(tomltext.Document):
             dotted = ".".join(map(str, parts))
             message = f"the key `{dotted}` is spread over several tables, so it cannot be renamed"
             raise refusal("author/still-used", message, self.locate(last.pointer), "write it as one key")
-        return self._step(respelled(self._written, [Word(last.pointer, first.start, last.end)], name))
+        return self.with_name(name, [Word(last.pointer, first.start, last.end)])
 
     def without(self, pointer: Pointer) -> Write:
         """Take out a key, or an item of an array."""

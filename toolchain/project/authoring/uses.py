@@ -1,15 +1,15 @@
 """Find where a project names a surface or a part of one, outside the surface itself."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Diagnostic
+from toolchain.base.diagnostics import Diagnostic, Findings
 from toolchain.bundle.manifest import MANIFEST
 from toolchain.bundle.recipe import RECIPE, read_recipe
-from toolchain.formats.jsontext import Json, Pointer
+from toolchain.formats.jsontext import Json, Pointer, Word
 from toolchain.project.authoring.tomlfile import TomlFile
 from toolchain.project.bundles import FOREIGN_FOLDERS, bundle_files, recipe_paths
 from toolchain.project.settings import SCENARIO_SUFFIX, SETTINGS_FILES, Project, is_named, nearest_project
@@ -30,8 +30,13 @@ class ScenarioUses:
     """The name of each of its intents that is sent."""
     data: list[tuple[Pointer, Json]] = field(default_factory=list)
     """The data that is expected of it."""
+    reasons: list[Pointer] = field(default_factory=list)
+    """The `reason` of each step on it."""
     aliases: list[Json] = field(default_factory=list)
     """The names that `as` gives to any view."""
+
+    def in_reasons(self, pattern: str) -> list[Word]:
+        return self.file.matches_at(self.reasons, pattern)
 
 
 def views_entries(project: Project, id: str) -> Iterator[tuple[TomlFile, Pointer]]:
@@ -62,15 +67,25 @@ def scenario_uses(project: Project, id: str) -> Iterator[ScenarioUses]:
             yield _in_scenario(project, TomlFile(path), id)
 
 
-def mentions(project: Project, name: str) -> list[str]:
-    """List the lines of the noxfile and of the bundles' text files that have `name` as a word."""
+def mentions(project: Project, name: str, ignoring: Collection[str] = ()) -> list[str]:
+    """List the lines of the noxfile and of the bundles' text files that have `name` as a word.
+
+    Files whose suffix is in `ignoring` are passed over.
+    """
     word = re.compile(rb"(?<![\w.-])%s(?![\w-])" % re.escape(name.encode()))
     found = []
     for path in (project.root / NOXFILE, *bundle_files(project)):
-        if path.is_file() and path.stat().st_size < files.MIB and b"\0" not in (content := files.read(path)):
+        is_small = path.is_file() and path.stat().st_size < files.MIB
+        if is_small and path.suffix not in ignoring and b"\0" not in (content := files.read(path)):
             lines = enumerate(content.splitlines(), start=1)
             found += [f"{files.shown(path)}:{number}" for number, line in lines if word.search(line)]
     return found
+
+
+def report_mentions(project: Project, id: str, help: str, findings: Findings) -> None:
+    """Warn if code still has an id that no surface has any more."""
+    if places := mentions(project, id):
+        findings.append(still_named(f"code that Planish cannot change still names `{id}`", help, places))
 
 
 def still_named(message: str, help: str, places: list[str]) -> Diagnostic:
@@ -102,6 +117,7 @@ def _in_scenario(project: Project, file: TomlFile, id: str) -> ScenarioUses:
             if "as" in step:
                 uses.aliases.append(step["as"])
         if is_the_surface.get(str(step.get("render") or step.get("view") or opened_last)):
+            uses.reasons += [(*at, "reason")] if step.keys() & {"open", "render", "act"} else []
             uses.acts += [((*at, "act"), step["act"])] if "act" in step else []
             uses.data += [((*at, "data"), step["data"])] if "data" in step else []
         named = {(key,): step.get(key) for key in ("render", "view") if is_named_by_id}
