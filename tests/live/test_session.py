@@ -179,3 +179,20 @@ def test_a_kept_case_is_new_holds_no_secret_and_passes_check():
 
         edit("bundles/todo/wit/todo.wit", "add:", "append:")
         assert "add" in preview.until(lambda news: news["problems"])["problems"][0]["message"]
+
+
+def test_a_surface_from_wit_is_live_before_the_guest_can_render_it():
+    assert planish("init", ".").status == 0
+    assert planish("new", "todo.admin", "--from-wit", "bundles/todo/wit").status == 0
+    with live() as preview:
+        view = preview.news["views"]["todo.admin"]
+        assert (bool(view["messages"]), bool(view["reasons"])) == (True, True)
+        assert preview.press("add", "todo.admin", text="Tea")["outcome"] == "ok"
+        assert "Tea" in json.dumps(preview.models["todo.main"])
+
+        edit(
+            "bundles/todo/todo.scenario.toml", "[[step]]", 'render-export = "no:such/views#render"\n[[step]]'
+        )
+        news = preview.until(lambda news: faults(news, "todo.main") == ["host/no-render"])
+        assert codes(news["views"]["todo.admin"]["reasons"]) == ["host/no-render"]
+        assert preview.press("add", "todo.admin", text="Tea")["outcome"] == "ok"

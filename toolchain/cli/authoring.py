@@ -46,6 +46,8 @@ def new(findings: Findings, id: str, wit: Path | None, world: str | None, model:
     lines.append(f"Next: edit {project.surface_path(id).as_posix()}, and run `planish {then}")
     if home and home.unbuilt:
         lines.append(f"Then: build the plugin's component as {home.unbuilt.as_posix()}")
+    if home and home.recipe:
+        lines.append("Try its buttons on the plugin with `planish preview --live`")
     return Outcome({"intents": list(surface.intents), "left_out": left_out, **keys}, lines)
 
 

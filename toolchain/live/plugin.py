@@ -17,11 +17,13 @@ from toolchain.live.packing import Version
 from toolchain.live.screens import Showing
 from toolchain.live.state import diagnostics_json
 from toolchain.rehearsal.compiler import Compiler
-from toolchain.rehearsal.host import Host, Reply
+from toolchain.rehearsal.host import Host, Reply, View
 from toolchain.rehearsal.imports import Effects
 from toolchain.rehearsal.sandbox import Limits, Unsupported
 from toolchain.rehearsal.stage import Stage
 from toolchain.surface.data import Secrets
+from toolchain.surface.render import wit_fields
+from toolchain.surface.samples import sample_data
 from toolchain.wit.exports import CallName
 
 MOST_SHOWN_STEPS = 30
@@ -149,6 +151,13 @@ class Plugin:
         except Unsupported as refused:
             return Reply("unsupported", refused.diagnostics)
 
+    def _bare(self, view: View) -> Showing | None:
+        """Show a surface that has nothing but forms, as `new --from-wit` makes it, without any `render`."""
+        surface = view.surface
+        if surface is None or view.faults or wit_fields(surface.data_type):
+            return None
+        return Showing(surface, self._lowering, sample_data(surface))
+
     def _render(self) -> None:
         """Get the data of every view. One whose `render` has trapped is left alone until the next start."""
         for id, before in self.views.items():
@@ -162,7 +171,7 @@ class Plugin:
                 self.views[id] = Rendered(Showing(view.surface, self._lowering, reply.value))
             else:
                 reasons = [self.host.secrets.mask(reason) for reason in reply.reasons]
-                self.views[id] = Rendered(before.showing, reply.outcome, reasons)
+                self.views[id] = Rendered(before.showing or self._bare(view), reply.outcome, reasons)
             if reply.outcome == "trap":
                 # The trap took the state of the other views with it, and nobody asked for this one.
                 self._start()

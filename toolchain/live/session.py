@@ -225,7 +225,7 @@ class Session:
         if not (plugin and (rendered := plugin.views.get(id))):
             return View(faults=bundle.faults)
         # If it may be the scenario's doing, the view stays live, so that another start can be chosen.
-        if rendered.outcome == "unavailable" and not plugin.scenario:
+        if rendered.outcome == "unavailable" and not (plugin.scenario or rendered.showing):
             return View(faults=[*bundle.faults, *rendered.reasons])
         return View(bundle.name, rendered.showing, bundle.faults, rendered.reasons)
 
