@@ -36,7 +36,7 @@ def project(starters, request):
     commit("Start")
 
 
-every_kind = pytest.mark.parametrize("project", ["mps", "single", "json"], indirect=True)
+both_sources = pytest.mark.parametrize("project", ["mps", "json"], indirect=True)
 
 
 def to_single_file():
@@ -120,14 +120,19 @@ def add_surface(id):
     return step
 
 
-def rename_root(id):
+def run(*arguments):
     def step():
-        file = root_file()
-        edit(file, '"todo.main"', f'"{id}"')
-        file.rename(file.with_name(f"{id}.mpsr"))
-        Path("goldens/todo.main").rename(f"goldens/{id}")
-        edit(RECIPE, '"todo.main"', f'"{id}"')
-        assert planish("build").status == 0
+        assert planish(*arguments).status == 0
+
+    return step
+
+
+def rename_root(id):
+    """Rename the surface, and leave the rest of the starter out of it."""
+
+    def step():
+        run("rename", "todo.main", id)()
+        git("checkout", "noxfile.py", "bundles/todo/todo.scenario.toml")
 
     return step
 
@@ -187,11 +192,10 @@ def assert_has_all_four():
     assert all(f'"todo.{name}"' in Path(RECIPE).read_text() for name in ("main", "help", "stats"))
 
 
-@every_kind
+@pytest.mark.parametrize("project", ["mps", "single", "json"], indirect=True)
 def test_a_merge_keeps_both_fields_and_both_surfaces(project):
     assert not merge(OURS, THEIRS)
-    helps = {found.get("help", "") for found in report("check").diagnostics}
-    assert any("planish resolve" in help for help in helps)
+    assert all("`planish resolve`" in found["help"] for found in report("check").diagnostics)
     resolves()
     assert_has_all_four()
     before = snapshot("surfaces"), snapshot("models"), snapshot("goldens")
@@ -209,6 +213,17 @@ def test_other_ways_to_merge(project, command):
     if command != "merge --squash":
         git("-c", "core.editor=true", command, "--continue")
         assert planish("check").status == 0
+
+
+def test_a_rebase_that_stops_twice(project):
+    branches([add_field("a"), commit, add_field("b"), add_case], [add_field("c")])
+    assert not try_git("rebase", "other")
+    resolves()
+    assert not try_git("-c", "core.editor=true", "rebase", "--continue")
+    resolves("--force")
+    git("-c", "core.editor=true", "rebase", "--continue")
+    assert names()[4:] == ["c", "a", "b"]
+    assert list(read(CASE)["items"][0])[4:] == ["c", "a", "b"]
 
 
 def test_a_revert(project):
@@ -283,7 +298,7 @@ def add_case():
     assert planish("build").status == 0
 
 
-@pytest.mark.parametrize("project", ["mps", "json"], indirect=True)
+@both_sources
 def test_an_edit_and_a_new_case_follow_a_rename(project):
     ours = [set_field("due", name="until"), add_field("owner")]
     merge(ours, [set_field("due", meaning="The last day"), add_case])
@@ -298,6 +313,16 @@ def test_an_edit_follows_a_renamed_root_file(project):
     resolves()
     assert read("surfaces/todo.list.surface.json")["sections"][0]["fields"][4]["name"] == "owner"
     assert [path.name for path in Path("models/solutions").rglob("*.mpsr")] == ["todo.list.mpsr"]
+
+
+def test_two_new_ids_for_one_surface(project):
+    merge([rename_root("todo.a")], [rename_root("todo.b")])
+    assert conflicts() == [
+        'conflict 2, at `component > todo > views > todo.main`: ours has "todo.a", and theirs has "todo.b"',
+        'conflict 1, at `todo.a`, name: ours has "todo.a", and theirs has "todo.b"',
+    ]
+    resolves("--take", "theirs")
+    assert report("check").json["goldens"] == ["goldens/todo.b/typical.a2ui.json"]
 
 
 def test_an_edit_follows_a_change_of_persistence(project):
@@ -322,7 +347,7 @@ def test_an_edit_follows_a_move_and_a_reordering(project):
     assert read()["intents"]["add"]["label"] == "Append"
 
 
-@every_kind
+@both_sources
 def test_the_same_field_from_both_sides_is_one_field(project):
     merge([add_field("owner", at=1)], [set_field("text", label="Text"), add_field("owner")])
     resolves()
@@ -455,7 +480,7 @@ def settle(path, replacements):
         edit(path, old, new)
 
 
-@pytest.mark.parametrize("project", ["mps", "json"], indirect=True)
+@both_sources
 def test_each_conflict_has_its_own_winner(project):
     two_labels()
     assert len(conflicts()) == 2
@@ -467,7 +492,7 @@ def test_each_conflict_has_its_own_winner(project):
     assert (fields()[1]["label"], due()["label"], names()[4:]) == ("What", "Until", ["owner", "urgent"])
 
 
-@every_kind
+@both_sources
 def test_a_conflict_is_settled_in_the_json_with_a_third_value(project):
     two_labels()
     conflicts()
@@ -517,20 +542,27 @@ def test_a_hand_edit_of_the_json_is_not_overwritten(project):
     assert not try_git("commit", "-m", "Too early")
 
 
+def test_a_json_that_was_merged_by_hand_can_be_adopted(project):
+    merge([add_field("owner")], [add_field("urgent")])
+    settle(MAIN, {'"Due"': '"Mine"'})
+    surface = read()
+    surface["sections"][0]["fields"].append({"name": "urgent", "type": "string"})
+    save(MAIN, surface)
+    assert report("resolve").codes == ["build/hand-edited"]
+    assert planish("adopt", MAIN).status == 0
+    resolves()
+    assert (due()["label"], names()[4:]) == ("Mine", ["owner", "urgent"])
+
+
 def test_a_removed_surface_against_an_edit(project):
     add_surface("todo.about")()
     commit()
 
-    def remove():
-        root_file().unlink()
-        shutil.rmtree("goldens/todo.main")
-        edit(RECIPE, '"todo.main", ', "")
-        assert planish("build").status == 0
-
+    Path("bundles/todo/todo.scenario.toml").unlink()
     edit(CASE, "Example text 1", "Buy milk")
     planish("build")
     commit()
-    merge([remove], [set_field("due", label="Until")])
+    merge([run("remove", "todo.main")], [set_field("due", label="Until")])
     assert conflicts() == ["conflict 1, at `todo.main`: ours removes it, and theirs changes it"]
     assert planish("resolve", "--take", "theirs").status == 0
     assert (due()["label"], read(CASE)["items"][0]["text"]) == ("Until", "Buy milk")

@@ -113,7 +113,7 @@ class Merger:
             _keyed(base, ours),
             _keyed(base, theirs),
         ]
-        names = {key: _name(item, at) for v in versions for at, (key, item) in enumerate(v.items())}
+        names = {key: _name(item, at) for v in versions[::-1] for at, (key, item) in enumerate(v.items())}
         merged = {
             key: self.within(names[key]).value(*(version.get(key, ABSENT) for version in versions))
             for key in versions[1] | versions[2]

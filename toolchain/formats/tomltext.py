@@ -47,6 +47,8 @@ class Document:
         faulty_line = self._text.split("\n")[line - 1] + "\n" if line else ""
         if hidden := re.search(_LOOK_ALIKE, faulty_line):
             help = f"the line holds U+{ord(hidden[0]):04X}, which only looks like TOML's own"
+        elif faulty_line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+            help = "the line is a merge-conflict marker; `planish resolve` merges a `bundle.toml`"
         elif "\\" in fault or "hex value" in fault:
             help = "in double quotes a backslash starts an escape; write paths with `/`"
         return refusal("toml/malformed", f"this is not TOML: {fault}", files.place(self.path, line), help)

@@ -12,6 +12,7 @@ from toolchain.base import files
 from toolchain.base.diagnostics import Refused
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
+from toolchain.project.resolve.attempts import Contents
 from toolchain.project.resolve.sides import Sides
 from toolchain.project.settings import DATA_SUFFIX, SURFACE_SUFFIX, Project, is_named
 from toolchain.surface.model import Field, Section, Surface
@@ -19,14 +20,14 @@ from toolchain.surface.reader import parse_surface
 from toolchain.surface.samples import sample_data
 
 
-def fitted_cases(project: Project, sides: Sides, surfaces: Mapping[str, Surface]) -> dict[Path, bytes]:
-    """Give the new content of each case that has to change."""
+def fitted_cases(project: Project, sides: Sides, surfaces: Mapping[str, Surface]) -> Contents:
+    """Give the new content of each case that has to change, or None for one that has to go."""
     if not project.goldens:
         return {}
     homes = {project.surface_path(id) for id in surfaces}
     paths = [path for path in sorted(sides.touched) if path in homes or is_named(path, SURFACE_SUFFIX)]
     versions = [_surfaces(sides.read(tree, paths)) for tree in sides.trees]
-    fitted: dict[Path, bytes] = {}
+    fitted: Contents = {}
     for id, surface in surfaces.items():
         if project.surface_path(id) not in sides.touched:
             continue
@@ -39,8 +40,12 @@ def fitted_cases(project: Project, sides: Sides, surfaces: Mapping[str, Surface]
                     tree, [p for p in tree if p.parent == folder and is_named(p, DATA_SUFFIX)]
                 )
             fitted |= cases
-        earlier = [_top(found) for version in versions if (found := _earlier(surface, version, surfaces))]
+        found = [old for version in versions if (old := _earlier(surface, version, surfaces))]
+        earlier = list(map(_top, found))
         for path, content in cases.items():
+            # If each side gave the surface another id, the loser's folder holds a copy of the case.
+            copies = (project.goldens / old.id / path.name for old in found if old.id != id)
+            fitted |= {copy: None for copy in copies if copy.is_file() and files.read(copy) == content}
             with suppress(Refused):
                 data = jsontext.Document(content).value
                 if (fit := _fit(_top(surface), earlier, data, sample_data(surface))) != data:
