@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 
@@ -13,15 +14,40 @@ from toolchain.cli.group import COMMANDS
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 SEPARATOR = "--- next command ---"
+SAVE = "import sys; _, path, text = sys.argv; open(path, 'w').write(text)"
+EDIT = """
+import sys
+_, path, old, new = sys.argv
+before, after = open(path).read().split(old)
+open(path, "w").write(before + new + after)
+"""
+
+
+def steps_of(text):
+    """Each command of a page, with its output.
+
+    A block whose language is followed by a path is a step too: a `diff` edits that file, and any other is saved.
+    """
+    for language, path, body in re.findall(r"^```(\w+) ?(.*)\n((?s:.*?))^```", text, re.MULTILINE):
+        if language == "console":
+            for command, output in re.findall(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", body, re.MULTILINE):
+                yield command.replace("\n> ", "\n"), output
+        elif path:
+            lines = body.splitlines(keepends=True)
+            sides = ["".join(line[1:] for line in lines if line[0] != other) for other in "+-"]
+            arguments = [EDIT, path, *sides] if language == "diff" else [SAVE, path, body]
+            yield shlex.join(["python", "-c", *arguments]) + "\n", ""
 
 
 @pytest.mark.observer
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/authoring.md", "docs/parts.md"])
 def test_the_examples_of_a_page_run_in_order(page):
-    text = (REPOSITORY / page).read_text("utf-8")
-    transcript = "".join(re.findall(r"```console\n(.*?)```", text, re.DOTALL))
-    steps = re.findall(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", transcript, re.MULTILINE)
-    script = f"echo {SEPARATOR}\n".join(command.replace("\n> ", "\n") for command, _ in steps)
+    follow(page)
+
+
+def follow(page):
+    steps = list(steps_of((REPOSITORY / page).read_text("utf-8")))
+    script = f"echo {SEPARATOR}\n".join(command for command, _ in steps)
     identity = {
         f"GIT_{who}_{what}": "test@example.com"
         for who in ("AUTHOR", "COMMITTER")

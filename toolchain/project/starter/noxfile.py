@@ -19,7 +19,10 @@ def guest(session: nox.Session) -> None:
     """Compile the guest."""
     import wasmtime
 
-    Path(WASM).write_bytes(wasmtime.wat2wasm(Path(WAT).read_text("utf-8-sig")))
+    try:
+        Path(WASM).write_bytes(wasmtime.wat2wasm(Path(WAT).read_text("utf-8-sig")))
+    except wasmtime.WasmtimeError as error:
+        session.error(str(error).replace("<anon>", WAT))
 
 
 command("check", [*PLANISH, "check"], inputs=SOURCES, requires=["guest"])
