@@ -209,7 +209,7 @@ def test_the_proof_reaches_a_button_behind_a_confirmation(tmp_path):
     surface = read_surface(form(*inputs, fields=TEAMS, confirm="Really?"))
     payload = client.Payload(lower(surface, {"rows": [{"teams": ["a"]}, {"teams": []}]}))
     findings = Findings()
-    assert (proof.prove([(surface, payload)], tmp_path, Lowering(), findings), findings) == (1, [])
+    assert (len(proof.prove([(surface, payload)], tmp_path, Lowering(), findings)), findings) == (1, [])
 
 
 def test_a_choice_that_starts_picked_is_not_called_required():

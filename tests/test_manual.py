@@ -26,7 +26,7 @@ open(path, "w").write(before + new + after)
 def steps_of(text):
     """Each command of a page, with its output.
 
-    A block whose language is followed by a path is a step too: a `diff` edits that file, and any other is saved.
+    A block with a path after its language is a step too. A `diff` edits that file, and any other is saved.
     """
     for language, path, body in re.findall(r"^```(\w+) ?(.*)\n((?s:.*?))^```", text, re.MULTILINE):
         if language == "console":

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import wasmtime
 
-from tests.driver import REPOSITORY, commit, edit, planish, report
+from tests.driver import REPOSITORY, commit, edit, needs, planish, report, save
 from tests.tasks.observing import _observable  # noqa: F401
 from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.host import Host
@@ -68,3 +68,13 @@ def test_a_guest_that_no_longer_fits_its_surface_is_not_packed_until_it_follows(
     edit(BUNDLE / "todo.wat", "'due'", "'by'")
     assert report("run", "pack").status == 0
     assert Path("dist/example.todo-0.1.0.zip").exists()
+
+
+def test_the_client_names_a_button_that_no_case_shows():
+    needs("node")
+    assert report("check", "--client").diagnostics == []
+    save("goldens/todo.main/typical.data.json", {"items": [], "new": {}})
+    assert planish("build").status == 0
+    (found,) = report("check", "--client").diagnostics
+    message = "the button of `finish` was not pressed, because no case of `todo.main` offers it"
+    assert (found["code"], found["message"]) == ("golden/unpressed-button", message)

@@ -95,7 +95,21 @@ def _play(project: Project, generated: Generated, findings: Findings) -> int:
         document = jsontext.Document(jsontext.dumps(case.messages), files.shown(case.golden_path))
         surface = generated.sources[case.surface_id].surface
         screens.append((surface, Payload(case.messages, document.locate)))
-    return proof.prove(screens, project.root, project.lowering, findings)
+    pressed = proof.prove(screens, project.root, project.lowering, findings)
+    # A case or a button with a fault may be the one that would have sent an intent.
+    if not findings.failed:
+        _report_unpressed(generated, set(pressed), findings)
+    return len(pressed)
+
+
+def _report_unpressed(generated: Generated, pressed: set[tuple[str, str]], findings: Findings) -> None:
+    """Name each intent whose button no case offers, so that nothing shows that it works."""
+    for id, source in generated.sources.items():
+        for name in source.surface.intents:
+            if (id, name) not in pressed:
+                message = f"the button of `{name}` was not pressed, because no case of `{id}` offers it"
+                help = "add a case with a row for it, in which its `when` holds"
+                findings.warn("golden/unpressed-button", message, source.locate(("intents", name)), help)
 
 
 def _report(project: Project, ids: Iterable[str], drifts: Sequence[compare.Drift]) -> list[Diagnostic]:

@@ -148,8 +148,8 @@ class _Reader:
                 continue
             canonical[name] = None
             if not isinstance(item, Option):
-                help = f"add `{name}`; only a key whose type is an option may be left out"
-                self.fault("value/missing-key", item, f"no key `{name}`", (*at, name), help)
+                rule = f"add `{name}`; only a key whose type is an option may be left out"
+                self.fault("value/missing-key", item, f"no key `{name}`", (*at, name), rule)
         if not value.keys() <= canonical.keys():
             for key in (str(key) for key in value if key not in canonical):
                 help = suggest(key, canonical)

@@ -20,10 +20,11 @@ from toolchain.surface.samples import sample_value, within_bounds
 
 def prove(
     screens: Sequence[tuple[Surface, Payload]], root: Path, lowering: Lowering, findings: Findings
-) -> int:
-    """Fill every input, press every button and check each action. Return how many were sent."""
+) -> list[tuple[str, str]]:
+    """Fill every input, press every button and check each action. Return each one's surface id and intent."""
     payloads = [replace(payload, fill=fill(surface)) for surface, payload in screens]
     results = play(payloads, root, catalog_id=lowering.catalog_id, markdown=not lowering.plain)
+    pressed = []
     for (surface, payload), played in zip(screens, results, strict=True):
         findings.extend(played.diagnostics)
         disabled = zip(played.disabled, played.reasons, strict=True)
@@ -32,9 +33,10 @@ def prove(
             message = f"the button `{id}` stays disabled although its inputs hold valid values"
             findings.error("golden/dead-button", message, payload.locate(()))
         for action in played.actions:
+            pressed.append((surface.id, action["name"]))
             with findings.collecting():
                 act(surface, action, partial(_whole, payload))
-    return sum(len(played.actions) for played in results)
+    return pressed
 
 
 def filled_value(parameter: Parameter) -> Json:
