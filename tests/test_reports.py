@@ -203,6 +203,7 @@ def test_a_renamed_field_is_reported_once(many_cases):
         "  note: found 60 times, in 6 files; `--format json` lists them all\n"
         "  note: also at goldens/todo.main/a.data.json:9 (/items/1/stage)\n"
     ) in text
+    assert "  help: add `stage`; only a key whose type is an option may be left out\n" in text
     assert re.findall(r"^error\[(value/.*?)\]", text, re.MULTILINE) == [
         "value/missing-key",
         "value/unknown-key",

@@ -215,3 +215,11 @@ def test_diff_judges_new_data_by_the_surface_alone(typed):
     edit(TODO, '"fields": [', '"fields": [{"name": "note", "type": {"option": "string"}},')
     save(COPY, planish("schema", TODO, "--wit").stdout)
     assert [change["code"] for change in report("diff", "HEAD").json["changes"]] == ["diff/field-added"]
+
+
+def test_the_copies_of_the_examples_are_what_it_prints():
+    copies = [*REPOSITORY.glob("bundles/*/wit/deps/*"), *REPOSITORY.glob("examples/*/bundles/*/wit/deps/*")]
+    assert copies
+    for copy in copies:
+        source = copy.parents[4] / f"surfaces/{copy.stem}.surface.json"
+        assert copy.read_text("utf-8") == planish("schema", source, "--wit").stdout, f"write {copy} again"

@@ -173,7 +173,8 @@ class Host:
         names = self._render_names(view.id)
         if not (export := next(filter(None, (find_export(name, world) for name in names)), None)):
             message = "the component does not export " + " or ".join(f"`{name}`" for name in names)
-            return _declined("unavailable", "host/no-render", message, "name another in `render-export`")
+            help = "export what `planish schema SURFACE --wit` prints, or name another in `render-export`"
+            return _declined("unavailable", "host/no-render", message, help)
         function = world.exports[export]
         params = [type for _, type in function.params]
         if params not in ([], [STRING]):
