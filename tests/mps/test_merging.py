@@ -22,9 +22,9 @@ pytestmark = pytest.mark.corpora
 @pytest.fixture(scope="module")
 def models(corpora):
     found = []
-    for path in sorted(corpora.glob("mps*/**/*.mps")):
+    for path in sorted(corpora.glob("mps*/**/*.mps*")):
         with suppress(Refused):
-            if path.is_file() and 10 < read_file(path).saved_count < 1500:
+            if path.is_file() and 3 < read_file(path).saved_count < 1500:
                 found.append(path)
     assert len(found) > 10
     return found
@@ -39,7 +39,8 @@ def edited(path, *edits):
 
 
 def merged(path, ours, theirs, choose):
-    tables = (Table([read_file(path, content)]) for content in (None, ours, theirs))
+    header = [read_file(path.with_name(".model"))] if path.suffix == ".mpsr" else []
+    tables = (Table([*header, read_file(path, content)]) for content in (None, ours, theirs))
     return print_models(Merge(*tables, Merger(choose), {}))[path]
 
 

@@ -108,9 +108,10 @@ class _Printer:
 
     def imports(self, owner: Key, keys: list[Key], earlier: list[ModelFile]) -> dict[str, Attributes]:
         """List the imports that the model states and the file needs, each with an index of its own."""
-        stated = self.items[Key(owner.model)][IMPORTS]
+        # MPS marks every import of a root's file as implicit, even one that the header states.
+        stated = self.items[owner].get(IMPORTS, [])
         used = dict.fromkeys(target.key.model for key in keys for _, target in self.table.targets(key))
-        wanted = dict.fromkeys([*(() if owner.node else stated), *used])
+        wanted = dict.fromkeys([*stated, *used])
         saved = {id: entry for file in reversed(earlier) for id, entry in imports_of(file).items()}
         in_order = [id for file in earlier for id in imports_of(file) if id in wanted] + list(wanted)
         imports: dict[str, Attributes] = {}
