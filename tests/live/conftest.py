@@ -46,9 +46,9 @@ class Preview:
         self.stream = self.connect("GET", self.address.path + "news")
 
     def connect(self, method, path, body=None, headers=None):
-        connection = HTTPConnection(self.address.netloc, timeout=PATIENCE)
-        connection.request(method, path, body, headers or {})
-        return connection.getresponse()
+        with closing(HTTPConnection(self.address.netloc, timeout=PATIENCE)) as connection:
+            connection.request(method, path, body, headers or {})
+            return connection.getresponse()
 
     def until(self, condition):
         """Read news until the server is idle and the condition holds."""
@@ -100,11 +100,11 @@ class Preview:
 
 
 @contextmanager
-def live(*options):
+def live():
     """Start the preview, and wait for its first build. It must leave no traceback and no temporary file."""
     needs("npm")
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as errors:
-        command = [sys.executable, "-m", "toolchain", "preview", "--live", *options]
+        command = [sys.executable, "-m", "toolchain", "preview", "--live"]
         env = {**os.environ, "TMPDIR": scratch}
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True, env=env) as process:
             try:

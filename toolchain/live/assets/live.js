@@ -247,6 +247,8 @@
       surface.onAction.subscribe((action) => {
         // Activity takes the place of the gallery's Action panel, which must not rise over the screen.
         byId("sent").classList.remove("filled");
+        // An open dialog would hide the answer, and pass to the next row if the press removes its own.
+        Access.closeDialogs();
         request("press", { action }, id);
       });
       screens.set(id, figure);
