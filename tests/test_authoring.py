@@ -13,6 +13,8 @@ import pytest
 from tests.driver import REPOSITORY, commit, edit, planish, report, save, snapshot
 from tests.generators import random_data, random_surface, scopes_of
 from toolchain.base import atomic
+from toolchain.project import journal
+from toolchain.project.authoring.session import Session
 
 SURFACE = Path("surfaces/todo.main.surface.json")
 ROOT = Path("models/solutions/demo/models/demo.todo/todo.main.mpsr")
@@ -122,6 +124,17 @@ def test_a_lone_wit_file_gets_a_bundle_and_an_intent_for_each_function_that_can_
     }
     assert report("check").diagnostics == []
     assert 'views = ["notes.main"]' in Path("bundles/notes/bundle.toml").read_text()
+
+
+def test_wit_under_the_bundles_folder_gets_its_bundle_there_but_not_within_another(demo):
+    wit = "package a:b; interface i { f: func(); } world w { export i; }"
+    assert planish("new", "a", "--from-wit", save("bundles/team/notes/wit/w.wit", wit)).status == 0
+    assert ('wit = "wit"' in Path("bundles/team/notes/bundle.toml").read_text(), report("check").codes) == (
+        True,
+        [],
+    )
+    message = "a bundle for `w.wit` would overlap the bundle `bundles/team/notes`"
+    assert refuses("new", "team", "--from-wit", save("w.wit", wit)) == [("author/taken", message)]
 
 
 @pytest.mark.parametrize(
@@ -356,6 +369,20 @@ def test_a_save_during_a_rename_stays_and_nothing_else_changes(demo, monkeypatch
         ["build/saved-meanwhile"],
         wanted,
     )
+
+
+def test_undoing_a_killed_rename_leaves_a_later_save_and_keeps_what_was_there(demo, monkeypatch):
+    before = tree()
+    with monkeypatch.context() as killed:
+        # Nothing is undone by a process that is killed.
+        killed.setattr(journal, "_undo", lambda *_: None)
+        killed.setattr(Session, "regenerate", lambda *_, **__: sys.exit(9))
+        assert planish("rename", "todo.main", "a.b").status == 9
+    edit(SCENARIO, "[[step]]", "# Mine.\n[[step]]")
+    mine = SCENARIO.read_bytes()
+    assert set(report("build").codes) == {"author/undone", "build/displaced"}
+    assert tree() == before | {SCENARIO.as_posix(): mine}
+    assert list(snapshot(".planish/displaced").values()) == [before[SCENARIO.as_posix()]]
 
 
 @pytest.mark.parametrize(

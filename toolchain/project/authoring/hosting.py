@@ -1,6 +1,7 @@
 """Make a new surface a view of the bundle whose WIT it is drafted from. If there is none, start one."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,14 @@ class Home(NamedTuple):
     """Where a bundle that was just started expects its component."""
 
 
+class _Owner(NamedTuple):
+    """A component, by its position in a recipe, with the source of its exports."""
+
+    recipe: Recipe
+    position: int
+    interface: Interface
+
+
 def home_for(session: Session, id: str, path: Path, world: str | None) -> Home:
     """List the id in the `views` of the component that `path` belongs to, and read what that exports."""
     if not files.exists(path):
@@ -37,18 +46,17 @@ def home_for(session: Session, id: str, path: Path, world: str | None) -> Home:
     recipes = read_recipes(recipe_paths(session.project), mistakes)
     mistakes.refuse_if_failed()
     owners = [
-        (recipe, index, interface)
+        _Owner(recipe, index, interface)
         for recipe in recipes
         for index in range(len(recipe.manifest.components))
         if (interface := _interface_at(recipe, index, path))
     ]
-    owners = [
-        (recipe, index, interface)
-        for recipe, index, interface in owners
-        if world and interface.world == world
-    ] or owners
+    owners = [owner for owner in owners if world and owner.interface.world == world] or owners
     if not owners:
-        return _new_bundle(session, bundles, id, Interface(_package(path), world, ()))
+        source = _package(path)
+        return _new_bundle(
+            session, _free_folder(bundles, recipes, id, source), id, Interface(source, world, ())
+        )
     if len(owners) > 1:
         names = listed(recipe.manifest.components[index].id for recipe, index, _ in owners)
         message = f"`{files.shown(path)}` belongs to several components: {names}"
@@ -75,16 +83,27 @@ def _interface_at(recipe: Recipe, index: int, path: Path) -> Interface | None:
     return Interface(_package(path), None, ()) if is_beside else None
 
 
-def _new_bundle(session: Session, bundles: Path, id: str, interface: Interface) -> Home:
+def _free_folder(bundles: Path, recipes: Sequence[Recipe], id: str, source: Path) -> Path:
+    """Choose a new bundle's folder: the one around its WIT, if that is under `bundles`, or else by the id."""
+    top = files.real(bundles)
+    around = (
+        place for place in (source.parent, source) if place.is_dir() and top in files.real(place).parents
+    )
+    folder = next(around, bundles / id.partition(".")[0])
+    chosen = files.real(folder)
+    for recipe in recipes:
+        other = files.real(recipe.path.parent)
+        if other != top and (other.is_relative_to(chosen) or chosen.is_relative_to(other)):
+            name = files.shown(recipe.path.parent)
+            message = f"a bundle for `{files.shown(source)}` would overlap the bundle `{name}`"
+            help = "name that bundle's WIT, move this WIT, or choose an id with another first part"
+            raise refusal("author/taken", message, files.place(recipe.path), help)
+    return folder
+
+
+def _new_bundle(session: Session, folder: Path, id: str, interface: Interface) -> Home:
     """Start a bundle around some WIT. A lone file is copied in, because only a folder can have `deps/`."""
     source = interface.wit
-    within = Path(git.relative(files.real(source), files.real(bundles))).parts
-    is_placed = len(within) > 1 and within[0] != ".."
-    folder = bundles / (within[0] if is_placed else id.partition(".")[0])
-    if files.exists(folder / RECIPE):
-        message = f"`{files.shown(folder)}` is already a bundle, and `{files.shown(source)}` is not its WIT"
-        help = "name that bundle's WIT, or choose an id with another first part"
-        raise refusal("author/taken", message, files.place(folder / RECIPE), help)
     steps = []
     copy = folder / "wit" / f"{source.stem}.wit"
     if source.is_file() and not is_component(source):
@@ -105,12 +124,8 @@ def _new_bundle(session: Session, bundles: Path, id: str, interface: Interface) 
     except Refused as refused:
         # The copy is about to be undone, so a mistake in it is shown in the file that the author has.
         copied = (files.shown(copy), files.shown(copy.parent))
-        raise Refused(
-            *(
-                _placed_in(source, fault) if fault.place.file in copied else fault
-                for fault in refused.diagnostics
-            )
-        ) from None
+        faults = (_placed_in(source, f) if f.place.file in copied else f for f in refused.diagnostics)
+        raise Refused(*faults) from None
     return Home(exports, folder / RECIPE, None if is_component(source) else folder / f"{name}.wasm")
 
 
