@@ -167,7 +167,7 @@ def _why_none(project: Project) -> tuple[str, str]:
     if project.exporter:
         return "the exporter returned no surface", "check the `models` setting"
     if project.models:
-        help = "check the `models` setting, run `planish adopt FILE`, or set `models = false`"
+        help = "check the `models` setting, run `planish new` or `planish adopt`, or set `models = false`"
         return f"no model under `{files.shown(project.models)}` holds a surface", help
     message = f"there is no `*{SURFACE_SUFFIX}` under `{files.shown(project.surfaces)}`"
     return message, "check the `surfaces` setting"
