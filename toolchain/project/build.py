@@ -13,7 +13,7 @@ from typing import NamedTuple
 from toolchain.base import files, git
 from toolchain.base.diagnostics import Findings, Fix, Refused
 from toolchain.gate import compare, ledger
-from toolchain.project import journal, replacing, versions
+from toolchain.project import journal, rebinding, replacing, versions
 from toolchain.project.generate import Generated, generate
 from toolchain.project.settings import GOLDEN_SUFFIX, Project, find_project
 from toolchain.project.sources import Sources
@@ -35,10 +35,13 @@ class Repair(NamedTuple):
     fixes: tuple[Fix, ...]
 
 
-def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bool = False) -> Built:
+def build(
+    project: Project, ids: Sequence[str], findings: Findings, *, force: bool = False, merged: bool = False
+) -> Built:
     """Bring the generated files of the named surfaces, or of all, up to date.
 
     Raises `Refused` if nothing may be written. Mistakes in cases join `findings`.
+    Sources that were `merged` are not taken for an edit of the last build.
     """
     if journal.is_unfinished(project.root):
         with replacing.locked(project, findings):
@@ -52,6 +55,8 @@ def build(project: Project, ids: Sequence[str], findings: Findings, *, force: bo
         # Another command may have written files since the plan was made.
         if ledger.Ledger(project.root) != plan.ledger:
             plan = _plan(project, ids)
+        if not project.models and not merged:
+            rebinding.refuse_slips(project, plan.surfaces, plan.contents)
         edited = plan.hand_edits(force=force)
         findings.extend(plan.mistakes)
         return plan.carry_out(edited, findings)
@@ -65,6 +70,7 @@ class Plan:
     ) -> None:
         self.mistakes = mistakes
         self.ledger = last_written
+        self.surfaces = generated.sources
         self.contents = {path: artifact.content for path, artifact in generated.expected.items()}
         self._project = project
         self._generated = generated
@@ -119,6 +125,8 @@ class Plan:
         unchanged = self.contents.keys() - {drift.path for drift in self._drifts}
         done = {path: self._ours[path] for path in self._ours.keys() & {*written, *unchanged}}
         ledger.record(root, done, [*removed, *self._sources])
+        if not self._project.models:
+            rebinding.remember(self._project, self.surfaces, self.contents)
         return Built(sorted(written), removed, sorted(unchanged))
 
     @cached_property

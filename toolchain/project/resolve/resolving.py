@@ -98,7 +98,7 @@ def _regenerate(
         tree.write(fitted)
     resolved.fitted = sorted(fitted)
     sides.stage(fitted)
-    built = build(project, (), findings, force=force)
+    built = build(project, (), findings, force=force, merged=True)
     resolved.regenerated = sorted([*built.written, *built.removed])
     if findings.failed:
         return
