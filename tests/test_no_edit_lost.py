@@ -311,3 +311,15 @@ def test_a_surface_that_was_only_ever_json_is_adopted():
     commit()
     save("planish.toml", "bundles = false\n")
     assert adopts()
+
+
+def test_an_edit_like_one_on_another_branch_is_adopted():
+    git("switch", "-qc", "other")
+    relabel(FILE, "a1")
+    relabel(FILE, "b1")
+    assert adopts()
+    commit()
+    git("switch", "-q", "-")
+    relabel(FILE, "a1")
+    relabel(FILE, "b2")
+    assert adopts()

@@ -64,13 +64,13 @@ def names():
     return [field["name"] for field in fields()]
 
 
-def take_in(path):
+def take_in(path, *options):
     """Carry a surface's file into the project."""
-    ran = planish("adopt", "--force", path) if Path("models").exists() else planish("build")
+    ran = planish("adopt", *options, path) if Path("models").exists() else planish("build")
     assert ran.status == 0, ran.stderr
 
 
-def change(how):
+def change(how, *options):
     """Make a step that edits the starter's surface, and keeps its case in step as an author would."""
 
     def step():
@@ -84,7 +84,7 @@ def change(how):
             row.clear()
             row.update(values)
         save(CASE, jsontext.dumps({name: data.get(name, fresh[name]) for name in fresh}))
-        take_in(MAIN)
+        take_in(MAIN, *options)
 
     return step
 
@@ -98,7 +98,8 @@ def set_field(field, **values):
 
 
 def remove_field(name):
-    return change(lambda s: s["sections"][0]["fields"].pop(names().index(name)))
+    """Unforced, `adopt` takes the removal of the newest field for a stale copy of the file."""
+    return change(lambda s: s["sections"][0]["fields"].pop(names().index(name)), "--force")
 
 
 def move_field(name, to):

@@ -45,14 +45,18 @@ def require_answers(folder: Path) -> None:
     commit_of(folder, "HEAD")
 
 
-def versions(folder: Path, path: Path) -> dict[str, bytes]:
-    """What a file held, by revision, newest first: the index, then the latest commits that touched it."""
+def versions(folder: Path, path: Path, *, elsewhere: bool = False) -> dict[str, bytes]:
+    """What a file held, by revision, newest first: the index, then the latest commits that touched it.
+
+    With `elsewhere`, these are the commits that only other branches have.
+    """
     name = relative(path, folder)
     if not is_inside(path, folder):
         return {}
     revisions = [""]
     if commit := commit_of(folder, "HEAD"):
-        log = ask(folder, "--literal-pathspecs", "rev-list", f"-{MOST_VERSIONS}", commit, "--", name) or b""
+        reach = ("--branches", "--remotes", f"^{commit}") if elsewhere else (commit,)
+        log = ask(folder, "--literal-pathspecs", "rev-list", f"-{MOST_VERSIONS}", *reach, "--", name) or b""
         revisions += log.decode().split()
     found = blobs(folder, [f"{revision}:./{name}" for revision in revisions])
     return {revision: blob for revision, blob in zip(revisions, found, strict=True) if blob}

@@ -101,6 +101,7 @@ class _Lineage:
             return [self._generated]
         # A version that the file has outgrown counts only if git could have put it back.
         known = {version.content for version in self._built} - (outgrown - {self._staged})
+        known -= self._of_other_branches()
         known |= {self._generated, *self._committed.values()}
         merged_in = self._merged_in()
         values = _values(edited)
@@ -126,6 +127,11 @@ class _Lineage:
             while chain.pop().adopted_from == name and chain:
                 outgrown.add(chain[-1].content)
         return outgrown
+
+    def _of_other_branches(self) -> set[bytes | None]:
+        """Find the versions that a switch of branches has left behind. This model never took those back."""
+        stored = git.versions(self._project.root, self._home, elsewhere=True)
+        return set(map(_canonical, stored.values())) - {self._staged}
 
     def _merged_in(self) -> set[bytes]:
         """Find the other side of a merge in which the model took one side. The file is bringing that in."""
