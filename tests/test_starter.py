@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import wasmtime
 
-from tests.driver import REPOSITORY, commit, edit, needs, planish, report, save
+from tests.driver import REPOSITORY, edit, needs, planish, report, save
 from tests.tasks.observing import _observable  # noqa: F401
 from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.host import Host
@@ -56,7 +56,6 @@ def test_the_guest_renders_what_it_was_told():
 
 @pytest.mark.observer
 def test_a_guest_that_no_longer_fits_its_surface_is_not_packed_until_it_follows():
-    commit()
     edit("surfaces/todo.main.surface.json", '"name": "due"', '"name": "by"')
     edit("goldens/todo.main/typical.data.json", '"due"', '"by"')
     edit("goldens/todo.main/typical.data.json", '"due"', '"by"')

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, refusal
+from toolchain.gate import ledger
 from toolchain.project.adopt import adopt
 from toolchain.project.build import build
 from toolchain.project.settings import SETTINGS_FILES, find_project, project_in
@@ -68,6 +69,8 @@ def _project_files(name: str, mps: bool) -> dict[Path, bytes]:
             adopt(project, project.surface_paths(), None, Findings())
         else:
             build(project, (), Findings())
+        # The starter's task may then replace the component before git holds it.
+        ledger.record(root, {path: files.read(path) for path in root.glob("bundles/*/*.wasm")})
         made = filter(Path.is_file, sorted(root.rglob("*")))
         return {path.relative_to(root): path.read_bytes() for path in made}
 

@@ -1,6 +1,5 @@
 ;; The plugin's guest: it keeps a list of items in memory. It is in WebAssembly text so that it needs no
 ;; other compiler. After an edit, `planish run guest` turns it into todo.wasm, which is what runs.
-;; Commit the project before your first edit, so that git holds the todo.wasm that is replaced.
 (component
   (import "planish:host/events@0.1.0" (instance $events
     (export "view-changed" (func (param "view" string)))))
