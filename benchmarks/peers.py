@@ -15,13 +15,12 @@ def from_pypi(program: str, *packages: str) -> Path:
     return folder / "bin" / program
 
 
-def from_npm(program: str, package: str) -> Path:
+def from_npm(program: str) -> Path:
     """The native binary, so that the peer does not pay for starting Node."""
     from toolchain.a2ui.client import npm
 
-    found = (
-        path for path in npm.install([package]).rglob(program) if path.is_file() and not path.is_symlink()
-    )
+    folder = npm.install(Path(__file__).with_name(program + npm.SUFFIX))
+    found = (path for path in folder.rglob(program) if path.is_file() and not path.is_symlink())
     binary = max(found, key=lambda path: path.stat().st_size)
     binary.chmod(0o755)
     return binary

@@ -102,7 +102,8 @@ class Runner:
 
 
 def comparisons(scratch: Path) -> Iterator[Comparison]:
-    turbo, moon = peers.from_npm("turbo", "turbo@2.11.18"), peers.from_npm("moon", "@moonrepo/cli@2.5.5")
+    turbo = peers.from_npm("turbo")
+    moon = peers.from_npm("moon")
     doit = peers.from_pypi("doit", "doit==0.37.0")
     runners = [
         Runner("planish", ["planish", "run"], lambda _: {"noxfile.py": NOXFILE}, ()),

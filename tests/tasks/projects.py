@@ -4,7 +4,10 @@ In each, one source holds the number 111, and the project's own test fails once 
 """
 
 import sys
+from pathlib import Path
 from typing import NamedTuple
+
+from toolchain.a2ui.client import npm
 
 
 class Project(NamedTuple):
@@ -76,16 +79,18 @@ def uv(package, script):
     )
 
 
-def typescript(manager):
+def typescript():
+    lock = Path(__file__).with_name("typescript.npm.json").read_bytes()
     return Project(
-        programs=[manager],
+        programs=["npm"],
         files={
             "package.json": {
                 "name": "one",
                 "type": "module",
                 "scripts": {"build": "tsc", "test": "vitest run"},
-                "devDependencies": {"typescript": "5.9.3", "vite": "7.3.8", "vitest": "3.2.7"},
+                "dependencies": npm.requested(lock),
             },
+            "package-lock.json": lock.decode(),
             "tsconfig.json": {
                 "compilerOptions": {
                     "incremental": True,
@@ -106,14 +111,14 @@ def typescript(manager):
             ),
         },
         ignored="node_modules dist *.tsbuildinfo",
-        noxfile=f"""
+        noxfile="""
             SETTINGS = ["package.json", "tsconfig.json"]
-            command("build", [{manager!r}, "run", "build"], inputs=[*SETTINGS, "src"], outputs=["dist"])
-            command("tests", [{manager!r}, "test"], inputs=[*SETTINGS, "test"], requires=["build"])
+            command("build", ["npm", "run", "build"], inputs=[*SETTINGS, "src"], outputs=["dist"])
+            command("tests", ["npm", "test"], inputs=[*SETTINGS, "test"], requires=["build"])
         """,
-        plain=f"{manager} run build && {manager} test",
+        plain="npm run build && npm test",
         outputs=("dist/index.js", "dist/value.js"),
-        install=f"{manager} install --prefer-offline",
+        install="npm ci --ignore-scripts --prefer-offline",
     )
 
 
@@ -165,7 +170,7 @@ PROJECTS = {
     "setuptools-editable": setuptools("src/one", "-e", ".", pythons=PYTHONS),
     "uv-run": uv("one", "uv run pytest"),
     "uv-sync": uv("src/one", "uv sync --no-editable && .venv/bin/pytest"),
-    "tsc-vitest": typescript("npm"),
+    "tsc-vitest": typescript(),
     "cmake": CMAKE,
     "cargo": CARGO,
 }

@@ -1,6 +1,7 @@
 """Real projects need only inputs and outputs, hit again and in a fresh clone, and go red when broken."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import chdir
@@ -50,7 +51,7 @@ def test_a_build_by_hand_that_git_does_not_ignore_decides_nothing(name):
 
 def assert_red_once_broken(real):
     """The edit keeps the file's size and time, so no tool notices it by itself."""
-    source = next(name for name, text in real.files.items() if "111" in text)
+    source = next(name for name, text in real.files.items() if re.search(r"\b111\b", str(text)))
     before = os.stat(source)
     edit(source, "111", "999")
     os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))

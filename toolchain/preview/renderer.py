@@ -10,8 +10,8 @@ from toolchain.base.diagnostics import CannotRun, Diagnostic
 from toolchain.formats import jsontext
 
 ASSETS = Path(__file__).parent / "assets"
-# The renderer asks for this web_core, which is older than the one that `--client` runs.
-PACKAGES = ("@a2ui/lit@0.12.0", "@a2ui/web_core@0.12.0", "@a2ui/markdown-it@0.1.2", "esbuild@0.25.10")
+# The renderer asks for a web_core that is older than the one that `--client` runs.
+LOCK = Path(__file__).with_name("renderer.npm.json")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def load_renderer() -> Renderer:
     """Read the renderer from the user's cache, bundling it first if it is not there."""
     entry = files.read(ASSETS / "entry.js")
     bundler = files.read(ASSETS / "bundle.cjs")
-    key = files.digest(b"\0".join([" ".join(PACKAGES).encode(), entry, bundler]))
+    key = files.digest(b"\0".join([files.read(LOCK), entry, bundler]))
     path = files.user_cache() / "renderer" / f"{key[:16]}.json"
     if not path.is_file():
         files.write(path, jsontext.dumps(asdict(_bundle(entry))))
@@ -35,7 +35,7 @@ def load_renderer() -> Renderer:
 
 def _bundle(entry: bytes) -> Renderer:
     command = [npm.program("node"), str(ASSETS / "bundle.cjs")]
-    done = subprocess.run(command, cwd=npm.install(PACKAGES), input=entry, capture_output=True)
+    done = subprocess.run(command, cwd=npm.install(LOCK), input=entry, capture_output=True)
     if done.returncode:
         notes = tuple(done.stderr.decode(errors="replace").strip().splitlines()[:6])
         message = "esbuild could not bundle the renderer"

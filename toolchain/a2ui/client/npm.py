@@ -1,12 +1,31 @@
-"""Find Node, and install pinned npm packages once into the user's cache."""
+"""Find Node, and install locked npm packages once into the user's cache.
 
+A lock is a `package-lock.json` under the name `*.npm.json`, as `relock.py` writes it.
+
+Invariant: nothing is installed but what a lock names by version and digest, and no install script runs.
+"""
+
+import json
 import shutil
 import subprocess
-from collections.abc import Sequence
 from pathlib import Path
 
 from toolchain.base import atomic, files
 from toolchain.base.diagnostics import CannotRun, Diagnostic
+
+SUFFIX = ".npm.json"
+
+_OPTIONS = (
+    "--ignore-scripts",
+    # The renderer and its Markdown plugin declare peer ranges that do not meet.
+    "--legacy-peer-deps",
+    # esbuild's binary is an optional package, which a user's `.npmrc` may omit.
+    "--include=optional",
+    "--no-audit",
+    "--no-fund",
+    "--no-update-notifier",
+    "--loglevel=error",
+)
 
 
 def program(name: str) -> str:
@@ -17,22 +36,16 @@ def program(name: str) -> str:
     raise CannotRun(Diagnostic("client/no-node", message, help="install Node.js 20 or later, with npm"))
 
 
-def install(packages: Sequence[str]) -> Path:
-    """Install the packages, each given as `NAME@VERSION`. Return the folder that holds `node_modules`."""
-    folder = files.user_cache() / "npm" / files.digest(" ".join(packages).encode())[:16]
+def install(lock: Path) -> Path:
+    """Install the packages of a lock, and return the folder that holds `node_modules`."""
+    locked = files.read(lock)
+    folder = files.user_cache() / "npm" / files.digest(locked)[:16]
     if folder.is_dir():
         return folder
     draft = Path(atomic.draft_beside(str(folder)))
-    files.write(draft / "package.json", b'{"private": true}\n')
-    quiet = ["--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"]
     try:
-        # The renderer and its Markdown plugin declare peer ranges that do not meet.
-        command = [program("npm"), "install", "--ignore-scripts", "--legacy-peer-deps", *quiet, *packages]
-        done = subprocess.run(command, cwd=draft, stdin=subprocess.DEVNULL, capture_output=True)
-        if done.returncode:
-            notes = tuple(done.stderr.decode(errors="replace").strip().splitlines()[:6])
-            message = f"npm could not install {', '.join(packages)}"
-            raise CannotRun(Diagnostic("client/install-failed", message, notes=notes))
+        files.write(draft / "package-lock.json", locked)
+        run(draft, requested(locked), "ci")
         try:
             draft.rename(folder)
         except OSError:
@@ -42,3 +55,19 @@ def install(packages: Sequence[str]) -> Path:
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return folder
+
+
+def requested(locked: bytes) -> dict[str, str]:
+    """List the packages that a lock was made for, each with its version."""
+    return dict(json.loads(locked)["packages"][""]["dependencies"])
+
+
+def run(folder: Path, packages: dict[str, str], *arguments: str) -> None:
+    """Make the folder a project that depends on the packages, and run npm in it."""
+    files.write(folder / "package.json", json.dumps({"name": "locked", "dependencies": packages}).encode())
+    command = [program("npm"), *arguments, *_OPTIONS]
+    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        notes = tuple(done.stderr.decode(errors="replace").strip().splitlines()[:6])
+        names = ", ".join(f"{name}@{version}" for name, version in packages.items())
+        raise CannotRun(Diagnostic("client/install-failed", f"npm could not install {names}", notes=notes))

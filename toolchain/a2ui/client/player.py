@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolchain.a2ui.client.messages import Payload
-from toolchain.a2ui.client.npm import install, program
+from toolchain.a2ui.client.npm import SUFFIX, install, program
 from toolchain.base import files
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, clipped
 from toolchain.formats.jsontext import Json, describe
@@ -30,6 +30,7 @@ PATIENCE_SECONDS = 120.0
 MAX_INSTANCES = 1_000_000
 
 _DRIVER = Path(__file__).with_name("driver.mjs")
+_LOCKS = Path(__file__).with_name("locks")
 # The driver starts each answer with this byte, which tells it from whatever the client itself prints.
 _ANSWER_MARK = b"\x1e"
 
@@ -86,7 +87,17 @@ def find(root: Path | None = None, version: str | None = None) -> Path:
         for folder in (root.resolve(), *root.resolve().parents):
             if (package := folder / "node_modules" / PACKAGE).is_dir():
                 return package
-    return install([f"{PACKAGE}@{version or PINNED}"]) / "node_modules" / PACKAGE
+    return install(_lock(version or PINNED)) / "node_modules" / PACKAGE
+
+
+def _lock(version: str) -> Path:
+    """Find the lock of a version of the client. A version that has none is never installed."""
+    locks = {path.name.removesuffix(SUFFIX): path for path in _LOCKS.glob(f"*{SUFFIX}")}
+    if version not in locks:
+        message = f"Planish has no lock for `{PACKAGE}` {version}, only for {', '.join(sorted(locks))}"
+        hint = "install that version in the project, and pass the project's folder in place of `version`"
+        raise CannotRun(Diagnostic("client/unlocked-version", message, help=hint))
+    return locks[version]
 
 
 def _schema_faults(payload: Payload, protocol: "Protocol") -> Findings:
