@@ -11,6 +11,7 @@ from typing import Any
 
 from toolchain.a2ui.actions import Call, act
 from toolchain.a2ui.lower import Lowering, lower
+from toolchain.a2ui.updates import Move, Updates, updates
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused
 from toolchain.language.navigation import Models, MpsNode
 from toolchain.mps import repository
@@ -25,9 +26,11 @@ __all__ = [
     "Diagnostic",
     "Lowering",
     "Models",
+    "Move",
     "MpsNode",
     "Refused",
     "Surface",
+    "Updates",
     "act",
     "check_bundle",
     "check_data",
@@ -35,6 +38,7 @@ __all__ = [
     "load_surface",
     "lower",
     "read_surface",
+    "updates",
 ]
 
 

@@ -38,12 +38,19 @@ class Screen:
         self._view = view.View(surface, literal, plain=lowering.plain)
 
     def messages(self, data: Json, locate: Locate = jsontext.by_pointer) -> list[Json]:
-        model = self._view.model(read_data(self.surface, data, locate))
-        bodies: dict[str, Json] = {
-            "createSurface": {"catalogId": self._lowering.catalog_id},
-            "updateComponents": {"components": self._components},
-            "updateDataModel": {"path": "/", "value": model},
-        }
         return [
-            {"version": "v0.9", kind: {"surfaceId": self.surface.id, **body}} for kind, body in bodies.items()
+            self._message("createSurface", catalogId=self._lowering.catalog_id),
+            self._message("updateComponents", components=self._components),
+            self.write("/", self.model(read_data(self.surface, data, locate))),
         ]
+
+    def model(self, data: Json) -> Json:
+        """Make the data model for canonical data."""
+        return self._view.model(data)
+
+    def write(self, path: str, value: Json) -> Json:
+        """Make the message that puts a value into the client's data model."""
+        return self._message("updateDataModel", path=path, value=value)
+
+    def _message(self, kind: str, **body: Json) -> Json:
+        return {"version": "v0.9", kind: {"surfaceId": self.surface.id, **body}}

@@ -1,12 +1,16 @@
 """The commands that take files, and need no project."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from toolchain.base.diagnostics import Findings, counted
 from toolchain.cli.command import PATH, Outcome, command
 from toolchain.cli.lines import Artifact
+
+if TYPE_CHECKING:
+    from toolchain.a2ui.lower import Screen
 
 
 @command(gates=True)
@@ -51,23 +55,38 @@ def validate(
 @click.option(
     "--plain-text/--markdown", default=None, help="Whether the host shows text as it is, or renders Markdown."
 )
+@click.option("--since", type=PATH, metavar="OLD", help="Print only the updates to a screen of this data.")
+@click.option(
+    "--sent", type=PATH, metavar="ACTION", multiple=True, help="Also clear the form that sent this."
+)
 def lower(
-    findings: Findings, surface: Path, data: Path, catalog_id: str | None, plain_text: bool | None
+    findings: Findings,
+    surface: Path,
+    data: Path,
+    catalog_id: str | None,
+    plain_text: bool | None,
+    since: Path | None,
+    sent: tuple[Path, ...],
 ) -> Outcome:
-    """Print the three A2UI messages for a surface and its data."""
-    from toolchain.a2ui.lower import Lowering, lower
+    """Print the A2UI messages for a surface and its data."""
+    from toolchain.a2ui.lower import Lowering, Screen
     from toolchain.formats import jsontext
     from toolchain.project.settings import nearest_project
     from toolchain.surface.reader import load_surface
 
+    if sent and not since:
+        raise click.UsageError("`--sent` clears a form on a screen that is drawn, so it needs `--since`")
     project = nearest_project()
     settings = project.lowering if project else Lowering()
     plain = settings.plain if plain_text is None else plain_text
     lowering = Lowering(catalog_id or settings.catalog_id, plain)
-    source = load_surface(surface)
-    document = jsontext.read(data)
-    messages = lower(source.surface, document.value, lowering, document.locate)
-    return Outcome({"messages": messages}, lambda: Artifact(jsontext.dumps(messages)))
+    screen = Screen(load_surface(surface).surface, lowering)
+    if since:
+        keys = _updates(screen, since, data, sent)
+    else:
+        document = jsontext.read(data)
+        keys = {"messages": screen.messages(document.value, document.locate)}
+    return Outcome(keys, lambda: Artifact(jsontext.dumps(keys["messages"])))
 
 
 @command()
@@ -146,6 +165,19 @@ def schema(findings: Findings, subject: str, wit: bool) -> Outcome:
     else:
         found = data_schema(load_surface(Path(subject)).surface)
     return Outcome({"schema": found}, lambda: jsontext.dumps(found))
+
+
+def _updates(screen: "Screen", old: Path, new: Path, sent: tuple[Path, ...]) -> dict[str, Any]:
+    from toolchain.a2ui.updates import between, sent_form
+    from toolchain.formats import jsontext
+    from toolchain.surface.data import read_data
+
+    before, after = (
+        read_data(screen.surface, each.value, each.locate) for each in map(jsontext.read, (old, new))
+    )
+    forms = [sent_form(screen.surface, each.value, each.locate) for each in map(jsontext.read, sent)]
+    found = between(screen, before, after, forms)
+    return {"messages": found.messages, "moves": [move._asdict() for move in found.moves]}
 
 
 def _path_variable(written: str) -> tuple[str, Path]:

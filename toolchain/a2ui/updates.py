@@ -1,0 +1,252 @@
+"""The `updateDataModel` messages that turn a screen of old data into one of new data.
+
+What is being typed lives in the client alone, and a message can only overwrite it. So both data are
+lowered, and the new model is written over the old one wherever they differ or a draft must be reset.
+
+1. A *form* is one intent's object in one row. Its *key* is the intent and the values that it binds. Those
+   may not tell rows apart: the intent binds no field of its nearest collection, or two forms of one model
+   bind the same. The key then also holds what each row around the form shows of its own fields.
+2. A new form *continues* the old form at its own path, if that has its key. Otherwise it continues the old
+   form with its key, if each model has only one such. A form that was sent is continued by none.
+3. An input *survives* if its form is continued and both models seed it alike. The tick of a confirmation
+   survives only if its form stays at its path, and nothing in its row has changed.
+4. A form that does not continue the one at its path is written whole, so that its values and its draft
+   change at once. One with no draft is written whole if what it binds has changed. In any other form, each
+   input that does not survive is written whole.
+5. All else is compared member by member, and what differs is written. In an object, the order is intents,
+   sections and then the rest, so that a draft is gone before its row reads as another. Items are appended in
+   order. A list that gets shorter is written whole, because deleting an item only leaves a hole.
+6. Several writes under one object or list become one write of it, if that is shorter and no input within it
+   survives at its own path. A write counts as 80 bytes, its path, and its value as compact JSON.
+7. An input that survives, but at another path or in a list that got shorter, is reset by the messages.
+   It is listed as a *move*, which a host that can read its client's data model may carry out.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import orjson
+
+from toolchain.a2ui import drafts, view
+from toolchain.a2ui.actions import act, bound_form
+from toolchain.a2ui.lower import Lowering, Screen
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Locate, Pointer
+from toolchain.surface.data import read_data
+from toolchain.surface.model import Intent, Section, Surface, Target
+
+# About the bytes of a message without its path and its value.
+_ENVELOPE = 80
+
+
+class Move(NamedTuple):
+    """What the client held at `source` before the messages belongs at `target` after them."""
+
+    source: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Updates:
+    messages: list[Json]
+    moves: list[Move]
+
+
+class Sent(NamedTuple):
+    """An intent, and the values that one of its forms binds."""
+
+    intent: str
+    bound: str
+
+
+def updates(
+    surface: Surface, old: Json, new: Json, lowering: Lowering | None = None, *, sent: Iterable[Json] = ()
+) -> Updates:
+    """Make the updates that turn a screen of `old` into one of `new`, and clear the forms that were `sent`.
+
+    `sent` holds actions. Raises `Refused` if one of them, or either data, does not fit the surface.
+    """
+    forms = [sent_form(surface, action) for action in sent]
+    screen = Screen(surface, lowering or Lowering())
+    return between(screen, read_data(surface, old), read_data(surface, new), forms)
+
+
+def sent_form(surface: Surface, action: Json, locate: Locate = jsontext.by_pointer) -> Sent:
+    """Name the form that an action came from. Raises `Refused` if `act` does."""
+    arguments = act(surface, action, locate).args
+    intent = surface.intents[action.get("action", action)["name"]]
+    pairs = zip(intent.context, arguments, strict=True)
+    bound = [bound_form(each.type, value) for each, value in pairs if isinstance(each.source, Target)]
+    return Sent(intent.name, repr(bound))
+
+
+def between(screen: Screen, old: Json, new: Json, sent: Iterable[Sent] = ()) -> Updates:
+    """Make the updates between two canonical data, and clear the forms that were `sent`."""
+    surface = screen.surface
+    held = screen.model(old)
+    wanted = screen.model(new)
+    before = {form.path: form for form in _forms(surface.sections, held)}
+    after = list(_forms(surface.sections, wanted))
+    origins = _origins(surface, list(before.values()), after, set(sent))
+
+    survivors: list[tuple[Pointer, Pointer]] = []
+    stale: list[Pointer] = []
+    for form in after:
+        origin = origins.get(form.path)
+        names = _surviving(origin, form) if origin else []
+        if origin:
+            survivors += [(origin.input(name), form.input(name)) for name in names]
+        there = before.get(form.path)
+        if there and there is origin:
+            stale += [form.input(name) for name in form.draft if name not in names]
+        elif there and (form.draft or there.name != form.name):
+            stale.append(form.path)
+    for path in stale:
+        _spoil(held, path)
+
+    kept = {around for source, target in survivors if source == target for around in _prefixes(target)}
+    writes = _writes(held, wanted, (), kept)
+    written = {path for path, _ in writes}
+    moves = [
+        Move(_text(source), _text(target))
+        for source, target in survivors
+        if target[-1] != drafts.SURE and (source != target or not written.isdisjoint(_prefixes(target)))
+    ]
+    return Updates([screen.write(_text(path), value) for path, value in writes], moves)
+
+
+class _Form(NamedTuple):
+    name: Sent
+    path: Pointer
+    draft: dict[str, Json]
+    row: Json
+    """The object that holds it, which is a row or a section that is no collection."""
+    around: tuple[Json, ...]
+    """The row of each collection that it is in."""
+
+    def input(self, name: str) -> Pointer:
+        return (*self.path, drafts.DRAFT, name)
+
+
+def _forms(
+    sections: tuple[Section, ...], model: Json, at: Pointer = (), around: tuple[Json, ...] = ()
+) -> Iterator[_Form]:
+    """Find every form in a data model."""
+    for section in sections:
+        if section.collection:
+            key = view.ROWS + section.name
+            for index, row in enumerate(model[key]):
+                yield from _forms_of_row(section, row, (*at, key, index), (*around, row))
+        else:
+            key = view.SECTION + section.name
+            yield from _forms_of_row(section, model[key], (*at, key), around)
+
+
+def _forms_of_row(section: Section, row: Json, at: Pointer, around: tuple[Json, ...]) -> Iterator[_Form]:
+    yield from _forms(section.sections, row, at, around)
+    for intent in section.intents:
+        path = (*at, drafts.INTENT + intent)
+        form = row[path[-1]]
+        if form == []:
+            continue
+        if isinstance(form, list):
+            path = (*path, 0)
+            form = form[0]
+        bound = [value for key, value in form.items() if key.startswith(drafts.PARAMETER)]
+        yield _Form(Sent(intent, repr(bound)), path, form.get(drafts.DRAFT, {}), row, around)
+
+
+def _origins(
+    surface: Surface, before: list[_Form], after: list[_Form], sent: set[Sent]
+) -> dict[Pointer, _Form]:
+    """Find the old form that each new form with a draft continues, by the new form's path."""
+    before = [form for form in before if form.draft and form.name not in sent]
+    after = [form for form in after if form.draft]
+    vague = {name for name, intent in surface.intents.items() if not _binds_its_row(surface, intent)}
+    shared = _repeated(form.name for form in before) | _repeated(form.name for form in after)
+
+    def key(form: _Form) -> Hashable:
+        if form.name.intent in vague or form.name in shared:
+            return form.name, repr([_own_fields(row) for row in form.around])
+        return form.name
+
+    old = [(key(form), form) for form in before]
+    new = [(key(form), form) for form in after]
+    alike = _repeated(key for key, _ in old) | _repeated(key for key, _ in new)
+    # Forms that nothing tells apart are matched by their place.
+    found = {(key, key in alike and form.path): form for key, form in old}
+    return {
+        form.path: origin for key, form in new if (origin := found.get((key, key in alike and form.path)))
+    }
+
+
+def _binds_its_row(surface: Surface, intent: Intent) -> bool:
+    """Say if an intent binds a field of the nearest collection around it."""
+    nearest = [section for section in surface.placements[intent.name] if section.collection][-1:]
+    targets = [each.source for each in intent.context if isinstance(each.source, Target)]
+    return any(section in nearest for target in targets for section in surface.scopes[target.section])
+
+
+def _repeated(keys: Iterable[Hashable]) -> set[Hashable]:
+    return {key for key, count in Counter(keys).items() if count > 1}
+
+
+def _own_fields(row: Json) -> list[Json]:
+    """List what a row shows, leaving out its intents and the collections in it."""
+    return [
+        _own_fields(value) if key.startswith(view.SECTION) else value
+        for key, value in row.items()
+        if key.startswith((view.SHOW, view.LINES, view.SECTION))
+    ]
+
+
+def _surviving(old: _Form, new: _Form) -> list[str]:
+    """Name the inputs that keep what they hold when `new` continues `old`."""
+    names = [name for name, seed in new.draft.items() if seed == old.draft[name]]
+    if drafts.SURE in names and (old.path != new.path or old.row != new.row):
+        names.remove(drafts.SURE)
+    return names
+
+
+def _spoil(model: Json, path: Pointer) -> None:
+    """Put at `path` what equals no value, so that the new value there is written whole."""
+    for step in path[:-1]:
+        model = model[step]
+    model[path[-1]] = object()
+
+
+def _writes(old: Json, new: Json, at: Pointer, kept: set[Pointer]) -> list[tuple[Pointer, Json]]:
+    """List the paths and values that make `new` of `old`. `kept` has each path with a survivor under it."""
+    if old == new:
+        return []
+    whole = [(at, new)]
+    if isinstance(old, dict):
+        parts = [
+            write for key in sorted(new, key=_turn) for write in _writes(old[key], new[key], (*at, key), kept)
+        ]
+    elif isinstance(old, list) and len(old) <= len(new):
+        parts = [
+            write for index, item in enumerate(old) for write in _writes(item, new[index], (*at, index), kept)
+        ]
+        parts += [((*at, index), new[index]) for index in range(len(old), len(new))]
+    else:
+        return whole
+    return whole if len(parts) > 1 and at not in kept and _size(whole) < _size(parts) else parts
+
+
+def _turn(key: str) -> tuple[bool, bool]:
+    return not key.startswith(drafts.INTENT), not key.startswith((view.SECTION, view.ROWS))
+
+
+def _size(writes: list[tuple[Pointer, Json]]) -> int:
+    return sum(_ENVELOPE + len(_text(path)) + len(orjson.dumps(value)) for path, value in writes)
+
+
+def _prefixes(path: Pointer) -> list[Pointer]:
+    return [path[:length] for length in range(len(path) + 1)]
+
+
+def _text(path: Pointer) -> str:
+    return "/" + "/".join(map(str, path))
