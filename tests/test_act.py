@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from tests.corpus import corpus
 from tests.driver import REPOSITORY, planish, report, save
-from tests.test_conformance import corpus
 
 SESSIONS = REPOSITORY / "surfaces/sessions.main.surface.json"
 ACTIONS = corpus("actions")

@@ -6,8 +6,8 @@ import re
 import shutil
 from pathlib import Path
 
+from tests.corpus import corpus
 from tests.driver import REPOSITORY, planish, report, save
-from tests.test_conformance import corpus
 from tests.test_language import LANGUAGE, Models
 from toolchain.language import definition
 from toolchain.mps import writer

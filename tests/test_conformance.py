@@ -1,12 +1,17 @@
-"""The published corpus in conformance/, run on our own readers."""
+"""The published corpus in conformance/, run on Planish itself, and the command that writes it out."""
 
+import hashlib
 import json
+import re
+from pathlib import Path
 
 import jsonschema
 import pytest
 
-from tests.driver import REPOSITORY, report, save
+from tests.corpus import FOLDER, bundles, content_of, corpus, lowering, signatures
+from tests.driver import REPOSITORY, planish, report, save, snapshot
 from toolchain.base.diagnostics import Findings, Refused
+from toolchain.cli.codes import explanations
 from toolchain.formats import jsontext
 from toolchain.surface.reader import read_surface
 from toolchain.surface.syntax import Syntax
@@ -16,10 +21,6 @@ from toolchain.wit.values import read_value
 
 def cases(name):
     return [pytest.param(case, id=case["name"]) for case in corpus(name)]
-
-
-def corpus(name):
-    return json.loads((REPOSITORY / "conformance" / f"{name}.json").read_bytes())
 
 
 @pytest.mark.parametrize("case", cases("values"))
@@ -99,3 +100,88 @@ def test_the_schema_agrees_on_all_that_a_schema_can_say(case):
     schema = json.loads((REPOSITORY / "schemas/surface.schema.json").read_bytes())
     valid = jsonschema.Draft202012Validator(schema).is_valid(case["surface"])
     assert valid == ("code" not in case or case["name"] in REFUSED_BY_THE_READER_ALONE)
+
+
+@pytest.mark.parametrize("case", cases("lowering"))
+def test_lowering(case):
+    result = lowering(case)
+    advice = f"if meant, mend docs/lowering.md and run: python -m tests.corpus lowering {case['name']!r}"
+    for key in ("components", "model"):
+        # As text, so that the order of keys counts, and `true` is not `1`.
+        assert jsontext.dumps(result[key]) == jsontext.dumps(case.get(key, result[key])), advice
+    assert result["sha256"] == case["sha256"], advice
+
+
+def test_the_example_on_the_page_of_the_lowering():
+    page = (REPOSITORY / "docs/lowering.md").read_text("utf-8")
+    blocks = re.findall(r"^```json (\S+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    surface, data, messages = (save(*block) for block in blocks)
+    assert planish("lower", surface, data).stdout.encode() == jsontext.dumps(
+        json.loads(messages.read_bytes())
+    )
+
+
+@pytest.mark.parametrize("case", cases("bundles"))
+def test_bundles(case):
+    assert bundles(case) == {key: case[key] for key in ("identity", "code") if key in case}
+
+
+def test_each_identity_follows_from_the_rule_in_the_manual():
+    for case in corpus("bundles"):
+        if "files" in case and "identity" in case:
+            digests = {path.encode(): hashlib.sha256(content_of(it)) for path, it in case["files"].items()}
+            lines = [b"%s  %s\n" % (digests[path].hexdigest().encode(), path) for path in sorted(digests)]
+            assert case["identity"] == "sha256:" + hashlib.sha256(b"".join(lines)).hexdigest()
+
+
+@pytest.mark.parametrize("case", cases("signatures"))
+def test_signatures(case):
+    assert signatures(case) == {key: case[key] for key in ("signers", "code") if key in case}
+
+
+def test_each_refusal_of_a_bundle_or_a_signature_has_a_case():
+    of_writing = {
+        "package/litter",
+        "package/private-key",
+        "package/output-exists",
+        "package/identity-conflict",
+        "signature/stale-envelope",
+    }
+    needs_a_race = {"package/changed"}
+    codes = {code for code in explanations() if code.startswith(("manifest/", "package/", "signature/"))}
+    covered = {case.get("code") for case in corpus("bundles") + corpus("signatures")}
+    assert codes - covered == of_writing | needs_a_race
+
+
+def test_the_readme_names_every_file_and_none_holds_a_private_key():
+    readme = (FOLDER / "README.md").read_text("utf-8")
+    for path in FOLDER.glob("*.json"):
+        assert f"`{path.name}`" in readme
+        assert b"PRIVATE KEY" not in path.read_bytes()
+
+
+def test_the_command_writes_the_corpus_once():
+    assert report("conformance", "out").json["written"] == [
+        f"out/{name}" for name in sorted(snapshot(FOLDER))
+    ]
+    assert snapshot("out") == snapshot(FOLDER)
+    assert planish("conformance", "out").stdout == "out is up to date\n"
+
+
+def test_the_command_replaces_a_differing_file_only_when_forced():
+    mine = {"values.json": b"mine", "notes.txt": b"mine"}
+    for name, content in mine.items():
+        save(f"out/{name}", content)
+    message = "`out/values.json` differs from the corpus, so nothing was written"
+    assert report("conformance", "out").errors == [("conformance/differs", message)]
+    assert snapshot("out") == mine
+    assert planish("conformance", "out", "--force").status == 0
+    assert snapshot("out") == mine | snapshot(FOLDER)
+
+
+def test_the_command_writes_nothing_where_a_file_or_a_folder_is_in_the_way():
+    save("file", "mine")
+    Path("out/values.json").mkdir(parents=True)
+    assert report("conformance", "file", "--force").codes == ["file/not-a-folder"]
+    assert report("conformance", "out", "--force").codes == ["file/not-a-file"]
+    assert snapshot() == {"file": b"mine"}

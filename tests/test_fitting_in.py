@@ -12,9 +12,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from tests.corpus import corpus
 from tests.driver import REPOSITORY, commit, edit, git, planish, save, spawn
 from tests.generators import random_data, random_surface
-from tests.test_conformance import corpus
 from tests.test_gate import FILE, MODEL
 from toolchain import api
 from toolchain.project.settings import KEYS

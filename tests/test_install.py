@@ -3,7 +3,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from tests.driver import REPOSITORY, spawn
+from tests.driver import REPOSITORY, snapshot, spawn
 
 
 def test_the_wheel_works_away_from_the_checkout(tmp_path):
@@ -15,6 +15,8 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
     assert spawn("init", "demo", env=env).status == 0
     assert spawn("check", cwd="demo", env=env).status == 0
     assert spawn("explain", "gate/missing", env=env).status == 0
+    assert spawn("conformance", "corpus", env=env).status == 0
+    assert snapshot("corpus") == snapshot(REPOSITORY / "conformance")
     # With its own copy of the language gone it fails, so it was not reading the checkout's.
     next(Path("site").rglob("*.structure.mps")).unlink()
     assert spawn("check", cwd="demo", env=env).status != 0

@@ -14,7 +14,12 @@ from toolchain.cli.group import COMMANDS
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 SEPARATOR = "--- next command ---"
-SAVE = "import sys; _, path, text = sys.argv; open(path, 'w').write(text)"
+SAVE = """
+import pathlib, sys
+_, path, text = sys.argv
+pathlib.Path(path).parent.mkdir(parents=True, exist_ok=True)
+open(path, "w").write(text)
+"""
 EDIT = """
 import sys
 _, path, old, new = sys.argv
@@ -43,6 +48,12 @@ def steps_of(text):
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/authoring.md", "docs/parts.md"])
 def test_the_examples_of_a_page_run_in_order(page):
     follow(page)
+
+
+@pytest.mark.observer
+def test_a_host_gates_its_own_goldens():
+    needs("node")
+    follow("docs/host.md")
 
 
 def follow(page):

@@ -27,6 +27,7 @@ COMMANDS = {
     "act": "files",
     "inspect": "files",
     "schema": "files",
+    "conformance": "conformance",
     "bundle": "bundle",
     "run": "tasks",
     "exec": "tasks",
