@@ -32,6 +32,12 @@ def lowering(case):
     }
 
 
+def updates(case):
+    sent = [f"--sent={save(f'{index}.json', action)}" for index, action in enumerate(case.get("sent", []))]
+    run = _lower(case, "--since", save("old.json", case["since"]), *sent, "--format", "json")
+    return {key: run.json[key] for key in ("messages", "moves")}
+
+
 def bundles(case):
     run = report("bundle", "check", _packed(case))
     return _refusal(run) if run.status else {"identity": run.json["identity"]}
@@ -86,7 +92,7 @@ def _accept(file, names):
     for name in names:
         case = cases[name]
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            result = {"lowering": lowering}[file](case)
+            result = {"lowering": lowering, "updates": updates}[file](case)
         before = jsontext.dumps(case).decode().splitlines()
         case.update((key, value) for key, value in result.items() if key in case)
         after = jsontext.dumps(case).decode().splitlines()
@@ -95,11 +101,11 @@ def _accept(file, names):
 
 
 def text_of(cases):
-    """Write cases in ASCII, with a line for each key and for each component, so that a change diffs well."""
+    """Write cases in ASCII, with a line for each key and for each component or message."""
 
     def member(key, value):
-        if key == "components":
-            return '"components": [\n    ' + ",\n    ".join(map(compact, value)) + "]"
+        if key in ("components", "messages") and value:
+            return f'"{key}": [\n    ' + ",\n    ".join(map(compact, value)) + "]"
         return f'"{key}": {compact(value)}'
 
     def compact(value):

@@ -8,7 +8,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from tests.corpus import FOLDER, bundles, content_of, corpus, lowering, signatures
+from tests.corpus import FOLDER, bundles, content_of, corpus, lowering, signatures, updates
 from tests.driver import REPOSITORY, planish, report, save, snapshot
 from toolchain.base.diagnostics import Findings, Refused
 from toolchain.cli.codes import explanations
@@ -102,14 +102,23 @@ def test_the_schema_agrees_on_all_that_a_schema_can_say(case):
     assert valid == ("code" not in case or case["name"] in REFUSED_BY_THE_READER_ALONE)
 
 
+ADVICE = "if this change is meant, mend docs/lowering.md and run: python -m tests.corpus {} {!r}"
+
+
 @pytest.mark.parametrize("case", cases("lowering"))
 def test_lowering(case):
     result = lowering(case)
-    advice = f"if meant, mend docs/lowering.md and run: python -m tests.corpus lowering {case['name']!r}"
+    advice = ADVICE.format("lowering", case["name"])
     for key in ("components", "model"):
         # As text, so that the order of keys counts, and `true` is not `1`.
         assert jsontext.dumps(result[key]) == jsontext.dumps(case.get(key, result[key])), advice
     assert result["sha256"] == case["sha256"], advice
+
+
+@pytest.mark.parametrize("case", cases("updates"))
+def test_updates(case):
+    expected = {key: case[key] for key in ("messages", "moves")}
+    assert jsontext.dumps(updates(case)) == jsontext.dumps(expected), ADVICE.format("updates", case["name"])
 
 
 def test_the_example_on_the_page_of_the_lowering():
@@ -166,6 +175,12 @@ def test_the_command_writes_the_corpus_once():
     ]
     assert snapshot("out") == snapshot(FOLDER)
     assert planish("conformance", "out").stdout == "out is up to date\n"
+
+
+def test_the_command_takes_other_line_ends_for_no_edit():
+    save("out/values.json", (FOLDER / "values.json").read_bytes().replace(b"\n", b"\r\n"))
+    assert planish("conformance", "out").status == 0
+    assert snapshot("out") == snapshot(FOLDER)
 
 
 def test_the_command_replaces_a_differing_file_only_when_forced():
