@@ -75,6 +75,7 @@ def test_both_signatures_verify_and_name_the_receipt():
 def test_a_host_loads_the_bundle():
     bundle = api.check_bundle(ZIP, [f"{PLAIN}.pub"])
     assert (bundle.identity, list(bundle.surfaces)) == (IDENTITY, ["todo.main"])
+    assert bundle.components == (api.Component("todo", "wasm-component", "todo.wasm", ("todo.main",), ()),)
 
 
 @pytest.mark.parametrize("key", [PLAIN, LOCKED])

@@ -141,6 +141,7 @@ SCENARIOS = [
     {"step": [OPEN, {"act": "a", "view": "w", "context": {}, "surface": "s", "returns": 1}]},
     {"step": [{"call": "c", "args": []}, {"replace": "r"}, {"revoke": "r"}, {"unpublish": "u"}]},
     {"step": [{"call": "c", "expect": "trap", "reason": "r"}, {"call": "c"}]},
+    {"step": [{"call": "c", "imports": [{"name": "n", "args": [1]}, {"name": "n"}]}]},
 ]
 PATHS = ["..", "a/../b", "a//b", "-", "C:a", "con", "a/NUL .txt", "com1.x", "conin$", "console", "e\u0301"]
 VERSIONS = ["1.0", "01.0.0", "1.0.0-01", "1.0.0-0a", "1.0.0+01", f"1.0.{10**19}", f"1.0.{10**20}"]

@@ -13,6 +13,7 @@ from toolchain.a2ui.actions import Call, act
 from toolchain.a2ui.lower import Lowering, lower
 from toolchain.a2ui.updates import Move, Updates, updates
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused
+from toolchain.bundle.manifest import Component
 from toolchain.language.navigation import Models, MpsNode
 from toolchain.mps import repository
 from toolchain.surface import reader
@@ -23,6 +24,7 @@ from toolchain.surface.reader import read_surface
 __all__ = [
     "Bundle",
     "Call",
+    "Component",
     "Diagnostic",
     "Lowering",
     "Models",
@@ -52,6 +54,13 @@ class Bundle:
     surfaces: dict[str, Surface]
     """Its views by id, read from the very bytes that the identity covers."""
     warnings: tuple[Diagnostic, ...]
+    components: tuple[Component, ...]
+    """In the manifest's order, each with its driver, entry, views and permissions."""
+
+    @property
+    def permissions(self) -> frozenset[str]:
+        """All that its components ask for."""
+        return frozenset(name for component in self.components for name in component.permissions)
 
 
 def load_surface(path: str | os.PathLike[str]) -> Surface:
@@ -93,4 +102,7 @@ def check_bundle(
 
         verify(packed, list(map(Path, keys)), threshold)
     surfaces = {surface.id: surface for surface in views}
-    return Bundle(packed.manifest.id, packed.manifest.version, packed.identity, surfaces, tuple(warnings))
+    manifest = packed.manifest
+    return Bundle(
+        manifest.id, manifest.version, packed.identity, surfaces, tuple(warnings), manifest.components
+    )

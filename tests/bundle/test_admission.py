@@ -199,6 +199,20 @@ def test_a_zip_with_a_huge_directory_is_refused_unread():
     ]
 
 
+def test_a_host_gets_the_components_with_their_entries_and_permissions(demo):
+    recipe = Path("bundles/todo/bundle.toml")
+    script = 'id = "b"\ndriver = "script"\nentry = "assets/icon.svg"\npermissions = ["net", "log:write"]'
+    text = recipe.read_text("utf-8").replace("views =", 'permissions = ["net", "files"]\nviews =')
+    recipe.write_text(f"{text}\n[[component]]\n{script}\nmetadata.lazy = true\n", "utf-8")
+    assert planish("bundle", "pack").status == 0
+    bundle = api.check_bundle("dist/example.todo-0.1.0.zip")
+    assert bundle.components == (
+        api.Component("todo", "wasm-component", "todo.wasm", ("todo.main",), ("net", "files")),
+        api.Component("b", "script", "assets/icon.svg", (), ("net", "log:write"), {"lazy": True}),
+    )
+    assert bundle.permissions == {"files", "log:write", "net"}
+
+
 def test_a_host_gets_each_view_from_one_reading(demo):
     assert planish("bundle", "pack").status == 0
     with mock.patch.object(views, "view", wraps=views.view) as view:

@@ -29,6 +29,7 @@ def vault(lamp, monkeypatch):
         pytest.param('act = "say"\ncontext.text = "a\\"\\nzq7x"\nlog = []', id="escaped"),
         pytest.param(f'act = "say"\ncontext.text = "{"zq7x" * 200}!"\nlog = []', id="cut short"),
         pytest.param('call = "say"\nargs = ["zq7x"]\nlog = []', id="called directly"),
+        pytest.param('act = "say"\ncontext.text = "zq7x"\nimports = []', id="passed to an import"),
         pytest.param('call = "say"\nargs = [271828]', id="of the wrong type"),
         pytest.param('render = "lamp"\ndata.lamp.level = "271828"', id="another was expected"),
         pytest.param('render = "lamp"\ndata.lamp.lever = 1', id="within its section"),
@@ -50,3 +51,14 @@ def test_a_kept_case_holds_no_secret():
     assert rehearse(OPEN, keep).codes == []
     save("goldens/lamp/a.data.json", {"lamp": {"level": ""}})
     assert rehearse(OPEN, keep).codes == ["rehearsal/case-differs"]
+
+
+@pytest.mark.parametrize("secret", ["zq7x", "zq7x" * 200])
+def test_a_secret_that_is_passed_to_an_import_as_bytes_is_masked(secret):
+    sink = LAMP.replace("planish:host/logging", "other:host/sink")
+    bundle("lamp", sink.replace('"message" string', '"message" (list u8)'))
+    answer = 'import = [{ name = "other:host/sink@0.1.0#log", returns.ok = {} }]'
+    step = f'call = "say"\nargs = ["{secret}"]\nimports = [{{ name = "log", args = [{[0] * len(secret)}] }}]'
+    (found,) = rehearse(step, top=answer).diagnostics
+    assert found["observed"].startswith("other:host/sink@0.1.0#log([(secret)")
+    assert "122" not in found["observed"]

@@ -9,7 +9,7 @@ from wasmtime import component as peer
 from benchmarks.components import SHOP, python_component
 from toolchain.wit import types
 from toolchain.wit.component import read_component
-from toolchain.wit.exports import Function, World, exports_json
+from toolchain.wit.exports import Function, World, functions_json
 from toolchain.wit.text import read_wit
 
 CODE = """
@@ -228,8 +228,8 @@ def peer_world(content):
 
 def agreed(content, exports, imports):
     ours = read_component(content, "x.wasm")
-    assert nameless(exports_json(ours)) == exports_json(World(exports))
-    assert ours.imports == set(imports)
+    assert nameless(functions_json(ours.exports)) == functions_json(exports)
+    assert nameless(functions_json(ours.imports)) == functions_json(imports)
     return ours
 
 
@@ -281,9 +281,9 @@ def test_wasmtime_agrees_on_random_types(seed):
     ],
 )
 def test_types_that_wasmtime_cannot_describe(text, expected):
-    assert read_component(compiled(taking(text)), "x.wasm") == World(
-        {"a:b/out@1.0.0#f": Function((("x", expected),), None)}, frozenset({"a:b/in#f"})
-    )
+    function = Function((("x", expected),), None)
+    world = read_component(compiled(taking(text)), "x.wasm")
+    assert world == World({"a:b/out@1.0.0#f": function}, {"a:b/in#f": function})
 
 
 def test_each_use_of_a_shim_keeps_the_name_of_its_own_resource():
@@ -308,14 +308,15 @@ def test_each_use_of_a_shim_keeps_the_name_of_its_own_resource():
 
 def test_an_imported_function_can_be_exported():
     content = compiled('(import "f" (func $f (result bool))) (export "g" (func $f))')
-    assert read_component(content, "x.wasm") == World({"g": Function((), types.BOOL)}, frozenset("f"))
+    function = Function((), types.BOOL)
+    assert read_component(content, "x.wasm") == World({"g": function}, {"f": function})
 
 
 def test_a_version_suffix_is_rejoined():
     # wasmtime's text format has no suffix, so a name of the same size makes room for one.
     content = compiled('(import "a:b/c@0.2.6000" (instance (export "f" (func))))')
     content = content.replace(b"\0\x0ea:b/c@0.2.6000", b"\2\x09a:b/c@0.2\1\1\2.6")
-    assert read_component(content, "x.wasm").imports == {"a:b/c@0.2.6#f"}
+    assert read_component(content, "x.wasm").imports == {"a:b/c@0.2.6#f": Function((), None)}
 
 
 @pytest.mark.slow
@@ -325,3 +326,4 @@ def test_a_component_from_componentize_py_agrees_with_wasmtime_and_its_wit(tmp_p
     wit = read_wit(SHOP / "shop.wit", "shop")
     assert len(wit.exports) == 5
     assert {call: world.exports[call] for call in wit.exports} == wit.exports
+    assert {call: world.imports[call] for call in wit.imports} == wit.imports

@@ -9,7 +9,7 @@ import wasmtime
 from tests.wit.test_component import COMPONENTS, compiled, passed_on
 from toolchain.base.diagnostics import Refused
 from toolchain.wit.component import read_component
-from toolchain.wit.exports import exports_json
+from toolchain.wit.exports import functions_json
 
 HEADER = b"\0asm\x0d\0\1\0"
 TEXT = "text-format: this is WebAssembly text, not a binary"
@@ -127,7 +127,7 @@ def test_input_past_a_limit_is_refused(name):
 def test_input_at_the_depth_limit_can_be_compared_and_printed():
     first, second = (read_component(chain('(record (field "a" _))', 100), "x.wasm") for _ in range(2))
     assert first == second
-    assert str(exports_json(first)).count("record") == 100
+    assert str(functions_json(first.exports)).count("record") == 100
     assert read_component(nested(100, 1), "x.wasm").exports == {}
 
 
@@ -153,7 +153,7 @@ def test_changed_bytes_give_a_world_or_a_diagnostic(seed):
             byte = chance.choice([chance.randrange(6), chance.randrange(256)])
             content[at : at + chance.choice([1, 1, 1, 1, 0, 3])] = [byte]
         try:
-            exports_json(read_component(bytes(content), "x.wasm"))
+            functions_json(read_component(bytes(content), "x.wasm").exports)
         except Refused as refusal:
             codes.add(refusal.diagnostics[0].code)
     assert codes == {"component/malformed", "component/truncated", "component/unsupported"}

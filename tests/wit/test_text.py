@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from toolchain.base.diagnostics import Refused
-from toolchain.wit.exports import exports_json
+from toolchain.wit.exports import functions_json
 from toolchain.wit.text import read_wit
 
 HEAD = "package a:b@1.0.0;\n"
@@ -56,7 +56,7 @@ def fault(read, *arguments):
 def signatures(world):
     return {
         call: ({param["name"]: param["type"] for param in each["params"]}, each["result"])
-        for call, each in exports_json(world).items()
+        for call, each in functions_json(world.exports).items()
     }
 
 
@@ -73,7 +73,7 @@ def test_a_world_gives_its_calls_and_their_types(read):
         f"{cart}[static]basket.all": ({}, None),
         f"{cart}odd": ({"m": table, "s": {"stream": {"future": None}}}, {"result": {"err": "error-context"}}),
     }
-    assert world.imports == {"log#say", "till#round", "other:kit/money@0.1.0#round"}
+    assert set(world.imports) == {"log#say", "till#round", "other:kit/money@0.1.0#round"}
 
 
 def test_a_feature_adds_its_items(read):
@@ -119,7 +119,9 @@ def test_with_renames_a_resource_and_no_other_of_that_name(read):
         "z",
     )
     assert signatures(world) == {"f": ({"a": {"list": {"borrow": "t"}}}, {"own": "r"})}
-    assert world.imports == {"[method]t.m"}
+    assert functions_json(world.imports) == {
+        "[method]t.m": {"params": [{"name": "self", "type": {"borrow": "t"}}], "result": None}
+    }
 
 
 @pytest.mark.parametrize(
@@ -257,7 +259,7 @@ def exporting(link, count):
     ids=["aliases", "deepest", "includes", "uses", "packages", "deepest-renamed"],
 )
 def test_long_chains_are_read(read, text):
-    assert "f" in exports_json(read(text))
+    assert "f" in functions_json(read(text).exports)
 
 
 @pytest.mark.parametrize(
@@ -302,7 +304,8 @@ def test_mangled_text_gives_a_world_or_a_placed_diagnostic(read):
         for _ in range(chance.choice([1, 1, 3])):
             mangled[chance.choice(among)] = chance.choice(["", *[pieces[chance.choice(among)]] * 5])
         try:
-            exports_json(read("".join(mangled[: chance.choice([None] * 9 + [chance.choice(among)])])))
+            world = read("".join(mangled[: chance.choice([None] * 9 + [chance.choice(among)])]))
+            functions_json({**world.imports, **world.exports})
             outcomes.add("read")
         except Refused as refused:
             outcomes |= {found.code if found.place.line else "unplaced" for found in refused.diagnostics}

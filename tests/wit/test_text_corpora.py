@@ -6,7 +6,7 @@ import re
 import pytest
 
 from toolchain.base.diagnostics import Refused
-from toolchain.wit.exports import World, exports_json
+from toolchain.wit.exports import functions_json
 from toolchain.wit.text import read_wit
 from toolchain.wit.text.resolver import resolve
 from toolchain.wit.text.sources import read_packages
@@ -107,7 +107,7 @@ class Reference:
 
 
 def printed(signatures):
-    return exports_json(World({name: signature.function for name, signature in signatures}))
+    return functions_json({name: signature.function for name, signature in signatures})
 
 
 def test_every_valid_case_gives_the_types_of_the_reference(corpora):
@@ -129,8 +129,8 @@ def test_every_valid_case_gives_the_types_of_the_reference(corpora):
         assert worlds == {reference.id(world) for world in reference.data["worlds"]}, source
         for expected in reference.data["worlds"]:
             world = read_wit(source, reference.id(expected), ["active"])
-            assert exports_json(world) == reference.calls(expected["exports"]), source
-            assert world.imports == set(reference.calls(expected["imports"])), source
+            assert functions_json(world.exports) == reference.calls(expected["exports"]), source
+            assert functions_json(world.imports) == reference.calls(expected["imports"]), source
         read_wit(source, features=["active"])
 
 
@@ -175,8 +175,8 @@ def test_every_invalid_case_is_refused_for_the_reason_of_the_reference(corpora):
 )
 def test_wasi_loads(corpora, folder, world, call, params, imported):
     chosen = read_wit(corpora / "wit/real" / folder, world)
-    assert {name: [p["type"] for p in each["params"]] for name, each in exports_json(chosen).items()} == {
-        call: params
-    }
+    assert {
+        name: [p["type"] for p in each["params"]] for name, each in functions_json(chosen.exports).items()
+    } == {call: params}
     assert imported in chosen.imports
     assert call in read_wit(corpora / "wit/real" / folder).exports

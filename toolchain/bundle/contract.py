@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 from toolchain.base.diagnostics import Findings, Place
 from toolchain.bundle.manifest import WASM_DRIVER, Component, Manifest
-from toolchain.formats import jsontext
+from toolchain.bundle.world_changes import export_changes, import_changes
 from toolchain.formats.versions import may_break, precedence, track
-from toolchain.surface.calls import find_export, function_text
-from toolchain.surface.changes import Change, Level, are_swapped, surface_changes
+from toolchain.surface.changes import Change, surface_changes
 from toolchain.surface.model import Field
 from toolchain.surface.reader import Source
 from toolchain.surface.render import render_export
-from toolchain.wit.exports import Function, World
-from toolchain.wit.types import Type, type_json
+from toolchain.wit.exports import World
 
 
 class ResourceContract(NamedTuple):
@@ -31,7 +29,7 @@ class BundleContract(NamedTuple):
     declared: Mapping[str, World]
     """What each component's `wit` says, by component id."""
     built: Mapping[str, World]
-    """What each component's binary exports, where that is at hand."""
+    """What each component's binary exports and imports, where that is at hand."""
     place: Place
 
 
@@ -202,11 +200,14 @@ def _components(id: str, old: BundleContract, new: BundleContract) -> Iterator[C
         elif name not in befores:
             yield Change("diff/component-added", "safe", at, "the component was added")
             yield from _permissions((), afters[name].permissions, at)
+            if world := new.built.get(name) or new.declared.get(name):
+                yield from import_changes(World({}), world, at)
         else:
             yield from _component(befores[name], afters[name], at)
             if pairs := _comparable(old, new, name):
                 renders = set(map(render_export, afters[name].views))
-                changes = (change for pair in pairs for change in _exports(*pair, renders, at))
+                changes = [change for pair in pairs for change in export_changes(*pair, renders, at)]
+                changes += [change for pair in pairs for change in import_changes(*pair, at)]
                 yield from {(it.code, it.level, it.subject): it for it in changes}.values()
             elif name in old.declared or befores[name].driver == WASM_DRIVER:
                 side = "new" if name in old.declared or name in old.built else "old"
@@ -215,7 +216,7 @@ def _components(id: str, old: BundleContract, new: BundleContract) -> Iterator[C
 
 
 def _comparable(old: BundleContract, new: BundleContract, name: str) -> list[tuple[World, World]]:
-    """Pair a component's old exports with its new ones: WIT with WIT and binary with binary, if possible."""
+    """Pair a component's old world with its new one: WIT with WIT and binary with binary, if possible."""
     alike = [(old.declared, new.declared), (old.built, new.built)]
     mixed = [(old.declared, new.built), (old.built, new.declared)]
     for pairs in (alike, mixed):
@@ -242,38 +243,6 @@ def _permissions(old: Collection[str], new: Collection[str], at: str) -> Iterato
     for name in sorted(set(old) - set(new)):
         message = "it gave up this permission"
         yield Change("diff/permission-removed", "safe", f"{at}/permissions/{name}", message)
-
-
-def _exports(old: World, new: World, renders: Collection[str], at: str) -> Iterator[Change]:
-    """Compare two worlds. The typed `renders` follow their surfaces, whose changes are judged already."""
-    served = {call: find_export(call, new) for call in sorted(old.exports)}
-    for call, successor in served.items():
-        if successor is None:
-            yield Change("diff/export-removed", "breaking", f"{at}/exports/{call}", "the export was removed")
-        elif call not in renders and old.exports[call] != new.exports[successor]:
-            yield _export_change(old.exports[call], new.exports[successor], f"{at}/exports/{call}")
-    for call in sorted(new.exports.keys() - served.values()):
-        yield Change("diff/export-added", "safe", f"{at}/exports/{call}", "the export was added")
-
-
-def _export_change(old: Function, new: Function, at: str) -> Change:
-    """Describe how two functions differ. Only a parameter's new name is harmless."""
-
-    def shape(function: Function) -> object:
-        return [type for _, type in function.params], function.result, function.is_async
-
-    def in_full(type: Type) -> str:
-        return jsontext.inline(type_json(type))
-
-    is_swapped = are_swapped(list(dict(old.params)), list(dict(new.params)))
-    level: Level = "breaking" if is_swapped or shape(old) != shape(new) else "safe"
-    before = function_text(old)
-    after = function_text(new)
-    # Types are abbreviated, so two different signatures can read the same.
-    if before == after:
-        before = function_text(old, in_full)
-        after = function_text(new, in_full)
-    return Change("diff/export-changed", level, at, f"it was `{before}`, and is now `{after}`")
 
 
 def _all_moved(owners: list[str], old: Contract, new: Contract) -> str | None:

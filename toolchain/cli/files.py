@@ -128,14 +128,16 @@ def inspect(
 ) -> Outcome:
     """Print MPS models, a WIT package or a component as JSON."""
     from toolchain.formats import jsontext
-    from toolchain.wit import exports, sources
+    from toolchain.wit import sources
+    from toolchain.wit.exports import functions_json
 
     _require_wit(path, world, features)
     is_about_models = models or concepts or dangling or more_models or variables
     if is_about_models and (world or features):
         raise click.UsageError("`--world` and `--feature` are for WIT, and the other options for MPS models")
     if not is_about_models and (world or features or sources.holds_exports(path)):
-        keys = {"exports": exports.exports_json(sources.load_world(path, world, features))}
+        found = sources.load_world(path, world, features)
+        keys = {"exports": functions_json(found.exports), "imports": functions_json(found.imports)}
     else:
         from toolchain.mps.listing import list_models, load_checkout
 

@@ -16,6 +16,7 @@ from toolchain.a2ui.lower import lower
 from toolchain.base.diagnostics import (
     Diagnostic,
     Findings,
+    Place,
     Refused,
     clipped,
     counted,
@@ -103,6 +104,14 @@ class Host:
         effects = self._imports.effects
         self._imports.effects = Effects()
         return effects
+
+    def record_imports(self, most: int) -> None:
+        """Have the next effects hold the first calls of imports, up to `most`."""
+        self._imports.effects.most_import_calls = most
+
+    def whole_import_name(self, name: str, place: Place) -> str:
+        """Find the import that a scenario names at `place`. Raises `Refused` unless there is just one."""
+        return self._imports.whole_name(name, place)
 
     def unused_answers(self) -> list[Diagnostic]:
         """Report the canned answers that no component imports. There are none until a component has run."""

@@ -6,7 +6,6 @@ timer, because a guest that waits runs no code, and so could not be stopped at i
 
 import re
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,8 +25,8 @@ SHOWN_ERROR_LINES = 12
 
 # Takes an import's arguments and gives its result, as wasmtime's values.
 Answer = Callable[..., Any]
-# Given an import's name and type, its answer. With None, the import traps when it is called.
-Provide = Callable[[str, wasm.FuncType], Answer | None]
+# Given an import's name and type, its answer.
+Provide = Callable[[str, wasm.FuncType], Answer]
 
 
 @dataclass(frozen=True)
@@ -132,12 +131,10 @@ def cause_of(error: Exception) -> str:
 
 
 _WASI = re.compile(r"wasi:((cli|io|random|filesystem)/[a-z-]+|clocks/wall-clock)@0\.2\.\d+")
-_CLOCK = re.compile(r"wasi:clocks/monotonic-clock@0\.2\.\d+#(?P<function>now|resolution)")
-_CLOCK_RESOLUTION_NS = 1
 
 
 def _link(engine: wasmtime.Engine, component: wasm.Component, provide: Provide) -> wasm.Linker:
-    """Define every import of the component: by wasmtime's WASI, by `provide`, or as one that traps."""
+    """Define every import of the component: by wasmtime's WASI, or else by `provide`."""
     linker = wasm.Linker(engine)
     linker.allow_shadowing = True
     linker.add_wasip2()
@@ -160,7 +157,7 @@ def _link(engine: wasmtime.Engine, component: wasm.Component, provide: Provide) 
                 scope.add_resource(name, wasm.ResourceType.host(len(resources)), lambda *_: None)
         elif isinstance(item, wasm.FuncType) and scope:
             _refuse_async(item, f"the import `{owner}{name}`")
-            answer = provide(owner + name, item) or _fallback(owner + name)
+            answer = provide(owner + name, item)
             scope.add_func(name, lambda _, *arguments: answer(*arguments))
 
     with linker.root() as root:
@@ -175,14 +172,3 @@ def _refuse_async(type: wasm.FuncType, what: str) -> None:
         message = f"{what} is async, and `rehearse` does not support async functions"
         help = "rehearse the other functions, or declare this one without `async`"
         raise Unsupported(Diagnostic("rehearsal/unsupported", message, help=help))
-
-
-def _fallback(name: str) -> Answer:
-    """The answer to an import that the host does not provide: the clock, or else a trap."""
-
-    def trap(*_: object) -> None:
-        raise Stop(f"it called the import `{name}`, which the host does not provide")
-
-    if clock := _CLOCK.fullmatch(name):
-        return time.monotonic_ns if clock["function"] == "now" else lambda: _CLOCK_RESOLUTION_NS
-    return trap

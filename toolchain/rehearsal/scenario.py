@@ -17,7 +17,7 @@ from toolchain.rehearsal.sandbox import Limits
 
 OUTCOMES = ("ok", "error", "invalid", "denied", "unavailable", "gone", "refused", "bad-data", "trap")
 CASE_NAME = re.compile(r"[A-Za-z0-9][\w-]{0,99}", re.ASCII)
-EXPECTATIONS = ("expect", "reason", "events", "log", "calls")
+EXPECTATIONS = ("expect", "reason", "events", "log", "imports", "calls")
 # A verb is the key that says what a step does. Each allows these keys, besides the EXPECTATIONS.
 VERBS = {
     "install": (),
@@ -99,6 +99,8 @@ class _Reader(ShapeReader):
         for key in ("events", "log"):
             for line, where in self.items(keys, key, at):
                 self.is_a(str, "a string", line, where)
+        if "imports" in keys:
+            keys["imports"] = [self.import_call(*entry) for entry in self.items(keys, "imports", at)]
         if "calls" in keys:
             keys["calls"] = self.whole_number(keys, "calls", at, 0, 1_000_000)
         self.values(keys, at)
@@ -106,12 +108,22 @@ class _Reader(ShapeReader):
         self.view(verb, keys, at)
         return Step(verb, keys[verb], keys, at)
 
+    def import_call(self, item: Json, at: Pointer) -> dict[str, Json]:
+        """Read one of a step's `imports`."""
+        keys = dict(self.members(item, at, "import call", ("name",), ("args",)))
+        keys["name"] = self.string(keys, "name", at)
+        self.arguments(keys, at)
+        return keys
+
+    def arguments(self, keys: dict[str, Json], at: Pointer) -> None:
+        if "args" in keys and self.is_a(list, "an array", keys["args"], (*at, "args")):
+            keys["args"] = self.value(keys["args"], (*at, "args"))
+
     def values(self, keys: dict[str, Json], at: Pointer) -> None:
         """Turn the values that a step sends or expects into JSON."""
         if "returns" in keys:
             keys["returns"] = self.value(keys["returns"], (*at, "returns"))
-        if "args" in keys and self.is_a(list, "an array", keys["args"], (*at, "args")):
-            keys["args"] = self.value(keys["args"], (*at, "args"))
+        self.arguments(keys, at)
         # These two are always tables, so an empty one does not stand for null.
         for key in ("context", "data"):
             if key in keys and self.is_a(dict, "a table", keys[key], (*at, key)):

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from toolchain.base import files
@@ -28,7 +29,7 @@ from toolchain.project.settings import (
 from toolchain.project.skipped import report_skipped, resembles
 from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.host import Host, Reply, View
-from toolchain.rehearsal.imports import Effects
+from toolchain.rehearsal.imports import ImportCall
 from toolchain.rehearsal.sandbox import Unsupported
 from toolchain.rehearsal.scenario import Scenario, Step, read_scenario
 from toolchain.surface.data import Secrets, masked_data, read_data
@@ -95,12 +96,15 @@ class Stage:
         """Play a scenario's steps on a new host. Raises `Refused` at the first surprise."""
         views: dict[str, View] = {}
         for step in scenario.steps:
+            if "imports" in step.keys:
+                # One call more than the step lists is enough to show that there were too many.
+                host.record_imports(len(step.keys["imports"]) + 1)
             try:
                 reply = self._perform(scenario, step, host, views)
             except Unsupported as refused:
                 place = scenario.locate((*step.at, step.verb))
                 raise Refused(*(fault._replace(place=place) for fault in refused.diagnostics)) from None
-            if surprises := list(_surprises(scenario, step, reply, host.take_effects())):
+            if surprises := list(_surprises(scenario, step, reply, host)):
                 raise Refused(*host.unused_answers(), *map(host.secrets.mask, surprises))
             if "keep" in step.keys:
                 self._keep(scenario, step, views[step.subject], reply.value, host.secrets)
@@ -185,8 +189,9 @@ class Stage:
             raise Refused(secrets.mask(difference))
 
 
-def _surprises(scenario: Scenario, step: Step, reply: Reply, effects: Effects) -> Iterator[Diagnostic]:
+def _surprises(scenario: Scenario, step: Step, reply: Reply, host: Host) -> Iterator[Diagnostic]:
     """Each way in which the reply and its effects differ from what the step expects."""
+    effects = host.take_effects()
     reasons = list(map(_reason_text, reply.reasons))
     notes = (*reasons[:MOST_REASONS], *(note for reason in reply.reasons for note in reason.notes))
     help = next((reason.help for reason in reply.reasons if reason.help), None)
@@ -208,6 +213,36 @@ def _surprises(scenario: Scenario, step: Step, reply: Reply, effects: Effects) -
     for key in (key for key in step.keys if key in seen):
         for at, expected, observed in _differences(step.keys[key], seen[key]):
             yield surprise((key, *at), f"`{key}`", expected, observed)
+    if difference := _first_wrong_call(_listed_calls(scenario, step, host), effects.import_calls):
+        at, expected, observed = difference
+        yield surprise(("imports", *at), f"`imports` at `{jsontext.pointer_text(at)}`", expected, observed)
+
+
+def _listed_calls(scenario: Scenario, step: Step, host: Host) -> list[Json]:
+    """List a step's `imports`, each with its whole name. Raises `Refused` for a name that has none."""
+    calls = []
+    for index, call in enumerate(step.keys.get("imports", ())):
+        place = scenario.locate((*step.at, "imports", index, "name"))
+        calls.append(call | {"name": host.whole_import_name(call["name"], place)})
+    return calls
+
+
+def _first_wrong_call(listed: list[Json], made: list[ImportCall]) -> tuple[Pointer, str, str] | None:
+    """Find where the calls of imports first differ, and give both calls as text.
+
+    A call is shown whole, since a secret that is passed as bytes could not be masked byte by byte.
+    """
+    for index, (expected, observed) in enumerate(zip_longest(listed, map(ImportCall._asdict, made))):
+        for at, _, _ in _differences(expected, observed):
+            return (index, *at), _call_text(expected), _call_text(observed)
+    return None
+
+
+def _call_text(call: Json) -> str:
+    if call is None:
+        return "no call"
+    arguments = ", ".join(map(_shown, call["args"])) if "args" in call else "..."
+    return f"{call['name']}({arguments})"
 
 
 def _reason_text(reason: Diagnostic) -> str:

@@ -1,6 +1,6 @@
 """An intent's call: whether the plugin exports it, and how to show it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from toolchain.base.diagnostics import Diagnostic, Findings, counted
 from toolchain.formats import jsontext
@@ -37,15 +37,20 @@ def report_unchecked(source: Source, reason: str, findings: Findings, help: str 
 
 def find_export(call: str, world: World) -> str | None:
     """The export that a host would call: in the exact version, or else in the highest compatible one."""
-    if call in world.exports:
+    return find_compatible(call, world.exports)
+
+
+def find_compatible(call: str, offered: Collection[str]) -> str | None:
+    """Find a call among those offered: in its exact version, or else in the highest compatible one."""
+    if call in offered:
         return call
     wanted = CallName.of(call)
-    versions = {name.version for name in map(CallName.of, world.exports) if _serves(name, wanted)}
+    versions = {name.version for name in map(CallName.of, offered) if _serves(name, wanted)}
     # A host that finds the exact version of the interface looks no further for the function.
     if not versions or wanted.version in versions:
         return None
     found = f"{wanted.interface}@{max(versions, key=precedence)}#{wanted.function}"
-    return found if found in world.exports else None
+    return found if found in offered else None
 
 
 def call_text(intent: Intent) -> str:

@@ -64,7 +64,10 @@ class Secrets:
         # A report quotes a text as JSON, and the text that a plugin returns may itself be JSON.
         # A plugin's standard error is reported line by line.
         quoted = _escaped(secret)
-        self._spellings.update(filter(None, (secret, quoted, _escaped(quoted), *secret.splitlines())))
+        # A plugin may pass it on as a `list<u8>`.
+        as_bytes = ", ".join(map(str, secret.encode(errors="replace")))
+        spellings = (secret, quoted, _escaped(quoted), as_bytes, *secret.splitlines())
+        self._spellings.update(filter(None, spellings))
         return secret
 
 

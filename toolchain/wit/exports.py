@@ -1,4 +1,4 @@
-"""What a component exports. WIT text and component binaries both come to this one structure."""
+"""What a component exports and imports. WIT text and component binaries both come to this one structure."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ class World:
     """Functions by their call: `NS:PACKAGE/INTERFACE[@VERSION]#NAME`, `LABEL#NAME` or a bare `NAME`."""
 
     exports: Mapping[str, Function]
-    imports: frozenset[str] = frozenset()
+    imports: Mapping[str, Function] = field(default_factory=dict)
 
 
 class CallName(NamedTuple):
@@ -39,13 +39,13 @@ class CallName(NamedTuple):
         return cls(interface, version, function)
 
 
-def exports_json(world: World) -> Json:
+def functions_json(functions: Mapping[str, Function]) -> Json:
     return {
         call: {
             "params": [{"name": name, "type": type_json(type)} for name, type in function.params],
             "result": type_json(function.result) if function.result else None,
         }
-        for call, function in sorted(world.exports.items())
+        for call, function in sorted(functions.items())
     }
 
 

@@ -37,7 +37,7 @@ def load_world(
     merge: bool = True,
     strict: bool = True,
 ) -> World:
-    """Read the exports of a component, or of a world in WIT text.
+    """Read the exports and imports of a component, or of a world in WIT text.
 
     With no `world` named, several are merged or, if `merge` is off, refused.
     With `strict` off, a misnamed file and a feature that the text never names are passed over.

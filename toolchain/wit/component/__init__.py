@@ -30,9 +30,12 @@ def read_component(content: bytes, file: str) -> World:
     scope.read_sections(Cursor(memoryview(content), file))
     listing = _Listing(file)
     # Imports come first, as they give a resource the name under which it was declared.
-    imports = frozenset(call for call, _ in listing.functions(scope.imports))
+    imports = list(listing.functions(scope.imports))
     exports = list(listing.functions(scope.exports))
-    return World({call: listing.function(signature) for call, signature in exports}, imports)
+    return World(
+        exports={call: listing.function(signature) for call, signature in exports},
+        imports={call: listing.function(signature) for call, signature in imports},
+    )
 
 
 class _Listing:

@@ -1,4 +1,4 @@
-"""Read WIT text into the exports of a world.
+"""Read WIT text into the exports and imports of a world.
 
 Files become tokens, syntax and then resolved packages; this module picks the worlds and
 flattens them into calls. What it returns is small enough to compare and print as a tree.
@@ -73,8 +73,15 @@ def _choose(world: str, roots: list[Resolved], packages: list[Resolved], path: P
 def _flatten(worlds: list[Members]) -> World:
     """List the functions of these worlds by their calls."""
     budget = Budget(MAX_PARTS, "written out in full, the functions have more than the limit of {} parts")
-    exports: dict[str, Function] = {}
-    for member in _each_once(worlds, "export"):
+    exports = _functions(_each_once(worlds, "export"), budget)
+    imports = _functions(_each_once(worlds, "import"), budget)
+    return World(exports, imports)
+
+
+def _functions(members: list[Member], budget: Budget) -> dict[str, Function]:
+    """List the functions of these members by their calls. The first of a call gives its type."""
+    functions: dict[str, Function] = {}
+    for member in members:
         renamed = dict(member.renamed)
         growth = name_parts(max(renamed.values(), key=len, default=""))
         for call, signature in member.calls():
@@ -84,13 +91,8 @@ def _flatten(worlds: list[Members]) -> World:
                 raise too_large(message, place)
             budget.spend(name_parts(call) + signature.parts * growth, place)
             function = _rename(signature.function, renamed, {}) if renamed else signature.function
-            exports.setdefault(call, function)
-    imports = set()
-    for member in _each_once(worlds, "import"):
-        for call, _ in member.calls():
-            budget.spend(name_parts(call), member.name.place)
-            imports.add(call)
-    return World(exports, frozenset(imports))
+            functions.setdefault(call, function)
+    return functions
 
 
 def _each_once(worlds: list[Members], side: str) -> list[Member]:
