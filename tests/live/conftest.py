@@ -72,7 +72,10 @@ class Preview:
                     parent = self.models
                     for step in steps:
                         parent = parent[int(step) if isinstance(parent, list) else step]
-                    parent[int(last) if isinstance(parent, list) else last] = update["value"]
+                    if isinstance(parent, list):
+                        parent[int(last) : int(last) + 1] = [update["value"]]
+                    else:
+                        parent[last] = update["value"]
 
     def post(self, verb, **body):
         """Make a request, and return the code and message of each refusal."""

@@ -1,5 +1,6 @@
 """The live page in headless Chromium."""
 
+import json
 import runpy
 import shutil
 from contextlib import contextmanager
@@ -54,6 +55,13 @@ def call(page, export, **arguments):
     press(page, "Call")
 
 
+def copy_agents():
+    for folder in ("surfaces", "goldens", "bundles/agents"):
+        shutil.copytree(REPOSITORY / folder, folder)
+    save("planish.toml", "models = false\n")
+    runpy.run_path(str(REPOSITORY / "bundles/build_guests.py"))["main"](["agents"])
+
+
 def test_the_starter_is_pressed_edited_and_kept():
     assert planish("init", ".").status == 0
     surface = "surfaces/todo.main.surface.json"
@@ -64,8 +72,11 @@ def test_the_starter_is_pressed_edited_and_kept():
         typed.fill(markup)
         press(page, "Add")
         sees(page, markup)
+        expect(typed).to_have_value("")
 
         typed.fill("half a thou")
+        call(page, "add", text="Bread")
+        sees(page, "Bread")
         page.get_by_label("Name of the case").fill("milk")
         press(page, "Keep")
         sees(page, "Kept as goldens/todo.main/milk.data.json")
@@ -101,10 +112,7 @@ def test_the_starter_is_pressed_edited_and_kept():
 
 @pytest.mark.slow
 def test_a_session_is_created_its_request_approved_and_its_transcript_changes():
-    for folder in ("surfaces", "goldens", "bundles/agents"):
-        shutil.copytree(REPOSITORY / folder, folder)
-    save("planish.toml", "models = false\n")
-    runpy.run_path(str(REPOSITORY / "bundles/build_guests.py"))["main"](["agents"])
+    copy_agents()
     with opened("#sessions.main") as page:
         sees(page, "No sessions yet")
         press(page, "New session")
@@ -140,3 +148,47 @@ def test_a_session_is_created_its_request_approved_and_its_transcript_changes():
         sees(page, "s2")
         page.get_by_role("link", name="welcome").last.click()
         sees(page, "no component has the view")
+
+
+@pytest.mark.slow
+def test_a_draft_follows_its_row_and_neither_focus_nor_dialog_passes_to_another():
+    copy_agents()
+    with opened("#sessions.main") as page:
+        for id in ("s1", "s2", "s3", "s4", "s5"):
+            press(page, "New session")
+            sees(page, id)
+        typed = page.locator("#screens input[type=text]")
+
+        def close(id):
+            """Close a session as another tab would, which leaves the focus where it is."""
+            body = {
+                "view": "sessions.main",
+                "export": "bearpunch:agents/control@0.1.0#close",
+                "arguments": [id],
+            }
+            post = "async (body) => (await fetch('call', { method: 'POST', body })).json()"
+            assert page.evaluate(post, json.dumps(body)) == {"done": None}
+            expect(page.locator("#screens").get_by_text(id, exact=True)).to_have_count(0, timeout=60_000)
+
+        def drafts():
+            return [each.input_value() for each in typed.all()]
+
+        typed.nth(1).fill("for the second")
+        close("s5")
+        assert drafts() == ["", "for the second", "", ""]
+        expect(typed.nth(1)).to_be_focused()
+
+        close("s1")
+        page.keyboard.type("stray")
+        assert drafts() == ["for the second", "", ""]
+
+        page.get_by_role("button", name="Close…").nth(1).click()
+        page.get_by_role("checkbox").check()
+        close("s3")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        assert drafts() == ["for the second", ""]
+
+        typed.nth(1).fill("for the fourth")
+        press(page, "Say")
+        expect(typed.first).to_have_value("", timeout=60_000)
+        assert drafts() == ["", "for the fourth"]

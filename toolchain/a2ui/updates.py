@@ -25,9 +25,9 @@ lowered, and the new model is written over the old one wherever they differ or a
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from typing import NamedTuple
-
-import orjson
 
 from toolchain.a2ui import drafts, view
 from toolchain.a2ui.actions import act, bound_form
@@ -39,6 +39,8 @@ from toolchain.surface.model import Intent, Section, Surface, Target
 
 # About the bytes of a message without its path and its value.
 _ENVELOPE = 80
+# Stands in the old model for what must be reset. It equals no value, so the new one is written whole.
+_STALE = object()
 
 
 class Move(NamedTuple):
@@ -54,8 +56,8 @@ class Updates:
     moves: list[Move]
 
 
-class Sent(NamedTuple):
-    """An intent, and the values that one of its forms binds."""
+class FormName(NamedTuple):
+    """An intent, and the text of the values that one of its forms binds."""
 
     intent: str
     bound: str
@@ -73,61 +75,54 @@ def updates(
     return between(screen, read_data(surface, old), read_data(surface, new), forms)
 
 
-def sent_form(surface: Surface, action: Json, locate: Locate = jsontext.by_pointer) -> Sent:
+def sent_form(surface: Surface, action: Json, locate: Locate = jsontext.by_pointer) -> FormName:
     """Name the form that an action came from. Raises `Refused` if `act` does."""
     arguments = act(surface, action, locate).args
     intent = surface.intents[action.get("action", action)["name"]]
     pairs = zip(intent.context, arguments, strict=True)
     bound = [bound_form(each.type, value) for each, value in pairs if isinstance(each.source, Target)]
-    return Sent(intent.name, repr(bound))
+    return FormName(intent.name, repr(bound))
 
 
-def between(screen: Screen, old: Json, new: Json, sent: Iterable[Sent] = ()) -> Updates:
+def between(screen: Screen, old: Json, new: Json, sent: Iterable[FormName] = ()) -> Updates:
     """Make the updates between two canonical data, and clear the forms that were `sent`."""
-    surface = screen.surface
     held = screen.model(old)
     wanted = screen.model(new)
-    before = {form.path: form for form in _forms(surface.sections, held)}
-    after = list(_forms(surface.sections, wanted))
-    origins = _origins(surface, list(before.values()), after, set(sent))
+    before = {form.path: form for form in _forms(screen.surface.sections, held)}
+    after = list(_forms(screen.surface.sections, wanted))
+    origins = _origins(screen.surface, list(before.values()), after, set(sent))
+    survivors = {form.path: _surviving(origins.get(form.path), form) for form in after}
 
-    survivors: list[tuple[Pointer, Pointer]] = []
-    stale: list[Pointer] = []
+    kept: set[Pointer] = set()
     for form in after:
-        origin = origins.get(form.path)
-        names = _surviving(origin, form) if origin else []
-        if origin:
-            survivors += [(origin.input(name), form.input(name)) for name in names]
         there = before.get(form.path)
-        if there and there is origin:
-            stale += [form.input(name) for name in form.draft if name not in names]
+        if there and there is origins.get(form.path):
+            there.draft.update({name: _STALE for name in form.draft if name not in survivors[form.path]})
+            if survivors[form.path]:
+                kept.update(_prefixes((*form.path, drafts.DRAFT)))
         elif there and (form.draft or there.name != form.name):
-            stale.append(form.path)
-    for path in stale:
-        _spoil(held, path)
-
-    kept = {around for source, target in survivors if source == target for around in _prefixes(target)}
+            reduce(getitem, form.path[:-1], held)[form.path[-1]] = _STALE
     writes = _writes(held, wanted, (), kept)
+
     written = {path for path, _ in writes}
     moves = [
-        Move(_text(source), _text(target))
-        for source, target in survivors
-        if target[-1] != drafts.SURE and (source != target or not written.isdisjoint(_prefixes(target)))
+        Move(_text((*origin.path, drafts.DRAFT, name)), _text((*path, drafts.DRAFT, name)))
+        for path, origin in origins.items()
+        if origin.path != path or not written.isdisjoint(_prefixes(path))
+        for name in survivors[path]
+        if name != drafts.SURE
     ]
     return Updates([screen.write(_text(path), value) for path, value in writes], moves)
 
 
 class _Form(NamedTuple):
-    name: Sent
+    name: FormName
     path: Pointer
     draft: dict[str, Json]
     row: Json
     """The object that holds it, which is a row or a section that is no collection."""
     around: tuple[Json, ...]
     """The row of each collection that it is in."""
-
-    def input(self, name: str) -> Pointer:
-        return (*self.path, drafts.DRAFT, name)
 
 
 def _forms(
@@ -155,11 +150,11 @@ def _forms_of_row(section: Section, row: Json, at: Pointer, around: tuple[Json, 
             path = (*path, 0)
             form = form[0]
         bound = [value for key, value in form.items() if key.startswith(drafts.PARAMETER)]
-        yield _Form(Sent(intent, repr(bound)), path, form.get(drafts.DRAFT, {}), row, around)
+        yield _Form(FormName(intent, repr(bound)), path, form.get(drafts.DRAFT, {}), row, around)
 
 
 def _origins(
-    surface: Surface, before: list[_Form], after: list[_Form], sent: set[Sent]
+    surface: Surface, before: list[_Form], after: list[_Form], sent: set[FormName]
 ) -> dict[Pointer, _Form]:
     """Find the old form that each new form with a draft continues, by the new form's path."""
     before = [form for form in before if form.draft and form.name not in sent]
@@ -202,19 +197,14 @@ def _own_fields(row: Json) -> list[Json]:
     ]
 
 
-def _surviving(old: _Form, new: _Form) -> list[str]:
+def _surviving(old: _Form | None, new: _Form) -> list[str]:
     """Name the inputs that keep what they hold when `new` continues `old`."""
+    if old is None:
+        return []
     names = [name for name, seed in new.draft.items() if seed == old.draft[name]]
     if drafts.SURE in names and (old.path != new.path or old.row != new.row):
         names.remove(drafts.SURE)
     return names
-
-
-def _spoil(model: Json, path: Pointer) -> None:
-    """Put at `path` what equals no value, so that the new value there is written whole."""
-    for step in path[:-1]:
-        model = model[step]
-    model[path[-1]] = object()
 
 
 def _writes(old: Json, new: Json, at: Pointer, kept: set[Pointer]) -> list[tuple[Pointer, Json]]:
@@ -241,7 +231,7 @@ def _turn(key: str) -> tuple[bool, bool]:
 
 
 def _size(writes: list[tuple[Pointer, Json]]) -> int:
-    return sum(_ENVELOPE + len(_text(path)) + len(orjson.dumps(value)) for path, value in writes)
+    return sum(_ENVELOPE + len(_text(path)) + len(jsontext.compact(value)) for path, value in writes)
 
 
 def _prefixes(path: Pointer) -> list[Pointer]:

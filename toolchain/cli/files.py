@@ -1,7 +1,7 @@
 """The commands that take files, and need no project."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -82,11 +82,10 @@ def lower(
     lowering = Lowering(catalog_id or settings.catalog_id, plain)
     screen = Screen(load_surface(surface).surface, lowering)
     if since:
-        keys = _updates(screen, since, data, sent)
-    else:
-        document = jsontext.read(data)
-        keys = {"messages": screen.messages(document.value, document.locate)}
-    return Outcome(keys, lambda: Artifact(jsontext.dumps(keys["messages"])))
+        return _updates(screen, since, data, sent)
+    document = jsontext.read(data)
+    messages = screen.messages(document.value, document.locate)
+    return Outcome({"messages": messages}, lambda: Artifact(jsontext.dumps(messages)))
 
 
 @command()
@@ -169,7 +168,7 @@ def schema(findings: Findings, subject: str, wit: bool) -> Outcome:
     return Outcome({"schema": found}, lambda: jsontext.dumps(found))
 
 
-def _updates(screen: "Screen", old: Path, new: Path, sent: tuple[Path, ...]) -> dict[str, Any]:
+def _updates(screen: "Screen", old: Path, new: Path, sent: tuple[Path, ...]) -> Outcome:
     from toolchain.a2ui.updates import between, sent_form
     from toolchain.formats import jsontext
     from toolchain.surface.data import read_data
@@ -179,7 +178,8 @@ def _updates(screen: "Screen", old: Path, new: Path, sent: tuple[Path, ...]) -> 
     )
     forms = [sent_form(screen.surface, each.value, each.locate) for each in map(jsontext.read, sent)]
     found = between(screen, before, after, forms)
-    return {"messages": found.messages, "moves": [move._asdict() for move in found.moves]}
+    keys = {"messages": found.messages, "moves": [move._asdict() for move in found.moves]}
+    return Outcome(keys, lambda: Artifact(b"[%s]\n" % b",\n".join(map(jsontext.compact, found.messages))))
 
 
 def _path_variable(written: str) -> tuple[str, Path]:

@@ -141,6 +141,11 @@ def inline(value: Json) -> str:
     return dumps(value)[:-1].decode()
 
 
+def compact(value: Json) -> bytes:
+    """Serialize the value with no white space, for a message that is sent and not stored."""
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode(errors="backslashreplace")
+
+
 def number_text(number: float) -> str:
     """Write a finite float as ECMAScript's `Number::toString` does."""
     if number == 0:

@@ -5,7 +5,7 @@ to where the person was by playing them again. A guest has no effect outside its
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -74,6 +74,7 @@ class Plugin:
         self.scenario = scenario if scenario in version.scenarios else ""
         self.steps = list(steps)
         self.views = dict.fromkeys(version.views, Rendered())
+        self._sent: dict[str, tuple[Json, ...]] = dict.fromkeys(version.views, ())
         self._lowering = lowering
         self._compiler = compiler
         self._start()
@@ -93,11 +94,14 @@ class Plugin:
             reply, opened = host.open(view)
             return host.act(opened, action) if reply.outcome == "ok" else reply
 
-        self._take(Step(clipped(str(action.get("name"))), perform))
+        if self._take(Step(clipped(str(action.get("name"))), perform)).outcome == "ok":
+            self._sent[view] += (action,)
+        self._render()
 
     def call(self, export: str, arguments: list[Json]) -> None:
         """Call an export, as the plugin's own host would."""
         self._take(Step(CallName.of(export).function, lambda host: host.call(export, arguments)))
+        self._render()
 
     def activity(self) -> list[Json]:
         """Describe the start and the latest steps, oldest first and with no secret."""
@@ -136,10 +140,10 @@ class Plugin:
         title = f"Played {self.scenario} ({counted(len(scenario.steps), 'step')})"
         return Played(title, reply, self.host.take_effects())
 
-    def _take(self, step: Step) -> None:
+    def _take(self, step: Step) -> Reply:
         self.steps.append(step)
         self._play(step)
-        self._render()
+        return self._played[-1].reply
 
     def _play(self, step: Step) -> None:
         reply = self._asked(step.perform)
@@ -168,10 +172,11 @@ class Plugin:
                 reply = self._asked(partial(Host.render, view=view))
             self.host.take_effects()
             if view.surface and reply.outcome == "ok":
-                self.views[id] = Rendered(Showing(view.surface, self._lowering, reply.value))
+                self.views[id] = Rendered(Showing(view.surface, self._lowering, reply.value, self._sent[id]))
             else:
                 reasons = [self.host.secrets.mask(reason) for reason in reply.reasons]
-                self.views[id] = Rendered(before.showing or self._bare(view), reply.outcome, reasons)
+                last = before.showing or self._bare(view)
+                self.views[id] = Rendered(last and replace(last, sent=self._sent[id]), reply.outcome, reasons)
             if reply.outcome == "trap":
                 # The trap took the state of the other views with it, and nobody asked for this one.
                 self._start()

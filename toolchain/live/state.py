@@ -75,9 +75,11 @@ def _news(told: State | None, state: State) -> Json:
 
 
 def _view(before: View, view: View) -> Json:
+    found = view.showing and updates(before.showing, view.showing)
     return {
         "plugin": view.plugin,
-        "messages": view.showing and updates(before.showing, view.showing),
+        "messages": found and found.messages,
+        "moves": found and [move._asdict() for move in found.moves],
         "faults": diagnostics_json(view.faults),
         "reasons": diagnostics_json(view.reasons),
     }

@@ -240,7 +240,34 @@
     draw();
   });
 
-  function play(id, messages) {
+  // Lists the forms that a person is in: that of the focused input, and that of an open dialog.
+  function formsInUse(figure) {
+    const root = figure.querySelector("a2ui-surface")?.shadowRoot;
+    return [...(root?.querySelectorAll(":focus-within, .a2ui-modal-content *") ?? [])].flatMap(({ context }) => {
+      const path = context?.componentModel.properties.value?.path;
+      return path ? [context.dataContext.resolvePath(path).split("/draft/")[0]] : [];
+    });
+  }
+
+  function update(id, messages, moves) {
+    const figure = screens.get(id);
+    const isWithin = (path, outer) => `${path}/`.startsWith(outer === "/" ? outer : `${outer}/`);
+    const isWritten = (form) => messages.some(({ updateDataModel }) => isWithin(form, updateDataModel.path));
+    const staysPut = (form) => moves.some(({ source, target }) => source === target && isWithin(source, form));
+    // The focus and a dialog stay at their place in a list, where the next key would go to another row.
+    if (formsInUse(figure).some((form) => isWritten(form) && !staysPut(form))) {
+      Access.closeDialogs();
+      Access.focused().blur();
+    }
+    const model = figure.processor.model.getSurface(id).dataModel;
+    const held = moves.map(({ source }) => structuredClone(model.get(source)));
+    figure.processor.processMessages(messages);
+    moves.forEach(({ target }, index) => {
+      if (JSON.stringify(model.get(target)) !== JSON.stringify(held[index])) model.set(target, held[index]);
+    });
+  }
+
+  function play(id, messages, moves) {
     if (messages.some((message) => message.createSurface)) {
       const figure = screen("", messages, cases.find(({ group }) => group === id)?.contract);
       const surface = figure.processor.model.surfacesMap.get(id);
@@ -253,7 +280,7 @@
       });
       screens.set(id, figure);
     } else if (messages.length) {
-      screens.get(id).processor.processMessages(messages);
+      update(id, messages, moves);
     }
   }
 
@@ -290,8 +317,8 @@
     const wereLive = liveViews();
     news = latest;
     cases = news.entries ?? cases;
-    for (const [id, { messages }] of Object.entries(news.views)) {
-      if (messages) play(id, messages);
+    for (const [id, { messages, moves }] of Object.entries(news.views)) {
+      if (messages) play(id, messages, moves);
       else screens.delete(id);
     }
     if (news.entries || wereLive !== liveViews()) showAgain();
