@@ -73,16 +73,7 @@ def test_a_data_schema_accepts_valid_data_and_refuses_what_it_can():
     rng = random.Random(12)
     for surface in (random_surface(rng) for _ in range(30)):
         validator(save("s.json", surface)).validate(random_data(rng, surface))
-    beyond_a_schema = (
-        "surrogate",
-        "finer than",
-        "tiny",
-        "above u64",
-        "above s64",
-        "below s64",
-        "final newline",
-        "f64 overflow",
-    )
+    beyond_a_schema = ("surrogate", "finer than", "tiny")
     for case in corpus("values"):
         surface = {
             "version": 2,

@@ -18,7 +18,7 @@ VERSIONS = pytest.mark.parametrize("version", ["0.9.2", None], ids=["oldest", "p
 TEXT = {"option": "string"}
 WHICH = {"variant": [{"name": "all"}, {"name": "first", "type": "u8"}, {"name": "first-of", "type": TEXT}]}
 STYLES = {
-    "string": [{"format": format} for format in ("multiline", "code", "url", "date")],
+    "string": [{"format": format} for format in ("multiline", "code")],
     "number": [{"format": "percent"}, {"format": "timestamp"}, {"format": "bytes"}, {"unit": "m"}],
     "integer": [{"decimals": 2, "unit": "USD"}, {"decimals": 20}],
 }
@@ -107,7 +107,11 @@ TYPED = [
     ({"type": "s64", "decimals": 2, "min": -1234, "max": 1250}, "x.text", NUMERALS),
     ({"type": "f64", "format": "percent", "min": 0, "max": 1}, "x.text", NUMERALS),
     ({"type": "u64", "format": "timestamp"}, "x.text", ["", "2030-01-31", "2030-01-31 09:30", "2030-13-01"]),
-    ({"type": "string", "min": 2, "max": 3}, "x", ["", "a", "ab", "abc", "abcd"]),
+    ({"type": "string", "min": 2, "max": 3}, "x", ["", "a", "ab", "abc", "abcd", "a\nb", "abc\n"]),
+    ({"type": "string", "min": 5000, "max": 5001}, "x", ["a" * size for size in range(4999, 5003)]),
+    ({"type": "string", "max": 4096}, "x", ["", "a" * 4096, "a" * 4097]),
+    ({"type": "string", "format": "date"}, "x", ["", "2028-02-29", "2100-02-29", "2027-1-2", "2027-01-02\n"]),
+    ({"type": TEXT, "format": "url"}, "x.value", ["", "example.com", "https://a.example/😀", "a:b c", "a:"]),
     ({"type": TEXT, "min": 2}, "x.value", ["", "a", "ab"]),
     ({"type": "char"}, "x", ["", "a", "ab", "😀", "a😀", "😀a"]),
     ({"type": {"list": "u8"}}, "x", ["", "1\n\n2\n", "1\nx"]),
@@ -121,9 +125,18 @@ TYPED = [
 
 @VERSIONS
 def test_a_button_is_disabled_exactly_when_act_would_refuse(version):
+    assert_buttons_follow_act(TYPED, version)
+
+
+def test_the_client_counts_an_emoji_as_one_character():
+    entries = ["😀" * count for count in range(6)]
+    assert_buttons_follow_act([({"type": "string", "min": 2, "max": 3}, "x", entries)], None)
+
+
+def assert_buttons_follow_act(typed, version):
     # One surface for each input would take too long, so each entry is written into a row of its own.
     for_each = []
-    for input, control, entries in TYPED:
+    for input, control, entries in typed:
         surface = read_surface(form(input))
         messages = json.loads(json.dumps(lower(surface, {"rows": [{}] * len(entries)})))
         drafts = [row["do_save"]["draft"] for row in messages[2]["updateDataModel"]["value"]["rows_rows"]]

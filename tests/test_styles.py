@@ -64,7 +64,8 @@ def test_a_refusal_says_what_would_fit(document, message):
         (typed(**TEXT), typed(**TEXT, min=1), ["breaking bound-narrowed"]),
         (typed(type="u64", max=2**60 + 1), typed(type="u64", max=2**60), ["breaking bound-narrowed"]),
         (typed(field="f"), typed(max=8), ["warning source-changed", "breaking bound-narrowed"]),
-        (typed(**TEXT), typed(**TEXT, format="date"), ["warning format-changed"]),
+        (typed(**TEXT), typed(**TEXT, format="date"), ["breaking format-required"]),
+        (surface(TEXT), surface(TEXT | {"format": "date"}), ["warning format-changed"]),
         (typed(**TEXT), typed(**TEXT, format="multiline"), ["safe display-changed"]),
         (typed(**SECRET), typed(**TEXT), ["breaking secret-exposed"]),
         (surface(SECRET), surface(TEXT), ["breaking secret-exposed"]),
@@ -135,7 +136,7 @@ def test_starter_data_is_canonical_for_every_type_that_a_format_fits(format):
     [
         ({"format": "date", **TEXT}, "2030-01-01", "A day, as YYYY-MM-DD."),
         ({"format": "percent", "type": "f32"}, 0.25, "A share of 1."),
-        ({"unit": "USD", "decimals": 2}, 1, "In steps of 0.01 USD."),
+        ({"unit": "USD", "decimals": 2}, 1, "In steps of 0.01 USD, so 100 is 1 USD."),
         ({"unit": "ms"}, 1, "In ms."),
     ],
 )

@@ -11,6 +11,7 @@ from typing import Any
 
 from toolchain.a2ui.actions import Call, act
 from toolchain.a2ui.lower import Lowering, lower
+from toolchain.a2ui.tools import check_tool_call, list_tools
 from toolchain.a2ui.updates import Move, Updates, updates
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused
 from toolchain.bundle.manifest import Component
@@ -36,6 +37,8 @@ __all__ = [
     "act",
     "check_bundle",
     "check_data",
+    "check_tool_call",
+    "list_tools",
     "load_models",
     "load_surface",
     "lower",

@@ -4,17 +4,21 @@ This is the inverse of the lowering. A value is read as an agent would send it, 
 in the form that its own control or binding sends. Nothing more is coerced.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 from toolchain.a2ui import choices
 from toolchain.a2ui.inputs import Unused, from_json_text, widget_of
-from toolchain.base.diagnostics import Diagnostic, Findings, Place, Refused, clipped, refusal, suggest
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal, suggest
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.surface.model import Constant, Input, Intent, Parameter, Surface
 from toolchain.wit.types import Option, Primitive, Type, type_text
 from toolchain.wit.values import read_value
+
+# Turns what was sent for a parameter into its canonical value, or raises `Refused`.
+Read = Callable[[Parameter, Json, Locate], Json]
 
 
 @dataclass(frozen=True)
@@ -38,22 +42,23 @@ def act(surface: Surface, action: Json, locate: Locate = jsontext.by_pointer) ->
         at = ("action",)
     intent = _intent(surface, action, at, locate)
     context = action.get("context", {})
+    return checked_call(intent, context, lambda inner: locate((*at, "context", *inner)), _read)
+
+
+def checked_call(intent: Intent, context: Json, locate: Locate, read: Read) -> Call:
+    """Check the keys of a context, read and check each of its values, and add the constants."""
     if not isinstance(context, dict):
         message = f"`{intent.name}`: `context` must be an object, not {jsontext.describe(context)}"
-        raise refusal("action/malformed", message, locate((*at, "context")))
-
-    def in_context(pointer: Pointer) -> Place:
-        return locate((*at, "context", *pointer))
-
+        raise refusal("action/malformed", message, locate(()))
     findings = Findings()
-    _check_keys(intent, context, in_context, findings)
+    _check_keys(intent, context, locate, findings)
     args = []
     for parameter in intent.context:
         if isinstance(parameter.source, Constant):
             args.append(read_value(parameter.type, parameter.source.value))
         elif (key := context_key(parameter.name)) in context:
             with findings.collecting():
-                args.append(_argument(intent, parameter, context[key], in_context))
+                args.append(_argument(intent, parameter, context[key], locate, read))
     findings.refuse_if_failed()
     return Call(intent.call, args)
 
@@ -121,12 +126,12 @@ def _check_keys(intent: Intent, context: dict[str, Json], locate: Locate, findin
             findings.error("action/unknown-key", message, locate((key,)), suggest(str(key), wanted))
 
 
-def _argument(intent: Intent, parameter: Parameter, sent: Json, locate: Locate) -> Json:
+def _argument(intent: Intent, parameter: Parameter, sent: Json, locate: Locate, read: Read) -> Json:
     """Read what was sent for a parameter, and check it against the parameter's bounds."""
     key = context_key(parameter.name)
     about = _about(intent, parameter)
     try:
-        value = _read(parameter, sent, lambda inner: locate((key, *inner)))
+        value = read(parameter, sent, lambda inner: locate((key, *inner)))
     except Unused as unused:
         message = f"{about} holds an entry that would be lost, because it counts only if {unused}"
         raise refusal("action/unused-entry", message, locate((key,))) from None
@@ -135,7 +140,9 @@ def _argument(intent: Intent, parameter: Parameter, sent: Json, locate: Locate) 
             message = f"{about} does not have its type; it is a secret, so it is not quoted"
             raise refusal(refused.diagnostics[0].code, message, locate((key,))) from None
         raise Refused(*(d._replace(message=f"{about}: {d.message}") for d in refused.diagnostics)) from None
-    if fault := parameter.out_of_bounds(value):
+    # A number just beyond a bound is refused even if it would round to the bound as an `f32`.
+    is_number = isinstance(sent, int | float) and isinstance(value, float)
+    if fault := parameter.out_of_bounds(sent if is_number else value):
         raise refusal("action/out-of-bounds", f"{about} must {fault}", locate((key,)))
     return value
 

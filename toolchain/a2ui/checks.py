@@ -13,6 +13,8 @@ from toolchain.formats.jsontext import Json
 _ROOM = 220
 # A bound with more digits than this is left to `act`.
 _MOST_DIGITS = 60
+# The client's `regex` fails any text of more characters than this.
+_LONGEST_MATCH = 4096
 
 
 def check(condition: Json, message: str) -> Json:
@@ -39,6 +41,16 @@ def spells(template: str, pattern: str) -> Json:
 
 def negated(condition: Json) -> Json:
     return call("not", value=condition)
+
+
+def length(path: str, least: int, most: int) -> Json:
+    """Test how many characters the text at `path` has.
+
+    The catalog's `length` counts an emoji as two, so a pattern counts wherever it can.
+    """
+    if most > _LONGEST_MATCH:
+        return call("length", value={"path": path}, min=least, max=most)
+    return matches(path, rf"^[\s\S]{{{least},{most}}}$")
 
 
 def within(path: str, bound: Decimal, *, upper: bool) -> Iterator[Json]:

@@ -136,15 +136,17 @@ class _Text(Widget):
 
     def controls(self, slot: Slot) -> Iterator[Control]:
         style = self.style
-        value = {"path": slot.path}
         own = []
         if style and style.min and style.min > 1:
-            long_enough = checks.negated(checks.call("length", value=value, min=1, max=style.min - 1))
+            long_enough = checks.negated(checks.length(slot.path, 1, int(style.min) - 1))
             own.append(checks.check(long_enough, f"At least {style.min} characters"))
         if style and style.max is not None:
-            short_enough = checks.call("length", value=value, max=style.max)
+            short_enough = checks.length(slot.path, 0, int(style.max))
             own.append(checks.check(short_enough, f"At most {style.max} characters"))
-        required = bool(style and style.min) and not self.optional
+        if style and style.spelling:
+            spelled = checks.matches(slot.path, f"^(?:{style.spelling.pattern})?$")
+            own.append(checks.check(spelled, f"A {style.spelling.words}"))
+        required = bool(style and (style.min or style.spelling)) and not self.optional
         format = style.format if style else None
         if format == "date":
             yield control("DateTimeInput", slot, *own, required=required, enableDate=True, enableTime=False)

@@ -148,21 +148,29 @@ def inspect(
 @command()
 @click.argument("subject", metavar="surface|settings|bundle|manifest|scenario|SURFACE")
 @click.option("--wit", is_flag=True, help="Print the surface's data as WIT, with a `render` that returns it.")
-def schema(findings: Findings, subject: str, wit: bool) -> Outcome:
+@click.option("--tools", is_flag=True, help="Print the surface's intents as MCP tools.")
+def schema(findings: Findings, subject: str, wit: bool, tools: bool) -> Outcome:
     """Print the JSON Schema of a format, or of one surface's data."""
+    from toolchain.a2ui.tools import list_tools
     from toolchain.base import files
     from toolchain.formats import jsontext
     from toolchain.surface.reader import load_surface
     from toolchain.surface.schema import data_schema
     from toolchain.surface.wit import data_wit
 
+    if wit and tools:
+        raise click.UsageError("give only one of `--wit` and `--tools`")
     if subject in ("surface", "settings", "bundle", "manifest", "scenario"):
-        if wit:
-            raise click.UsageError(f"`--wit` needs a surface's file, and `{subject}` names a format")
+        if wit or tools:
+            option = "--wit" if wit else "--tools"
+            raise click.UsageError(f"`{option}` needs a surface's file, and `{subject}` names a format")
         found = jsontext.read(files.shipped(f"schemas/{subject}.schema.json")).value
     elif wit:
         text = data_wit(load_surface(Path(subject)).surface)
         return Outcome({"wit": text}, text.splitlines())
+    elif tools:
+        keys = list_tools(load_surface(Path(subject)).surface)
+        return Outcome(keys, lambda: jsontext.dumps(keys))
     else:
         found = data_schema(load_surface(Path(subject)).surface)
     return Outcome({"schema": found}, lambda: jsontext.dumps(found))

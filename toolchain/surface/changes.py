@@ -218,6 +218,8 @@ def _style(old: Field | Parameter, new: Field | Parameter, at: str) -> Iterator[
         message = _became("format", old.format, new.format)
         if old.format == "secret":
             yield Change("diff/secret-exposed", "breaking", at, "it is no longer a secret")
+        elif isinstance(new, Parameter) and new.spelling:
+            yield Change("diff/format-required", "breaking", at, f"{message}, so other text is refused")
         elif {old.format, new.format} <= {None, "multiline", "code"}:
             yield _display_change("format", new.format, at)
         else:

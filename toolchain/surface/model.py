@@ -25,6 +25,23 @@ MAX_DECIMALS = 20
 
 _ID = re.compile(r"[a-z][a-z0-9_-]*(\.[a-z][a-z0-9_-]*)*")
 _FORMAT = Choice(FORMATS, code="surface/invalid-format", display_only=False)
+_MONTH_AND_DAY = (
+    "(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
+)
+_LEAP_YEAR = "[0-9]{2}(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00"
+
+
+class Spelling(NamedTuple):
+    """What an input's text must look like. `act`, a form's checks and a tool share the pattern."""
+
+    pattern: str
+    words: str
+
+
+SPELLINGS = {
+    "date": Spelling(f"[0-9]{{4}}-(?:{_MONTH_AND_DAY})|(?:{_LEAP_YEAR})-02-29", "day such as 2030-01-31"),
+    "url": Spelling(r"[A-Za-z][A-Za-z0-9+.-]*:[^\u0000-\u0020\u007f]+", "URL such as https://example.com"),
+}
 
 
 @dataclass(frozen=True)
@@ -110,11 +127,17 @@ class Parameter:
     min: int | float | None = None
     max: int | float | None = None
 
-    def out_of_bounds(self, value: Json) -> str | None:
-        """What a canonical value must do to be within `min` and `max`, such as "be at least 1".
+    @property
+    def spelling(self) -> Spelling | None:
+        return SPELLINGS.get(self.format or "")
 
-        The result is None if it is within them. It never quotes the value, which may be a secret.
+    def out_of_bounds(self, value: Json) -> str | None:
+        """What a canonical value must do to meet `min`, `max` and `format`, such as "be at least 1".
+
+        The result is None if it meets them. It never quotes the value, which may be a secret.
         """
+        if self.spelling and isinstance(value, str) and not re.fullmatch(self.spelling.pattern, value):
+            return f"be a {self.spelling.words}"
         if value is None or (self.min is None and self.max is None):
             return None
         if without_option(self.type) == STRING:

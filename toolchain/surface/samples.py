@@ -1,5 +1,7 @@
 """Plausible data for a surface that has none yet. It is the same on every run."""
 
+import re
+
 from toolchain.formats.jsontext import Json
 from toolchain.surface.data import MASK
 from toolchain.surface.model import Input, Parameter, Section, Surface, Target, case_names, without_option
@@ -60,7 +62,9 @@ def sample_value(type: Type, name: str, row: int = 0, format: str | None = None)
 
 
 def within_bounds(parameter: Parameter, value: Json) -> Json:
-    """Change a value, if need be, so that it meets the parameter's `min` and `max`."""
+    """Change a value, if need be, so that it meets the parameter's `min`, `max` and `format`."""
+    if parameter.spelling and value is not None and not re.fullmatch(parameter.spelling.pattern, value):
+        value = sample_value(parameter.type, parameter.name, format=parameter.format)
     if not parameter.out_of_bounds(value):
         return value
     if without_option(parameter.type) == types.STRING:

@@ -27,12 +27,15 @@ def read_value(
     value: Json,
     locate: Locate = jsontext.by_pointer,
     is_secret: Callable[[Pointer], bool] = lambda _: False,
+    *,
+    safe_integers: bool = False,
 ) -> Json:
     """Check a value and return its canonical form. Raises `Refused` with up to `MOST_FAULTS` faults.
 
-    Where `is_secret` says so, a value of the wrong type is not quoted.
+    Where `is_secret` says so, a value of the wrong type is not quoted. With `safe_integers`, an
+    integer that JavaScript may have rounded on its way here must be written as a string.
     """
-    reader = _Reader(locate, is_secret)
+    reader = _Reader(locate, is_secret, safe_integers)
     canonical = reader.read(type, value, ())
     if reader.faults:
         raise Refused(*reader.faults)
@@ -60,7 +63,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 class _Reader:
     """Each method returns the canonical value, or records a fault and returns None."""
 
-    def __init__(self, locate: Locate, is_secret: Callable[[Pointer], bool]) -> None:
+    def __init__(self, locate: Locate, is_secret: Callable[[Pointer], bool], safe_integers: bool) -> None:
+        self.safe_integers = safe_integers
         self.is_secret = is_secret
         self.locate = locate
         self.faults: list[Diagnostic] = []
@@ -116,6 +120,9 @@ class _Reader:
             return self.wrong(type, value, at, "write a whole number")
         if int(number) not in types.INTEGERS[type.name]:
             return self.out_of_range(type, value, at)
+        if self.safe_integers and isinstance(value, int) and abs(value) > MAX_SAFE_INTEGER:
+            help = "write it as a string of digits, because a number this large may have been rounded"
+            return self.wrong(type, value, at, help)
         return int(number) if abs(number) <= MAX_SAFE_INTEGER else str(number)
 
     def real(self, type: Primitive, value: Json, at: Pointer) -> Json:
