@@ -69,16 +69,42 @@ def formatted(template):
     return {"call": "formatString", "args": {"value": template}, "returnType": "string"}
 
 
+def call(name, **args):
+    return {"call": name, "args": args, "returnType": "boolean"}
+
+
+def gated(condition, control, **data):
+    """Make a screen with one control, and a button with one check."""
+    checks = [{"condition": condition, "message": "Not yet"}]
+    return screen(*button(id="go", checks=checks), control, column(["field", "go"]), data=data)
+
+
+def control(component, **more):
+    return {"id": "field", "component": component, "value": at("/a"), **more}
+
+
+def versioned(version):
+    return [{**each, "version": version} for each in PLAIN]
+
+
+BOX = control("CheckBox", label="Box")
+SLIDER = control("Slider", max=10)
 PICKER = {"id": "root", "component": "ChoicePicker", "options": [{"label": "A", "value": "a"}], "value": []}
 OPEN = {"functionCall": {"call": "openUrl", "args": {"url": "https://example.com"}, "returnType": "void"}}
 FIRST, SECOND = "/1/updateComponents/components/0", "/1/updateComponents/components/1"
 CONTEXT = f"{FIRST}/action/event/context"
 PLAIN = screen(text("a"))
+NEVER = f"never-enabled {FIRST}/checks/0"
+USER = {"user": {"name": "Ann"}}
 
 # Each case has its messages and its findings: on every client, or on the oldest and on the latest.
 CASES = {
     "no messages": ([], ["error no-surface None"]),
     "no array": (5, ["error schema None"]),
+    "v0.9.1": (versioned("v0.9.1"), ["error rejected /0/createSurface"], []),
+    "a later version": (versioned("v1.0"), ["error version /0"]),
+    "a version that is no string": (versioned([]), ["error version /0"]),
+    "v0.8": ([{"surfaceUpdate": {}}, {"beginRendering": {}}], ["error version /0"]),
     "no message": ([5], ["error schema /0"]),
     "unknown property": (screen({**text("a"), "colour": "red"}), [f"error schema {FIRST}"]),
     "unknown component": (screen({"id": "root", "component": "Txt"}), [f"error schema {FIRST}/component"]),
@@ -96,7 +122,49 @@ CASES = {
     "duplicate id": (screen(text("a"), text("b")), [f"error duplicate-id {SECOND}/id"]),
     "orphan": (screen(text("a"), text("b", "lost")), [], ["warning strict /1"]),
     "dead path": (screen(text(at("/a"))), [f"error dead-path {FIRST}/text"]),
-    "dead path in a format": (screen(text(formatted("${/a}"))), [f"error dead-path {FIRST}/text/args/value"]),
+    "dead path in a format": (screen(text(formatted("${/a}"))), [f"error dead-path {FIRST}/text"]),
+    "dotted path": (screen(text(formatted("${user.name}")), data=USER), [f"error dead-path {FIRST}/text"]),
+    "dead path in a call in a format": (
+        screen(text(formatted("${formatNumber(value: /nope)}"))),
+        [f"error dead-path {FIRST}/text"],
+    ),
+    "dead path in a context's format": (
+        screen(*button({"a": formatted("${/user.name}")}), data=USER),
+        [f"error dead-path {CONTEXT}/a"],
+    ),
+    "escaped format": (screen(text(formatted(r"\${/a} ${'b'} ${/user/name}")), data=USER), []),
+    "object as an image": (
+        screen({"id": "root", "component": "Image", "url": at("/user")}, data=USER),
+        [f"error not-text {FIRST}/url"],
+    ),
+    "object in a field": (screen(field("/user", id="root"), data=USER), [f"error not-text {FIRST}/value"]),
+    "object in a box": (screen(BOX | {"id": "root"}, data={"a": {}}), [f"error wrong-type {FIRST}/value"]),
+    "objects in a picker": (
+        screen(PICKER | {"value": at("/a")}, data={"a": [{}]}),
+        [f"error wrong-type {FIRST}/value"],
+    ),
+    "check on its field": (gated(call("required", value=at("/a")), field("/a"), a=""), []),
+    "check on its box": (gated(at("/a"), BOX, a=False), []),
+    "check on another field": (
+        gated(call("required", value=at("/b")), field("/a"), a="", b=""),
+        [f"error {NEVER}"],
+    ),
+    "check on another box": (gated(at("/b"), BOX, a=False, b=False), [f"error {NEVER}"]),
+    "check on the host's flag": (gated(at("/b"), field("/a"), a="", b=False), [f"warning {NEVER}"]),
+    "constant check": (gated(False, field("/a"), a=""), [], [f"error {NEVER}"]),
+    "crossed bounds": (
+        gated(call("length", value=at("/a"), min=5, max=2), field("/a"), a=""),
+        [f"error {NEVER}"],
+    ),
+    "bound within a slider": (gated(call("numeric", value=at("/a"), min=4, max=5), SLIDER, a=0), []),
+    "bound beyond a slider": (
+        gated(call("numeric", value=at("/a"), min=50), SLIDER, a=0),
+        [f"error {NEVER}"],
+    ),
+    "button that some rows disable": (
+        screen(rows(), *button(id="row", checks=matches(at("."), "x")), data={"rows": ["", "x"]}),
+        [],
+    ),
     "dead template path": (screen(rows(), text("a", "row")), [f"error dead-path {FIRST}/children"]),
     "absolute path in a row": (
         screen(rows(), text(at("/a"), "row"), data={"rows": [{"a": "x"}]}),
@@ -127,7 +195,7 @@ CASES = {
     "lost key": (screen(*button({"a": at("/a")})), [f"error lost-key {CONTEXT}/a"]),
     "lost key on a disabled button": (
         screen(*button({"a": at("/a")}, checks=matches("x", "y"))),
-        [f"error lost-key {CONTEXT}/a"],
+        [f"error lost-key {CONTEXT}/a", f"error never-enabled {FIRST}/checks/0"],
     ),
     "unseeded input": (
         screen(*button({"a": at("/a")}, "go"), field("/a"), column(["field", "go"])),
@@ -153,7 +221,7 @@ CASES = {
         [f"error bad-regex {FIRST}/checks/0/condition/args/pattern"],
     ),
     "long pattern": (
-        screen(*button(checks=matches("x", "x" * 300))),
+        screen(*button(checks=matches("x" * 300, "x" * 300))),
         [],
         [f"error bad-regex {FIRST}/checks/0/condition/args/pattern"],
     ),
@@ -209,6 +277,10 @@ def test_a_finding_names_the_cause_and_the_way_out():
     (slash,) = outcomes(PINNED)["absolute path in a row"].diagnostics
     assert slash.message == "`row` reads `/a`, where the data model has nothing"
     assert slash.help == "write `a`: in a template, only a path with no leading slash starts at the row"
+    (dotted,) = outcomes(PINNED)["dotted path"].diagnostics
+    assert dotted.help == "write `user/name`: the steps of a path are joined by `/`"
+    (never,) = outcomes(PINNED)["check on another field"].diagnostics
+    assert never.message == "no input can enable `go`: its check reads `/b`, which no input writes"
     assert outcomes(PINNED)["unknown component"].diagnostics[0].help == "did you mean `Text`?"
 
 

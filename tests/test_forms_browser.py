@@ -86,13 +86,15 @@ def test_a_long_form_is_closed_starts_without_red_and_drops_nothing(browser):
         expect(page.locator("a2ui-basic-textfield")).to_have_count(0)
         button(page, "Save…").click()
         expect(page.get_by_role("dialog")).to_contain_text("Required: Count; Which")
-        expect(page.locator(".error, .invalid")).to_have_count(0)
+        expect(page.locator(".a2ui-error-message, .a2ui-invalid")).to_have_count(0)
         expect(button(page, "Save")).to_be_disabled()
         field(page, "Count").fill("7")
         page.get_by_role("button", name="all", exact=True).click()
         expect(button(page, "Save")).to_be_enabled()
         field(page, "Which, if first").fill("3")
-        expect(page.locator(".error")).to_have_text("Clear this: it counts only if “Which” is first")
+        expect(page.locator(".a2ui-error-message")).to_have_text(
+            "Clear this: it counts only if “Which” is first"
+        )
         expect(button(page, "Save")).to_be_disabled()
         page.get_by_role("button", name="first", exact=True).click()
         button(page, "Save").click()

@@ -107,7 +107,7 @@ def test_every_input_has_a_name_in_rows_and_dialogs(browser, gallery):
         count = dialog.get_by_role("textbox", name="Count")
         count.fill("many")
         expect(count).to_have_attribute("aria-invalid", "true")
-        expect(count).to_have_accessible_description(dialog.locator(".error").inner_text())
+        expect(count).to_have_accessible_description(dialog.locator(".a2ui-error-message").inner_text())
 
 
 def test_the_inputs_of_other_producers_have_names(browser):
@@ -179,7 +179,7 @@ def test_a_dialog_holds_the_focus_above_the_sheet_and_gives_it_back(browser, gal
 def test_labels_do_not_break_inside_a_word(browser, gallery):
     with visit(browser, PAGE, width=320) as page:
         expect(page.get_by_role("textbox", name="Congratulations")).to_have_count(3)
-        assert page.locator(".caption, label, button").evaluate_all(BROKEN_WORDS) == []
+        assert page.locator(".a2ui-text-caption, label, button").evaluate_all(BROKEN_WORDS) == []
         assert page.locator(".frame").evaluate("frame => frame.scrollWidth <= frame.clientWidth")
 
 

@@ -149,7 +149,7 @@ def test_the_page_carries_the_licences(browser, examples_page):
         page.get_by_role("button", name="Licences").click()
         notices = page.get_by_role("dialog").inner_text()
     for words in (
-        "== @a2ui/lit 0.12.0",
+        "== @a2ui/web_core 0.18.0",
         "== markdown-it ",
         "== dompurify ",
         "Apache License",

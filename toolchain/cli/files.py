@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--world", metavar="W", help="The one world of the WIT package that counts.")
 @click.option("--feature", "features", metavar="F", multiple=True, help="Switch on an unstable WIT feature.")
 @click.option("--client", is_flag=True, help="The file holds A2UI messages: play them in the real client.")
+@click.option("--catalog", type=PATH, metavar="FILE", help="For --client: the host's own catalog.")
 def validate(
     findings: Findings,
     path: Path,
@@ -30,13 +31,16 @@ def validate(
     world: str | None,
     features: tuple[str, ...],
     client: bool,
+    catalog: Path | None,
 ) -> Outcome:
     """Check a surface and show its calls, or check A2UI messages."""
     _require_wit(exports, world, features)
     if client:
         if data or exports:
             raise click.UsageError("`--client` takes messages; `--data` and `--exports` go with a surface")
-        return _validate_messages(findings, path)
+        return _validate_messages(findings, path, catalog)
+    if catalog:
+        raise click.UsageError("`--catalog` needs `--client`")
 
     from toolchain.surface.calls import call_json, call_text
     from toolchain.surface.validation import validate
@@ -206,10 +210,12 @@ def _require_wit(path: Path | None, world: str | None, features: tuple[str, ...]
             raise click.UsageError("`--world` and `--feature` choose within WIT text, and none was given")
 
 
-def _validate_messages(findings: Findings, path: Path) -> Outcome:
+def _validate_messages(findings: Findings, path: Path, catalog: Path | None) -> Outcome:
     from toolchain.a2ui import client
+    from toolchain.a2ui.client.catalog import load_catalog
 
-    (played,) = client.play([client.load_messages(path)], Path())
+    custom = load_catalog(catalog) if catalog else None
+    (played,) = client.play([client.load_messages(path)], Path(), catalog=custom)
     findings.extend(played.diagnostics)
     drawn = counted(len(played.texts), "text")
     sent = counted(len(played.actions), "action")

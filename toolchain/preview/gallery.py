@@ -1,12 +1,13 @@
 """Gather the entries of a project or of A2UI files, and write the gallery."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.a2ui.client.messages import load_messages
+from toolchain.a2ui.client.messages import load_messages, other_version
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings, refusal
+from toolchain.base.diagnostics import Findings, Refused, refusal
 from toolchain.formats.jsontext import Json
 from toolchain.preview.comparison import compared
 from toolchain.preview.page import SIGNATURE, Comparison, Entry, page_bytes
@@ -23,7 +24,11 @@ class Written(NamedTuple):
 
 
 def write_gallery(
-    paths: Sequence[Path], out: Path | None, findings: Findings, against: str | None = None
+    paths: Sequence[Path],
+    out: Path | None,
+    findings: Findings,
+    against: str | None = None,
+    catalog: Path | None = None,
 ) -> Written:
     """Write the gallery of the files, or of the project if there are none."""
     project = nearest_project() if paths else find_project()
@@ -40,7 +45,10 @@ def write_gallery(
         title = "A2UI files"
         entries = file_entries(paths, findings, plain=plain)
     findings.refuse_if_failed()
-    files.write(out, page_bytes(title, entries, load_renderer(), comparison=comparison))
+    document = None
+    if catalog:
+        entries, document = _with_catalog(entries, catalog)
+    files.write(out, page_bytes(title, entries, load_renderer(), comparison=comparison, catalog=document))
     return Written(out, entries)
 
 
@@ -68,9 +76,28 @@ def file_entries(paths: Sequence[Path], findings: Findings, *, plain: bool) -> l
     return entries
 
 
+def _with_catalog(entries: list[Entry], path: Path) -> tuple[list[Entry], Json]:
+    """Give each entry the parts of its components. Return the entries and the catalog's document."""
+    # jsonschema is slow to import, and only a custom catalog needs it.
+    from toolchain.a2ui.client.catalog import load_catalog
+    from toolchain.a2ui.client.player import find
+    from toolchain.a2ui.client.schema import Protocol
+
+    catalog = load_catalog(path)
+    protocol = Protocol(find(), catalog)
+    parted = []
+    for entry in entries:
+        parts = [[list(map(list, found)) for found in protocol.parts(message)] for message in entry.messages]
+        parted.append(replace(entry, parts=parts))
+    return parted, catalog.document
+
+
 def _messages(path: Path) -> list[Json]:
     """Read a file of messages. Faulty ones are kept, but a file with nothing to draw is refused."""
-    messages = load_messages(path).messages
+    payload = load_messages(path)
+    if fault := other_version(payload):
+        raise Refused(fault)
+    messages = payload.messages
     if isinstance(messages, list) and any(isinstance(m, dict) and "createSurface" in m for m in messages):
         return messages
     message = f"`{files.shown(path)}` holds no A2UI v0.9 `createSurface` message"

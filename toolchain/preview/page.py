@@ -56,6 +56,8 @@ class Entry:
     before: Before | None = None
     plain: bool = False
     """Draw as a host that renders no Markdown does."""
+    parts: Json = None
+    """With a custom catalog: for each component of each message, its children, bindings and actions."""
 
 
 def page_bytes(
@@ -64,12 +66,14 @@ def page_bytes(
     renderer: Renderer,
     live_script: str = "",
     comparison: Comparison | None = None,
+    catalog: Json = None,
 ) -> bytes:
     """Make the gallery's one HTML file. A `live_script` runs last, and may call the page's own server."""
     data = {
         "title": title,
         "entries": [entry_json(entry) for entry in entries],
         "comparison": comparison and _comparison(comparison),
+        "catalog": catalog,
         "marks": MARKS,
         "mask": MASK,
         "theme": _asset("surface.css"),
@@ -105,6 +109,7 @@ def entry_json(entry: Entry) -> Json:
         "case": entry.case,
         "plain": entry.plain,
         "messages": list(entry.messages),
+        "parts": entry.parts,
         "before": entry.before and list(entry.before.messages),
         "differences": entry.before and [_difference(each) for each in entry.before.differences],
         "contract": entry.surface and _contract(entry.surface),

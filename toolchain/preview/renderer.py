@@ -1,30 +1,31 @@
-"""Bundle the official `@a2ui/lit` renderer into one script, once, in the user's cache."""
+"""Bundle the official Lit elements of `@a2ui/web_core` into one script, once, in the user's cache."""
 
 import subprocess
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from toolchain.a2ui.client import npm
+from toolchain.a2ui.client import npm, player
 from toolchain.base import files
 from toolchain.base.diagnostics import CannotRun, Diagnostic
 from toolchain.formats import jsontext
 
 ASSETS = Path(__file__).parent / "assets"
-# The renderer asks for a web_core that is older than the one that `--client` runs.
+# This locks the same web_core as `--client` runs, so that the gallery draws what the check passes.
 LOCK = Path(__file__).with_name("renderer.npm.json")
+_SOURCES = (ASSETS / "entry.js", player.DRIVER / "catalog.mjs", ASSETS / "placeholder.js")
 
 
 @dataclass(frozen=True)
 class Renderer:
     script: str
-    """Defines the global `A2UI`, which holds the exports of `assets/entry.js`."""
+    """Defines the global `A2UI`, which holds the exports of `_SOURCES`."""
     notices: str
     """The licence of each package in the script."""
 
 
 def load_renderer() -> Renderer:
     """Read the renderer from the user's cache, bundling it first if it is not there."""
-    entry = files.read(ASSETS / "entry.js")
+    entry = b"".join(map(files.read, _SOURCES))
     bundler = files.read(ASSETS / "bundle.cjs")
     key = files.digest(b"\0".join([files.read(LOCK), entry, bundler]))
     path = files.user_cache() / "renderer" / f"{key[:16]}.json"

@@ -6,9 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Place, Refused
+from toolchain.base.diagnostics import Diagnostic, Place, Refused, clipped
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Document, Json, Locate, Pointer
+
+VERSIONS = ("v0.9", "v0.9.1")
+# A v0.8 message states no version.
+_V08_KINDS = frozenset({"beginRendering", "surfaceUpdate", "dataModelUpdate"})
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,19 @@ def load_messages(path: Path) -> Payload:
     if "messages" in whole.value:
         return Payload(whole.value["messages"], lambda pointer: whole.locate(("messages", *pointer)))
     return Payload([whole.value], lambda pointer: whole.locate(pointer[1:]))
+
+
+def other_version(payload: Payload) -> Diagnostic | None:
+    """Name the first message of another protocol version. By v0.9's rules, all else would be wrong too."""
+    for index, message in enumerate(payload.messages if isinstance(payload.messages, list) else ()):
+        if not isinstance(message, dict):
+            continue
+        version = message.get("version", "v0.8" if _V08_KINDS & message.keys() else VERSIONS[0])
+        if version not in VERSIONS:
+            found = clipped(jsontext.inline(version))
+            text = f'the protocol version is {found}, and only "v0.9" and "v0.9.1" are supported'
+            return Diagnostic("client/version", text, payload.locate((index,)))
+    return None
 
 
 def _json_lines(content: bytes) -> list[tuple[int, str]]:

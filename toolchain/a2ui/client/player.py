@@ -1,6 +1,6 @@
 """Play messages in the real A2UI client, `@a2ui/web_core`, and report what it would swallow.
 
-A payload meets the schemas, then the checks in `stream`, then the client, which `driver.mjs` runs.
+A payload meets the schemas, then the checks in `stream`, then the client, which `driver/` runs.
 
 Invariant: a payload has no error only if the client ran it to the end.
 """
@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toolchain.a2ui.client.messages import Payload
+from toolchain.a2ui.client.messages import Payload, other_version
 from toolchain.a2ui.client.npm import SUFFIX, install, program
 from toolchain.base import files
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, clipped
 from toolchain.formats.jsontext import Json, describe
 
 if TYPE_CHECKING:
+    from toolchain.a2ui.client.catalog import Catalog
     from toolchain.a2ui.client.schema import Protocol
 
 PACKAGE = "@a2ui/web_core"
@@ -29,7 +30,7 @@ PATIENCE_SECONDS = 120.0
 # A few components that each repeat the next can make a screen that no client finishes drawing.
 MAX_INSTANCES = 1_000_000
 
-_DRIVER = Path(__file__).with_name("driver.mjs")
+DRIVER = Path(__file__).with_name("driver")
 _LOCKS = Path(__file__).with_name("locks")
 # The driver starts each answer with this byte, which tells it from whatever the client itself prints.
 _ANSWER_MARK = b"\x1e"
@@ -53,24 +54,31 @@ def play(
     *,
     version: str | None = None,
     catalog_id: str | None = None,
+    catalog: "Catalog | None" = None,
     markdown: bool = True,
     max_instances: int = MAX_INSTANCES,
 ) -> list[Played]:
-    """Play all payloads in one process, for a host that registers `catalog_id` and renders Markdown."""
+    """Play all payloads in one process, for a host that renders Markdown.
+
+    The host registers its own `catalog`, or else the basic one under `catalog_id`.
+    """
     # jsonschema is slow to import, and the gallery loads this package without playing anything.
     from toolchain.a2ui.client.schema import Protocol
 
     node = program("node")
-    package = find(root, version)
-    protocol = Protocol(package)
+    # Older clients cannot load a catalog from its file.
+    package = find() if catalog else find(root, version)
+    protocol = Protocol(package, catalog)
+    catalog_id = catalog.id if catalog else catalog_id
     played = []
     jobs = {}
     for number, payload in enumerate(payloads):
         findings = _schema_faults(payload, protocol)
-        if not findings and (job := _job(payload, protocol, catalog_id, markdown, findings)):
+        if not findings and (job := _job(payload, protocol, catalog_id, findings)):
             jobs[number] = job
         played.append(Played(findings))
-    answers = _run(node, package, list(jobs.values()), max_instances)
+    host = {"catalog": catalog and catalog.document, "markdown": markdown, "maxInstances": max_instances}
+    answers = _run(node, package, host, list(jobs.values()))
     for number, answer in zip(jobs, answers, strict=True):
         locate = payloads[number].locate
         diagnostics = played[number].diagnostics
@@ -106,22 +114,24 @@ def _schema_faults(payload: Payload, protocol: "Protocol") -> Findings:
         message = f"expected an array of messages, found {describe(payload.messages)}"
         findings.error("client/schema", message, payload.locate(()))
         return findings
+    if fault := other_version(payload):
+        findings.append(fault)
+        return findings
     for index, item in enumerate(payload.messages):
         for pointer, message, hint in protocol.violations(item):
             findings.error("client/schema", message, payload.locate((index, *pointer)), hint)
     return findings
 
 
-def _job(
-    payload: Payload, protocol: "Protocol", catalog_id: str | None, markdown: bool, findings: Findings
-) -> str | None:
+def _job(payload: Payload, protocol: "Protocol", catalog_id: str | None, findings: Findings) -> str | None:
     """Make the line that has the driver play a payload, or None if a fault in the stream rules that out."""
     from toolchain.a2ui.client.stream import UNPLAYABLE, review
 
-    findings.extend(review(payload, protocol.catalog_id, catalog_id))
+    parts = [protocol.parts(message) for message in payload.messages]
+    findings.extend(review(payload, parts, protocol.catalog_id, catalog_id))
     if any(finding.code in UNPLAYABLE for finding in findings):
         return None
-    job = {"messages": payload.messages, "fill": list(payload.fill.items()), "markdown": markdown}
+    job = {"messages": payload.messages, "parts": parts, "fill": list(payload.fill.items())}
     try:
         return json.dumps({**job, "sound": not findings.failed}, allow_nan=False)
     except ValueError:
@@ -129,13 +139,13 @@ def _job(
         return None
 
 
-def _run(node: str, package: Path, jobs: list[str], max_instances: int) -> list[Json]:
+def _run(node: str, package: Path, host: Json, jobs: list[str]) -> list[Json]:
     """Run the driver over the jobs, and return its answer to each."""
     if not jobs:
         return []
-    request = "\n".join(jobs).encode()
+    request = "\n".join([json.dumps(host), *jobs]).encode()
     seconds = PATIENCE_SECONDS * (1 + len(request) / files.MIB)
-    command = [node, str(_DRIVER), str(package.resolve()), str(max_instances)]
+    command = [node, str(DRIVER / "main.mjs"), str(package.resolve())]
     try:
         done = subprocess.run(command, input=request, capture_output=True, timeout=seconds)
     except subprocess.TimeoutExpired:

@@ -4,12 +4,16 @@ The messages have passed the schemas. A surface's graph is judged as it stands w
 is deleted or the stream ends, because a producer may send its components in any order.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import getitem
 from typing import NamedTuple
 
+from toolchain.a2ui.client.catalog import BASE
 from toolchain.a2ui.client.messages import Payload
-from toolchain.a2ui.client.schema import BASE, KINDS
+from toolchain.a2ui.client.parts import Part, Role
+from toolchain.a2ui.client.schema import KINDS
 from toolchain.a2ui.lower import BASIC_CATALOG
 from toolchain.base.diagnostics import Findings, clipped, suggest
 from toolchain.formats.jsontext import Json, Pointer
@@ -30,9 +34,14 @@ UNPLAYABLE = frozenset(
 )
 
 
-def review(payload: Payload, own_catalog: str, host_catalog: str | None) -> Findings:
-    """Find the faults in a payload. `own_catalog` is the client's, and `host_catalog` the host's if known."""
-    stream = _Stream(payload, {BASIC_CATALOG, own_catalog}, host_catalog)
+def review(
+    payload: Payload, parts: Sequence[Sequence[list[Part]]], own_catalog: str, host_catalog: str | None
+) -> Findings:
+    """Find the faults in a payload, given the parts of each component of each message.
+
+    `own_catalog` is the client's, and `host_catalog` the host's if known.
+    """
+    stream = _Stream(payload, parts, {BASIC_CATALOG, own_catalog}, host_catalog)
     for index, message in enumerate(payload.messages):
         kind = next(kind for kind in KINDS if kind in message)
         stream.take(kind, message[kind], (index, kind))
@@ -43,6 +52,13 @@ def review(payload: Payload, own_catalog: str, host_catalog: str | None) -> Find
 class _Component(NamedTuple):
     value: Json
     at: Pointer
+    parts: list[Part]
+
+    def having(self, *roles: Role) -> Iterator[tuple[Json, Pointer]]:
+        """Yield each part in one of the roles, with its place in the messages."""
+        for role, within in self.parts:
+            if role in roles:
+                yield reduce(getitem, within, self.value), (*self.at, *within)
 
 
 @dataclass
@@ -55,9 +71,16 @@ class _Surface:
 class _Stream:
     """Follows the surfaces through the messages, and gathers the findings."""
 
-    def __init__(self, payload: Payload, known: Collection[str], host_catalog: str | None) -> None:
+    def __init__(
+        self,
+        payload: Payload,
+        parts: Sequence[Sequence[list[Part]]],
+        known: Collection[str],
+        host_catalog: str | None,
+    ) -> None:
         self.findings = Findings()
         self._payload = payload
+        self._parts = parts
         self._known = known
         self._host_catalog = host_catalog
         self._live: dict[str, _Surface] = {}
@@ -90,7 +113,7 @@ class _Stream:
         pickers: dict[str, str] = {}
         for surface in self._live.values():
             self._graph(surface)
-            for name, (value, at) in surface.components.items():
+            for name, (value, at, _) in surface.components.items():
                 single = value["component"] == "ChoicePicker" and value.get("variant") != "multipleSelection"
                 if single and (other := pickers.setdefault(name, surface.name)) != surface.name:
                     message = f"the surface `{other}` also has a single-choice picker `{name}`"
@@ -118,14 +141,20 @@ class _Stream:
                 message = f"two components of one message have the id `{name}`"
                 self._error("client/duplicate-id", message, (*here, "id"))
             seen.add(name)
-            surface.components[name] = _Component(component, here)
+            surface.components[name] = _Component(component, here, self._parts[int(at[0])][index])
             for path, where in _paths(component, here):
                 self._path(path, where)
-            for key in component.get("action", {}).get("event", {}).get("context", {}):
-                if key in ("path", "call"):
+            for action, where in surface.components[name].having(Role.ACTION):
+                self._context(action, where)
+
+    def _context(self, action: Json, at: Pointer) -> None:
+        match action:
+            case {"event": {"context": dict(context)}}:
+                for key in sorted(context.keys() & {"path", "call"}):
                     message = f"a context key named `{key}` breaks the button in clients up to 0.12"
-                    where = (*here, "action", "event", "context", key)
-                    self._warn("client/reserved-key", message, where, "rename the key")
+                    self._warn(
+                        "client/reserved-key", message, (*at, "event", "context", key), "rename the key"
+                    )
 
     def _path(self, path: str, at: Pointer) -> None:
         for step in path.split("/"):
@@ -173,17 +202,8 @@ class _Stream:
 
 def _children(component: _Component) -> Iterator[tuple[str, Pointer]]:
     """Yield each id that a component refers to, with where the reference is."""
-    value, at = component
-    for key in ("child", "trigger", "content"):
-        if key in value:
-            yield value[key], (*at, key)
-    for index, tab in enumerate(value.get("tabs", ())):
-        yield tab["child"], (*at, "tabs", index, "child")
-    children = value.get("children", ())
-    if isinstance(children, dict):
-        yield children["componentId"], (*at, "children", "componentId")
-    else:
-        yield from ((child, (*at, "children", index)) for index, child in enumerate(children))
+    for value, at in component.having(Role.CHILD, Role.TEMPLATE):
+        yield (value, at) if isinstance(value, str) else (value["componentId"], (*at, "componentId"))
 
 
 def _paths(value: Json, at: Pointer) -> Iterator[tuple[str, Pointer]]:

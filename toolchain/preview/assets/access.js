@@ -24,7 +24,6 @@ const Access = (() => {
       cancelAnimationFrame(frame);
       frame = requestAnimationFrame(() => {
         root.querySelectorAll(INPUTS).forEach(nameInput);
-        root.querySelectorAll("a2ui-choicepicker").forEach(nameGroup);
         root.querySelectorAll("a2ui-basic-button").forEach(describeButton);
         root.querySelectorAll(".a2ui-text > :is(h3, h4, h5)").forEach(levelHeading);
         root.querySelectorAll("a2ui-modal").forEach(followDialog);
@@ -54,17 +53,13 @@ const Access = (() => {
     }
   }
 
-  function nameGroup(picker) {
-    const { label, accessibility } = propsOf(picker);
-    picker.role = "group";
-    picker.ariaLabel = label || accessibility?.label;
-  }
-
   // A button's name stays its visible label. The description says which row it is for.
   function describeButton(component) {
     const { label, description } = propsOf(component).accessibility ?? {};
     const button = component.querySelector("button");
-    if (button) button.ariaDescription = [label, description].filter(Boolean).join(". ") || null;
+    if (!button) return;
+    button.ariaLabel = null;
+    button.ariaDescription = [label, description].filter(Boolean).join(". ") || null;
   }
 
   // The lowering picks a heading by its size, and goes from h2 to h4.
@@ -81,7 +76,7 @@ const Access = (() => {
     const trigger = modal.querySelector(".a2ui-modal-trigger");
     const dialog = modal.querySelector(".a2ui-modal-content");
     if (dialog) {
-      dialog.ariaLabel = trigger.textContent.trim().replace(/…$/, "");
+      dialog.closest("dialog").ariaLabel = trigger.textContent.trim().replace(/…$/, "");
       dialog.tabIndex = -1;
       if (!trigger.contains(focused())) return;
       openDialogs.add(modal);

@@ -75,7 +75,7 @@
     A2UI.setMarkdownRenderer(entry.plain ? undefined : renderMarkdown);
     const figures = entry.before
       ? [screen("Before", entry.before, null), screen("After", entry.messages, entry.contract)]
-      : [screen("", entry.messages, entry.contract)];
+      : [screen("", entry.messages, entry.contract, entry.parts)];
     byId("screens").replaceChildren(...figures);
     if (entry.before) byId("steps").append(Changes.steps(entry, figures, step));
   }
@@ -104,16 +104,20 @@
     return html.replaceAll("<a href=", '<a target="_blank" rel="noopener noreferrer" href=');
   }
 
-  function screen(caption, messages, contract) {
+  function screen(caption, messages, contract, parts) {
     const frame = element("div", "frame");
     const fault = (text) => frame.append(element("p", "fault", text));
     const report = (error) => fault(`The client reports: ${error.message}`);
     const onAction = (action) => showAction(masked(action, messages), contract);
     const processor = new A2UI.MessageProcessor(catalogs(messages), onAction);
     processor.onSurfaceCreated((surface) => surface.onError.subscribe(report));
-    for (const message of structuredClone(messages)) {
+    for (const [index, message] of structuredClone(messages).entries()) {
       try {
         processor.processMessages([message]);
+        parts?.[index].forEach((found, position) => {
+          const { surfaceId, components } = message.updateComponents;
+          A2UI.partsOf.set(processor.model.getSurface(surfaceId).componentsModel.get(components[position].id), found);
+        });
       } catch (error) {
         report(error);
       }
@@ -132,7 +136,7 @@
         continue;
       }
       for (const type of new Set([...components.values].map((component) => component.type))) {
-        if (!A2UI.basicCatalog.components.has(type)) fault(`The basic catalog has no "${type}" to draw.`);
+        if (!surface.defaultCatalog.components.has(type)) fault(`The catalog has no "${type}" to draw.`);
       }
       const view = Object.assign(document.createElement("a2ui-surface"), { surface });
       view.updateComplete.then(() => {
@@ -146,18 +150,30 @@
     return Object.assign(figure, { processor });
   }
 
-  // The client compares catalog ids as strings, so the basic catalog is registered under each one in use.
+  const componentsIn = (messages) => messages.flatMap((message) => message?.updateComponents?.components ?? []);
+
+  // The client compares catalog ids as strings, so the basic catalog is registered under each other one in use.
   function catalogs(messages) {
-    const { id, protocolVersion, components, functions } = A2UI.basicCatalog;
-    const ids = new Set(messages.map((message) => message?.createSurface?.catalogId ?? id));
-    return [...ids].map(
-      (each) => new A2UI.Catalog(each, protocolVersion, [...components.values()], [...functions.values()]),
+    const { basicCatalog, Catalog } = A2UI;
+    const ids = new Set(messages.map((message) => message?.createSurface?.catalogId ?? basicCatalog.id));
+    return [...ids].map((catalogId) =>
+      catalogId === gallery.catalog?.catalogId
+        ? A2UI.customCatalog(Catalog, basicCatalog, gallery.catalog, (api) => implement(api, componentsIn(messages)))
+        : basicCatalog.copyWith({ catalogId }),
     );
+  }
+
+  // A custom type is drawn as the basic one of its name, if that takes each of its uses.
+  function implement({ name, schema }, components) {
+    const basic = A2UI.basicCatalog.components.get(name);
+    const uses = components.filter((each) => each?.component === name);
+    const fits = basic && uses.every(({ id, component, ...props }) => basic.schema.safeParse(props).success);
+    return { ...(fits ? basic : A2UI.placeholder), name, schema };
   }
 
   // What was typed into an obscured field stays off the page, whoever made the messages.
   function masked(action, messages) {
-    const components = messages.flatMap((message) => message?.updateComponents?.components ?? []);
+    const components = componentsIn(messages);
     const secrets = components.filter((each) => each?.variant === "obscured").map((each) => `${each.value?.path}/`);
     const button = components.findLast((each) => each?.id === action.sourceComponentId);
     const context = { ...action.context };

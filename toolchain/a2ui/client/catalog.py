@@ -1,0 +1,136 @@
+"""Read a host's own catalog: one JSON Schema file with its components and functions.
+
+Invariant: every `$ref` of a `Catalog` leads into the catalog itself or to one of the protocol's common types.
+Nothing is fetched, and no other file is read.
+"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from jsonschema import Draft202012Validator
+
+from toolchain.base.diagnostics import Findings, clipped
+from toolchain.formats import jsontext
+from toolchain.formats.jsontext import Json, Locate, Pointer
+from toolchain.formats.schemas import Schemas
+
+BASE = "https://a2ui.org/specification/v0_9/"
+COMMON = BASE + "common_types.json#/$defs/"
+# The client knows these by their names, whichever document a `$ref` gives.
+COMMON_TYPES = frozenset(
+    {
+        *("AccessibilityAttributes", "Action", "CheckRule", "Checkable", "ChildList", "ComponentCommon"),
+        *("ComponentId", "DataBinding", "FunctionCall"),
+        *("DynamicBoolean", "DynamicNumber", "DynamicString", "DynamicStringList", "DynamicValue"),
+    }
+)
+
+_SCHEMA = {"type": "object", "$ref": Draft202012Validator.META_SCHEMA["$id"]}
+_DEFINITIONS = {"type": "object", "additionalProperties": {"$ref": _SCHEMA["$ref"]}}
+_NAMED = {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}}
+_SHAPE = {
+    "type": "object",
+    "required": ["catalogId", "components"],
+    "properties": {
+        "catalogId": {"type": "string", "minLength": 1},
+        "protocolVersion": {"enum": ["0.9", "0.9.1", "v0.9", "v0.9.1"]},
+        "components": {"type": "object", "additionalProperties": _SCHEMA},
+        "functions": {"type": ["object", "array"], "additionalProperties": _SCHEMA, "items": _NAMED},
+        "$defs": _DEFINITIONS,
+        "definitions": _DEFINITIONS,
+    },
+}
+
+
+@dataclass(frozen=True)
+class Catalog:
+    id: str
+    document: Json
+    """What the client loads."""
+    checkable: Json
+    """The same without the patterns that only JavaScript reads. The client checks those."""
+
+
+def load_catalog(path: Path) -> Catalog:
+    """Read a catalog, or raise `Refused` with all that is wrong with it."""
+    source = jsontext.read(path)
+    document = source.value
+    findings = Findings()
+    if isinstance(document, dict):
+        if "$id" in document:
+            document.setdefault("catalogId", document["$id"])
+        _settle(document, source.locate, findings)
+    checkable = _without_foreign_patterns(document)
+    for pointer, message, hint in Schemas({"urn:catalog": _SHAPE}).violations("urn:catalog", checkable):
+        findings.error(
+            "client/bad-catalog", f"not an A2UI v0.9 catalog: {message}", source.locate(pointer), hint
+        )
+    findings.refuse_if_failed()
+    return Catalog(document["catalogId"], document, checkable)
+
+
+def target(document: Json, reference: str) -> Json:
+    """Find what a reference such as `#/$defs/Name` leads to, or None."""
+    for step in unquote(reference).split("/")[1:]:
+        members = (
+            {str(n): item for n, item in enumerate(document)} if isinstance(document, list) else document
+        )
+        document = (
+            members.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(members, dict) else None
+        )
+    return document
+
+
+def _settle(document: Json, locate: Locate, findings: Findings) -> None:
+    """Give each `$ref` its one spelling, and report those that lead nowhere."""
+    own_names = ("", "catalog.json", document.get("$id"), document.get("catalogId"))
+    pending: list[tuple[Json, Pointer]] = [(document, ())]
+    while pending:
+        node, at = pending.pop()
+        members = node.items() if isinstance(node, dict) else enumerate(node)
+        pending += [(item, (*at, key)) for key, item in members if isinstance(item, dict | list)][::-1]
+        if isinstance(node, list):
+            continue
+        # The client ignores these, and jsonschema would start a new document at them.
+        for key in ("$id", "$schema"):
+            if at and isinstance(node.get(key), str):
+                del node[key]
+        if "$dynamicRef" in node:
+            findings.error(
+                "client/bad-catalog", "the client knows no `$dynamicRef`", locate(at), "write `$ref`"
+            )
+        if not isinstance(reference := node.get("$ref"), str):
+            continue
+        file, _, fragment = reference.partition("#")
+        name = re.sub(r"^/(\$defs|definitions)/", "", fragment)
+        place = locate((*at, "$ref"))
+        if name in COMMON_TYPES:
+            node["$ref"] = COMMON + name
+        elif file not in own_names:
+            message = f"`{clipped(reference, 120)}` is outside the catalog, and no `$ref` is fetched"
+            findings.error("client/bad-catalog", message, place, "copy that definition into this file")
+        elif not fragment.startswith("/") or not isinstance(target(document, fragment), dict | bool):
+            findings.error("client/bad-catalog", f"`{clipped(reference, 120)}` leads to no schema", place)
+        else:
+            node["$ref"] = f"#{fragment}"
+
+
+def _without_foreign_patterns(node: Json) -> Json:
+    if isinstance(node, list):
+        return list(map(_without_foreign_patterns, node))
+    if not isinstance(node, dict):
+        return node
+    is_foreign = isinstance(node.get("pattern"), str) and not _compiles(node["pattern"])
+    kept = [key for key in node if not (is_foreign and key == "pattern")]
+    return {key: _without_foreign_patterns(node[key]) for key in kept}
+
+
+def _compiles(pattern: str) -> bool:
+    """Whether Python reads a pattern. Some are JavaScript's alone, such as one with `\\p{L}`."""
+    try:
+        re.compile(pattern)
+    except re.error:
+        return False
+    return True
