@@ -151,6 +151,13 @@ CASES = {
     ),
     "check on another box": (gated(at("/b"), BOX, a=False, b=False), [f"error {NEVER}"]),
     "check on the host's flag": (gated(at("/b"), field("/a"), a="", b=False), [f"warning {NEVER}"]),
+    "one of two demands on another field": (
+        gated(
+            call("and", values=[call("required", value=at(p)) for p in ("/a", "/b")]), field("/a"), a="", b=""
+        ),
+        [],
+        [f"error {NEVER}"],
+    ),
     "constant check": (gated(False, field("/a"), a=""), [], [f"error {NEVER}"]),
     "crossed bounds": (
         gated(call("length", value=at("/a"), min=5, max=2), field("/a"), a=""),

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser import chromium, visit
 from tests.driver import needs, planish, save
-from tests.test_client import FIRST, SECOND, at, findings, formatted, screen, text
+from tests.test_client import FIRST, SECOND, at, call, field, findings, formatted, gated, screen, text
 from toolchain.a2ui.client import Payload, load_messages, npm, play, player
 from toolchain.a2ui.client.catalog import COMMON, load_catalog
 from toolchain.base.diagnostics import Refused
@@ -159,6 +159,11 @@ def with_slot(schema):
         (with_slot({"allOf": 5}), "/components/A/properties/slot/allOf", 'expected the type "array"'),
         (with_slot(ref("gone", "")), "/components/A/properties/slot/$ref", "leads to no schema"),
         (with_slot({"$ref": "#/catalogId"}), "/components/A/properties/slot/$ref", "leads to no schema"),
+        (
+            with_slot({"anyOf": [{}, {"$ref": "#/components/A/properties/slot"}]}),
+            "/components/A/properties/slot/anyOf/1/$ref",
+            "is defined by itself",
+        ),
         (with_slot(ref("slot", "other.json")), "/components/A/properties/slot/$ref", "no `$ref` is fetched"),
     ],
 )
@@ -198,6 +203,15 @@ def test_the_gallery_draws_each_example_that_the_check_passes():
             expect(page.locator("#name")).to_have_text(name)
             expect(page.locator("a2ui-surface *").first).to_be_attached()
             assert page.locator(".fault").all_inner_texts() == [], name
+
+
+def test_a_check_on_an_untouched_input_is_no_fault_in_the_gallery():
+    needs("npm")
+    path = save("m.json", gated(call("email", value=at("/a")), field("/a")))
+    assert planish("validate", "--client", path).status == planish("preview", path).status == 0
+    with chromium() as browser, visit(browser, "preview.html") as page:
+        expect(page.get_by_role("button", name="Go")).to_be_disabled()
+        expect(page.locator(".fault")).to_have_count(0)
 
 
 def test_the_gallery_and_the_check_run_one_client():

@@ -93,6 +93,8 @@ def _violation(error: ValidationError) -> Violation:
             return Violation(pointer, f"expected the type {inline(expected)}, found {found}")
         case "const":
             return Violation(pointer, f"expected {inline(expected)}, found {found}")
+        case "enum" if not expected:
+            return Violation(pointer, f"found {found}, but the schema offers nothing here")
         case "enum":
             names = list(map(str, expected))
             hint = suggest(error.instance, names) if isinstance(error.instance, str) else None

@@ -26,7 +26,9 @@ COMMON_TYPES = frozenset(
         *("DynamicBoolean", "DynamicNumber", "DynamicString", "DynamicStringList", "DynamicValue"),
     }
 )
+COMBINATIONS = ("allOf", "anyOf", "oneOf")
 
+_BAD = "client/bad-catalog"
 _SCHEMA = {"type": "object", "$ref": Draft202012Validator.META_SCHEMA["$id"]}
 _DEFINITIONS = {"type": "object", "additionalProperties": {"$ref": _SCHEMA["$ref"]}}
 _NAMED = {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}}
@@ -58,21 +60,31 @@ def load_catalog(path: Path) -> Catalog:
     source = jsontext.read(path)
     document = source.value
     findings = Findings()
+    references = []
     if isinstance(document, dict):
         if "$id" in document:
             document.setdefault("catalogId", document["$id"])
-        _settle(document, source.locate, findings)
+        references = _settle(document, source.locate, findings)
     checkable = _without_foreign_patterns(document)
-    for pointer, message, hint in Schemas({"urn:catalog": _SHAPE}).violations("urn:catalog", checkable):
-        findings.error(
-            "client/bad-catalog", f"not an A2UI v0.9 catalog: {message}", source.locate(pointer), hint
-        )
+    schemas = Schemas({"urn:catalog": _SHAPE})
+    for pointer, message, hint in schemas.violations("urn:catalog", checkable):
+        findings.error(_BAD, f"not an A2UI v0.9 catalog: {message}", source.locate(pointer), hint)
+    findings.refuse_if_failed()
+    for reference, at in references:
+        if schemas.violations(_SCHEMA["$ref"], target(checkable, reference)):
+            findings.error(_BAD, f"`{clipped(reference, 120)}` leads to no schema", source.locate(at))
+    findings.refuse_if_failed()
+    for reference, at in references:
+        if _loops(checkable, reference):
+            findings.error(_BAD, f"`{clipped(reference, 120)}` is defined by itself", source.locate(at))
     findings.refuse_if_failed()
     return Catalog(document["catalogId"], document, checkable)
 
 
 def target(document: Json, reference: str) -> Json:
     """Find what a reference such as `#/$defs/Name` leads to, or None."""
+    if not reference.startswith("#/"):
+        return None
     for step in unquote(reference).split("/")[1:]:
         members = (
             {str(n): item for n, item in enumerate(document)} if isinstance(document, list) else document
@@ -83,8 +95,9 @@ def target(document: Json, reference: str) -> Json:
     return document
 
 
-def _settle(document: Json, locate: Locate, findings: Findings) -> None:
-    """Give each `$ref` its one spelling, and report those that lead nowhere."""
+def _settle(document: Json, locate: Locate, findings: Findings) -> list[tuple[str, Pointer]]:
+    """Give each `$ref` one spelling. Report those that leave the file, and return those that stay in it."""
+    references = []
     own_names = ("", "catalog.json", document.get("$id"), document.get("catalogId"))
     pending: list[tuple[Json, Pointer]] = [(document, ())]
     while pending:
@@ -98,9 +111,7 @@ def _settle(document: Json, locate: Locate, findings: Findings) -> None:
             if at and isinstance(node.get(key), str):
                 del node[key]
         if "$dynamicRef" in node:
-            findings.error(
-                "client/bad-catalog", "the client knows no `$dynamicRef`", locate(at), "write `$ref`"
-            )
+            findings.error(_BAD, "the client knows no `$dynamicRef`", locate(at), "write `$ref`")
         if not isinstance(reference := node.get("$ref"), str):
             continue
         file, _, fragment = reference.partition("#")
@@ -110,11 +121,27 @@ def _settle(document: Json, locate: Locate, findings: Findings) -> None:
             node["$ref"] = COMMON + name
         elif file not in own_names:
             message = f"`{clipped(reference, 120)}` is outside the catalog, and no `$ref` is fetched"
-            findings.error("client/bad-catalog", message, place, "copy that definition into this file")
-        elif not fragment.startswith("/") or not isinstance(target(document, fragment), dict | bool):
-            findings.error("client/bad-catalog", f"`{clipped(reference, 120)}` leads to no schema", place)
+            findings.error(_BAD, message, place, "copy that definition into this file")
         else:
             node["$ref"] = f"#{fragment}"
+            references.append((node["$ref"], (*at, "$ref")))
+    return references
+
+
+def _loops(document: Json, reference: str) -> bool:
+    """Whether a definition leads back to itself with no step into the value, so that no check of it ends."""
+    seen = set()
+    pending = [target(document, reference)]
+    while pending:
+        schema = pending.pop()
+        if not isinstance(schema, dict):
+            continue
+        pending += [branch for keyword in COMBINATIONS for branch in schema.get(keyword, ())]
+        inner = schema.get("$ref", "")
+        if inner.startswith("#") and inner not in seen:
+            seen.add(inner)
+            pending.append(target(document, inner))
+    return reference in seen
 
 
 def _without_foreign_patterns(node: Json) -> Json:

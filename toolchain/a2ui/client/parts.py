@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import quote
 
-from toolchain.a2ui.client.catalog import target
+from toolchain.a2ui.client.catalog import COMBINATIONS, target
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Pointer
 
@@ -61,7 +61,7 @@ class Anatomy:
         self._fits = fits
 
     def parts(self, component: Json) -> list[Part]:
-        """List the parts of a component that fits its schema. A literal value is no part."""
+        """List the parts of a component that fits its schema. A scalar is no part, but for an id."""
         name = component["component"]
         schema = self._catalog["components"][name]
         body = {key: value for key, value in component.items() if key not in ("id", "component")}
@@ -83,7 +83,7 @@ class Anatomy:
             return
         elif "$ref" in schema:
             yield from self._walk(target(self._catalog, schema["$ref"]), schema["$ref"], value, at)
-        for keyword in ("allOf", "anyOf", "oneOf"):
+        for keyword in COMBINATIONS:
             for index, branch in enumerate(schema.get(keyword, ())):
                 here = below(uri, keyword, index)
                 if keyword == "allOf":
@@ -126,5 +126,5 @@ def _parts_of(role: Role, value: Json, at: Pointer) -> Iterator[Part]:
                 yield from _parts_of(Role.CHILD, item, (*at, index))
         case (Role.CHILD, str()) | (Role.TEMPLATE, {"componentId": str(), "path": str()}):
             yield Part(role, at)
-        case _, dict() if role not in (Role.CHILD, Role.TEMPLATE):
+        case _, dict() | list() if role not in (Role.CHILD, Role.TEMPLATE):
             yield Part(role, at)

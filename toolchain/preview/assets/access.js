@@ -47,6 +47,7 @@ const Access = (() => {
     const name = label || accessibility?.label;
     const inputs = component.querySelectorAll("input, textarea");
     for (const input of inputs) {
+      input.removeAttribute("aria-labelledby");
       input.ariaLabel = name && inputs.length > 1 ? `${name}, ${input.type}` : name;
       input.ariaInvalid = isValid === false ? "true" : null;
       input.ariaDescription = isValid === false ? validationErrors?.join(" ") : null;
@@ -74,9 +75,9 @@ const Access = (() => {
   // Moves the focus into a dialog that its button has opened, and back to that button once it is closed.
   function followDialog(modal) {
     const trigger = modal.querySelector(".a2ui-modal-trigger");
-    const dialog = modal.querySelector(".a2ui-modal-content");
+    const dialog = modal.querySelector("dialog");
     if (dialog) {
-      dialog.closest("dialog").ariaLabel = trigger.textContent.trim().replace(/…$/, "");
+      dialog.ariaLabel = trigger.textContent.trim().replace(/…$/, "");
       dialog.tabIndex = -1;
       if (!trigger.contains(focused())) return;
       openDialogs.add(modal);
@@ -87,7 +88,7 @@ const Access = (() => {
   }
 
   function keepInDialog(event) {
-    const dialog = event.target.closest(".a2ui-modal-content");
+    const dialog = event.target.closest("dialog");
     if (event.key !== "Tab" || !dialog) return;
     const controls = [...dialog.querySelectorAll(CONTROLS)];
     const first = controls[0];

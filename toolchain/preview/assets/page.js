@@ -110,7 +110,9 @@
     const report = (error) => fault(`The client reports: ${error.message}`);
     const onAction = (action) => showAction(masked(action, messages), contract);
     const processor = new A2UI.MessageProcessor(catalogs(messages), onAction);
-    processor.onSurfaceCreated((surface) => surface.onError.subscribe(report));
+    // A check on an input that holds nothing yet fails for want of its argument, and that is no fault.
+    const onError = (error) => /"received": "undefined"/.test(error.message) || report(error);
+    processor.onSurfaceCreated((surface) => surface.onError.subscribe(onError));
     for (const [index, message] of structuredClone(messages).entries()) {
       try {
         processor.processMessages([message]);

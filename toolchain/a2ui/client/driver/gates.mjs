@@ -10,6 +10,10 @@ const MOST_TRIES = 256;
 /** A path, and each path above it. */
 const lineage = (path) => path.split("/").map((_, index, steps) => steps.slice(0, index + 1).join("/"));
 
+/** The conditions that must all hold for a condition to hold. */
+const demands = (condition) =>
+  condition?.call === "and" && Array.isArray(condition.args?.values) ? condition.args.values.flatMap(demands) : [condition];
+
 /** The values that tell whether an input can pass a condition, or undefined if there are too many to try. */
 function entries({ component, variant, options, min = 0, max }, condition) {
   if (component === "CheckBox") return [true, false];
@@ -50,14 +54,15 @@ export class Gates {
     const { component, props } = instance;
     if (this.faults.get(component) === null) return;
     const checks = props.isValid === false ? component.checks : [];
-    const faults = checks.map((check) => this.judge(instance, check)).filter(Boolean);
+    const faults = checks
+      .flatMap((check) => demands(check.value.condition).map((condition) => this.judge(instance, check, condition)))
+      .filter(Boolean);
     if (!faults.length) this.faults.set(component, null);
     else if (!this.faults.has(component)) this.faults.set(component, faults);
   }
 
-  /** Say why a check can never pass, if that is so. */
-  judge({ component, data }, check) {
-    const { condition } = check.value;
+  /** Say why a condition of a check can never pass, if that is so. */
+  judge({ component, data }, check, condition) {
     const { value, paths } = evaluate(data, condition);
     const calls = [...objects(condition)].map(([node]) => this.surface.catalog.functions.get(node.call));
     if (value || calls.some((call) => call?.isStandIn)) return undefined;
