@@ -12,20 +12,20 @@ from toolchain.formats import jsontext
 ASSETS = Path(__file__).parent / "assets"
 # This locks the same web_core as `--client` runs, so that the gallery draws what the check passes.
 LOCK = Path(__file__).with_name("renderer.npm.json")
-_SOURCES = (ASSETS / "entry.js", player.DRIVER / "catalog.mjs", ASSETS / "placeholder.js")
 
 
 @dataclass(frozen=True)
 class Renderer:
     script: str
-    """Defines the global `A2UI`, which holds the exports of `_SOURCES`."""
+    """Defines the global `A2UI`, which holds the exports of the sources in `load_renderer`."""
     notices: str
     """The licence of each package in the script."""
 
 
 def load_renderer() -> Renderer:
     """Read the renderer from the user's cache, bundling it first if it is not there."""
-    entry = b"".join(map(files.read, _SOURCES))
+    sources = (ASSETS / "entry.js", player.DRIVER / "catalog.mjs", ASSETS / "placeholder.js")
+    entry = b"".join(map(files.read, sources))
     bundler = files.read(ASSETS / "bundle.cjs")
     key = files.digest(b"\0".join([files.read(LOCK), entry, bundler]))
     path = files.user_cache() / "renderer" / f"{key[:16]}.json"

@@ -11,6 +11,7 @@ from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Document, Json, Locate, Pointer
 
 VERSIONS = ("v0.9", "v0.9.1")
+KINDS = ("createSurface", "updateComponents", "updateDataModel", "deleteSurface")
 # A v0.8 message states no version.
 _V08_KINDS = frozenset({"beginRendering", "surfaceUpdate", "dataModelUpdate"})
 
@@ -48,7 +49,8 @@ def load_messages(path: Path) -> Payload:
 def other_version(payload: Payload) -> Diagnostic | None:
     """Name the first message of another protocol version. By v0.9's rules, all else would be wrong too."""
     for index, message in enumerate(payload.messages if isinstance(payload.messages, list) else ()):
-        if not isinstance(message, dict):
+        # A file that holds no messages, such as a surface, may have a `version` too.
+        if not isinstance(message, dict) or message.keys().isdisjoint({*KINDS, *_V08_KINDS}):
             continue
         version = message.get("version", "v0.8" if _V08_KINDS & message.keys() else VERSIONS[0])
         if version not in VERSIONS:

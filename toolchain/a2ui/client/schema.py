@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toolchain.a2ui.client.catalog import BASE, Catalog
-from toolchain.a2ui.client.messages import VERSIONS
+from toolchain.a2ui.client.messages import KINDS, VERSIONS
 from toolchain.a2ui.client.parts import Anatomy, Part, below
 from toolchain.base.diagnostics import CannotRun, Diagnostic, listed
 from toolchain.formats.jsontext import Json, describe
@@ -14,7 +14,6 @@ from toolchain.formats.schemas import Schemas, Violation, tagged
 # The official schema takes twice as long to apply with each level.
 MAX_CALL_DEPTH = 8
 _CATALOG = BASE + "catalog.json"
-KINDS = ("createSurface", "updateComponents", "updateDataModel", "deleteSurface")
 
 
 class Protocol:

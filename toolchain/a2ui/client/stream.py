@@ -11,9 +11,8 @@ from operator import getitem
 from typing import NamedTuple
 
 from toolchain.a2ui.client.catalog import BASE
-from toolchain.a2ui.client.messages import Payload
+from toolchain.a2ui.client.messages import KINDS, Payload
 from toolchain.a2ui.client.parts import Part, Role
-from toolchain.a2ui.client.schema import KINDS
 from toolchain.a2ui.lower import BASIC_CATALOG
 from toolchain.base.diagnostics import Findings, clipped, suggest
 from toolchain.formats.jsontext import Json, Pointer
