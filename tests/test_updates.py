@@ -12,9 +12,11 @@ import pytest
 from tests.driver import REPOSITORY, needs, planish, report, save
 from tests.generators import random_data, random_surface
 from toolchain import api
+from toolchain.a2ui import client
 from toolchain.a2ui.actions import context_key
+from toolchain.a2ui.client import proof
 from toolchain.a2ui.client.player import find
-from toolchain.surface.model import Target
+from toolchain.surface.model import Input, Target
 
 TRACKER = REPOSITORY / "examples/tracker"
 OLDEST = "0.9.2"
@@ -346,6 +348,21 @@ def stays(old, new, context):
     return "n" not in context or keeps_place(
         card_of(old, context)["notes"], card_of(new, context)["notes"], "n"
     )
+
+
+def test_whatever_the_client_sends_names_its_form():
+    rng = random.Random(20)
+    screens = [(surface, states[0]) for surface, states in (random_story(rng) for _ in range(40))]
+    payloads = [client.Payload(api.lower(*screen), fill=proof.fill(screen[0])) for screen in screens]
+    cleared = []
+    for (surface, data), screen in zip(screens, client.play(payloads, version=OLDEST), strict=True):
+        for action in screen.actions:
+            has_input = any(
+                isinstance(each.source, Input) for each in surface.intents[action["name"]].context
+            )
+            cleared.append(bool(api.updates(surface, data, data, sent=[action]).messages))
+            assert cleared[-1] == has_input
+    assert sum(cleared) > 30
 
 
 def test_a_tick_lasts_only_while_its_row_stays_as_it_is():
