@@ -100,7 +100,7 @@ def sign(findings: Findings, path: Path, key: Path, receipt: Path | None) -> Out
     packed = _admit(path, findings)
     predicate = evidence.predicate_for(packed, receipt) if receipt else None
     written, envelope = signatures.sign(packed, private, predicate)
-    about = {**_about(packed), "signature": written.as_posix(), "keyid": keys.key_id(private.public_key())}
+    about = {**_about(packed), "signature": written.as_posix(), "keyid": keys.key_id(private.public)}
     holds = f"{written.as_posix()} holds {counted(len(envelope.signatures), 'signature')}"
     return Outcome(about, ["signed {id} {version}: {identity}".format_map(about), holds])
 

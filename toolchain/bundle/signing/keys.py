@@ -7,6 +7,8 @@ import base64
 import os
 from codecs import BOM_UTF8
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -26,6 +28,22 @@ from toolchain.base.diagnostics import Findings, Refused, refusal
 
 PrivateKey = ec.EllipticCurvePrivateKey | ed25519.Ed25519PrivateKey
 PublicKey = ec.EllipticCurvePublicKey | ed25519.Ed25519PublicKey
+
+
+@dataclass(frozen=True)
+class Signer:
+    """A private key that can sign, wherever it is kept."""
+
+    public: PublicKey
+    unchecked_sign: Callable[[bytes], bytes]
+
+    def sign(self, message: bytes) -> bytes:
+        """Sign `message`, and refuse a signature that the public key does not verify."""
+        signature = self.unchecked_sign(message)
+        if not verifies(self.public, signature, message):
+            fault = f"the key {key_id(self.public)} made a signature that its public half does not verify"
+            raise refusal("key/invalid", fault)
+        return signature
 
 
 def generate(
@@ -49,7 +67,7 @@ def generate(
     return private, public, key_id(key.public_key())
 
 
-def load_private(path: Path, passphrase: Callable[[], bytes | None]) -> PrivateKey:
+def load_private(path: Path, passphrase: Callable[[], bytes | None]) -> Signer:
     """Read a private key. `passphrase` is called only if the key is encrypted."""
     pem = files.read(path, files.MIB)
     if b"PUBLIC KEY-----" in pem and b"PRIVATE KEY-----" not in pem:
@@ -70,7 +88,7 @@ def load_private(path: Path, passphrase: Callable[[], bytes | None]) -> PrivateK
         raise _invalid(path, "is not a PKCS#8 PEM private key", help) from None
     if not isinstance(key, PrivateKey) or not _is_supported(key.public_key()):
         raise _invalid(path, "is neither a P-256 nor an Ed25519 key")
-    return key
+    return Signer(key.public_key(), partial(_sign, key))
 
 
 def load_public(path: Path) -> list[PublicKey]:
@@ -100,12 +118,6 @@ def key_id(key: PublicKey) -> str:
     return "SHA256:" + base64.b64encode(digest).decode().rstrip("=")
 
 
-def sign(key: PrivateKey, message: bytes) -> bytes:
-    if isinstance(key, ed25519.Ed25519PrivateKey):
-        return key.sign(message)
-    return key.sign(message, ec.ECDSA(hashes.SHA256(), deterministic_signing=True))
-
-
 def verifies(key: PublicKey, signature: bytes, message: bytes) -> bool:
     try:
         if isinstance(key, ed25519.Ed25519PublicKey):
@@ -115,6 +127,12 @@ def verifies(key: PublicKey, signature: bytes, message: bytes) -> bool:
     except InvalidSignature:
         return False
     return True
+
+
+def _sign(key: PrivateKey, message: bytes) -> bytes:
+    if isinstance(key, ed25519.Ed25519PrivateKey):
+        return key.sign(message)
+    return key.sign(message, ec.ECDSA(hashes.SHA256(), deterministic_signing=True))
 
 
 def _new_key(algorithm: str) -> PrivateKey:

@@ -25,7 +25,7 @@ def signature_path(bundle: Path) -> Path:
     return named.with_name(f"{named.name}.sig.json")
 
 
-def sign(packed: Packed, key: keys.PrivateKey, predicate: Json = None) -> tuple[Path, Envelope]:
+def sign(packed: Packed, key: keys.Signer, predicate: Json = None) -> tuple[Path, Envelope]:
     """Write the envelope, or add to the one that is there."""
     path = signature_path(packed.contents.location)
     statement = Statement(_subject(packed), predicate or {})

@@ -90,16 +90,16 @@ def envelope_bytes(envelope: Envelope) -> bytes:
     return jsontext.dumps({"payloadType": PAYLOAD_TYPE, "payload": payload, "signatures": signatures})
 
 
-def signed(envelope: Envelope, key: keys.PrivateKey) -> Envelope:
+def signed(envelope: Envelope, key: keys.Signer) -> Envelope:
     """Add this key's signature to the envelope, unless it is there already."""
-    if _has_signed(envelope, key.public_key()):
+    if _has_signed(envelope, key.public):
         return envelope
     # One more would make the envelope unreadable, and so void the signatures that it has.
     if len(envelope.signatures) >= MAX_SIGNATURES:
         message = f"the envelope already holds the limit of {MAX_SIGNATURES} signatures"
         raise refusal("artifact/too-large", message, envelope.place)
-    encoded = base64.b64encode(keys.sign(key, envelope.signed_bytes)).decode()
-    signature = Signature(keys.key_id(key.public_key()), encoded)
+    encoded = base64.b64encode(key.sign(envelope.signed_bytes)).decode()
+    signature = Signature(keys.key_id(key.public), encoded)
     return replace(envelope, signatures=(*envelope.signatures, signature))
 
 
