@@ -35,7 +35,7 @@ F32_OVERFLOW = 2.0**128 - 2.0**103
 NUMBERS = [*ENDS, *map(float, ENDS), 1.5, -0.0, 0.1, 0.1000000001, 0.0999999999, 1e-50, 10**400, math.inf]
 NUMBERS += [F32_OVERFLOW, -F32_OVERFLOW, math.nextafter(F32_OVERFLOW, 0), int(F32_OVERFLOW) - 1, True]
 DIGITS = [*map(str, ENDS), "5", "5\n", "\n5", "05", "-0", "+5", "5.0", "1e3", "٥", "1٥", " 5"]
-TEXTS = ["", "a", "a\n", "😀", "😀😀", "e\u0301", "\ud800", "a\udc00", "\udc00\ud800", "abcd", "null", "[]"]
+TEXTS = ["", "a", "a\n", "😀", "😀😀", "e\u0301", "abcd", "null", "[]"]
 TEXTS += [
     "2028-02-29",
     "2027-02-29",
@@ -43,7 +43,6 @@ TEXTS += [
     "2027-1-2",
     "https://example.com/é",
     "a:b\n",
-    "a:\ud800",
 ]
 SHAPES = [None, False, [], {}, [None], {"some": None}, {"some": {"some": None}}, {"ok": None, "err": None}]
 

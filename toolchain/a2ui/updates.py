@@ -2,24 +2,7 @@
 
 What is being typed lives in the client alone, and a message can only overwrite it. So both data are
 lowered, and the new model is written over the old one wherever they differ or a draft must be reset.
-
-1. A *form* is one intent's object in one row. Its *key* is the intent and the values that it binds. Those
-   may not tell rows apart: the intent binds no field of its nearest collection, or two forms of one model
-   bind the same. The key then also holds what each row around the form shows of its own fields.
-2. A new form *continues* the old form at its own path, if that has its key. Otherwise it continues the old
-   form with its key, if each model has only one such. A form that was sent is continued by none.
-3. An input *survives* if its form is continued and both models seed it alike. The tick of a confirmation
-   survives only if its form stays at its path, and nothing in its row has changed.
-4. A form that does not continue the one at its path is written whole, so that its values and its draft
-   change at once. One with no draft is written whole if what it binds has changed. In any other form, each
-   input that does not survive is written whole.
-5. All else is compared member by member, and what differs is written. In an object, the order is intents,
-   sections and then the rest, so that a draft is gone before its row reads as another. Items are appended in
-   order. A list that gets shorter is written whole, because deleting an item only leaves a hole.
-6. Several writes under one object or list become one write of it, if that is shorter and no input within it
-   survives at its own path. A write counts as 80 bytes, its path, and its value as compact JSON.
-7. An input that survives, but at another path or in a list that got shorter, is reset by the messages.
-   It is listed as a *move*, which a host that can read its client's data model may carry out.
+docs/lowering.md gives the exact rules, and explains the terms *form*, *key*, *continue* and *survive*.
 """
 
 from collections import Counter

@@ -40,7 +40,7 @@ class Spelling(NamedTuple):
 
 SPELLINGS = {
     "date": Spelling(f"[0-9]{{4}}-(?:{_MONTH_AND_DAY})|(?:{_LEAP_YEAR})-02-29", "day such as 2030-01-31"),
-    "url": Spelling(r"[A-Za-z][A-Za-z0-9+.-]*:[^\u0000-\u0020\u007f]+", "URL such as https://example.com"),
+    "url": Spelling(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20\x7f]+", "URL such as https://example.com"),
 }
 
 

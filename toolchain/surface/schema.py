@@ -1,6 +1,6 @@
 """JSON Schemas for a surface's data and for a parameter's value, for programs that speak no WIT.
 
-Each pattern means the same in ECMA-262 and in Python.
+Each pattern means the same in ECMA-262, Python and RE2, so none looks ahead or names a surrogate.
 """
 
 import math
@@ -27,8 +27,6 @@ _FORMATS = {
     "bytes": "A size in bytes.",
 }
 _LARGEST = {"f32": math.nextafter(F32_OVERFLOW, 0), "f64": sys.float_info.max}
-# The second branch is for a validator that sees an emoji as two surrogates.
-_NO_LONE_SURROGATE = r"^(?:[^\ud800-\udfff]|[\ud800-\udbff][\udc00-\udfff])*$"
 
 
 def data_schema(surface: Surface) -> Json:
@@ -46,10 +44,8 @@ def argument_schema(parameter: Parameter) -> Schema:
     # A parameter with bounds has only one primitive in its type, so they cannot reach another.
     def primitive(name: str) -> Schema:
         schema = _primitive(name, parameter.min, parameter.max)
-        if name in ("string", "char"):
-            schema["pattern"] = _NO_LONE_SURROGATE
-            if parameter.spelling:
-                schema["allOf"] = [{"pattern": _whole(parameter.spelling.pattern)}]
+        if name == "string" and parameter.spelling:
+            schema |= _spelled(parameter.spelling.pattern)
         elif name in ("u64", "s64"):
             least = schema["minimum"]
             most = schema["maximum"]
@@ -136,11 +132,10 @@ def _primitive(name: str, least: float | None = None, most: float | None = None)
     most = span[-1] if most is None else most
     schema = {"type": "number" if name in types.FLOATS else "integer", "minimum": least, "maximum": most}
     if name in ("u64", "s64"):
-        digits = _whole(range_pattern(int(least), int(most)))
-        return schema | {"type": ["integer", "string"], "pattern": digits}
+        return schema | {"type": ["integer", "string"]} | _spelled(range_pattern(int(least), int(most)))
     return schema
 
 
-def _whole(pattern: str) -> str:
-    """Anchor a pattern at both ends. Python's `$` alone also matches before a last line feed."""
-    return rf"^(?:{pattern})$(?!\n)"
+def _spelled(pattern: str) -> Schema:
+    """Require a text to match as a whole. Python's `$` alone also matches before a last line feed."""
+    return {"pattern": f"^(?:{pattern})$", "not": {"type": "string", "pattern": r"\n"}}
