@@ -319,5 +319,6 @@ def test_two_packed_bundles(branch):
     assert planish("bundle", "pack", "--out", "new").status == 0
     git("switch", "main")
     assert planish("bundle", "pack", "--out", "old").status == 0
-    assert report("diff", "old/example.todo-0.1.0.zip", "new/example.todo-0.1.0").codes == ["diff/case-added"]
+    packs = report("diff", "old/example.todo-0.1.0.zip", "new/example.todo-0.1.0")
+    assert sorted(packs.codes) == ["diff/case-added", "diff/version-reused"]
     assert planish("diff", "old/example.todo-0.1.0.zip", SURFACE).status == 2

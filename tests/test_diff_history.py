@@ -78,8 +78,9 @@ def test_a_ref_and_two_packs_agree_on_lost_exports(project, has_wit):
     commit()
     assert planish("bundle", "pack", "--out", "old").status == 0
     save(WASM, NO_EXPORTS)
+    edit(RECIPE, '"0.1.0"', '"0.1.1"')
     assert planish("bundle", "pack", "--out", "new").status == 0
-    packs = report("diff", "old/example.todo-0.1.0.zip", "new/example.todo-0.1.0.zip")
+    packs = report("diff", "old/example.todo-0.1.0.zip", "new/example.todo-0.1.1.zip")
     assert packs.codes == ["diff/export-removed"] * 3
     assert report("diff", "HEAD").json["changes"] == packs.json["changes"]
 

@@ -23,7 +23,7 @@ def binary(imports):
 def compared(old, new):
     bundle("old", binary(old))
     bundle("new", binary(new))
-    run = report("diff", "old", "new")
+    run = report("diff", "old", "new", "--accept", "diff/version-reused:example.lamp/version")
     return run.status, [change for change in run.json["changes"] if "/imports/" in change["subject"]]
 
 

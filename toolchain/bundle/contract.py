@@ -8,7 +8,7 @@ from typing import NamedTuple
 from toolchain.base.diagnostics import Findings, Place
 from toolchain.bundle.manifest import WASM_DRIVER, Component, Manifest
 from toolchain.bundle.world_changes import export_changes, import_changes
-from toolchain.formats.versions import may_break, precedence, track
+from toolchain.formats.versions import is_same, may_break, precedence, track
 from toolchain.surface.changes import Change, surface_changes
 from toolchain.surface.model import Field
 from toolchain.surface.reader import Source
@@ -31,6 +31,8 @@ class BundleContract(NamedTuple):
     built: Mapping[str, World]
     """What each component's binary exports and imports, where that is at hand."""
     place: Place
+    identity: str | None = None
+    """None unless the bundle is packed."""
 
 
 class Acceptance(NamedTuple):
@@ -150,6 +152,15 @@ def _changes(old: Contract, new: Contract) -> Iterator[tuple[Change, list[str], 
         else:
             for change in _bundle(id, old.bundles[id], new.bundles[id], lasting_surfaces):
                 yield change, [id], new.bundles[id].place
+            if reuse := _reused_version(id, old.bundles[id], new.bundles[id]):
+                yield reuse, [], new.bundles[id].place
+
+
+def _reused_version(id: str, old: BundleContract, new: BundleContract) -> Change | None:
+    if old.identity == new.identity or not is_same(old.manifest.version, new.manifest.version):
+        return None
+    message = f"`{old.manifest.version}` already names other bytes, so these need a new version"
+    return Change("diff/version-reused", "breaking", f"{id}/version", message)
 
 
 def _bundle(

@@ -2,56 +2,80 @@
 
 A revision is written aside, read back, and then renamed into place, so it is whole or
 absent whenever the process dies. One that exists is verified and never written to.
+A new one needs a version that no other revision of its id has.
 """
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain.base import files
-from toolchain.base.diagnostics import Diagnostic, Findings, Refused, refusal
-from toolchain.bundle.admission import admit_components
+from toolchain.base import files, locks
+from toolchain.base.diagnostics import Diagnostic, Refused, refusal
 from toolchain.bundle.contents import Folder
-from toolchain.bundle.integrity import Packed, Progress, check_integrity, open_bundle
+from toolchain.bundle.integrity import MAX_MANIFEST_BYTES, Packed, Progress, check_integrity
+from toolchain.bundle.manifest import MANIFEST
 from toolchain.bundle.pack import copy
+from toolchain.formats import jsontext
+from toolchain.formats.versions import is_same
+
+_HEX = "[0-9a-f]" * 64
 
 
 @dataclass(frozen=True)
 class Staged:
-    packed: Packed
     path: Path
     new: bool
 
 
-def stage(location: Path, store: Path, findings: Findings, progress: Progress | None = None) -> Staged:
-    """Admit a bundle and copy it into the store. If it is there already, verify that copy."""
-    if files.real(store).is_relative_to(files.real(location)):
+def stage(packed: Packed, store: Path, progress: Progress | None = None) -> Staged:
+    """Copy an open bundle into the store. If it is there already, verify that copy."""
+    if files.real(store).is_relative_to(files.real(packed.contents.location)):
         raise refusal("package/output-exists", "the store cannot be inside the bundle", files.place(store))
-    with open_bundle(location, progress) as packed:
-        admit_components(packed, findings)
-        target = store / packed.manifest.id / packed.identity.removeprefix("sha256:")
-        new = not os.path.lexists(target) and _write(packed, store, target, progress)
-    if not new:
-        _verify(target, packed.identity, progress)
-    return Staged(packed, target, new)
+    revisions = store / packed.manifest.id
+    target = revisions / packed.identity.removeprefix("sha256:")
+    files.make_folder(revisions)
+    # The lock is in the store, because those who share a store need not share a cache.
+    with locks.held(str(revisions / ".lock")):
+        new = not os.path.lexists(target)
+        if new:
+            _require_unused_version(packed, revisions)
+            _write(packed, store, target, progress)
+        else:
+            _verify(target, packed.identity, progress)
+    return Staged(target, new)
 
 
-def _write(packed: Packed, store: Path, target: Path, progress: Progress | None) -> bool:
-    """Copy the bundle to `target`. Returns False if another run put it there first."""
+def _require_unused_version(packed: Packed, revisions: Path) -> None:
+    for revision in sorted(revisions.glob(_HEX)):
+        version = _version_of(revision)
+        if is_same(version, packed.manifest.version):
+            message = f"the store already has `{packed.manifest.id}` {version}, with other bytes"
+            help = "raise `version` in bundle.toml, and pack again"
+            notes = [f"it is `{files.shown(revision)}`"]
+            if version != packed.manifest.version:
+                notes.append(f"SemVer counts {packed.manifest.version} as the same version")
+            place = packed.locate(("version",))
+            raise Refused(Diagnostic("package/version-reused", message, place, help, notes=tuple(notes)))
+
+
+def _version_of(revision: Path) -> str:
+    """Read the version of a stored revision, without hashing its files."""
+    with suppress(Refused):
+        match jsontext.Document(files.read(revision / MANIFEST, MAX_MANIFEST_BYTES)).value:
+            case {"version": str(version)}:
+                return version
+    raise _altered(revision, None, f"its `{MANIFEST}` gives no version")
+
+
+def _write(packed: Packed, store: Path, target: Path, progress: Progress | None) -> None:
     with files.folder_aside(store) as draft:
         for path in packed.digests:
             copy(packed.contents.chunks(path), draft, path)
         if check_integrity(Folder(draft), progress).identity != packed.identity:
             place = files.place(packed.contents.location)
             raise refusal("package/changed", "the bundle changed while it was being staged", place)
-        target.parent.mkdir(exist_ok=True)
-        try:
-            draft.rename(target)
-        except OSError:
-            if not os.path.lexists(target):
-                raise
-            return False
-    return True
+        draft.rename(target)
 
 
 def _verify(target: Path, identity: str, progress: Progress | None) -> None:
@@ -65,9 +89,12 @@ def _verify(target: Path, identity: str, progress: Progress | None) -> None:
         except Refused as refused:
             note = min(diagnostic.message for diagnostic in refused.diagnostics)
     if observed != identity:
-        message = f"`{files.shown(target)}` exists, but does not hold the bundle with that identity"
-        help = "the store was altered; find out how, then remove that revision"
-        place = files.place(target)
-        raise Refused(
-            Diagnostic("package/identity-conflict", message, place, help, identity, observed, (note,))
-        )
+        raise _altered(target, observed, note)
+
+
+def _altered(revision: Path, observed: str | None, note: str) -> Refused:
+    message = f"`{files.shown(revision)}` exists, but does not hold the bundle with that identity"
+    help = "the store was altered; find out how, then remove that revision"
+    place = files.place(revision)
+    expected = f"sha256:{revision.name}"
+    return Refused(Diagnostic("package/identity-conflict", message, place, help, expected, observed, (note,)))

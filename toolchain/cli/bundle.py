@@ -58,11 +58,14 @@ def check(findings: Findings, path: Path) -> Outcome:
 @click.argument("store", type=PATH)
 def stage(findings: Findings, path: Path, store: Path) -> Outcome:
     """Put a bundle into an immutable store."""
+    from toolchain.bundle.admission import admit_components
+    from toolchain.bundle.integrity import open_bundle
     from toolchain.bundle.store import stage
 
-    with progress_line("staging") as progress:
-        staged = stage(path, store, findings, progress)
-    about = {**_about(staged.packed), "path": staged.path.as_posix(), "new": staged.new}
+    with progress_line("staging") as progress, open_bundle(path, progress) as packed:
+        admit_components(packed, findings)
+        staged = stage(packed, store, progress)
+    about = {**_about(packed), "path": staged.path.as_posix(), "new": staged.new}
     state = "staged" if staged.new else "already staged, and intact"
     return Outcome(about, f"{state}: {staged.path.as_posix()}")
 

@@ -50,6 +50,11 @@ def precedence(version: str) -> "Version":
         return Version(0)
 
 
+def is_same(one: str, other: str) -> bool:
+    """Whether SemVer counts the two as one version, as it does `1.0.0+a` and `1.0.0+b`."""
+    return _release(one) == _release(other) and precedence(one) == precedence(other)
+
+
 def track(version: str) -> str:
     """What compatible versions share: `1` for 1.x.y, `0.2` for 0.2.y, and all of any other version."""
     stable = re.fullmatch(r"(?P<track>[1-9][0-9]*|0\.[1-9][0-9]*)(\.[0-9]+)+", _without_build(version))

@@ -59,9 +59,8 @@ def of_path(path: Path) -> Contract:
         for resource in manifest.resources
         if resource.kind != "surface"
     }
-    return Contract(
-        surfaces, {manifest.id: BundleContract(manifest, resources, {}, worlds, files.place(path))}
-    )
+    bundle = BundleContract(manifest, resources, {}, worlds, files.place(path), packed.identity)
+    return Contract(surfaces, {manifest.id: bundle})
 
 
 def _committed(project: Project, history: Snapshot) -> _Side:
