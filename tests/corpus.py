@@ -47,6 +47,8 @@ def signatures(case):
     bundle = _packed(case)
     if "envelope" in case:
         save(f"{bundle}.sig.json", case["envelope"])
+    for suffix, content in case.get("beside", {}).items():
+        save(f"{bundle}{suffix}", content)
     keys = [save(f"{index}.pub", key) for index, key in enumerate(case["keys"])]
     options = [f"--{key}={case[key]}" for key in ("threshold", "id", "version") if key in case]
     run = report("bundle", "verify", bundle, *options, "--key", *keys)

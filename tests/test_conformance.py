@@ -154,12 +154,14 @@ def test_each_refusal_of_a_bundle_or_a_signature_has_a_case():
         "package/private-key",
         "package/output-exists",
         "package/identity-conflict",
+        "package/version-reused",
         "signature/stale-envelope",
     }
     needs_a_race = {"package/changed"}
+    warnings = {"signature/ignored", "signature/unchecked"}
     codes = {code for code in explanations() if code.startswith(("manifest/", "package/", "signature/"))}
     covered = {case.get("code") for case in corpus("bundles") + corpus("signatures")}
-    assert codes - covered == of_writing | needs_a_race
+    assert codes - covered == of_writing | needs_a_race | warnings
 
 
 def test_the_readme_names_every_file_and_none_holds_a_private_key():

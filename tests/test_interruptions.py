@@ -97,6 +97,8 @@ def test_signers_at_the_same_moment_all_count():
     planish(*pack())
     packed, names = admit(Path(ZIP), Findings()), [f"k{number}" for number in range(8)]
     private = [keys.generate(Path(name), "ed25519", None, Findings())[0] for name in names]
+    payload = signatures.new_payload(packed)
     with ThreadPoolExecutor(len(names)) as pool:
-        list(pool.map(lambda path: signatures.sign(packed, keys.load_private(path, bytes)), private))
+        list(pool.map(lambda path: signatures.sign(packed, keys.load_private(path, bytes), payload), private))
+    assert len(list(Path("dist").glob("*.sigstore.json"))) == len(names)
     assert len(jsontext.read(Path(f"{ZIP}.sig.json")).value["signatures"]) == len(names)

@@ -103,7 +103,7 @@ def check_bundle(
     if keys is not None:
         from toolchain.bundle.signing.signatures import verify
 
-        verify(packed, list(map(Path, keys)), threshold)
+        verify(packed, list(map(Path, keys)), warnings, threshold)
     surfaces = {surface.id: surface for surface in views}
     manifest = packed.manifest
     return Bundle(

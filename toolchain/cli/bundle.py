@@ -95,17 +95,28 @@ def keygen(findings: Findings, name: Path, algorithm: str, encrypt: bool) -> Out
 @click.option("--key", required=True, type=PATH, help="The private key, or - for standard input.")
 @click.option("--receipt", type=PATH, metavar="DIR", help="Bind this receipt into the signed statement.")
 def sign(findings: Findings, path: Path, key: Path, receipt: Path | None) -> Outcome:
-    """Sign a bundle's identity into PATH.sig.json."""
+    """Sign a bundle's identity into PATH.sig.json and PATH.sigstore.json."""
     from toolchain.base.diagnostics import counted
     from toolchain.bundle.signing import evidence, keys, signatures
 
     private = keys.load_private(key, _passphrase)
     packed = _admit(path, findings)
     predicate = evidence.predicate_for(packed, receipt) if receipt else None
-    written, envelope = signatures.sign(packed, private, predicate)
-    about = {**_about(packed), "signature": written.as_posix(), "keyid": keys.key_id(private.public)}
-    holds = f"{written.as_posix()} holds {counted(len(envelope.signatures), 'signature')}"
-    return Outcome(about, ["signed {id} {version}: {identity}".format_map(about), holds])
+    signed = signatures.sign(packed, private, signatures.new_payload(packed, predicate))
+    about = {
+        **_about(packed),
+        "signature": signed.envelope.as_posix(),
+        "sigstore": signed.sigstore.as_posix(),
+        "removed": [each.as_posix() for each in signed.removed],
+        "keyid": keys.key_id(private.public),
+    }
+    lines = [
+        "signed {id} {version}: {identity}".format_map(about),
+        f"{about['signature']} holds {counted(signed.count, 'signature')}",
+        f"{about['sigstore']} holds this one as a Sigstore bundle",
+        *(f"removed {each}, which held an earlier statement" for each in about["removed"]),
+    ]
+    return Outcome(about, lines)
 
 
 @command(gates=True)
@@ -129,7 +140,14 @@ def sign(findings: Findings, path: Path, key: Path, receipt: Path | None) -> Out
 )
 @click.option("--id", metavar="ID", help="The id that the bundle must have.")
 @click.option("--version", metavar="V", help="The version that the bundle must have.")
-@click.option("--signature", type=PATH, metavar="FILE", help="The envelope, if it is not PATH.sig.json.")
+@click.option(
+    "--signature",
+    "signature_files",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="An envelope or a Sigstore bundle to read, in place of those beside PATH. It may be repeated.",
+)
 def verify(
     findings: Findings,
     path: Path,
@@ -138,7 +156,7 @@ def verify(
     threshold: int,
     id: str | None,
     version: str | None,
-    signature: Path | None,
+    signature_files: tuple[Path, ...],
 ) -> Outcome:
     """Check a bundle and its signatures."""
     from toolchain.bundle.signing import signatures
@@ -146,13 +164,13 @@ def verify(
     if path.suffix in (".pub", ".pem"):
         raise click.UsageError("name the bundle first, and then `--key` with the keys")
     packed = _admit(path, findings)
-    verified = signatures.verify(packed, [*keys, *more_keys], threshold, signature)
+    verified = signatures.verify(packed, [*keys, *more_keys], findings, threshold, signature_files)
     signatures.expect(packed, id, version)
     signers = [{"keyid": keyid, "key": file.as_posix()} for keyid, file in verified.signers.items()]
     about = _about(packed)
     lines = ["verified {id} {version}: {identity}".format_map(about)]
     lines += ["signed by {key} ({keyid})".format_map(signer) for signer in signers]
-    receipt = verified.predicate.get("receipt")
+    receipt = verified.statement.predicate.get("receipt")
     if isinstance(receipt, dict):
         from toolchain.cli.evidence import describe_receipt
 

@@ -1,44 +1,103 @@
-"""Sign a bundle, and verify one. Both recompute the identity from the bundle's bytes."""
+"""Sign a bundle, and verify one. Both recompute the identity from the bundle's bytes.
 
-from collections.abc import Sequence
+A bundle's signature files lie beside it: one envelope with every signature that `sign` made, and a
+Sigstore bundle for each signer.
+"""
+
+import glob
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import file_digest
 from pathlib import Path
 
 from toolchain.base import files, locks
-from toolchain.base.diagnostics import Diagnostic, Findings, Refused, refusal
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
 from toolchain.bundle.integrity import Packed
-from toolchain.bundle.signing import keys, trust
-from toolchain.bundle.signing.trust import Envelope, Statement, Subject
+from toolchain.bundle.signing import dsse, keys, sigstore, trust
+from toolchain.bundle.signing.dsse import Envelope
+from toolchain.bundle.signing.trust import Statement, Subject
+from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
+
+ENVELOPE = ".sig.json"
+SIGSTORE = ".sigstore.json"
+
+
+@dataclass(frozen=True)
+class Signed:
+    envelope: Path
+    count: int
+    """How many signatures the envelope holds."""
+    sigstore: Path
+    """This signer's Sigstore bundle."""
+    removed: list[Path]
+    """The Sigstore bundles of an earlier statement that are gone."""
 
 
 @dataclass(frozen=True)
 class Verified:
+    statement: Statement
     signers: dict[str, Path]
     """The file of each trusted key that signed, by the key's id."""
-    predicate: dict[str, Json]
 
 
-def signature_path(bundle: Path) -> Path:
-    """Where a bundle's envelope is kept: beside it, as NAME.sig.json."""
+def signature_path(bundle: Path, suffix: str = ENVELOPE) -> Path:
+    """The path beside a bundle that has its name and this suffix."""
     named = bundle.resolve() if bundle.name in ("", "..") else bundle
-    return named.with_name(f"{named.name}.sig.json")
+    return named.with_name(named.name + suffix)
 
 
-def sign(packed: Packed, key: keys.Signer, predicate: Json = None) -> tuple[Path, Envelope]:
-    """Write the envelope, or add to the one that is there."""
-    path = signature_path(packed.contents.location)
-    statement = Statement(_subject(packed), predicate or {})
+def signature_files(bundle: Path) -> dict[str, Path]:
+    """The signature files that a bundle has, by their suffix, with the envelope first."""
+    named = signature_path(bundle, "")
+    further = sorted(named.parent.glob(f"{glob.escape(named.name)}.key-*{SIGSTORE}"))
+    paths = [signature_path(bundle), signature_path(bundle, SIGSTORE), *further]
+    return {path.name.removeprefix(named.name): path for path in paths if files.exists(path)}
+
+
+def new_payload(packed: Packed, predicate: Json = None) -> bytes:
+    """The statement about a bundle, as the bytes to sign."""
+    return trust.new_payload(_subject(packed), predicate or {})
+
+
+def sign(packed: Packed, key: keys.Signer, payload: bytes) -> Signed:
+    """Add a signature to the envelope, and write it as a Sigstore bundle too.
+
+    `payload` comes from `new_payload`, or from a statement that was verified for this bundle.
+    """
+    bundle = packed.contents.location
+    path = signature_path(bundle)
+    public = key.public
     with locks.held(locks.of_file(path)):
-        envelope = trust.signed(_envelope_to_join(path, statement), key)
-        files.write(path, trust.envelope_bytes(envelope))
-    return path, envelope
+        joined = _load(path) if path.exists() else Envelope(payload)
+        if joined.payload != payload:
+            raise Refused(_cannot_join(joined, packed))
+        others = [each for each in signature_files(bundle).values() if each != path]
+        wrapped = _load_supported(others, Findings())
+        stale = _stale(wrapped, payload, packed, public)
+        envelope = dsse.signed(joined, key)
+        for each in stale:
+            each.unlink()
+        files.write(path, jsontext.dumps(dsse.to_json(envelope)))
+        own = [
+            each for each, held in wrapped.items() if held.payload == payload and held.signature_of(public)
+        ]
+        written = own[0] if own else _write_sigstore(bundle, envelope, public)
+    return Signed(path, len(envelope.signatures), written, [each for each in stale if each != written])
 
 
 def verify(
-    packed: Packed, key_files: Sequence[Path], threshold: int = 1, signature: Path | None = None
+    packed: Packed,
+    key_files: Sequence[Path],
+    findings: Findings,
+    threshold: int = 1,
+    named: Sequence[Path] = (),
 ) -> Verified:
-    """Require that `threshold` of the keys in `key_files` signed this very bundle."""
+    """Require that `threshold` of the keys in `key_files` signed one statement about this very bundle.
+
+    It reads the `named` signature files, or else those beside the bundle. A damaged file is refused.
+    One that is whole and does not count is a warning, if the others are enough.
+    """
     trusted: dict[str, keys.PublicKey] = {}
     key_file_of: dict[str, Path] = {}
     # In reverse, so that a key which is in several files is reported with the first.
@@ -47,22 +106,31 @@ def verify(
             keyid = keys.key_id(key)
             trusted[keyid] = key
             key_file_of[keyid] = key_file
-    location = packed.contents.location
-    path = signature or signature_path(location)
-    if path != files.STDIN and not path.exists():
-        message = f"the bundle is unsigned: there is no `{files.shown(path)}`"
-        help = "run `planish bundle sign`, or name an envelope that is elsewhere with `--signature`"
-        raise refusal("signature/missing", message, files.place(location), help)
-    statement, signers = trust.verify(_load(path), trusted, threshold)
-    signed = statement.subject
-    actual = _subject(packed)
-    if signed != actual:
-        message = f"the bundle was altered: it is not the `{signed.name}` that was signed"
-        place = files.place(location)
-        raise Refused(
-            Diagnostic("signature/bundle-altered", message, place, None, signed.identity, actual.identity)
+    unsupported = Findings()
+    envelopes = list(_load_supported(_files_to_verify(packed, named), unsupported).values())
+    for envelope in envelopes:
+        trust.require_unaltered(envelope, trusted)
+    statements = []
+    unused = Findings()
+    for group in trust.by_statement(envelopes):
+        with unused.collecting():
+            statements.append(_statement_about(packed, group, trusted, threshold))
+    unused.extend(unsupported)
+    if not statements:
+        first, *rest = unused
+        notes = [f"`{each.place.file}` is judged on its own: {each.message}" for each in rest]
+        raise Refused(first._replace(notes=(*first.notes, *notes)))
+    statement, *others = statements
+    for other in others:
+        unused.error(
+            "signature/ignored", f"it states something else than `{statement.place.file}`", other.place
         )
-    return Verified({keyid: key_file_of[keyid] for keyid in sorted(signers)}, statement.predicate)
+    for reason in unused:
+        findings.warn("signature/ignored", f"this file does not count: {reason.message}", reason.place)
+    for envelope in envelopes:
+        for noun in envelope.unchecked:
+            findings.warn("signature/unchecked", f"the {noun} in this file is not checked", envelope.place)
+    return Verified(statement, {keyid: key_file_of[keyid] for keyid in statement.signers})
 
 
 def expect(packed: Packed, id: str | None, version: str | None) -> None:
@@ -81,17 +149,101 @@ def expect(packed: Packed, id: str | None, version: str | None) -> None:
     findings.refuse_if_failed()
 
 
-def _envelope_to_join(path: Path, statement: Statement) -> Envelope:
-    if not path.exists():
-        return trust.new_envelope(statement)
-    envelope = _load(path)
-    trust.require_joinable(envelope, statement)
-    return envelope
+def _stale(
+    wrapped: Mapping[Path, Envelope], payload: bytes, packed: Packed, key: keys.PublicKey
+) -> list[Path]:
+    """The Sigstore bundles that `sign` wrote for an earlier statement, and may now remove.
+
+    Raises `Refused` for one that cosign wrote, or that holds another key's word on these same bytes.
+    """
+    stale = []
+    findings = Findings()
+    for path, envelope in wrapped.items():
+        if envelope.payload == payload or not _mentions(envelope, trust.PREDICATE_TYPE):
+            continue
+        # cosign writes no key id.
+        is_ours = any(signature.keyid for signature in envelope.signatures)
+        if is_ours and (envelope.signature_of(key) or not _mentions(envelope, packed.identity)):
+            stale.append(path)
+        else:
+            findings.append(_cannot_join(envelope, packed))
+    findings.refuse_if_failed()
+    return stale
+
+
+def _mentions(envelope: Envelope, text: str) -> bool:
+    """Whether a payload holds this text. `sign` trusts no key, so it may not parse what others signed."""
+    return f'"{text.removeprefix("sha256:")}"'.encode() in envelope.payload
+
+
+def _cannot_join(envelope: Envelope, packed: Packed) -> Diagnostic:
+    if _mentions(envelope, packed.identity):
+        what = "holds another statement about this bundle"
+        help = "sign with the same `--receipt` as the first signer, or delete the file"
+    else:
+        what = "is about other bytes"
+        help = "if the bundle was packed again on purpose, delete the file"
+    message = f"`{envelope.place.file}` {what}, so this signature cannot join it"
+    return Diagnostic("signature/stale-envelope", message, envelope.place, help)
+
+
+def _write_sigstore(bundle: Path, envelope: Envelope, key: keys.PublicKey) -> Path:
+    """Write this key's Sigstore bundle under the usual name, or under the key's own if that is taken."""
+    path = signature_path(bundle, SIGSTORE)
+    if files.exists(path):
+        path = signature_path(bundle, f".key-{sigstore.key_digest(key).hex()[:16]}{SIGSTORE}")
+    files.write(path, jsontext.dumps(sigstore.to_json(envelope, key)))
+    return path
+
+
+def _files_to_verify(packed: Packed, named: Sequence[Path]) -> Sequence[Path]:
+    bundle = packed.contents.location
+    paths = named or list(signature_files(bundle).values()) or [signature_path(bundle)]
+    for path in paths:
+        if path != files.STDIN and not path.exists():
+            message = f"the bundle is unsigned: there is no `{files.shown(path)}`"
+            help = "run `planish bundle sign`, or name a signature that is elsewhere with `--signature`"
+            raise refusal("signature/missing", message, files.place(bundle), help)
+    return paths
+
+
+def _statement_about(
+    packed: Packed, envelopes: Sequence[Envelope], trusted: Mapping[str, keys.PublicKey], threshold: int
+) -> Statement:
+    """The verified statement in these envelopes. Raises `Refused` unless its subject is this bundle."""
+    statement = trust.verify(envelopes, trusted, threshold)
+    signed = statement.subject
+    actual = _subject(packed)
+    # cosign names a subject after a file. The identity covers the id and the version all the same.
+    if signed == actual or (signed.identity == actual.identity and "@" not in signed.name):
+        return statement
+    bundle = packed.contents.location
+    if bundle.is_file():
+        with open(bundle, "rb") as stream:
+            if signed.identity == f"sha256:{file_digest(stream, 'sha256').hexdigest()}":
+                what = "a statement about the zip file's digest, in place of the bundle's identity,"
+                raise sigstore.unsupported(what, statement.place)
+    message = f"the bundle was altered: it is not the `{clipped(signed.name)}` that was signed"
+    identities = signed.identity, actual.identity
+    raise Refused(Diagnostic("signature/bundle-altered", message, statement.place, None, *identities))
 
 
 def _subject(packed: Packed) -> Subject:
     return Subject(f"{packed.manifest.id}@{packed.manifest.version}", packed.identity)
 
 
+def _load_supported(paths: Sequence[Path], unsupported: Findings) -> dict[Path, Envelope]:
+    """The envelope in each file of a kind that we read. Raises `Refused` for a damaged file."""
+    envelopes = {}
+    for path in dict.fromkeys(paths):
+        try:
+            envelopes[path] = _load(path)
+        except Refused as refused:
+            if refused.diagnostics[0].code != sigstore.UNSUPPORTED:
+                raise
+            unsupported.extend(refused.diagnostics)
+    return envelopes
+
+
 def _load(path: Path) -> Envelope:
-    return trust.read_envelope(files.read(path, files.MIB), files.shown(path))
+    return sigstore.read(files.read(path, files.MIB), files.shown(path))
