@@ -15,8 +15,12 @@ from toolchain.cli.progress import progress_line
 if TYPE_CHECKING:
     from toolchain.base.diagnostics import Findings
     from toolchain.bundle.integrity import Packed
+    from toolchain.bundle.signing.keys import Signer
 
 PASSPHRASE = "PLANISH_KEY_PASSPHRASE"
+PIN = "PLANISH_KEY_PIN"
+# It stays text, because a `Path` would drop a slash from the `//` of a URI.
+KEY = click.Path(allow_dash=True, readable=False)
 
 
 @command(gates=True)
@@ -91,15 +95,47 @@ def keygen(findings: Findings, name: Path, algorithm: str, encrypt: bool) -> Out
 
 
 @command()
+@click.argument("key", type=click.Path(path_type=Path, exists=True, dir_okay=False))
+def encrypt(findings: Findings, key: Path) -> Outcome:
+    """Encrypt a key file, or strengthen an older one."""
+    from toolchain.bundle.signing import keys
+
+    if not key.is_file():
+        raise click.UsageError("`encrypt` rewrites the key in place, so it must be a regular file")
+    passphrase = _passphrase(confirm=True)
+    if not passphrase:
+        raise click.UsageError(f"`encrypt` needs a terminal to ask on, or {PASSPHRASE}")
+    id = keys.encrypt(key, passphrase)
+    return Outcome({"private": key.as_posix(), "keyid": id}, f"encrypted {key}, {id}")
+
+
+@command()
+@click.argument("key", type=KEY)
+def pubkey(findings: Findings, key: str) -> Outcome:
+    """Print the public half of a key file or URI."""
+    from toolchain.bundle.signing import keys
+
+    public = _signer(key).public
+    pem = keys.public_pem(public).decode()
+    return Outcome({"pem": pem, "keyid": keys.key_id(public)}, pem.splitlines())
+
+
+@command()
 @click.argument("path", type=PATH)
-@click.option("--key", required=True, type=PATH, help="The private key, or - for standard input.")
+@click.option(
+    "--key",
+    required=True,
+    type=KEY,
+    metavar="KEY",
+    help="The private key: a file, - for standard input, or the URI of a key in an HSM, Vault or a KMS.",
+)
 @click.option("--receipt", type=PATH, metavar="DIR", help="Bind this receipt into the signed statement.")
-def sign(findings: Findings, path: Path, key: Path, receipt: Path | None) -> Outcome:
+def sign(findings: Findings, path: Path, key: str, receipt: Path | None) -> Outcome:
     """Sign a bundle's identity into PATH.sig.json and PATH.sigstore.json."""
     from toolchain.base.diagnostics import counted
     from toolchain.bundle.signing import evidence, keys, signatures
 
-    private = keys.load_private(key, _passphrase)
+    private = _signer(key)
     packed = _admit(path, findings)
     predicate = evidence.predicate_for(packed, receipt) if receipt else None
     signed = signatures.sign(packed, private, signatures.new_payload(packed, predicate))
@@ -180,7 +216,7 @@ def verify(
 
 bundle = click.Group(
     "bundle",
-    [pack, identify, check, stage, keygen, sign, verify],
+    [pack, identify, check, stage, keygen, encrypt, pubkey, sign, verify],
     params=[directory_option()],
     help="Pack, check and sign bundles.",
 )
@@ -197,9 +233,19 @@ def _about(packed: Packed) -> dict[str, str]:
     return {"id": packed.manifest.id, "version": packed.manifest.version, "identity": packed.identity}
 
 
+def _signer(key: str) -> Signer:
+    from toolchain.bundle.signing import signers
+
+    return signers.load(signers.locate(key), _passphrase, lambda: _secret(PIN, "PIN"))
+
+
 def _passphrase(*, confirm: bool = False) -> bytes | None:
-    """The passphrase from the environment, or else from the terminal if there is one."""
-    text = os.environ.get(PASSPHRASE)
+    return _secret(PASSPHRASE, "Passphrase", confirm=confirm)
+
+
+def _secret(variable: str, prompt: str, *, confirm: bool = False) -> bytes | None:
+    """A secret from the environment, or else from the terminal if there is one."""
+    text = os.environ.get(variable)
     if not text and sys.stderr.isatty():
-        text = click.prompt("Passphrase", hide_input=True, confirmation_prompt=confirm, err=True)
+        text = click.prompt(prompt, hide_input=True, confirmation_prompt=confirm, err=True)
     return text.encode(errors="surrogateescape") if text else None

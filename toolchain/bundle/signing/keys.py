@@ -5,29 +5,27 @@ The algorithm always comes from the key, never from a signature.
 
 import base64
 import os
+import re
 from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from typing import TypeGuard
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519
-from cryptography.hazmat.primitives.serialization import (
-    BestAvailableEncryption,
-    Encoding,
-    NoEncryption,
-    PrivateFormat,
-    PublicFormat,
-)
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, Refused, refusal
 
 PrivateKey = ec.EllipticCurvePrivateKey | ed25519.Ed25519PrivateKey
 PublicKey = ec.EllipticCurvePublicKey | ed25519.Ed25519PublicKey
+
+PRIVATE_BLOCK = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----", re.S)
 
 
 @dataclass(frozen=True)
@@ -61,34 +59,32 @@ def generate(
             message = f"`{files.shown(path)}` already exists, and a key is never overwritten"
             raise refusal("key/exists", message, files.place(path), "choose another name")
         key = _new_key(algorithm)
-        encryption = BestAvailableEncryption(passphrase) if passphrase else NoEncryption()
-        files.create(private, key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, encryption), 0o600)
-    files.create(public, key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo))
+        files.create(private, _private_pem(key, passphrase), 0o600)
+    files.create(public, public_pem(key.public_key()))
     return private, public, key_id(key.public_key())
 
 
 def load_private(path: Path, passphrase: Callable[[], bytes | None]) -> Signer:
     """Read a private key. `passphrase` is called only if the key is encrypted."""
-    pem = files.read(path, files.MIB)
-    if b"PUBLIC KEY-----" in pem and b"PRIVATE KEY-----" not in pem:
-        raise _invalid(path, "is a public key", "sign with the private key, NAME.key")
-    encrypted = b"BEGIN ENCRYPTED PRIVATE KEY" in pem or b"Proc-Type: 4,ENCRYPTED" in pem
-    secret = passphrase() if encrypted else None
-    if encrypted and not secret:
-        help = "set PLANISH_KEY_PASSPHRASE, or run in a terminal to be asked"
-        message = f"`{files.shown(path)}` needs its passphrase"
-        raise refusal("key/passphrase", message, files.place(path), help)
-    try:
-        key = serialization.load_pem_private_key(pem.removeprefix(BOM_UTF8), secret)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
-        if encrypted:
-            message = f"the passphrase does not open `{files.shown(path)}`"
-            raise refusal("key/passphrase", message, files.place(path)) from None
-        help = "make one with `planish bundle keygen NAME`"
-        raise _invalid(path, "is not a PKCS#8 PEM private key", help) from None
-    if not isinstance(key, PrivateKey) or not _is_supported(key.public_key()):
-        raise _invalid(path, "is neither a P-256 nor an Ed25519 key")
+    key = _private_key(files.read(path, files.MIB), path, passphrase)
     return Signer(key.public_key(), partial(_sign, key))
+
+
+def encrypt(path: Path, passphrase: bytes) -> str:
+    """Encrypt a key file in place, or stretch its passphrase anew. Returns the key's id.
+
+    Whatever else the file holds, such as a certificate, stays.
+    """
+    pem = files.read(path, files.MIB)
+    key = _private_key(pem, path, lambda: passphrase)
+    block, *others = PRIVATE_BLOCK.findall(pem)
+    if others:
+        raise _invalid(path, "holds several private keys", "give each a file of its own")
+    renewed = pem.replace(block, _private_pem(key, passphrase).rstrip())
+    # This may be the only copy of the key, so the new bytes must open before they replace it.
+    reopened = _private_key(renewed, path, lambda: passphrase)
+    files.write(path, renewed, durable=True)
+    return key_id(reopened.public_key())
 
 
 def load_public(path: Path) -> list[PublicKey]:
@@ -105,10 +101,20 @@ def load_public(path: Path) -> list[PublicKey]:
             key = serialization.load_pem_public_key(b"-----BEGIN " + block)
         except (ValueError, UnsupportedAlgorithm):
             raise _invalid(path, "is not a PEM public key") from None
-        if not isinstance(key, PublicKey) or not _is_supported(key):
+        if not is_supported(key):
             raise _invalid(path, "is neither a P-256 nor an Ed25519 key")
         found.append(key)
     return found
+
+
+def public_pem(key: PublicKey) -> bytes:
+    return key.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)
+
+
+def is_supported(key: object) -> TypeGuard[PublicKey]:
+    if isinstance(key, ec.EllipticCurvePublicKey):
+        return isinstance(key.curve, ec.SECP256R1)
+    return isinstance(key, ed25519.Ed25519PublicKey)
 
 
 def key_id(key: PublicKey) -> str:
@@ -129,6 +135,38 @@ def verifies(key: PublicKey, signature: bytes, message: bytes) -> bool:
     return True
 
 
+def _private_key(pem: bytes, path: Path, passphrase: Callable[[], bytes | None]) -> PrivateKey:
+    if b"PUBLIC KEY-----" in pem and b"PRIVATE KEY-----" not in pem:
+        raise _invalid(path, "is a public key", "sign with the private key, NAME.key")
+    encrypted = b"BEGIN ENCRYPTED PRIVATE KEY" in pem or b"Proc-Type: 4,ENCRYPTED" in pem
+    secret = passphrase() if encrypted else None
+    if encrypted and not secret:
+        help = "set PLANISH_KEY_PASSPHRASE, or run in a terminal to be asked"
+        message = f"`{files.shown(path)}` needs its passphrase"
+        raise refusal("key/passphrase", message, files.place(path), help)
+    try:
+        key = serialization.load_pem_private_key(pem.removeprefix(BOM_UTF8), secret)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        if encrypted:
+            message = f"the passphrase does not open `{files.shown(path)}`"
+            raise refusal("key/passphrase", message, files.place(path)) from None
+        help = "make one with `planish bundle keygen NAME`"
+        raise _invalid(path, "is not a PKCS#8 PEM private key", help) from None
+    if not isinstance(key, PrivateKey) or not is_supported(key.public_key()):
+        raise _invalid(path, "is neither a P-256 nor an Ed25519 key")
+    return key
+
+
+def _private_pem(key: PrivateKey, passphrase: bytes | None) -> bytes:
+    if not passphrase:
+        return key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    # Its imports would slow `verify`, which needs none of them.
+    from toolchain.bundle.signing import pkcs8
+
+    plain = key.private_bytes(Encoding.DER, PrivateFormat.PKCS8, NoEncryption())
+    return pkcs8.encrypted_pem(plain, passphrase)
+
+
 def _sign(key: PrivateKey, message: bytes) -> bytes:
     if isinstance(key, ed25519.Ed25519PrivateKey):
         return key.sign(message)
@@ -147,14 +185,10 @@ def _from_interrupted_keygen(path: Path, algorithm: str, passphrase: bytes | Non
         key = serialization.load_pem_private_key(files.read(path, files.MIB), passphrase)
     except (Refused, ValueError, TypeError, UnsupportedAlgorithm):
         return None
-    if not isinstance(key, PrivateKey) or not _is_supported(key.public_key()):
+    if not isinstance(key, PrivateKey) or not is_supported(key.public_key()):
         return None
     its_algorithm = "ed25519" if isinstance(key, ed25519.Ed25519PrivateKey) else "p256"
     return key if its_algorithm == algorithm else None
-
-
-def _is_supported(key: PublicKey) -> bool:
-    return isinstance(key, ed25519.Ed25519PublicKey) or isinstance(key.curve, ec.SECP256R1)
 
 
 def _invalid(path: Path, fault: str, help: str | None = None) -> Refused:
