@@ -74,6 +74,8 @@ def sign(packed: Packed, key: keys.Signer, payload: bytes) -> Signed:
             raise Refused(_cannot_join(joined, packed))
         others = [each for each in signature_files(bundle).values() if each != path]
         wrapped = _load_supported(others, Findings())
+        for held in wrapped.values():
+            trust.require_unaltered(held, {keys.key_id(public): public})
         stale = _stale(wrapped, payload, packed, public)
         envelope = dsse.signed(joined, key)
         for each in stale:
@@ -215,8 +217,11 @@ def _statement_about(
     signed = statement.subject
     actual = _subject(packed)
     # cosign names a subject after a file. The identity covers the id and the version all the same.
-    if signed == actual or (signed.identity == actual.identity and "@" not in signed.name):
-        return statement
+    if signed.identity == actual.identity:
+        if signed.name == actual.name or "@" not in signed.name:
+            return statement
+        message = f"the bundle is `{actual.name}`, but was signed as `{clipped(signed.name)}`"
+        raise refusal("signature/bundle-altered", message, statement.place)
     bundle = packed.contents.location
     if bundle.is_file():
         with open(bundle, "rb") as stream:
