@@ -132,6 +132,7 @@ def test_another_kind_of_key_in_vault_is_refused(transit, kind):
         ("VAULT_ADDR", "", "VAULT_ADDR is not set"),
         ("VAULT_TOKEN", "s3cret", "permission denied"),
         ("VAULT_TOKEN", "s3cret\n", "the access token holds a line break"),
+        ("VAULT_TOKEN", "\ufeffs3cret", "such as a byte order mark"),
     ],
 )
 def test_a_failure_of_vault_is_explained_without_the_token(transit, monkeypatch, variable, value, reason):

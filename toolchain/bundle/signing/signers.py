@@ -218,12 +218,15 @@ def _explaining(key: KeyUri) -> Iterator[None]:
         if kind in ("ModuleNotFoundError", "UnsupportedLibraryError"):
             message = f"`{key}` needs an extra; run `pip install 'planish[{key.service.extra}]'`"
         else:
-            message = f"cannot use `{key}`: {_without_secrets(str(error)) or kind}"
+            message = f"cannot use `{key}`: {_without_secrets(error) or kind}"
         raise CannotRun(Diagnostic("key/unavailable", message)) from None
 
 
-def _without_secrets(reason: str) -> str:
+def _without_secrets(error: Exception) -> str:
     """A library's message on one line, less the credentials that it may quote."""
+    if isinstance(error, UnicodeEncodeError):
+        return "the PIN or access token holds a character that cannot be sent, such as a byte order mark"
+    reason = str(error)
     # HTTP libraries quote a header that they cannot send, and that is where a token goes.
     if "header value" in reason:
         return "the access token holds a line break or starts with a space"
