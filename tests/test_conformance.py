@@ -152,6 +152,10 @@ def test_each_refusal_of_a_bundle_or_a_signature_has_a_case():
     of_writing = {
         "package/litter",
         "package/private-key",
+        "package/placeholder",
+        "package/not-checked-out",
+        "package/conflict",
+        "package/misspelt-driver",
         "package/output-exists",
         "package/identity-conflict",
         "package/version-reused",

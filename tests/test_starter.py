@@ -9,7 +9,7 @@ import wasmtime
 
 from tests.driver import REPOSITORY, edit, needs, planish, report, save
 from tests.tasks.observing import _observable  # noqa: F401
-from toolchain.rehearsal.compiler import Compiler
+from toolchain.bundle.compiler import Compiler
 from toolchain.rehearsal.host import Host
 from toolchain.wit.component import read_component
 from toolchain.wit.text import read_wit

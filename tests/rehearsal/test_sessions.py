@@ -12,7 +12,7 @@ import pytest
 from tests.driver import REPOSITORY, edit, needs, planish, report, save
 from tests.rehearsal.conftest import bundle, rehearse
 from toolchain.a2ui import client
-from toolchain.rehearsal import compiler
+from toolchain.bundle import compiler
 from toolchain.rehearsal.host import Host
 from toolchain.wit.component import read_component
 from toolchain.wit.text import read_wit

@@ -7,7 +7,7 @@ import wasmtime
 from wasmtime.component import Component
 
 from tests.rehearsal.conftest import bundle, rehearse
-from toolchain.rehearsal.compiler import Compiler
+from toolchain.bundle.compiler import Compiler
 from toolchain.rehearsal.host import Host
 from toolchain.rehearsal.values import type_of
 from toolchain.wit.component import read_component

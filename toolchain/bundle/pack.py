@@ -16,10 +16,12 @@ from toolchain.base.diagnostics import Diagnostic, Findings, Place, Refused
 from toolchain.bundle import contents as limits
 from toolchain.bundle.admission import admit
 from toolchain.bundle.archive import write_zip
+from toolchain.bundle.checkout import require_checked_out
+from toolchain.bundle.entries import check_drivers, compile_entries
 from toolchain.bundle.integrity import Progress, open_bundle
 from toolchain.bundle.manifest import MANIFEST, Resource, manifest_bytes, view_path
 from toolchain.bundle.recipe import Item, Recipe, gather
-from toolchain.bundle.secrets import without_keys
+from toolchain.bundle.screening import screened
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,13 @@ def draft(
     place: Path,
     findings: Findings,
     progress: Progress | None = None,
+    *,
+    compiles: bool = True,
 ) -> Draft:
     """Pack into `place`, an empty folder within the output folder. `surfaces` has each view's bytes."""
     manifest = recipe.manifest
     folder = place / "folder"
+    require_checked_out(recipe)
     items = gather(recipe)
     target = place.parent / f"{manifest.id}-{manifest.version}"
     zip_target = target.with_name(f"{target.name}.zip")
@@ -69,19 +74,23 @@ def draft(
     if total > limits.MAX_TOTAL_BYTES:
         raise limits.bundle_too_large(files.place(recipe.path))
 
+    faults = Findings()
     resources = []
     done = 0
     for item in items:
-        digest, size = copy(_screened(item), folder, item.path)
-        resources.append(Resource(item.path, digest, size, item.kind))
-        done += size
+        with faults.collecting():
+            digest, size = copy(screened(_chunks(item), item.source), folder, item.path)
+            resources.append(Resource(item.path, digest, size, item.kind))
+            done += size
         if progress:
             progress(done, total)
     for id in manifest.views:
-        digest, size = copy([surfaces[id]], folder, view_path(id))
-        resources.append(Resource(view_path(id), digest, size, "surface"))
+        with faults.collecting():
+            digest, size = copy(screened([surfaces[id]], Path(view_path(id))), folder, view_path(id))
+            resources.append(Resource(view_path(id), digest, size, "surface"))
+    faults.refuse_if_failed()
     content = manifest_bytes(replace(manifest, resources=tuple(resources)))
-    copy(without_keys(iter([content]), recipe.path), folder, MANIFEST)
+    copy(screened([content], recipe.path), folder, MANIFEST)
 
     sources = {MANIFEST: recipe.path, **{item.path: item.source for item in items}}
     at_source = partial(_at_source, folder, sources)
@@ -91,6 +100,12 @@ def draft(
     except Refused as refused:
         raise Refused(*map(at_source, refused.diagnostics)) from None
     findings.extend(map(at_source, warnings))
+    contents = limits.Folder(folder)
+    check_drivers(recipe, contents, faults)
+    if compiles:
+        compile_entries(manifest, contents, sources, faults)
+    faults.refuse_if_failed()
+    findings.extend(faults)
     write_zip(limits.Folder(folder), place / "zip")
     return Draft(Release(manifest.id, manifest.version, packed.identity, target, zip_target), place)
 
@@ -121,14 +136,14 @@ def _at_source(folder: Path, sources: Mapping[str, Path], diagnostic: Diagnostic
     return diagnostic._replace(message=message, place=Place(name, line, subject))
 
 
-def _screened(item: Item) -> Iterator[bytes]:
-    """A source file's bytes. Raises `Refused` if it is too large, or holds a private key."""
+def _chunks(item: Item) -> Iterator[bytes]:
+    """A source file's bytes. Raises `Refused` if it is too large."""
     with open(item.source, "rb") as stream:
         if os.fstat(stream.fileno()).st_size > limits.MAX_FILE_BYTES:
             most = limits.MAX_FILE_BYTES // files.MIB
             message = f"`{files.shown(item.source)}` is larger than the limit of {most} MiB"
             raise limits.too_large(message, files.place(item.source))
-        yield from without_keys(iter(partial(stream.read, limits.CHUNK), b""), item.source)
+        yield from iter(partial(stream.read, limits.CHUNK), b"")
 
 
 def _require_replaceable(path: Path, recipe: Recipe, *, folder: bool) -> None:

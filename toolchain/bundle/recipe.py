@@ -1,6 +1,7 @@
 """`bundle.toml`: what the author wants in a bundle, and where each file comes from."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from toolchain.formats.versions import is_semver, is_stored_version
 
 RECIPE = "bundle.toml"
 _LITTER = frozenset({"thumbs.db", "desktop.ini", "ehthumbs.db", "__macosx", "__pycache__"})
+_IN_GIT = re.compile(r"((?:.*?/)??\.git)(?:/|$)")
 # Stands for the files of a folder that is not listed yet, so that the folder's path can be judged.
 _ANY_FILE = "…"
 
@@ -160,11 +162,13 @@ def _source_fault(item: Item, home: Path) -> tuple[str, str] | None:
 def _in_folder(item: Item, listed: set[str], findings: Findings) -> Iterator[Item]:
     """The files below a folder item, less those whose paths are already `listed`."""
     contents = Folder(item.source)
-    for name in sorted({*contents.names, *contents.irregular}):
+    names = sorted({*contents.names, *contents.irregular})
+    of_git = _git_prefixes(names)
+    for name in names:
         # A Mac may list a name decomposed, where every other checkout has it composed.
         path = item.path + unicodedata.normalize("NFC", name)
         source = item.source / os.fsdecode(name.encode(errors="surrogateescape"))
-        if path in listed:
+        if path in listed or name.startswith(of_git):
             continue
         if what := contents.irregular.get(name):
             message = f"`{files.shown(source)}` is {what}, and a bundle holds regular files only"
@@ -175,6 +179,15 @@ def _in_folder(item: Item, listed: set[str], findings: Findings) -> Iterator[Ite
             findings.error("package/litter", message, files.place(source), help)
         else:
             yield item._replace(path=path, source=source)
+
+
+def _git_prefixes(names: list[str]) -> tuple[str, ...]:
+    """How the names of git's own files start, in each submodule among these files.
+
+    The author cannot delete a submodule's `.git`, `.gitignore` or `.github`, so those are left out.
+    """
+    found = (_IN_GIT.match(name) for name in names if ".git" in name)
+    return tuple({match[1] for match in found if match})
 
 
 def _is_litter(name: str) -> bool:

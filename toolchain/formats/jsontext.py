@@ -101,6 +101,9 @@ class Document:
         elif rest.startswith(("<<<<<<<", "=======", ">>>>>>>")):
             cause = "it holds a merge-conflict marker"
             help = "run `planish resolve`"
+        elif rest.startswith("version https://git-lfs"):
+            cause = "it is a Git LFS pointer"
+            help = "run `git lfs pull`"
         elif rest.startswith(("//", "/*", "#")):
             cause = "JSON has no comments"
         elif (before.endswith(",") and rest.startswith(("]", "}"))) or "trailing comma" in error.msg:

@@ -41,13 +41,13 @@ def read_scenarios(recipe: Recipe, findings: Findings) -> dict[str, Scenario]:
 
 
 def packed(recipe: Recipe, surfaces: Mapping[str, bytes], scenarios: Mapping[str, Scenario]) -> Version:
-    """Pack and admit a bundle. Raises `Refused` if `pack` would."""
+    """Pack and admit a bundle, which the host then compiles. Raises `Refused` if it cannot be packed."""
     _require_built(recipe)
     scratch = TemporaryDirectory(prefix="planish-")
     place = Path(scratch.name, "draft")
     try:
         place.mkdir()
-        release = draft(recipe, surfaces, place, Findings()).publish()
+        release = draft(recipe, surfaces, place, Findings(), compiles=False).publish()
     except BaseException:
         scratch.cleanup()
         raise

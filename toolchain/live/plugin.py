@@ -11,12 +11,12 @@ from pathlib import Path
 
 from toolchain.a2ui.lower import Lowering
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, counted, refusal, suggest
+from toolchain.bundle.compiler import Compiler
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.live.packing import Version
 from toolchain.live.screens import Showing
 from toolchain.live.state import diagnostics_json
-from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.host import Host, Reply, View
 from toolchain.rehearsal.imports import Effects
 from toolchain.rehearsal.sandbox import Limits, Unsupported

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, Refused, clipped, in_order, refusal
+from toolchain.bundle.compiler import Compiler
 from toolchain.bundle.recipe import Recipe
 from toolchain.formats.jsontext import Json
 from toolchain.live import calls, packing
@@ -27,7 +28,6 @@ from toolchain.project.build import Built, build
 from toolchain.project.bundles import check_bundles, read_recipes, recipe_paths
 from toolchain.project.settings import Project, find_project
 from toolchain.project.sources import Sources
-from toolchain.rehearsal.compiler import Compiler
 from toolchain.surface.model import Surface
 from toolchain.surface.writer import surface_bytes
 

@@ -19,9 +19,17 @@ from toolchain.project.sources import Sources
 
 
 def pack(
-    folders: Sequence[Path], out: Path | None, findings: Findings, progress: Progress | None
+    folders: Sequence[Path],
+    out: Path | None,
+    findings: Findings,
+    progress: Progress | None,
+    *,
+    compiles: bool = True,
 ) -> list[Release]:
-    """Pack the named bundles, or all of the project's. If one fails, none appears."""
+    """Pack the named bundles, or all of the project's. If one fails, none appears.
+
+    A caller that goes on to compile the components itself may switch `compiles` off.
+    """
     project = (nearest_project(folders[0]) or nearest_project()) if folders else find_project()
     paths = _all_recipes(project) if project and not folders else [_recipe_in(folder) for folder in folders]
     recipes = read_recipes(list(dict.fromkeys(paths)), findings)
@@ -36,7 +44,7 @@ def pack(
         for recipe in recipes:
             with findings.collecting():
                 place = stack.enter_context(files.folder_aside(out))
-                drafts.append(draft(recipe, surfaces, place, findings, progress))
+                drafts.append(draft(recipe, surfaces, place, findings, progress, compiles=compiles))
         findings.refuse_if_failed()
         return [made.publish() for made in drafts]
 

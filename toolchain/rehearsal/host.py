@@ -25,13 +25,13 @@ from toolchain.base.diagnostics import (
     suggest,
 )
 from toolchain.bundle import views
+from toolchain.bundle.compiler import Compiler, cause_of
 from toolchain.bundle.integrity import Packed, open_bundle
 from toolchain.bundle.manifest import WASM_DRIVER, Component
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
-from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.imports import RENDER, Canned, Effects, Imports, WrongAnswer
-from toolchain.rehearsal.sandbox import Limits, Sandbox, Trap, Unsupported, cause_of
+from toolchain.rehearsal.sandbox import Limits, Sandbox, Trap, Unsupported
 from toolchain.rehearsal.values import from_guest, is_plain, to_guest
 from toolchain.surface.calls import check_calls, find_export
 from toolchain.surface.data import Secrets, read_data

@@ -16,6 +16,7 @@ from wasmtime import component as wasm
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Diagnostic, Refused, clipped
+from toolchain.bundle.compiler import cause_of
 from toolchain.rehearsal.private_wasmtime import is_async, tagged_cases
 
 MOST_MEMORIES = 8
@@ -119,15 +120,6 @@ class Sandbox:
         finally:
             timer.cancel()
             timer.join()
-
-
-def cause_of(error: Exception) -> str:
-    """wasmtime's message on one line, without its backtrace."""
-    head, _, causes = str(error).partition("Caused by:")
-    parts = [] if "wasm backtrace" in head else [head]
-    parts += [part for part in re.split(r"\n +\d+: ", causes) if "wasm backtrace" not in part]
-    text = ": ".join(" ".join(part.split()) for part in parts if part.strip())
-    return clipped(text.removeprefix("wasm trap: "), 400)
 
 
 _WASI = re.compile(r"wasi:((cli|io|random|filesystem)/[a-z-]+|clocks/wall-clock)@0\.2\.\d+")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Diagnostic, Findings, Fix, Refused, clipped, refusal, suggest
+from toolchain.bundle.compiler import Compiler
 from toolchain.bundle.manifest import MANIFEST
 from toolchain.bundle.recipe import RECIPE
 from toolchain.formats import jsontext
@@ -27,7 +28,6 @@ from toolchain.project.settings import (
     nearest_project,
 )
 from toolchain.project.skipped import report_skipped, resembles
-from toolchain.rehearsal.compiler import Compiler
 from toolchain.rehearsal.host import Host, Reply, View
 from toolchain.rehearsal.imports import ImportCall
 from toolchain.rehearsal.sandbox import Unsupported
@@ -150,7 +150,7 @@ class Stage:
         if (source := path.resolve()) not in self._packed:
             found = Findings()
             out = self._scratch / str(len(self._packed))
-            (release,) = pack([path], out, found, None)
+            (release,) = pack([path], out, found, None, compiles=False)
             self._findings.extend(found)
             self._packed[source] = release.folder
         return self._packed[source]

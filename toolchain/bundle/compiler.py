@@ -5,6 +5,7 @@ was stored with it for this component, this wasmtime and these settings.
 """
 
 import platform
+import re
 from contextlib import suppress
 from importlib.metadata import version
 
@@ -12,7 +13,7 @@ import wasmtime
 from wasmtime.component import Component
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Refused
+from toolchain.base.diagnostics import Refused, clipped
 
 SETTINGS = {"epoch_interruption": True, "cranelift_opt_level": "none"}
 MAX_CODE_BYTES = 2048 * files.MIB
@@ -49,6 +50,15 @@ class Compiler:
         with suppress(Refused, OSError):
             files.write(path, _seal(key, code) + b"\n" + code)
         return component
+
+
+def cause_of(error: Exception) -> str:
+    """wasmtime's message on one line, without its backtrace."""
+    head, _, causes = str(error).partition("Caused by:")
+    parts = [] if "wasm backtrace" in head else [head]
+    parts += [part for part in re.split(r"\n +\d+: ", causes) if "wasm backtrace" not in part]
+    text = ": ".join(" ".join(part.split()) for part in parts if part.strip())
+    return clipped(text.removeprefix("wasm trap: "), 400)
 
 
 def _seal(key: str, code: bytes) -> bytes:
