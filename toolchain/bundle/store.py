@@ -2,10 +2,12 @@
 
 A revision is written aside, read back, and then renamed into place, so it is whole or
 absent whenever the process dies. One that exists is verified and never written to.
-A new one needs a version that no other revision of its id has.
+A new one needs a version that no other revision of its id has. Its signature files lie beside it,
+and only ever gain signatures.
 """
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +18,7 @@ from toolchain.bundle.contents import Folder
 from toolchain.bundle.integrity import MAX_MANIFEST_BYTES, Packed, Progress, check_integrity
 from toolchain.bundle.manifest import MANIFEST
 from toolchain.bundle.pack import copy
+from toolchain.bundle.signing import copies
 from toolchain.formats import jsontext
 from toolchain.formats.versions import is_same
 
@@ -26,10 +29,17 @@ _HEX = "[0-9a-f]" * 64
 class Staged:
     path: Path
     new: bool
+    signed: list[Path]
+    """The signature files that this run wrote, or added to."""
 
 
-def stage(packed: Packed, store: Path, progress: Progress | None = None) -> Staged:
-    """Copy an open bundle into the store. If it is there already, verify that copy."""
+def stage(
+    packed: Packed,
+    signature_files: Sequence[copies.SignatureFile],
+    store: Path,
+    progress: Progress | None = None,
+) -> Staged:
+    """Copy an open bundle and its signatures into the store. If it is there already, verify that copy."""
     if files.real(store).is_relative_to(files.real(packed.contents.location)):
         raise refusal("package/output-exists", "the store cannot be inside the bundle", files.place(store))
     revisions = store / packed.manifest.id
@@ -40,10 +50,13 @@ def stage(packed: Packed, store: Path, progress: Progress | None = None) -> Stag
         new = not os.path.lexists(target)
         if new:
             _require_unused_version(packed, revisions)
-            _write(packed, store, target, progress)
         else:
             _verify(target, packed.identity, progress)
-    return Staged(target, new)
+        # The signatures go first, so that a host never finds the revision without them.
+        written = [copies.add(target, file) for file in signature_files]
+        if new:
+            _write(packed, store, target, progress)
+    return Staged(target, new, [path for path in dict.fromkeys(written) if path])
 
 
 def _require_unused_version(packed: Packed, revisions: Path) -> None:

@@ -64,14 +64,18 @@ def stage(findings: Findings, path: Path, store: Path) -> Outcome:
     """Put a bundle into an immutable store."""
     from toolchain.bundle.admission import admit_components
     from toolchain.bundle.integrity import open_bundle
+    from toolchain.bundle.signing import copies, signatures
     from toolchain.bundle.store import stage
 
     with progress_line("staging") as progress, open_bundle(path, progress) as packed:
         admit_components(packed, findings)
-        staged = stage(packed, store, progress)
+        contents = signatures.read_files(signatures.signature_files(path).values())
+        staged = stage(packed, copies.to_carry(packed, contents, findings), store, progress)
     about = {**_about(packed), "path": staged.path.as_posix(), "new": staged.new}
     state = "staged" if staged.new else "already staged, and intact"
-    return Outcome(about, f"{state}: {staged.path.as_posix()}")
+    kept = [each.as_posix() for each in staged.signed]
+    lines = [f"{state}: {staged.path.as_posix()}", *(f"kept {each}" for each in kept)]
+    return Outcome({**about, "kept": kept}, lines)
 
 
 @command()

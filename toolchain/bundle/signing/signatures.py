@@ -5,7 +5,7 @@ Sigstore bundle for each signer.
 """
 
 import glob
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import file_digest
 from pathlib import Path
@@ -21,6 +21,9 @@ from toolchain.formats.jsontext import Json
 
 ENVELOPE = ".sig.json"
 SIGSTORE = ".sigstore.json"
+ALSO = ".also-"
+"""Starts the suffix of a file that reached a store after another had taken its name."""
+MAX_FILE_BYTES = files.MIB
 
 
 @dataclass(frozen=True)
@@ -51,8 +54,14 @@ def signature_files(bundle: Path) -> dict[str, Path]:
     """The signature files that a bundle has, by their suffix, with the envelope first."""
     named = signature_path(bundle, "")
     further = sorted(named.parent.glob(f"{glob.escape(named.name)}.key-*{SIGSTORE}"))
+    further += sorted(named.parent.glob(f"{glob.escape(named.name)}{ALSO}*.json"))
     paths = [signature_path(bundle), signature_path(bundle, SIGSTORE), *further]
     return {path.name.removeprefix(named.name): path for path in paths if files.exists(path)}
+
+
+def read_files(paths: Iterable[Path]) -> dict[Path, bytes]:
+    """Read each signature file once."""
+    return {path: files.read(path, MAX_FILE_BYTES) for path in dict.fromkeys(paths)}
 
 
 def new_payload(packed: Packed, predicate: Json = None) -> bytes:
@@ -73,7 +82,7 @@ def sign(packed: Packed, key: keys.Signer, payload: bytes) -> Signed:
         if joined.payload != payload:
             raise Refused(_cannot_join(joined, packed))
         others = [each for each in signature_files(bundle).values() if each != path]
-        wrapped = _load_supported(others, Findings())
+        wrapped = read_supported(read_files(others), Findings())
         for held in wrapped.values():
             trust.require_unaltered(held, {keys.key_id(public): public})
         stale = _stale(wrapped, payload, packed, public)
@@ -109,7 +118,8 @@ def verify(
             trusted[keyid] = key
             key_file_of[keyid] = key_file
     unsupported = Findings()
-    envelopes = list(_load_supported(_files_to_verify(packed, named), unsupported).values())
+    contents = read_files(_files_to_verify(packed, named))
+    envelopes = list(read_supported(contents, unsupported).values())
     for envelope in envelopes:
         trust.require_unaltered(envelope, trusted)
     statements = []
@@ -161,11 +171,11 @@ def _stale(
     stale = []
     findings = Findings()
     for path, envelope in wrapped.items():
-        if envelope.payload == payload or not _mentions(envelope, trust.PREDICATE_TYPE):
+        if envelope.payload == payload or not mentions(envelope, trust.PREDICATE_TYPE):
             continue
         # cosign writes no key id.
         is_ours = any(signature.keyid for signature in envelope.signatures)
-        if is_ours and (envelope.signature_of(key) or not _mentions(envelope, packed.identity)):
+        if is_ours and (envelope.signature_of(key) or not mentions(envelope, packed.identity)):
             stale.append(path)
         else:
             findings.append(_cannot_join(envelope, packed))
@@ -173,13 +183,13 @@ def _stale(
     return stale
 
 
-def _mentions(envelope: Envelope, text: str) -> bool:
+def mentions(envelope: Envelope, text: str) -> bool:
     """Whether a payload holds this text. `sign` trusts no key, so it may not parse what others signed."""
     return f'"{text.removeprefix("sha256:")}"'.encode() in envelope.payload
 
 
 def _cannot_join(envelope: Envelope, packed: Packed) -> Diagnostic:
-    if _mentions(envelope, packed.identity):
+    if mentions(envelope, packed.identity):
         what = "holds another statement about this bundle"
         help = "sign with the same `--receipt` as the first signer, or delete the file"
     else:
@@ -237,12 +247,12 @@ def _subject(packed: Packed) -> Subject:
     return Subject(f"{packed.manifest.id}@{packed.manifest.version}", packed.identity)
 
 
-def _load_supported(paths: Sequence[Path], unsupported: Findings) -> dict[Path, Envelope]:
+def read_supported(contents: Mapping[Path, bytes], unsupported: Findings) -> dict[Path, Envelope]:
     """The envelope in each file of a kind that we read. Raises `Refused` for a damaged file."""
     envelopes = {}
-    for path in dict.fromkeys(paths):
+    for path, content in contents.items():
         try:
-            envelopes[path] = _load(path)
+            envelopes[path] = sigstore.read(content, files.shown(path))
         except Refused as refused:
             if refused.diagnostics[0].code != sigstore.UNSUPPORTED:
                 raise
@@ -251,4 +261,4 @@ def _load_supported(paths: Sequence[Path], unsupported: Findings) -> dict[Path, 
 
 
 def _load(path: Path) -> Envelope:
-    return sigstore.read(files.read(path, files.MIB), files.shown(path))
+    return sigstore.read(files.read(path, MAX_FILE_BYTES), files.shown(path))
