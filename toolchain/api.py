@@ -13,7 +13,7 @@ from toolchain.a2ui.actions import Call, act
 from toolchain.a2ui.lower import Lowering, lower
 from toolchain.a2ui.tools import check_tool_call, list_tools
 from toolchain.a2ui.updates import Move, Updates, updates
-from toolchain.base.diagnostics import Diagnostic, Findings, Refused
+from toolchain.base.diagnostics import Diagnostic, Findings, Refused, refusal
 from toolchain.bundle.manifest import Component
 from toolchain.language.navigation import Models, MpsNode
 from toolchain.mps import repository
@@ -90,20 +90,32 @@ def check_data(surface: Surface, data: Any) -> Any:
 
 
 def check_bundle(
-    path: str | os.PathLike[str], keys: "list[str | os.PathLike[str]] | None" = None, threshold: int = 1
+    path: str | os.PathLike[str],
+    keys: "list[str | os.PathLike[str]] | None" = None,
+    threshold: int = 1,
+    *,
+    require_tasks: Iterable[str] = (),
+    require_clean: bool = False,
 ) -> Bundle:
-    """Admit a packed folder or zip. With `keys`, the trusted public keys' files, verify signatures too."""
+    """Admit a packed folder or zip. With `keys`, the trusted public keys' files, verify signatures too.
+
+    `require_tasks` and `require_clean` are demands on the signed receipt, and so need `keys`.
+    """
     from toolchain.bundle.admission import admit_components
     from toolchain.bundle.integrity import open_bundle
 
+    if keys is None and (require_tasks or require_clean):
+        raise refusal("signature/untrusted-key", "`require_tasks` and `require_clean` need `keys`")
     warnings = Findings()
     views: list[Surface] = []
     with open_bundle(Path(path)) as packed:
         admit_components(packed, warnings, on_view=views.append)
     if keys is not None:
+        from toolchain.bundle.signing.requirements import require
         from toolchain.bundle.signing.signatures import verify
 
-        verify(packed, list(map(Path, keys)), warnings, threshold)
+        verified = verify(packed, list(map(Path, keys)), warnings, threshold)
+        require(verified.statement, require_tasks, require_clean)
     surfaces = {surface.id: surface for surface in views}
     manifest = packed.manifest
     return Bundle(

@@ -45,7 +45,11 @@ def test_a_private_key_is_its_owners_alone_and_never_overwritten():
 
 def test_verify_prints_id_version_and_signers(signed):
     lines = planish("bundle", "verify", signed, "--key", "ed25519.pub", "p256.pub").stdout.splitlines()
-    assert [line.split(":")[0] for line in lines] == ["verified plain 1.0.0", "signed by p256.pub (SHA256"]
+    assert [line.split(":")[0] for line in lines] == [
+        "verified plain 1.0.0",
+        "signed by p256.pub (SHA256",
+        "no receipt is signed, so no task is known to have passed",
+    ]
     assert verify(f"{signed}.zip", "--key", "p256.pub", "--signature", ENVELOPE).status == 0
 
 

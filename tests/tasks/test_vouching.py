@@ -149,7 +149,7 @@ def test_verify_shows_what_was_not_observed(monkeypatch):
     verify = ("bundle", "verify", bundle, "--key", "../k.pub")
     tasks = ("guest", "check", "rehearse", "pack")
     assert report(*verify).json["receipt"]["unobserved"] == dict.fromkeys(tasks, "tree")
-    assert "not observed: guest (tree), check (tree), rehearse (tree), pack (tree)" in planish(*verify).stdout
+    assert "passed    check (not observed)\n" in planish(*verify).stdout
 
 
 @pytest.mark.parametrize("how", [(), ("--check",)], ids=["run", "check"])

@@ -134,15 +134,27 @@ def pubkey(findings: Findings, key: str) -> Outcome:
     help="The private key: a file, - for standard input, or the URI of a key in an HSM, Vault or a KMS.",
 )
 @click.option("--receipt", type=PATH, metavar="DIR", help="Bind this receipt into the signed statement.")
-def sign(findings: Findings, path: Path, key: str, receipt: Path | None) -> Outcome:
+@click.option(
+    "--trust",
+    multiple=True,
+    type=PATH,
+    metavar="PUB",
+    help="Sign the statement that this public key signed, once it verifies. It may be repeated.",
+)
+def sign(findings: Findings, path: Path, key: str, receipt: Path | None, trust: tuple[Path, ...]) -> Outcome:
     """Sign a bundle's identity into PATH.sig.json and PATH.sigstore.json."""
     from toolchain.base.diagnostics import counted
     from toolchain.bundle.signing import evidence, keys, signatures
 
+    if receipt and trust:
+        raise click.UsageError("give `--receipt` to make a statement, or `--trust` to sign one that is there")
     private = _signer(key)
     packed = _admit(path, findings)
-    predicate = evidence.predicate_for(packed, receipt) if receipt else None
-    signed = signatures.sign(packed, private, signatures.new_payload(packed, predicate))
+    if trust:
+        payload = signatures.verify(packed, trust, findings).statement.payload
+    else:
+        payload = signatures.new_payload(packed, evidence.predicate_for(packed, receipt) if receipt else None)
+    signed = signatures.sign(packed, private, payload)
     about = {
         **_about(packed),
         "signature": signed.envelope.as_posix(),
@@ -188,6 +200,14 @@ def sign(findings: Findings, path: Path, key: str, receipt: Path | None) -> Outc
     metavar="FILE",
     help="An envelope or a Sigstore bundle to read, in place of those beside PATH. It may be repeated.",
 )
+@click.option(
+    "--require-task",
+    "required_tasks",
+    multiple=True,
+    metavar="NAME",
+    help="A task that must have passed on what was packed. It may be repeated.",
+)
+@click.option("--require-clean", is_flag=True, help="Every packed source must come from the signed commit.")
 def verify(
     findings: Findings,
     path: Path,
@@ -197,25 +217,25 @@ def verify(
     id: str | None,
     version: str | None,
     signature_files: tuple[Path, ...],
+    required_tasks: tuple[str, ...],
+    require_clean: bool,
 ) -> Outcome:
     """Check a bundle and its signatures."""
-    from toolchain.bundle.signing import signatures
+    from toolchain.bundle.signing import requirements, signatures
+    from toolchain.cli.evidence import describe_claim
 
     if path.suffix in (".pub", ".pem"):
         raise click.UsageError("name the bundle first, and then `--key` with the keys")
     packed = _admit(path, findings)
     verified = signatures.verify(packed, [*keys, *more_keys], findings, threshold, signature_files)
     signatures.expect(packed, id, version)
+    claim = requirements.require(verified.statement, required_tasks, require_clean)
     signers = [{"keyid": keyid, "key": file.as_posix()} for keyid, file in verified.signers.items()]
     about = _about(packed)
     lines = ["verified {id} {version}: {identity}".format_map(about)]
     lines += ["signed by {key} ({keyid})".format_map(signer) for signer in signers]
-    receipt = verified.statement.predicate.get("receipt")
-    if isinstance(receipt, dict):
-        from toolchain.cli.evidence import describe_receipt
-
-        lines.append(f"receipt {describe_receipt(receipt)}")
-    return Outcome({**about, "signers": signers, "receipt": receipt}, lines)
+    keys_of_claim, lines_of_claim = describe_claim(claim)
+    return Outcome({**about, "signers": signers, **keys_of_claim}, lines + lines_of_claim)
 
 
 bundle = click.Group(

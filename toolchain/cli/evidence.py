@@ -14,6 +14,7 @@ from toolchain.cli.tasks import JOBS, RECEIPT, reporting
 
 if TYPE_CHECKING:
     from toolchain.base.diagnostics import Findings
+    from toolchain.bundle.signing.requirements import Claim
 
 
 @command(gates=True)
@@ -71,7 +72,7 @@ def receipt(findings: Findings, folder: Path) -> Outcome:
     keys = {"intact": True, "vouches": not findings.failed, "digest": found.digest, "tasks": tasks}
     keys |= {"commit": record.commit, "dirty": record.dirty, "command": record.command}
     lines = [
-        f"intact: {describe_receipt(keys)}",
+        f"intact: {_describe_receipt(keys)}",
         f"command: {shlex.join(map(str, record.command))}",
         *("{status:9} {name} ({isolation})".format_map(task) for task in tasks),
     ]
@@ -79,10 +80,28 @@ def receipt(findings: Findings, folder: Path) -> Outcome:
     return Outcome(keys, lines)
 
 
-def describe_receipt(about: dict[str, Any]) -> str:
+def describe_claim(claim: Claim | None) -> tuple[dict[str, Any], list[str]]:
+    """The JSON keys and the lines that show what stands behind a signature."""
+    if claim is None:
+        keys: dict[str, Any] = {"receipt": None, "tasks": [], "clean": False}
+        return keys, ["no receipt is signed, so no task is known to have passed"]
+    lines = [f"receipt {_describe_receipt(claim.receipt)}"]
+    for task in claim.tasks:
+        notes = [{True: "observed", False: "not observed", None: "not known to be observed"}[task.observed]]
+        if task.name == claim.producer:
+            notes.append("produced the bundle")
+        if task.stale:
+            notes.append(f"saw another {task.stale} than was packed")
+        lines.append(f"passed    {task.name} ({', '.join(notes)})")
+    if claim.arguments:
+        lines.append(f"with the arguments {shlex.join(claim.arguments)}")
+    lines += [f"not clean: {doubt}" for doubt in claim.doubts]
+    if claim.clean:
+        lines.append("clean: every packed source is in that commit, or was built from it")
+    return {"receipt": claim.receipt, "tasks": list(map(vars, claim.tasks)), "clean": claim.clean}, lines
+
+
+def _describe_receipt(about: dict[str, Any]) -> str:
     origin = f"commit {about.get('commit')}" if about.get("commit") else "no commit"
     changes = " with uncommitted changes" if about.get("dirty") else ""
-    unobserved = about.get("unobserved")
-    tasks = [f"{name} ({how})" for name, how in unobserved.items()] if isinstance(unobserved, dict) else []
-    unseen = f"; not observed: {', '.join(tasks)}" if tasks else ""
-    return f"{about.get('digest')}, made at {origin}{changes}{unseen}"
+    return f"{about.get('digest')}, made at {origin}{changes}"

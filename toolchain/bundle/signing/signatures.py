@@ -191,7 +191,9 @@ def mentions(envelope: Envelope, text: str) -> bool:
 def _cannot_join(envelope: Envelope, packed: Packed) -> Diagnostic:
     if mentions(envelope, packed.identity):
         what = "holds another statement about this bundle"
-        help = "sign with the same `--receipt` as the first signer, or delete the file"
+        help = (
+            "sign with the same `--receipt` as the first signer, or `--trust` their key, or delete the file"
+        )
     else:
         what = "is about other bytes"
         help = "if the bundle was packed again on purpose, delete the file"

@@ -20,11 +20,12 @@ from toolchain.formats.jsontext import Json
 from toolchain.tasks.cache.differences import file_differences
 from toolchain.tasks.cache.facts import About, Fact, Facts
 from toolchain.tasks.execute.outcome import Status
+from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Isolation
 from toolchain.tasks.state.checkout import ROOT
 from toolchain.tasks.state.states import ABSENT, Kind, State, States, parse_state, parsed, spelled
 
-FORMAT = 2
+FORMAT = 3
 SUMS = "SHA256SUMS"
 RECORD = "receipt.json"
 KEPT_FACTS = (About.FILE, About.TOOL, About.EXISTENCE, About.GIT_EXCLUDES)
@@ -41,6 +42,10 @@ class Input:
     excluded: list[str]
     files: States
 
+    def matches(self, name: str) -> bool:
+        is_excluded = any(patterns.parse(text).matches(name) for text in self.excluded)
+        return patterns.parse(self.pattern).matches(name) and not is_excluded
+
 
 @dataclass(frozen=True)
 class Looks:
@@ -53,6 +58,18 @@ class Looks:
     """Whether it counts as having read every file that git tracks or would add."""
     history: bool = False
     """Whether it read git's own files, and so may depend on the commit."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the files that something read came from, other than the commit."""
+
+    built: dict[str, str]
+    """Those that an earlier task of the run made, each with that task."""
+    uncommitted: list[str]
+    """The rest, and the files of the commit that it went without."""
+    unchecked: str | None
+    """Why it may have read more, as the end of a sentence about it."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +90,15 @@ class TaskRecord:
     """The globs of its outputs."""
     committed: bool
     log: str
+    members: list[str]
+    """The tasks that it stands for, if it is a group."""
+    origin: Origin
+
+    def read(self) -> States:
+        """The files that it declared, or was seen to look at."""
+        facts = self.looks.facts.items()
+        seen = {fact.name: state for fact, state in facts if fact.about is About.FILE and state.is_file}
+        return seen | {name: state for part in self.inputs for name, state in part.files.items()}
 
 
 @dataclass(frozen=True)
@@ -94,6 +120,8 @@ class Record:
     noxfile: States
     """The files that loading it read."""
     loading: Looks
+    origin: Origin
+    """Of what loading the noxfile read."""
     scratch: list[str]
     leftovers: list[str]
     """The paths that its tasks wrote, besides the outputs that they gave."""
@@ -121,12 +149,6 @@ class Receipt:
     digest: str
     record: Record
 
-    def digests(self) -> set[str]:
-        """The digests of every file that a task of this run read or wrote."""
-        tables = [task.outputs for task in self.record.tasks]
-        tables += [part.files for task in self.record.tasks for part in task.inputs]
-        return {state.content for table in tables for state in table.values() if state.is_file}
-
 
 def read_receipt(folder: Path) -> Receipt:
     """Read a receipt, and raise `Refused` unless it is intact."""
@@ -144,9 +166,11 @@ def read_receipt(folder: Path) -> Receipt:
         raise _damaged(folder, f"changed {SUMS}")
     value = jsontext.Document(contents[RECORD], files.shown(folder / RECORD)).value
     if _fits(value, _FORMAT_1_SHAPE) and value["format"] == 1:
-        value = _from_format_1(value)
+        value = _from_format_2(_from_format_1(value))
+    elif _fits(value, _FORMAT_2_SHAPE) and value["format"] == 2:
+        value = _from_format_2(value)
     elif not (_fits(value, _RECORD_SHAPE) and value["format"] == FORMAT):
-        raise _damaged(folder, f"`{RECORD}` is not a receipt of format 1 or {FORMAT}")
+        raise _damaged(folder, f"`{RECORD}` is not a receipt of format 1 to {FORMAT}")
     return Receipt(folder, f"sha256:{files.digest(sums)}", _record(value))
 
 
@@ -156,6 +180,7 @@ def receipt_files(record: Record, logs: Mapping[str, bytes]) -> dict[str, bytes]
         **vars(record),
         "noxfile": spelled(record.noxfile),
         "loading": _looks_json(record.loading),
+        "origin": vars(record.origin),
         "left": spelled(record.left),
         "tree": None if record.tree is None else spelled(record.tree),
         "tasks": list(map(_task_json, record.tasks)),
@@ -173,6 +198,7 @@ def _task_json(task: TaskRecord) -> Json:
         **vars(task),
         "inputs": inputs,
         "looks": _looks_json(task.looks),
+        "origin": vars(task.origin),
         "outputs": spelled(task.outputs),
     }
 
@@ -205,7 +231,7 @@ def _looks(value: Json) -> Looks:
 
 
 def _from_format_1(value: Json) -> Json:
-    """A record of 0.1.0 with today's keys. It has no `tree`, so an uncached task's looks are unknown."""
+    """A record of 0.1.0 as one of format 2. It has no `tree`, so an uncached task's looks are unknown."""
 
     def looks(files: Json, listed: Json, *, everything: bool) -> Json:
         return {
@@ -233,10 +259,18 @@ def _from_format_1(value: Json) -> Json:
     }
 
 
+def _from_format_2(value: Json) -> Json:
+    """A record of format 2 with today's keys. It does not say where files came from."""
+    origin = vars(Origin({}, [], "was not traced to the commit"))
+    tasks = [{**task, "members": [], "origin": origin} for task in value["tasks"]]
+    return {**value, "origin": origin, "tasks": tasks}
+
+
 def _record(value: Json) -> Record:
     typed = {
         "noxfile": parsed(value["noxfile"]),
         "loading": _looks(value["loading"]),
+        "origin": _made(Origin, value["origin"]),
         "left": parsed(value["left"]),
         "tree": None if value["tree"] is None else parsed(value["tree"]),
         "tasks": list(map(_task, value["tasks"])),
@@ -252,6 +286,7 @@ def _task(value: Json) -> TaskRecord:
         "isolation": Isolation(value["isolation"]),
         "inputs": [Input(it["pattern"], it["except"], parsed(it["files"])) for it in value["inputs"]],
         "looks": _looks(value["looks"]),
+        "origin": _made(Origin, value["origin"]),
         "outputs": parsed(value["outputs"]),
     }
     task: TaskRecord = _made(TaskRecord, value | typed)
@@ -334,11 +369,17 @@ _FORMAT_1_SHAPE = {
     **_RUN_SHAPE,
     "tasks": [{**_TASK_SHAPE, "seen": _STATES, "absent": [str], "listed": {str: [str]}}],
 }
-_RECORD_SHAPE = {
+_FORMAT_2_SHAPE = {
     **_RUN_SHAPE,
     "loading": _LOOKS_SHAPE,
     "leftovers": [str],
     "left": _STATES,
     "tree": (_STATES, type(None)),
     "tasks": [{**_TASK_SHAPE, "looks": _LOOKS_SHAPE}],
+}
+_ORIGIN_SHAPE = {"built": {str: str}, "uncommitted": [str], "unchecked": str | None}
+_RECORD_SHAPE = {
+    **_FORMAT_2_SHAPE,
+    "origin": _ORIGIN_SHAPE,
+    "tasks": [{**_TASK_SHAPE, "looks": _LOOKS_SHAPE, "members": [str], "origin": _ORIGIN_SHAPE}],
 }

@@ -10,12 +10,16 @@ from pathlib import Path
 
 from toolchain.base import files, git, paths
 from toolchain.base.diagnostics import refusal
+from toolchain.tasks.cache.entry import Result
 from toolchain.tasks.cache.fingerprint import Fingerprinter
 from toolchain.tasks.evidence.controls import Trial
 from toolchain.tasks.evidence.gathering import Gatherer, Start
+from toolchain.tasks.evidence.origins import Work, origins
 from toolchain.tasks.evidence.receipt import (
     FORMAT,
     ControlRecord,
+    Input,
+    Origin,
     Record,
     TaskRecord,
     receipt_files,
@@ -25,6 +29,7 @@ from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.execute.run import Opened
 from toolchain.tasks.graph.task import Isolation, TaskKind
 from toolchain.tasks.noxfile.loading import facts_of_loading
+from toolchain.tasks.state.states import States
 
 
 class Recorder:
@@ -46,8 +51,13 @@ class Recorder:
 
     def write(self, ok: bool, outcomes: Sequence[Outcome], trials: Sequence[Trial] = ()) -> None:
         evidence = Gatherer(self._start, outcomes)
-        tasks = [self._task(outcome, evidence) for outcome in outcomes]
         loading = evidence.looks(self._loading or {}, everything=self._loading is None)
+        noxfile = [Input(name, [], {name: state}) for name, state in self._noxfile.items()]
+        of_loading = Work("", noxfile, loading, self._loading or {}, self._loading is not None, {}, ())
+        works = [self._work(outcome, evidence) for outcome in outcomes]
+        origin, *task_origins = origins([of_loading, *works], self._checkout, self._commit)
+        parts = zip(outcomes, works, task_origins, strict=True)
+        tasks = [self._task(*part, evidence) for part in parts]
         needs_tree = loading.everything or any(task.looks.everything for task in tasks)
         record = Record(
             FORMAT,
@@ -57,6 +67,7 @@ class Recorder:
             command=[os.fsdecode(self._masked(os.fsencode(word))) for word in self._command],
             noxfile=self._noxfile,
             loading=loading,
+            origin=origin,
             scratch=self._scratch,
             leftovers=sorted(evidence.leftovers),
             left=evidence.left,
@@ -71,7 +82,7 @@ class Recorder:
             # A rename replaces an empty folder and no other.
             draft.rename(self._folder)
 
-    def _task(self, outcome: Outcome, evidence: Gatherer) -> TaskRecord:
+    def _work(self, outcome: Outcome, evidence: Gatherer) -> Work:
         task = self._plan.tasks[outcome.name]
         fingerprint = outcome.fingerprint
         result = outcome.result
@@ -83,20 +94,37 @@ class Recorder:
         inputs = list(map(evidence.input, fingerprint.matched.values())) if fingerprint else []
         if outcome.isolation is Isolation.TREE:
             inputs += evidence.tools_in_the_tree(task)
+        made = self._made(task.name, result) if result else {}
+        is_observed = is_group or (outcome.isolation is Isolation.OBSERVE and task.cache)
+        return Work(task.name, inputs, looks, facts, is_observed, made, task.outputs)
+
+    def _made(self, task: str, result: Result) -> States:
+        """Its outputs, and the files among its leftovers that are wholly its own work."""
+        written = self._checkout.ledger.other_files.get(task) or {}
+        left = {name: it for name, it in written.items() if paths.is_in_any(name, result.leftovers.keys())}
+        return left | result.products.owned()
+
+    def _task(self, outcome: Outcome, work: Work, origin: Origin, evidence: Gatherer) -> TaskRecord:
+        task = self._plan.tasks[outcome.name]
+        fingerprint = outcome.fingerprint
+        result = outcome.result
+        is_group = task.kind is TaskKind.GROUP
         return TaskRecord(
             outcome.name,
             outcome.status,
             outcome.isolation,
             list(outcome.reasons),
             key=fingerprint.key if fingerprint and fingerprint.key else None,
-            sound=is_group or (result is not None and evidence.stood_still(looks)),
+            sound=is_group or (result is not None and evidence.stood_still(work.looks)),
             remote=bool(result and result.remote),
-            inputs=inputs,
-            looks=looks,
+            inputs=work.inputs,
+            looks=work.looks,
             outputs=result.products.files if result else {},
             writes=list(task.outputs),
             committed=task.committed,
             log=self._keep_log(outcome.name, outcome.log),
+            members=list(task.requires) if is_group else [],
+            origin=origin,
         )
 
     def _control(self, trial: Trial) -> ControlRecord:

@@ -8,7 +8,7 @@ from toolchain.base import files, git, locations, paths
 from toolchain.base.diagnostics import Findings, counted
 from toolchain.tasks.cache.differences import Difference, file_differences
 from toolchain.tasks.cache.facts import About, Asker, Facts, Hidden
-from toolchain.tasks.evidence.receipt import FORMAT, Input, Looks, Receipt, TaskRecord
+from toolchain.tasks.evidence.receipt import Input, Looks, Receipt, TaskRecord
 from toolchain.tasks.evidence.sources import Sources, inside
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern
@@ -59,7 +59,7 @@ def compare(receipt: Receipt, root: str, findings: Findings) -> None:
         findings.error("receipt/stale", message, place, "run the tasks again")
     unseen = [name for name, looks in lookers.items() if looks.everything]
     if unseen and (record.tree is None or comparison.unignored is None):
-        if record.format < FORMAT:
+        if record.format == 1:
             why = "a receipt of Planish 0.1.0 does not list them"
             help = "run the tasks again"
         else:
@@ -144,7 +144,7 @@ class _Comparison:
             now_there = set(self._disk.names(folder)).intersection(names).union(self._sources.names(folder))
             for change in self._between(_entries(folder, names), _entries(folder, now_there)):
                 # Format 1 kept the names of installed packages too.
-                was_beside = self._record.format < FORMAT and not self._sources.is_source(change.name)
+                was_beside = self._record.format == 1 and not self._sources.is_source(change.name)
                 if not (was_beside or self._comes_with_a_build(change.name)):
                     yield change
 

@@ -1,0 +1,67 @@
+"""Follow a task's outputs back through a receipt, to the tasks and files that they came from."""
+
+from collections.abc import Iterator
+
+from toolchain.base.diagnostics import listed
+from toolchain.tasks.evidence.receipt import Record, TaskRecord
+from toolchain.tasks.state.states import ABSENT
+
+_MOST_NAMES = 5
+
+
+class Lineage:
+    """One task, and all whose products it used at any distance. The record must have origins."""
+
+    def __init__(self, record: Record, last: TaskRecord) -> None:
+        self._record = record
+        self._order = {task.name: number for number, task in enumerate(record.tasks)}
+        wanted = {last.name}
+        self._chain: list[TaskRecord] = []
+        for task in reversed(record.tasks):
+            if task.name in wanted:
+                self._chain.insert(0, task)
+                wanted.update(task.origin.built.values())
+        self._origins = {"the noxfile": record.origin} | {f"`{it.name}`": it.origin for it in self._chain}
+
+    def has_uncommitted(self) -> bool:
+        return any(origin.uncommitted for origin in self._origins.values())
+
+    def doubts(self) -> list[str]:
+        """Why the outputs are not known to come from the commit alone. Empty if they are."""
+        if self._record.commit is None:
+            return ["the run was at no commit of git"]
+        doubts = []
+        for who, origin in self._origins.items():
+            if origin.uncommitted:
+                doubts.append(f"{who} depends on uncommitted {listed(origin.uncommitted, _MOST_NAMES)}")
+            if origin.unchecked:
+                doubts.append(f"{who} {origin.unchecked}")
+        return doubts
+
+    def stale(self) -> dict[str, str]:
+        """The other tasks that saw other bytes than these did, each with a file that shows it."""
+        stale: dict[str, str] = {}
+        for task in self._record.tasks:
+            through_members = [stale[name] for name in task.members if name in stale]
+            own = [] if task in self._chain else self._differences(task)
+            if file := min([*through_members, *own], default=None):
+                stale[task.name] = file
+        return stale
+
+    def _differences(self, gate: TaskRecord) -> Iterator[str]:
+        seen = gate.read()
+        sought = {fact.name for fact, state in gate.looks.facts.items() if state == ABSENT}
+        tree = self._record.tree if gate.looks.everything else None
+        for task in self._chain:
+            for name, state in task.read().items():
+                maker = task.origin.built.get(name)
+                if name in seen:
+                    is_different = seen[name].content != state.content
+                elif maker and self._order[maker] < self._order[gate.name]:
+                    is_different = False
+                else:
+                    would_have_seen = name in sought or any(part.matches(name) for part in gate.inputs)
+                    is_different = would_have_seen or bool(maker and name in (tree or ()))
+                if is_different and name not in gate.outputs:
+                    yield name
+            yield from (name for name, it in task.outputs.items() if seen.get(name, it).content != it.content)

@@ -1,0 +1,116 @@
+"""Work out where the files that each task read came from: the commit, an earlier task, or elsewhere.
+
+This is done when a receipt is written, because only then is the repository at hand.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from toolchain.base import files, paths
+from toolchain.tasks import known_tools
+from toolchain.tasks.cache.facts import About, Facts
+from toolchain.tasks.evidence.committed import Commit, File
+from toolchain.tasks.evidence.receipt import Input, Looks, Origin
+from toolchain.tasks.graph import patterns
+from toolchain.tasks.state.checkout import Checkout
+from toolchain.tasks.state.states import ABSENT, States
+
+_NO_BYTES = files.digest(b"")
+
+
+class Work(NamedTuple):
+    """What one task, or the loading of the noxfile, took and gave."""
+
+    name: str
+    inputs: list[Input]
+    looks: Looks
+    facts: Facts
+    """All of them. `looks` lacks those about tools and their folders."""
+    is_observed: bool
+    made: States
+    """Its outputs and leftovers."""
+    writes: tuple[str, ...]
+    """The globs of its outputs."""
+
+
+def origins(works: Sequence[Work], checkout: Checkout, commit: str | None) -> list[Origin]:
+    """The origin of what each one read. They must be in the order of the run."""
+    if commit is None:
+        return [Origin({}, [], "ran outside any commit") for _ in works]
+    tree = Commit(checkout, commit)
+    reads = [dict(_read(work, tree, checkout)) for work in works]
+    held = tree.held({file for read in reads for file in read.items()})
+    makers: dict[tuple[str, str], str] = {}
+    known = set(tree.names)
+    found = []
+    for work, read in zip(works, reads, strict=True):
+        known.update(it for name in work.made for it in (name, *paths.parents(name)))
+        others = {name: state.content for name, state in read.items() if (name, state) not in held}
+        built = {file[0]: makers[file] for file in others.items() if file in makers}
+        uncommitted = {
+            *(others.keys() - built.keys()),
+            *_missed(work, tree),
+            *_only_listed(work, known),
+            *_copied_from_tools(work, read),
+        }
+        found.append(Origin(dict(sorted(built.items())), sorted(uncommitted), _why_unchecked(work)))
+        makers |= {(name, state.content): work.name for name, state in work.made.items()}
+    return found
+
+
+def _read(work: Work, tree: Commit, checkout: Checkout) -> Iterator[File]:
+    """The files that count as its sources. Installed tools do not, unless the commit has them."""
+    for fact, state in work.facts.items():
+        if not (state.is_file or state.is_link) or fact.in_home or paths.is_absolute(fact.name):
+            continue
+        if fact.about is About.TOOL and fact.name in tree.names:
+            # The fact has the digest of its bytes less the checkout's path.
+            yield fact.name, checkout.disk.state(fact.name)
+        elif fact.about is About.FILE and (fact in work.looks.facts or _is_in_checkout(fact.name, checkout)):
+            yield fact.name, state
+    for part in work.inputs:
+        yield from part.files.items()
+
+
+def _is_in_checkout(name: str, checkout: Checkout) -> bool:
+    is_inside = paths.is_within(paths.joined(checkout.root, name), checkout.repository)
+    return is_inside and known_tools.GIT not in name.split("/")
+
+
+def _missed(work: Work, tree: Commit) -> Iterator[str]:
+    """The files of the commit that it would have come upon, had they been there."""
+    sought = {fact.name for fact, state in work.facts.items() if state == ABSENT}
+    yield from sought.intersection(tree.names).difference(work.made)
+    for name in tree.missing:
+        way = (name, *paths.parents(name))
+        listing = next((it for it in way if it and paths.parent(it) in work.looks.listed), None)
+        is_unlisted = listing and paths.last_name(listing) not in work.looks.listed[paths.parent(listing)]
+        if is_unlisted or any(part.matches(name) for part in work.inputs):
+            yield name
+
+
+def _only_listed(work: Work, known: set[str]) -> Iterator[str]:
+    """The names that it saw in a folder, and that neither the commit nor a task put there."""
+    outputs = patterns.select(work.writes)
+    for folder, names in work.looks.listed.items():
+        for name in (f"{folder}/{it}" if folder else it for it in names):
+            if name not in known and not outputs.matches(name):
+                yield name
+
+
+def _copied_from_tools(work: Work, read: States) -> Iterator[str]:
+    """The installed files that it gave as its own. Those are sources, wherever they lie."""
+    outputs = patterns.select(work.writes)
+    given = {state.content for name, state in work.made.items() if outputs.matches(name)}
+    new = given - {state.content for state in read.values()} - {_NO_BYTES}
+    return (fact.name for fact, state in work.facts.items() if state.is_file and state.content in new)
+
+
+def _why_unchecked(work: Work) -> str | None:
+    if not work.is_observed:
+        return "was not observed"
+    if work.looks.history:
+        return "read git's own files, which hold more than the commit"
+    if any(fact.about is About.CHECKOUT for fact in work.facts):
+        return "built on what an earlier run had left"
+    return None
