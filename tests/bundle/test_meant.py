@@ -149,6 +149,7 @@ FIRST_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7aB3dE5fG7hJ9"
         (b"\0GITCRYPT\0" + bytes(20), "package/placeholder"),
         ("version https://git-lfs.github.com/spec/v1 is how a pointer starts\n", None),
         (CONFLICT, "package/conflict"),
+        (CONFLICT.rstrip(), "package/conflict"),
         (CONFLICT.replace("\n", "\r\n").encode("utf-16"), "package/conflict"),
         ("\n" * (CHUNK - 3) + CONFLICT, "package/conflict"),
         ("Title\n=======\n>>>>>>> quoted\n", None),

@@ -40,6 +40,8 @@ def screened(chunks: Iterable[bytes], source: Path) -> Iterator[bytes]:
             conflicts.read(narrow.lstrip(_BOMS) if index == 0 else narrow)
         tail = window[-secrets.SPAN :]
         yield chunk
+    # The last line may have no end.
+    conflicts.read(b"\n")
 
 
 def _has_key(window: bytes, *, is_text: bool) -> bool:
@@ -78,6 +80,7 @@ class _Conflicts:
 
     def __init__(self, source: Path) -> None:
         self._source = source
+        self._is_markdown = source.suffix.lower() in (".md", ".mdx", ".markdown")
         self._is_in_code_block = False
         self._markers_seen = 0
         self._open_line = b"\n"
@@ -88,10 +91,12 @@ class _Conflicts:
         end = text.rfind(b"\n")
         # Only the start of a line can be a marker, so a long line is not carried from chunk to chunk.
         self._open_line = text[end : end + 100]
+        if not (self._markers_seen or self._is_markdown or b"<<<<<<<" in text):
+            return
         for found in _MARKER_OR_FENCE.finditer(text, 0, end + 1):
             marker, fence = found.groups()
             if fence:
-                self._is_in_code_block ^= self._source.suffix.lower() in (".md", ".mdx", ".markdown")
+                self._is_in_code_block ^= self._is_markdown
             elif marker.startswith(_CONFLICT_MARKERS[self._markers_seen]):
                 self._count_marker()
 
