@@ -24,6 +24,7 @@ FAILURES = {
     "validate": "missing.json",
     "bundle pack": "missing",
     "bundle check": "missing.zip",
+    "bundle stage": "missing.zip store",
     "bundle verify": "missing.zip --key k.pub",
     "run": "nothing",
     "exec": "-- false",

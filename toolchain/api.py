@@ -112,9 +112,9 @@ def check_bundle(
         admit_components(packed, warnings, on_view=views.append)
     if keys is not None:
         from toolchain.bundle.signing.requirements import require
-        from toolchain.bundle.signing.signatures import verify
+        from toolchain.bundle.signing.signatures import load_trusted, verify
 
-        verified = verify(packed, list(map(Path, keys)), warnings, threshold)
+        verified = verify(packed, load_trusted(list(map(Path, keys))), warnings, threshold)
         require(verified.statement, require_tasks, require_clean)
     surfaces = {surface.id: surface for surface in views}
     manifest = packed.manifest

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.driver import planish, report, save, snapshot
+from toolchain.bundle import store
 from toolchain.bundle.signing import dsse, signatures
 
 
@@ -96,3 +97,74 @@ def test_a_damaged_signature_file_is_refused(signed):
 def test_a_file_for_another_verifier_is_kept(plain):
     save(f"{plain}.sigstore.json", {"messageSignature": {}})
     assert beside(stage(plain).json["path"]) == beside(plain) != {}
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        (["--key", "b.pub"], "signature/untrusted-key"),
+        (["--key", "a.pub", "b.pub", "--threshold", 2], "signature/below-threshold"),
+        (["--key", "a.pub", "--id", "other"], "signature/other-bundle"),
+        (["--key", "a.pub", "--version", "2.0.0"], "signature/other-bundle"),
+        (["--key", "a.pub", "--signature", "absent"], "signature/missing"),
+        (["--key", "a.pub", "--require-task", "check"], "signature/task-not-shown"),
+        (["--key", "a.pub", "--require-clean"], "signature/not-clean"),
+    ],
+)
+def test_what_does_not_verify_is_not_staged(signed, options, code):
+    planish("bundle", "keygen", "b")
+    assert (stage(signed("a"), *options).codes, Path("store").exists()) == ([code], False)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["a.pub"],
+        ["--threshold", 2],
+        ["--id", "x"],
+        ["--version", ""],
+        ["--require-task", "x"],
+        ["--require-clean"],
+    ],
+)
+def test_a_demand_without_a_key_is_a_mistake(plain, options):
+    assert (planish("bundle", "stage", plain, "store", *options).status, Path("store").exists()) == (2, False)
+
+
+@pytest.mark.parametrize("options", [[], ["--key", "a.pub"]])
+def test_a_signature_from_elsewhere_is_kept(plain, signed, options):
+    run = stage(plain, "--signature", f"{signed('a')}.sigstore.json", *options)
+    assert (list(beside(run.json["path"])), signers(run.json["path"])) == ([".sigstore.json"], ["a"])
+
+
+def test_what_changes_after_it_verified_is_not_staged(plain, monkeypatch):
+    planish("bundle", "keygen", "a")
+    planish("bundle", "sign", plain, "--key", "a.key")
+    original = store.stage
+
+    def stage_after_saving(path):
+        def late(*arguments):
+            save(path, "changed\n")
+            return original(*arguments)
+
+        monkeypatch.setattr(store, "stage", late)
+        return stage(plain, "--key", "a.pub")
+
+    before = beside(plain)
+    path = stage_after_saving(f"{plain}.sig.json").json["path"]
+    assert beside(path) == before
+    shutil.rmtree("store")
+    save(f"{plain}.sig.json", before[".sig.json"])
+    assert stage_after_saving(plain / "assets/a.txt").status == 1
+    assert list(Path("store").glob("plain/*/")) == []
+
+
+def test_an_earlier_file_that_fails_the_copy_is_named(signed):
+    source = signed("a")
+    forged = json.loads(beside(source)[".sigstore.json"])
+    forged["dsseEnvelope"]["signatures"][0]["sig"] = "AAAA"
+    (kept,) = stage(source, "--signature", save("forged.json", forged)).json["kept"]
+    run = stage(source, "--key", "a.pub")
+    assert [(each["code"], each["file"]) for each in run.diagnostics] == [("signature/invalid", kept)]
+    Path(kept).unlink()
+    assert stage(source, "--key", "a.pub").status == 0

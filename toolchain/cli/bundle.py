@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from toolchain.cli import verifying
 from toolchain.cli.command import PATH, Outcome, command, directory_option
 from toolchain.cli.progress import progress_line
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from toolchain.base.diagnostics import Findings
     from toolchain.bundle.integrity import Packed
     from toolchain.bundle.signing.keys import Signer
+    from toolchain.bundle.signing.requirements import Claim
+    from toolchain.bundle.signing.signatures import Verified
 
 PASSPHRASE = "PLANISH_KEY_PASSPHRASE"
 PIN = "PLANISH_KEY_PIN"
@@ -57,25 +60,41 @@ def check(findings: Findings, path: Path) -> Outcome:
     return Outcome(about, "{id} {version} is whole: {identity}".format_map(about))
 
 
-@command()
+@command(gates=True)
 @click.argument("path", type=PATH)
 @click.argument("store", type=PATH)
-def stage(findings: Findings, path: Path, store: Path) -> Outcome:
-    """Put a bundle into an immutable store."""
+@verifying.options(key_required=False)
+def stage(findings: Findings, path: Path, store: Path, **options: Any) -> Outcome:
+    """Put a bundle and its signatures into a store.
+
+    With --key it first verifies them, as `verify` does.
+    """
     from toolchain.bundle.admission import admit_components
     from toolchain.bundle.integrity import open_bundle
     from toolchain.bundle.signing import copies, signatures
     from toolchain.bundle.store import stage
 
+    demands = verifying.Demands(**options)
     with progress_line("staging") as progress, open_bundle(path, progress) as packed:
         admit_components(packed, findings)
-        contents = signatures.read_files(signatures.signature_files(path).values())
+        if demands.keys:
+            verified, claim = demands.check(packed, demands.signature_files, findings)
+            contents = verified.contents
+            about, lines = _verified(packed, verified, claim)
+        else:
+            contents = signatures.read_files(
+                demands.signature_files or signatures.signature_files(path).values()
+            )
+            about = _about(packed)
+            lines = []
         staged = stage(packed, copies.to_carry(packed, contents, findings), store, progress)
-    about = {**_about(packed), "path": staged.path.as_posix(), "new": staged.new}
-    state = "staged" if staged.new else "already staged, and intact"
+    if demands.keys:
+        demands.check_copy(packed, staged.path)
+    place = staged.path.as_posix()
     kept = [each.as_posix() for each in staged.signed]
-    lines = [f"{state}: {staged.path.as_posix()}", *(f"kept {each}" for each in kept)]
-    return Outcome({**about, "kept": kept}, lines)
+    state = "staged" if staged.new else "already staged, and intact"
+    lines += [f"{state}: {place}", *(f"kept {each}" for each in kept)]
+    return Outcome({**about, "path": place, "new": staged.new, "kept": kept}, lines)
 
 
 @command()
@@ -151,7 +170,7 @@ def sign(findings: Findings, path: Path, key: str, receipt: Path | None, trust: 
     private = _signer(key)
     packed = _admit(path, findings)
     if trust:
-        payload = signatures.verify(packed, trust, findings).statement.payload
+        payload = signatures.verify(packed, signatures.load_trusted(trust), findings).statement.payload
     else:
         payload = signatures.new_payload(packed, evidence.predicate_for(packed, receipt) if receipt else None)
     signed = signatures.sign(packed, private, payload)
@@ -173,69 +192,15 @@ def sign(findings: Findings, path: Path, key: str, receipt: Path | None, trust: 
 
 @command(gates=True)
 @click.argument("path", type=PATH)
-@click.argument("more_keys", metavar="", nargs=-1, type=PATH)
-@click.option(
-    "--key",
-    "keys",
-    required=True,
-    multiple=True,
-    type=PATH,
-    metavar="PUB...",
-    help="The trusted public keys.",
-)
-@click.option(
-    "--threshold",
-    type=click.IntRange(1),
-    default=1,
-    metavar="N",
-    help="How many distinct keys must have signed.",
-)
-@click.option("--id", metavar="ID", help="The id that the bundle must have.")
-@click.option("--version", metavar="V", help="The version that the bundle must have.")
-@click.option(
-    "--signature",
-    "signature_files",
-    multiple=True,
-    type=PATH,
-    metavar="FILE",
-    help="An envelope or a Sigstore bundle to read, in place of those beside PATH. It may be repeated.",
-)
-@click.option(
-    "--require-task",
-    "required_tasks",
-    multiple=True,
-    metavar="NAME",
-    help="A task that must have passed on what was packed. It may be repeated.",
-)
-@click.option("--require-clean", is_flag=True, help="Every packed source must come from the signed commit.")
-def verify(
-    findings: Findings,
-    path: Path,
-    more_keys: tuple[Path, ...],
-    keys: tuple[Path, ...],
-    threshold: int,
-    id: str | None,
-    version: str | None,
-    signature_files: tuple[Path, ...],
-    required_tasks: tuple[str, ...],
-    require_clean: bool,
-) -> Outcome:
+@verifying.options(key_required=True)
+def verify(findings: Findings, path: Path, **options: Any) -> Outcome:
     """Check a bundle and its signatures."""
-    from toolchain.bundle.signing import requirements, signatures
-    from toolchain.cli.evidence import describe_claim
-
     if path.suffix in (".pub", ".pem"):
         raise click.UsageError("name the bundle first, and then `--key` with the keys")
     packed = _admit(path, findings)
-    verified = signatures.verify(packed, [*keys, *more_keys], findings, threshold, signature_files)
-    signatures.expect(packed, id, version)
-    claim = requirements.require(verified.statement, required_tasks, require_clean)
-    signers = [{"keyid": keyid, "key": file.as_posix()} for keyid, file in verified.signers.items()]
-    about = _about(packed)
-    lines = ["verified {id} {version}: {identity}".format_map(about)]
-    lines += ["signed by {key} ({keyid})".format_map(signer) for signer in signers]
-    keys_of_claim, lines_of_claim = describe_claim(claim)
-    return Outcome({**about, "signers": signers, **keys_of_claim}, lines + lines_of_claim)
+    demands = verifying.Demands(**options)
+    verified, claim = demands.check(packed, demands.signature_files, findings)
+    return Outcome(*_verified(packed, verified, claim))
 
 
 bundle = click.Group(
@@ -255,6 +220,18 @@ def _admit(path: Path, findings: Findings) -> Packed:
 
 def _about(packed: Packed) -> dict[str, str]:
     return {"id": packed.manifest.id, "version": packed.manifest.version, "identity": packed.identity}
+
+
+def _verified(packed: Packed, verified: Verified, claim: Claim | None) -> tuple[dict[str, Any], list[str]]:
+    """Describe a bundle that verified, as JSON and as lines of text."""
+    from toolchain.cli.evidence import describe_claim
+
+    signers = [{"keyid": keyid, "key": file.as_posix()} for keyid, file in verified.signers.items()]
+    about = _about(packed)
+    lines = ["verified {id} {version}: {identity}".format_map(about)]
+    lines += ["signed by {key} ({keyid})".format_map(signer) for signer in signers]
+    keys_of_claim, lines_of_claim = describe_claim(claim)
+    return {**about, "signers": signers, **keys_of_claim}, lines + lines_of_claim
 
 
 def _signer(key: str) -> Signer:

@@ -38,10 +38,18 @@ class Signed:
 
 
 @dataclass(frozen=True)
+class TrustedKey:
+    key: keys.PublicKey
+    file: Path
+
+
+@dataclass(frozen=True)
 class Verified:
     statement: Statement
     signers: dict[str, Path]
     """The file of each trusted key that signed, by the key's id."""
+    contents: dict[Path, bytes]
+    """The signature files, as they were read."""
 
 
 def signature_path(bundle: Path, suffix: str = ENVELOPE) -> Path:
@@ -97,26 +105,28 @@ def sign(packed: Packed, key: keys.Signer, payload: bytes) -> Signed:
     return Signed(path, len(envelope.signatures), written, [each for each in stale if each != written])
 
 
+def load_trusted(key_files: Sequence[Path]) -> dict[str, TrustedKey]:
+    """Read public keys, by their ids. One that is in several files is listed with the first."""
+    return {
+        keys.key_id(key): TrustedKey(key, file)
+        for file in reversed(key_files)
+        for key in keys.load_public(file)
+    }
+
+
 def verify(
     packed: Packed,
-    key_files: Sequence[Path],
+    trusted_keys: Mapping[str, TrustedKey],
     findings: Findings,
     threshold: int = 1,
     named: Sequence[Path] = (),
 ) -> Verified:
-    """Require that `threshold` of the keys in `key_files` signed one statement about this very bundle.
+    """Require that `threshold` of the trusted keys signed one statement about this very bundle.
 
     It reads the `named` signature files, or else those beside the bundle. A damaged file is refused.
     One that is whole and does not count is a warning, if the others are enough.
     """
-    trusted: dict[str, keys.PublicKey] = {}
-    key_file_of: dict[str, Path] = {}
-    # In reverse, so that a key which is in several files is reported with the first.
-    for key_file in reversed(key_files):
-        for key in keys.load_public(key_file):
-            keyid = keys.key_id(key)
-            trusted[keyid] = key
-            key_file_of[keyid] = key_file
+    trusted = {keyid: each.key for keyid, each in trusted_keys.items()}
     unsupported = Findings()
     contents = read_files(_files_to_verify(packed, named))
     envelopes = list(read_supported(contents, unsupported).values())
@@ -142,7 +152,7 @@ def verify(
     for envelope in envelopes:
         for noun in envelope.unchecked:
             findings.warn("signature/unchecked", f"the {noun} in this file is not checked", envelope.place)
-    return Verified(statement, {keyid: key_file_of[keyid] for keyid in statement.signers})
+    return Verified(statement, {keyid: trusted_keys[keyid].file for keyid in statement.signers}, contents)
 
 
 def expect(packed: Packed, id: str | None, version: str | None) -> None:
