@@ -168,3 +168,7 @@ def test_an_earlier_file_that_fails_the_copy_is_named(signed):
     assert [(each["code"], each["file"]) for each in run.diagnostics] == [("signature/invalid", kept)]
     Path(kept).unlink()
     assert stage(source, "--key", "a.pub").status == 0
+
+
+def test_a_second_key_is_not_taken_for_the_store(plain):
+    assert planish("bundle", "stage", plain, "--key", "a.pub", "b.pub", "store").status == 2

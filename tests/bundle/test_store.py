@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.driver import planish, report, save, snapshot
+from toolchain.base import locks
+from toolchain.bundle import store
 
 
 def revisions():
@@ -105,3 +107,17 @@ def test_of_simultaneous_rivals_for_a_version_one_wins():
     rivals = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for command in commands]
     assert sorted(rival.wait() for rival in rivals) == [0, 1, 1]
     assert len(revisions()) == 1
+
+
+def test_no_rival_can_take_a_version_while_it_is_being_written(plain, monkeypatch):
+    rival_got_in = []
+    copy = store.copy
+
+    def copy_beside_a_rival(*arguments):
+        with locks.held("store/plain/.lock", give_up=lambda: True) as held:
+            rival_got_in.append(held)
+        return copy(*arguments)
+
+    monkeypatch.setattr(store, "copy", copy_beside_a_rival)
+    assert planish("bundle", "stage", plain, "store").status == 0
+    assert set(rival_got_in) == {False}

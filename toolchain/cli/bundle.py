@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 PASSPHRASE = "PLANISH_KEY_PASSPHRASE"
 PIN = "PLANISH_KEY_PIN"
+PUBLIC_SUFFIXES = (".pub", ".pem")
 # It stays text, because a `Path` would drop a slash from the `//` of a URI.
 KEY = click.Path(allow_dash=True, readable=False)
 
@@ -75,6 +76,8 @@ def stage(findings: Findings, path: Path, store: Path, **options: Any) -> Outcom
     from toolchain.bundle.store import stage
 
     demands = verifying.Demands(**options)
+    if demands.keys and (path.suffix in PUBLIC_SUFFIXES or store.suffix in PUBLIC_SUFFIXES):
+        raise click.UsageError("name the bundle and the store first, and then `--key` with the keys")
     with progress_line("staging") as progress, open_bundle(path, progress) as packed:
         admit_components(packed, findings)
         if demands.keys:
@@ -195,7 +198,7 @@ def sign(findings: Findings, path: Path, key: str, receipt: Path | None, trust: 
 @verifying.options(key_required=True)
 def verify(findings: Findings, path: Path, **options: Any) -> Outcome:
     """Check a bundle and its signatures."""
-    if path.suffix in (".pub", ".pem"):
+    if path.suffix in PUBLIC_SUFFIXES:
         raise click.UsageError("name the bundle first, and then `--key` with the keys")
     packed = _admit(path, findings)
     demands = verifying.Demands(**options)
