@@ -62,7 +62,8 @@ def test_a_release_shows_its_tasks_and_meets_what_is_required_of_it():
     passed = verify("--require-task", "gate", "--require-task", "lint", "--require-clean").json
     assert (passed["ok"], passed["clean"]) == (True, True)
     assert passed["tasks"] == [
-        {"name": name, "observed": name != "lint", "stale": None} for name in ("gate", "lint", "pack")
+        {"name": name, "observed": name != "lint", "stale": None, "arguments": []}
+        for name in ("gate", "lint", "pack")
     ]
     assert shown() == [
         f"receipt {passed['receipt']['digest']}, made at commit {git('rev-parse', 'HEAD')}",
@@ -109,12 +110,22 @@ def test_a_required_task_must_have_judged_what_was_packed():
         pytest.param("true", {}, id="nothing"),
         pytest.param(f"cksum {ZIP}", {"inputs": ["dist"]}, id="a read"),
         pytest.param("cp -r dist copy", {"inputs": ["dist"], "outputs": ["copy"]}, id="a copy"),
+        pytest.param("true", {"outputs": ["dist"], "cache": False}, id="an output that was there"),
     ],
 )
 def test_a_receipt_needs_a_task_that_produced_the_bundle(script, options):
     assert planish("bundle", "pack").status == 0
     assert release(shell(script, **options)).codes == ["receipt/not-covering"]
     assert verify().codes == ["signature/missing"]
+
+
+def test_a_task_that_was_given_arguments_is_not_the_one_required():
+    assert release(GATE + PACK.format(["gate"]), "pack", "--", "bundles/p").status == 0
+    assert verify("--require-task", "gate").status == 0
+    why = "it was given the arguments `bundles/p`"
+    assert verify("--require-task", "pack").errors == [
+        ("signature/task-not-shown", NOT_SHOWN.format("pack") + why)
+    ]
 
 
 def test_a_signature_without_a_receipt_says_so_and_meets_no_requirement():
@@ -132,7 +143,7 @@ def test_a_signature_of_the_first_release_meets_no_requirement():
     bundle = frozen / "project/dist/example.todo-0.1.0.zip"
     command = ("bundle", "verify", bundle, "--key", frozen / "keys/throwaway-plain.pub")
     assert report(*command).json["tasks"] == [
-        {"name": name, "observed": None, "stale": None} for name in ("check", "pack")
+        {"name": name, "observed": None, "stale": None, "arguments": []} for name in ("check", "pack")
     ]
     assert report(*command, "--require-clean").codes == ["signature/not-clean"]
     assert report(*command, "--require-task", "check").codes == ["signature/task-not-shown"]
@@ -143,7 +154,9 @@ def test_a_receipt_of_format_2_opens_and_is_not_clean():
     file = Path("../r/receipt.json")
     before = file.read_bytes()
     record = json.loads(before) | {"format": 2}
-    del record["origin"], record["tasks"][0]["origin"], record["tasks"][0]["members"]
+    del record["origin"]
+    for key in ("origin", "requires", "arguments", "untouched"):
+        del record["tasks"][0][key]
     save(file, record)
     edit("../r/SHA256SUMS", files.digest(before), files.digest(file.read_bytes()))
     Path(f"{ZIP}.sig.json").unlink()

@@ -137,6 +137,12 @@ def test_what_it_only_looked_at_counts(script, change, file):
     assert lineage().doubts() == uncommitted(file)
 
 
+def test_a_committed_output_must_be_in_the_commit():
+    keep = shell("touch build/*", "keep", outputs=["build"], committed=True)
+    start(keep + ship("cat build/x > out", requires=["keep"]), "mkdir build; echo prebuilt > build/x")
+    assert lineage().doubts() == uncommitted("build/x", "`keep`")
+
+
 def test_the_noxfile_is_a_source():
     start(ship(), "echo >> noxfile.py")
     assert lineage().doubts() == uncommitted("noxfile.py", "the noxfile")
@@ -178,3 +184,12 @@ def test_a_gate_need_be_neither_observed_nor_within_the_commit():
 def test_a_gate_is_stale_if_a_source_changed_after_it(gate, script, stale):
     start(shell("true", "gate", **gate) + shell(script, "late", requires=["gate"]) + ship(requires=["late"]))
     assert lineage().stale() == stale
+
+
+def test_a_group_is_stale_with_any_of_its_tasks():
+    gates = """
+@task(inputs=["src"], python=["3"], venv_backend="none")
+def gate(session): pass
+"""
+    start(gates + shell("echo x > src/a", "late", requires=["gate"]) + ship(requires=["late"]))
+    assert lineage().stale() == {"gate-3": "src/a", "gate": "src/a"}

@@ -90,11 +90,11 @@ def describe_claim(claim: Claim | None) -> tuple[dict[str, Any], list[str]]:
         notes = [{True: "observed", False: "not observed", None: "not known to be observed"}[task.observed]]
         if task.name == claim.producer:
             notes.append("produced the bundle")
+        if task.arguments:
+            notes.append(f"given {shlex.join(task.arguments)}")
         if task.stale:
             notes.append(f"saw another {task.stale} than was packed")
         lines.append(f"passed    {task.name} ({', '.join(notes)})")
-    if claim.arguments:
-        lines.append(f"with the arguments {shlex.join(claim.arguments)}")
     lines += [f"not clean: {doubt}" for doubt in claim.doubts]
     if claim.clean:
         lines.append("clean: every packed source is in that commit, or was built from it")

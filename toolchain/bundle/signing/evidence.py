@@ -53,23 +53,26 @@ def _producer(packed: Packed, receipt: Receipt) -> TaskRecord:
 
     tasks = receipt.record.tasks
     for task in tasks:
-        if has_bundle(task.outputs) and not has_bundle(task.read()):
+        written = {name: task.outputs[name] for name in task.outputs.keys() - set(task.untouched)}
+        if has_bundle(written) and not has_bundle(task.read()):
             return task
     message = "no task of the receipt produced this bundle"
+    help = "make the receipt with the task that packs, which names the bundle in its `outputs`"
     if readers := [task.name for task in tasks if has_bundle(task.read())]:
         message += f": {listed(readers)} only read it"
-    help = "make the receipt with the task that packs, which names the bundle in its `outputs`"
+    elif finders := [task.name for task in tasks if has_bundle(task.outputs)]:
+        message += f": {listed(finders)} found it there, and did not write it"
+        help = "delete the bundle, and run the tasks again"
     raise refusal("receipt/not-covering", message, files.place(receipt.folder), help)
 
 
 def _traced(record: Record, producer: TaskRecord) -> dict[str, Json]:
     lineage = Lineage(record, producer)
-    words = record.command
     return {
         # `git status` does not show an ignored file, nor an edit under `assume-unchanged`.
         "dirty": lineage.has_uncommitted() or record.dirty,
         "producer": producer.name,
-        "arguments": words[words.index("--") + 1 :] if "--" in words else [],
+        "arguments": {task.name: task.arguments for task in record.tasks if task.arguments},
         "stale": lineage.stale(),
         "doubts": lineage.doubts(),
     }

@@ -3,6 +3,7 @@
 Invariant: a claim that is absent, or has another shape, meets no requirement.
 """
 
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -22,6 +23,8 @@ class SignedTask:
     """None if the statement does not say."""
     stale: str | None
     """A file of which it saw other bytes than were packed."""
+    arguments: tuple[str, ...]
+    """What it was given after `--`."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,6 @@ class Claim:
     tasks: tuple[SignedTask, ...]
     producer: str | None
     """The task that made the bundle. None if the statement does not trace the bundle to its sources."""
-    arguments: tuple[str, ...]
     doubts: tuple[str, ...]
     """Why it is not clean."""
 
@@ -72,14 +74,17 @@ def _read_claim(receipt: Json) -> Claim | None:
             "unobserved": dict(unobserved),
             "stale": dict(stale),
             "producer": str(producer),
-            "arguments": list(arguments),
+            "arguments": dict(arguments),
             "doubts": list(doubts),
-        } if commit or doubts:
-            tasks = (SignedTask(name, name not in unobserved, stale.get(name)) for name in _texts(names))
-            return Claim(receipt, tuple(tasks), producer, _texts(arguments), _texts(doubts))
+        } if (commit or doubts) and all(isinstance(words, list) for words in arguments.values()):
+            tasks = (
+                SignedTask(name, name not in unobserved, stale.get(name), _texts(arguments.get(name, [])))
+                for name in _texts(names)
+            )
+            return Claim(receipt, tuple(tasks), producer, _texts(doubts))
         case {"tasks": list(names)}:
-            tasks = (SignedTask(name, None, None) for name in _texts(names))
-            return Claim(receipt, tuple(tasks), None, (), (_OLD_RECEIPT,))
+            tasks = (SignedTask(name, None, None, ()) for name in _texts(names))
+            return Claim(receipt, tuple(tasks), None, (_OLD_RECEIPT,))
     return None
 
 
@@ -92,6 +97,8 @@ def _objection(claim: Claim | None, name: str) -> tuple[str, str | None] | None:
         return f"the signed receipt has only {listed(tasks)}", suggest(name, tasks)
     if file := tasks[name].stale:
         return f"it saw another `{file}`", "make it require the task that writes that file"
+    if words := tasks[name].arguments:
+        return f"it was given the arguments `{shlex.join(words)}`", "run it as the noxfile declares it"
     return None
 
 

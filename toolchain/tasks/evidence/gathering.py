@@ -15,7 +15,8 @@ from toolchain.tasks.execute.run import Opened
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.graph.task import Isolation, Task, TaskKind
-from toolchain.tasks.state.states import ABSENT, PRESENT, States
+from toolchain.tasks.state.states import ABSENT, PRESENT, States, stamp_at
+from toolchain.tasks.state.walk import Walk
 
 
 class Start:
@@ -30,6 +31,13 @@ class Start:
         self.listings = sources.listings([""])
         self.unignored = sources.unignored()
         self.made = made_by(checkout)
+        self.uncached_outputs = {
+            name: stamp
+            for task in opened.plan.tasks.values()
+            if not task.cache
+            for pattern in patterns.select(task.outputs).included
+            for name, stamp in Walk(checkout.disk.path, pattern, (), inputs=False).run().files.items()
+        }
 
     def lacked(self, name: str) -> bool:
         """Whether a path under the root is known to be none of its sources."""
@@ -107,6 +115,11 @@ class Gatherer:
             return {}
         found = self._disk.outputs(patterns.select(task.outputs), patterns.select(task.scratch).included)
         return {Fact(About.EXISTENCE, name): PRESENT for name in found.keys() - outcome.result.products.files}
+
+    def untouched(self, outputs: States) -> list[str]:
+        """Those of an uncached task's outputs that are as the run found them."""
+        before = self._start.uncached_outputs
+        return sorted(it for it in outputs if it in before and before[it] == stamp_at(self._disk.path(it)))
 
     def tools_in_the_tree(self, task: Task) -> list[Input]:
         """What a task in a copy can reach besides its inputs: its `tools`, and the folders on PATH."""

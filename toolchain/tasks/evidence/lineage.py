@@ -14,7 +14,6 @@ class Lineage:
 
     def __init__(self, record: Record, last: TaskRecord) -> None:
         self._record = record
-        self._order = {task.name: number for number, task in enumerate(record.tasks)}
         wanted = {last.name}
         self._chain: list[TaskRecord] = []
         for task in reversed(record.tasks):
@@ -42,7 +41,7 @@ class Lineage:
         """The other tasks that saw other bytes than these did, each with a file that shows it."""
         stale: dict[str, str] = {}
         for task in self._record.tasks:
-            through_members = [stale[name] for name in task.members if name in stale]
+            through_members = [stale[name] for name in task.requires if task.is_group and name in stale]
             own = [] if task in self._chain else self._differences(task)
             if file := min([*through_members, *own], default=None):
                 stale[task.name] = file
@@ -57,7 +56,7 @@ class Lineage:
                 maker = task.origin.built.get(name)
                 if name in seen:
                     is_different = seen[name].content != state.content
-                elif maker and self._order[maker] < self._order[gate.name]:
+                elif maker in gate.requires:
                     is_different = False
                 else:
                     would_have_seen = name in sought or any(part.matches(name) for part in gate.inputs)

@@ -29,8 +29,9 @@ class Work(NamedTuple):
     is_observed: bool
     made: States
     """Its outputs and leftovers."""
-    writes: tuple[str, ...]
+    writes: tuple[str, ...] = ()
     """The globs of its outputs."""
+    committed: bool = False
 
 
 def origins(works: Sequence[Work], checkout: Checkout, commit: str | None) -> list[Origin]:
@@ -70,6 +71,10 @@ def _read(work: Work, tree: Commit, checkout: Checkout) -> Iterator[File]:
             yield fact.name, state
     for part in work.inputs:
         yield from part.files.items()
+    # Committed outputs are in place while their task runs, so it may have kept an edit in them.
+    if work.committed:
+        outputs = patterns.select(work.writes)
+        yield from ((name, it) for name, it in work.made.items() if it.is_file and outputs.matches(name))
 
 
 def _is_in_checkout(name: str, checkout: Checkout) -> bool:

@@ -90,9 +90,17 @@ class TaskRecord:
     """The globs of its outputs."""
     committed: bool
     log: str
-    members: list[str]
-    """The tasks that it stands for, if it is a group."""
+    requires: list[str]
+    """At any distance."""
+    arguments: list[str]
+    """Those after `--`, if it was given them."""
+    untouched: list[str]
+    """The outputs of an uncached task that were there before the run, and that it did not write."""
     origin: Origin
+
+    @property
+    def is_group(self) -> bool:
+        return self.isolation is Isolation.NONE and not self.looks.everything
 
     def read(self) -> States:
         """The files that it declared, or was seen to look at."""
@@ -134,12 +142,12 @@ class Record:
     controls: list[ControlRecord]
 
     def unobserved(self) -> dict[str, Isolation]:
-        """The tasks that ran unseen, by name. A group runs nothing, and looks at nothing."""
+        """The tasks that ran unseen, by name. A group counts if any task behind it does."""
+        unseen = {it.name for it in self.tasks if it.isolation is not Isolation.OBSERVE and not it.is_group}
         return {
             task.name: task.isolation
             for task in self.tasks
-            if task.isolation is Isolation.TREE
-            or (task.isolation is Isolation.NONE and task.looks.everything)
+            if task.name in unseen or (task.is_group and unseen.intersection(task.requires))
         }
 
 
@@ -262,7 +270,8 @@ def _from_format_1(value: Json) -> Json:
 def _from_format_2(value: Json) -> Json:
     """A record of format 2 with today's keys. It does not say where files came from."""
     origin = vars(Origin({}, [], "was not traced to the commit"))
-    tasks = [{**task, "members": [], "origin": origin} for task in value["tasks"]]
+    new = {"requires": [], "arguments": [], "untouched": [], "origin": origin}
+    tasks = [task | new for task in value["tasks"]]
     return {**value, "origin": origin, "tasks": tasks}
 
 
@@ -378,8 +387,9 @@ _FORMAT_2_SHAPE = {
     "tasks": [{**_TASK_SHAPE, "looks": _LOOKS_SHAPE}],
 }
 _ORIGIN_SHAPE = {"built": {str: str}, "uncommitted": [str], "unchecked": str | None}
+_TRACED_SHAPE = {"requires": [str], "arguments": list, "untouched": [str], "origin": _ORIGIN_SHAPE}
 _RECORD_SHAPE = {
     **_FORMAT_2_SHAPE,
     "origin": _ORIGIN_SHAPE,
-    "tasks": [{**_TASK_SHAPE, "looks": _LOOKS_SHAPE, "members": [str], "origin": _ORIGIN_SHAPE}],
+    "tasks": [{**_TASK_SHAPE, "looks": _LOOKS_SHAPE, **_TRACED_SHAPE}],
 }

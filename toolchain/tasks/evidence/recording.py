@@ -27,7 +27,7 @@ from toolchain.tasks.evidence.receipt import (
 from toolchain.tasks.execute import masking
 from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.execute.run import Opened
-from toolchain.tasks.graph.task import Isolation, TaskKind
+from toolchain.tasks.graph.task import Isolation, Task, TaskKind
 from toolchain.tasks.noxfile.loading import facts_of_loading
 from toolchain.tasks.state.states import States
 
@@ -53,7 +53,7 @@ class Recorder:
         evidence = Gatherer(self._start, outcomes)
         loading = evidence.looks(self._loading or {}, everything=self._loading is None)
         noxfile = [Input(name, [], {name: state}) for name, state in self._noxfile.items()]
-        of_loading = Work("", noxfile, loading, self._loading or {}, self._loading is not None, {}, ())
+        of_loading = Work("", noxfile, loading, self._loading or {}, self._loading is not None, {})
         works = [self._work(outcome, evidence) for outcome in outcomes]
         origin, *task_origins = origins([of_loading, *works], self._checkout, self._commit)
         parts = zip(outcomes, works, task_origins, strict=True)
@@ -64,7 +64,7 @@ class Recorder:
             self._commit,
             self._dirty,
             folder=paths.relative(self._plan.root, self._checkout.repository),
-            command=[os.fsdecode(self._masked(os.fsencode(word))) for word in self._command],
+            command=self._masked_words(self._command),
             noxfile=self._noxfile,
             loading=loading,
             origin=origin,
@@ -96,7 +96,7 @@ class Recorder:
             inputs += evidence.tools_in_the_tree(task)
         made = self._made(task.name, result) if result else {}
         is_observed = is_group or (outcome.isolation is Isolation.OBSERVE and task.cache)
-        return Work(task.name, inputs, looks, facts, is_observed, made, task.outputs)
+        return Work(task.name, inputs, looks, facts, is_observed, made, task.outputs, task.committed)
 
     def _made(self, task: str, result: Result) -> States:
         """Its outputs, and the files among its leftovers that are wholly its own work."""
@@ -123,7 +123,9 @@ class Recorder:
             writes=list(task.outputs),
             committed=task.committed,
             log=self._keep_log(outcome.name, outcome.log),
-            members=list(task.requires) if is_group else [],
+            requires=self._plan.closure(task.requires),
+            arguments=self._masked_words(self._arguments_of(task)),
+            untouched=evidence.untouched(work.made),
             origin=origin,
         )
 
@@ -137,6 +139,14 @@ class Recorder:
         path = f"logs/{len(self._logs) + 1:03}-{re.sub(r'[^A-Za-z0-9_.-]', '_', name)[:80]}.log"
         self._logs[path] = self._masked(log)
         return path
+
+    def _arguments_of(self, task: Task) -> Sequence[str]:
+        words = tuple(self._command)
+        given = words[words.index("--") + 1 :] if "--" in words else ()
+        return given if task.argv[-len(given) :] == given else ()
+
+    def _masked_words(self, words: Sequence[str]) -> list[str]:
+        return [os.fsdecode(self._masked(os.fsencode(word))) for word in words]
 
     def _masked(self, text: bytes) -> bytes:
         return masking.masked(text, self._secrets)
