@@ -10,6 +10,13 @@ from tests.driver import REPOSITORY, planish, save
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and os.name != "posix":
+        pytest.skip("particular to POSIX")
+    if item.get_closest_marker("windows") and os.name != "nt":
+        pytest.skip("particular to Windows")
+
+
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, tmp_path_factory, monkeypatch):
     """Each test starts in an empty folder, apart from the user's git settings."""
