@@ -111,10 +111,11 @@ def check_bundle(
     with open_bundle(Path(path)) as packed:
         admit_components(packed, warnings, on_view=views.append)
     if keys is not None:
-        from toolchain.bundle.signing.requirements import require
+        from toolchain.bundle.signing.requirements import meets, require
         from toolchain.bundle.signing.signatures import load_trusted, verify
 
-        verified = verify(packed, load_trusted(list(map(Path, keys))), warnings, threshold)
+        prefer = meets(require_tasks, require_clean)
+        verified = verify(packed, load_trusted(list(map(Path, keys))), warnings, threshold, prefer=prefer)
         require(verified.statement, require_tasks, require_clean)
     surfaces = {surface.id: surface for surface in views}
     manifest = packed.manifest

@@ -180,3 +180,14 @@ def test_a_new_key_signs_only_a_statement_that_it_has_verified():
     save("bundles/p/assets/a", "other")
     assert planish("bundle", "pack").status == 0
     assert sign("--trust", "../old.pub", key="new").codes == ["signature/bundle-altered"]
+
+
+@pytest.mark.observer
+def test_a_store_that_held_a_weaker_statement_meets_what_a_later_one_shows():
+    assert planish("bundle", "pack").status == sign().status == 0
+    assert planish("bundle", "stage", ZIP, "../store").status == 0
+    shutil.rmtree("dist")
+    assert release(PACK.format([])).status == 0
+    staged = report("bundle", "stage", ZIP, "../store", "--key", "../old.pub", "--require-clean")
+    assert staged.status == 0
+    assert api.check_bundle(staged.json["path"], keys=["../old.pub"], require_clean=True)

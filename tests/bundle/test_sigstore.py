@@ -209,6 +209,8 @@ def test_no_other_function_makes_a_statement_or_parses_json():
         if (name := ast.unparse(call.func).rpartition(".")[2]) in ("Statement", "Document", "loads")
     }
     assert calls == {
+        # These two parse an envelope, and leave its payload as bytes.
+        ("copies.py", "_bare_envelope", "Document"),
         ("sigstore.py", "read", "Document"),
         ("trust.py", "verify", "Document"),
         ("trust.py", "verify", "Statement"),

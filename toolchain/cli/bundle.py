@@ -164,7 +164,10 @@ def pubkey(findings: Findings, key: str) -> Outcome:
     help="Sign the statement that this public key signed, once it verifies. It may be repeated.",
 )
 def sign(findings: Findings, path: Path, key: str, receipt: Path | None, trust: tuple[Path, ...]) -> Outcome:
-    """Sign a bundle's identity into PATH.sig.json and PATH.sigstore.json."""
+    """Sign a bundle's identity.
+
+    This writes PATH.sig.json and PATH.sigstore.json.
+    """
     from toolchain.base.diagnostics import counted
     from toolchain.bundle.signing import evidence, keys, signatures
 

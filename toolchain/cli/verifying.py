@@ -97,7 +97,8 @@ class Demands:
         """Raise `Refused` unless the `named` signature files, or else those beside the bundle, meet all."""
         from toolchain.bundle.signing import requirements, signatures
 
-        verified = signatures.verify(packed, self._trusted, findings, self.threshold, named)
+        prefer = requirements.meets(self.required_tasks, self.require_clean)
+        verified = signatures.verify(packed, self._trusted, findings, self.threshold, named, prefer)
         signatures.expect(packed, self.id, self.version)
         return verified, requirements.require(verified.statement, self.required_tasks, self.require_clean)
 

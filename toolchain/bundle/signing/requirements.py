@@ -4,7 +4,7 @@ Invariant: a claim that is absent, or has another shape, meets no requirement.
 """
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from toolchain.base.diagnostics import Diagnostic, Findings, listed, suggest
@@ -64,6 +64,18 @@ def require(statement: Statement, tasks: Iterable[str] = (), clean: bool = False
         findings.append(Diagnostic("signature/not-clean", message, place, help, notes=tuple(others)))
     findings.refuse_if_failed()
     return claim
+
+
+def meets(tasks: Iterable[str], clean: bool) -> Callable[[Statement], bool]:
+    """A test of whether `require` would accept a statement."""
+
+    def is_met(statement: Statement) -> bool:
+        findings = Findings()
+        with findings.collecting():
+            require(statement, tasks, clean)
+        return not findings.failed
+
+    return is_met
 
 
 def _read_claim(receipt: Json) -> Claim | None:

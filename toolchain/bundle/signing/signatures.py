@@ -5,7 +5,7 @@ Sigstore bundle for each signer.
 """
 
 import glob
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import file_digest
 from pathlib import Path
@@ -120,11 +120,13 @@ def verify(
     findings: Findings,
     threshold: int = 1,
     named: Sequence[Path] = (),
+    prefer: Callable[[Statement], bool] = bool,
 ) -> Verified:
     """Require that `threshold` of the trusted keys signed one statement about this very bundle.
 
     It reads the `named` signature files, or else those beside the bundle. A damaged file is refused.
-    One that is whole and does not count is a warning, if the others are enough.
+    One that is whole and does not count is a warning, if the others are enough. Of several statements
+    with enough signers, the first that the caller would `prefer` counts.
     """
     trusted = {keyid: each.key for keyid, each in trusted_keys.items()}
     unsupported = Findings()
@@ -142,7 +144,7 @@ def verify(
         first, *rest = unused
         notes = [f"`{each.place.file}` is judged on its own: {each.message}" for each in rest]
         raise Refused(first._replace(notes=(*first.notes, *notes)))
-    statement, *others = statements
+    statement, *others = sorted(statements, key=prefer, reverse=True)
     for other in others:
         unused.error(
             "signature/ignored", f"it states something else than `{statement.place.file}`", other.place
