@@ -1,5 +1,7 @@
 """Write a noxfile, run it, and see what became of each task."""
 
+import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -7,10 +9,21 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from tests.driver import Run, planish, save, snapshot
 
 
+def posix_shell():
+    """The words that start a shell script. Windows skips the test."""
+    if os.name != "posix":
+        pytest.skip("particular to POSIX: its task is a shell script")
+    return ["sh", "-c"]
+
+
 def noxfile(text, path="noxfile.py"):
+    if re.search("""['"]sh['"]""", text):
+        posix_shell()
     save(path, "import nox\nfrom toolchain.nox import command, control, task\n" + textwrap.dedent(text))
 
 
@@ -35,7 +48,7 @@ def only(done):
 
 def execute(script, *options):
     """Run a shell script through `planish exec`."""
-    return planish("exec", "--format", "json", *options, "--", "sh", "-c", script)
+    return planish("exec", "--format", "json", *options, "--", *posix_shell(), script)
 
 
 def nox(*arguments):
@@ -48,7 +61,18 @@ def nox(*arguments):
 @contextmanager
 def started(script, *options):
     """`planish exec` as a process of its own, which does not outlive the block."""
-    argv = [sys.executable, "-m", "toolchain", "exec", "--format", "json", *options, "--", "sh", "-c", script]
+    argv = [
+        sys.executable,
+        "-m",
+        "toolchain",
+        "exec",
+        "--format",
+        "json",
+        *options,
+        "--",
+        *posix_shell(),
+        script,
+    ]
     with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:
             yield process

@@ -8,7 +8,7 @@ from contextlib import chdir, closing
 import pytest
 
 from tests.driver import planish
-from tests.tasks.driver import only
+from tests.tasks.driver import only, posix_shell
 from toolchain.tasks.execute.processes.launch import Launch
 from toolchain.tasks.execute.processes.pool import Processes
 from toolchain.tasks.observe.trace import Unobservable
@@ -27,7 +27,7 @@ def _observable(request, monkeypatch, _own_folder):
 
 def execute(command, *options, cwd="."):
     """Run a shell script, or a list of words, as the one task of `planish exec`."""
-    words = ["sh", "-c", command] if isinstance(command, str) else command
+    words = [*posix_shell(), command] if isinstance(command, str) else command
     with chdir(cwd):
         return planish("exec", "--format", "json", *options, "--", *words)
 

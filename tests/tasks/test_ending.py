@@ -44,12 +44,12 @@ def test_a_grandchild_that_holds_the_pipe_does_not_hang_a_pass(isolation, pid_fi
     assert is_gone(pid_file)
 
 
-@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("sign", ["SIGINT", "SIGKILL"])
 def test_ending_planish_ends_the_whole_tree(isolation, pid_file, sign):
     with started(f"{leaving(pid_file)}; sleep 60") as process:
         until(lambda: pid_file.exists() and pid_file.read_text())
-        process.send_signal(sign)
-        assert process.wait(30) == (130 if sign == signal.SIGINT else -sign)
+        process.send_signal(signal.Signals[sign])
+        assert process.wait(30) == (130 if sign == "SIGINT" else -signal.SIGKILL)
     until(lambda: is_gone(pid_file))
     assert not list(Path(os.environ["PLANISH_CACHE"]).glob("ac/*"))
 

@@ -218,9 +218,10 @@ def test_a_package_above_one_checkout_does_not_serve_another():
 ADDRESSES = {
     "tcp": (socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)),
     "udp": (socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0)),
-    "unix": (socket.AF_UNIX, socket.SOCK_STREAM, "socket"),
-    "abstract": (socket.AF_UNIX, socket.SOCK_STREAM, f"\0planish-test-{os.getpid()}"),
 }
+if os.name == "posix":
+    ADDRESSES["unix"] = (socket.AF_UNIX, socket.SOCK_STREAM, "socket")
+    ADDRESSES["abstract"] = (socket.AF_UNIX, socket.SOCK_STREAM, f"\0planish-test-{os.getpid()}")
 
 
 @pytest.mark.parametrize(("family", "kind", "address"), ADDRESSES.values(), ids=ADDRESSES)

@@ -83,15 +83,15 @@ def test_a_failure_loses_nothing(isolation, committed):
 
 
 @pytest.mark.observer
-@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("sign", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_an_interrupted_run_loses_nothing(sign):
     save("out/notes", "mine")
     save("out/a", "edited")
     with started("printf half > out/a; touch ../begun; sleep 60", "--output=out", "--committed") as process:
         until(Path("../begun").exists)
-        process.send_signal(sign)
-        assert process.wait(30) == (-sign if sign == signal.SIGKILL else 130)
-    if sign == signal.SIGKILL:
+        process.send_signal(signal.Signals[sign])
+        assert process.wait(30) == (-signal.SIGKILL if sign == "SIGKILL" else 130)
+    if sign == "SIGKILL":
         execute("true")
         assert (project_files(), displaced()) == ({"out/a": "half", "out/notes": "mine"}, ["edited"])
     else:

@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import resource
 import shutil
 import time
 from contextlib import ExitStack
@@ -43,7 +42,10 @@ def test_damage_costs_one_rerun_at_most(store, part, damage):
     assert statuses == ["cached" if part == "memos" else "ran", "cached", "cached"]
 
 
+@pytest.mark.posix
 def test_a_full_disk_costs_a_warning(store):
+    import resource
+
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, resource.RLIM_INFINITY))
 
