@@ -1,15 +1,13 @@
-"""Run a task as an ordinary subprocess. Each system says how all its descendants are ended."""
+"""Run a task as an ordinary subprocess. Each system says how it starts one, and ends all its descendants."""
 
 import math
 import os
-import shutil
-import subprocess
 import tempfile
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
-from typing import BinaryIO
+from contextlib import ExitStack
+from typing import BinaryIO, Protocol
 
 from toolchain.base.diagnostics import inert
 from toolchain.tasks.execute.processes.launch import CHUNK_BYTES, NOT_STARTED, Ended, Launch, Sink
@@ -17,55 +15,59 @@ from toolchain.tasks.execute.processes.launch import CHUNK_BYTES, NOT_STARTED, E
 _POLL_SECONDS = 0.05
 
 
+class Tree(Protocol):
+    """A task's first process, and all that descend from it."""
+
+    def wait(self, seconds: float) -> bool:
+        """Wait at most this long, and say whether the first process has ended."""
+
+    def kill(self) -> None:
+        """Tell the system to end them all. Any thread may call this, at any time."""
+
+    def end(self) -> Ended:
+        """End them all, and say how the first one ended."""
+
+
 class PlainRunner(ABC):
     def __init__(self, *, apart: bool) -> None:
         self._descriptors = (1, 2) if apart else (1,)
-        self._running: int | None = None
+        self._running: Tree | None = None
         self._stopping = False
 
     @abstractmethod
-    def end_tree(self, pid: int) -> None:
-        """End a process and all that it started."""
+    def start(self, launch: Launch, out: BinaryIO, err: BinaryIO) -> Tree:
+        """Start a task that prints to these files. An `OSError` says why it cannot."""
 
     def run(self, launch: Launch, sink: Sink) -> Ended:
-        name, *arguments = launch.argv
-        wanted = os.path.join(launch.cwd, name) if os.path.dirname(name) else name
-        program = shutil.which(wanted, path=launch.env.get("PATH"))
-        if program is None:
-            sink(self._descriptors[-1], f"cannot run `{inert(name)}`: no such program\n".encode())
-            return Ended(NOT_STARTED)
         # A file, unlike a pipe, cannot be held open against us by a grandchild.
         with ExitStack() as stack:
             folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
             files = {number: f"{folder}/{number}" for number in self._descriptors}
             theirs = [stack.enter_context(open(file, "ab")) for file in files.values()]
             ours = {number: stack.enter_context(open(file, "rb")) for number, file in files.items()}
-            process = subprocess.Popen(
-                [program, *arguments],
-                cwd=launch.cwd,
-                env=launch.env,
-                stdin=subprocess.DEVNULL,
-                stdout=theirs[0],
-                stderr=theirs[-1],
-                start_new_session=True,
-            )
-            self._running = process.pid
+            try:
+                tree = self._running = self.start(launch, theirs[0], theirs[-1])
+            except (OSError, ValueError) as error:
+                reason = getattr(error, "strerror", None) or error
+                line = inert(f"cannot run `{launch.argv[0]}`: {reason}")
+                sink(self._descriptors[-1], os.fsencode(f"{line}\n"))
+                return Ended(NOT_STARTED)
             deadline = time.monotonic() + (launch.timeout or math.inf)
-            while process.returncode is None and not self._stopping and time.monotonic() < deadline:
-                _pass_on(ours, sink)
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_POLL_SECONDS)
-            timed_out = process.poll() is None
-            self._running = None
-            self.end_tree(process.pid)
-            status = process.wait()
+            timed_out = False
+            try:
+                while not (timed_out or self._stopping or tree.wait(_POLL_SECONDS)):
+                    timed_out = time.monotonic() > deadline
+                    _pass_on(ours, sink)
+            finally:
+                self._running = None
+                ended = tree.end()
             _pass_on(ours, sink)
-            return Ended(status, timed_out)
+            return ended._replace(timed_out=timed_out)
 
     def stop(self) -> None:
         self._stopping = True
-        if pid := self._running:
-            self.end_tree(pid)
+        if tree := self._running:
+            tree.kill()
 
     def close(self) -> None:
         self.stop()

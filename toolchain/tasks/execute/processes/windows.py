@@ -1,10 +1,15 @@
-"""On Windows, a task is a process and the children that `taskkill` can find."""
+"""On Windows, a task is a job."""
 
-import subprocess
+import sys
+from typing import BinaryIO
 
-from toolchain.tasks.execute.processes.plain import PlainRunner
+from toolchain.tasks.execute.processes import windows_job
+from toolchain.tasks.execute.processes.launch import Launch
+from toolchain.tasks.execute.processes.plain import PlainRunner, Tree
+
+assert sys.platform == "win32"
 
 
 class WindowsRunner(PlainRunner):
-    def end_tree(self, pid: int) -> None:
-        subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True)
+    def start(self, launch: Launch, out: BinaryIO, err: BinaryIO) -> Tree:
+        return windows_job.Job(launch, out, err)
