@@ -12,7 +12,7 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any, NamedTuple, TypeVar
 
-from toolchain.base import parallel, paths
+from toolchain.base import fs, parallel, paths
 from toolchain.tasks.graph.patterns import Pattern, Selection
 from toolchain.tasks.known_tools import CACHES
 from toolchain.tasks.state.memo import Memo, Table, Tables
@@ -123,7 +123,7 @@ class Disk:
 
     def names(self, folder: str) -> list[str]:
         try:
-            return os.listdir(self.path(folder))
+            return os.listdir(fs.long(self.path(folder)))
         except (OSError, ValueError):
             return []
 
@@ -281,10 +281,10 @@ class Disk:
         path = self.path(name)
         try:
             if stamp.is_link:
-                return State(Kind.LINK, os.readlink(path))
+                return State(Kind.LINK, fs.readlink(path))
             if not stamp.is_file:
                 return State(Kind.FOLDER if stamp.is_folder else Kind.SPECIAL)
-            descriptor = os.open(path, _READ)
+            descriptor = os.open(fs.long(path), _READ)
         except OSError:
             return State(Kind.UNREADABLE)
         try:

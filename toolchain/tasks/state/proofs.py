@@ -1,10 +1,10 @@
 """A quick way to know that many paths are as they were: their stamps, kept as one value."""
 
 import marshal
-import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from toolchain.base import fs
 from toolchain.tasks.state.states import BareStamp, Stamp, bare_stamp, clock, stamp_at
 
 
@@ -18,11 +18,11 @@ class Proof(NamedTuple):
 
     def holds(self) -> bool:
         try:
-            stamps = list(map(bare_stamp, map(os.lstat, self.stamped)))
+            stamps = list(map(bare_stamp, map(fs.lstat, self.stamped)))
             return (
                 _packed(stamps) == self.stamps
                 and all((stamp := stamp_at(path)) and stamp.is_folder for path in self.folders)
-                and not any(map(os.path.lexists, self.absent))
+                and not any(map(stamp_at, self.absent))
             )
         except OSError:
             return False

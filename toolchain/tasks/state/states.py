@@ -11,6 +11,8 @@ from hashlib import sha256
 from operator import attrgetter
 from typing import NamedTuple
 
+from toolchain.base import fs
+
 
 class Kind(StrEnum):
     FILE = "file"
@@ -99,7 +101,7 @@ class Stamp(NamedTuple):
     size: int
     modified: int
     changed: int
-    """In nanoseconds, as `modified` is. No program can set it."""
+    """In nanoseconds, as `modified` is. Setting a file's times does not set it. 0 if the disk has none."""
     inode: int
 
     @property
@@ -115,10 +117,10 @@ class Stamp(NamedTuple):
         return stat.S_ISLNK(self.mode)
 
     def is_settled(self, now: int) -> bool:
-        """Whether any change after `now` must give another stamp. Windows has no change time to show it."""
+        """Whether any change after `now` must give another stamp."""
         # A file system that keeps whole seconds may round by two.
         margin = 2 * _SECOND if self.changed % _SECOND == 0 else 0
-        return self.changed + margin < now and sys.platform != "win32"
+        return self.changed != 0 and self.changed + margin < now
 
 
 BareStamp = tuple[int, ...]
@@ -135,7 +137,7 @@ def stamp_of(status: os.stat_result) -> Stamp:
 def stamp_at(path: str | bytes) -> Stamp | None:
     """The stamp of what is at a path, with no last link followed."""
     try:
-        return stamp_of(os.lstat(path))
+        return stamp_of(fs.lstat(path))
     except (OSError, ValueError):
         return None
 

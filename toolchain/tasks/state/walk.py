@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Callable
 
-from toolchain.base import paths
+from toolchain.base import fs, paths
 from toolchain.tasks.graph.patterns import Pattern, tail_regex
 from toolchain.tasks.known_tools import CACHES, GIT, MARKERS, PACKAGES
 from toolchain.tasks.state.states import Stamp, stamp_of
@@ -43,19 +43,19 @@ class Walk:
 
     def _base_status(self, path: str) -> os.stat_result | None:
         try:
-            status = os.lstat(path)
+            status = fs.lstat(path)
             if not stat.S_ISLNK(status.st_mode):
                 return status
             self.links.append(paths.real(path))
-            return os.stat(path) if self._inputs or os.path.isdir(path) else status
+            return fs.stat(path) if self._inputs or os.path.isdir(fs.long(path)) else status
         except OSError:
             return None
 
     def _visit(self, folder: str, followed: tuple[str, ...]) -> list[tuple[str, tuple[str, ...]]]:
         """Note a folder's files, and return its folders, each with the links that were followed to it."""
         try:
-            self.folders[folder] = stamp_of(os.stat(self._locate(folder)))
-            with os.scandir(self._locate(folder)) as scan:
+            self.folders[folder] = stamp_of(fs.stat(self._locate(folder)))
+            with os.scandir(fs.long(self._locate(folder))) as scan:
                 entries = list(scan)
         except (FileNotFoundError, NotADirectoryError):
             # A task that runs beside us has just removed it.
@@ -68,11 +68,11 @@ class Walk:
             name = folder + entry.name
             if name in self._excluded_paths or (self._excluded and self._is_excluded(name)):
                 continue
-            linked = self._inputs and entry.is_symlink()
+            linked = self._inputs and fs.entry_is_link(entry)
             if linked:
                 self.links.append(paths.real(entry.path))
                 linked = os.path.exists(entry.path)
-            if entry.is_dir(follow_symlinks=linked):
+            if os.path.isdir(entry.path) if linked else fs.entry_is_folder(entry):
                 if not self._may_hold_matches(name):
                     continue
                 if not linked:
@@ -81,7 +81,7 @@ class Walk:
                     inner.append((f"{name}/", (*followed, target)))
             elif (not wanted or wanted(name[len(self._top) :])) and entry.name != GIT:
                 try:
-                    self.files[name] = stamp_of(entry.stat(follow_symlinks=linked))
+                    self.files[name] = stamp_of(fs.entry_status(entry, follow_symlinks=linked))
                 except FileNotFoundError:
                     continue
         return inner
