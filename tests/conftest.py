@@ -1,9 +1,12 @@
 import os
 import shutil
 import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 
+from tests import wine
 from tests.driver import REPOSITORY, planish, save
 
 # A shell starts a background job deaf to Ctrl-C, and the programs that tests interrupt would inherit that.
@@ -44,6 +47,14 @@ def examples(tmp_path):
     save("planish.toml", "goldens = false\nbundles = false\n")
     assert planish("build").status == 0
     return tmp_path
+
+
+@pytest.fixture
+def on_d():
+    """An empty folder on Wine's drive D:, by its Linux path."""
+    assert wine.READY.exists(), "set Wine up first: python3 run.py python .ci/wine.py"
+    with tempfile.TemporaryDirectory(dir=wine.D) as folder:
+        yield Path(folder)
 
 
 @pytest.fixture(scope="session")

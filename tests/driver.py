@@ -75,7 +75,8 @@ def spawn(*arguments, cwd=None, env=None, **options):
 
 def git(*arguments, cwd=None):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=cwd, check=True, capture_output=True)
+    command = [needs("git"), *identity, *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, check=True, capture_output=True)
     return done.stdout.decode().strip()
 
 
@@ -111,7 +112,8 @@ def snapshot(folder="."):
 
 
 def needs(program):
-    """The path of a program. Without it a test skips, except in CI."""
+    """The path of a program. Without it a test skips, except in CI on Linux, which installs them all."""
     if not (path := shutil.which(program)):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+        installs_all = os.environ.get("CI") and sys.platform == "linux"
+        (pytest.fail if installs_all else pytest.skip)(f"{program} is not installed")
     return path
