@@ -21,7 +21,7 @@ def test_no_modules_import_each_other():
     [
         (r"\._runner\b|from nox[. ]", "tasks/noxfile/private_nox.py"),
         (r"wasmtime[\w.]*\._|from wasmtime.* import _", "rehearsal/private_wasmtime.py"),
-        (r"import.*FileLock|fcntl|msvcrt", "base/locks.py"),
+        (r"import.*FileLock|fcntl|msvcrt\.locking", "base/locks.py"),
         (r"""["'](node_modules|pyvenv\.cfg|__pycache__)["' ]""", "tasks/known_tools.py"),
     ],
 )

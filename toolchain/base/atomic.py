@@ -7,6 +7,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+from toolchain.base import fs
+
 _PREFIX = ".planish-"
 _SUFFIX = ".tmp"
 DRAFTS = f"{_PREFIX}*{_SUFFIX}"
@@ -26,13 +28,13 @@ def write(
 
     The umask applies to `mode`, unless it is exact. A durable file is synced to disk.
     """
-    draft = draft_beside(path)
+    draft = fs.long(draft_beside(path))
     with _drafting(draft, path):
         _fill(draft, chunks, mode, durable)
         if exact_mode:
             os.chmod(draft, mode)
         last_look()
-        os.replace(draft, path)
+        fs.replace(draft, path)
     if durable:
         _sync_name(path)
 
@@ -40,10 +42,11 @@ def write(
 def create(path: str, chunks: Iterable[bytes], mode: int = 0o666) -> None:
     """Make a file that must not exist yet. It has its mode from its first moment, and is synced to disk."""
     # With the suffix, whatever keeps `*.key` out of git also covers the draft that a killed run leaves.
-    draft = draft_beside(path) + os.path.splitext(path)[1]
+    draft = fs.long(draft_beside(path) + os.path.splitext(path)[1])
     with _drafting(draft, path):
         _fill(draft, chunks, mode, durable=True)
-        os.link(draft, path)
+        # Windows' rename never replaces a file, and works on FAT, which has no hard links.
+        (fs.rename if os.name == "nt" else os.link)(draft, path)
     _sync_name(path)
 
 
@@ -88,4 +91,4 @@ def _drafting(draft: str, path: str) -> Iterator[None]:
         raise
     finally:
         with suppress(OSError):
-            os.unlink(draft)
+            fs.unlink(draft)

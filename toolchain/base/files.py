@@ -11,23 +11,30 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from toolchain.base import atomic, locations
-from toolchain.base.diagnostics import Place, refusal
+from toolchain.base import atomic, fs, locations, paths
+from toolchain.base.diagnostics import Place, Refused, refusal
 
 MIB = 1 << 20
 MAX_BYTES = 256 * MIB
 STDIN = Path("-")
 _DAY = 86_400
+# Windows says this of a name with `*` or `?`, which no file can have.
+_INVALID_NAME = 123
 _named: set[Path] = set()
 
 
 def read(path: Path, limit: int = MAX_BYTES) -> bytes:
     """The bytes of a file, or of standard input for `-`. A pipe or device must be within `naming`."""
-    if _is_special(path) and path not in _named:
+    kind = stat.S_IFMT(_mode(path)) if path != STDIN else stat.S_IFREG
+    if not kind:
+        raise _missing(path)
+    if kind == stat.S_IFDIR:
+        raise refusal("file/not-a-file", f"`{shown(path)}` is a folder, not a file", place(path))
+    if kind != stat.S_IFREG and path not in _named:
         message = f"`{shown(path)}` is a pipe, socket or device, not a file"
         raise refusal("file/not-a-file", message, place(path))
     try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb", 0) as stream:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(fs.long(path), "rb", 0) as stream:
             # Small files, which are nearly all, must not cost a buffer as large as the limit.
             chunks = []
             size = 0
@@ -35,9 +42,7 @@ def read(path: Path, limit: int = MAX_BYTES) -> bytes:
                 chunks.append(chunk)
                 size += len(chunk)
     except (FileNotFoundError, NotADirectoryError):
-        raise refusal("file/missing", f"`{shown(path)}` does not exist", place(path)) from None
-    except IsADirectoryError:
-        raise refusal("file/not-a-file", f"`{shown(path)}` is a folder, not a file", place(path)) from None
+        raise _missing(path) from None
     if size > limit:
         message = f"`{shown(path)}` is larger than the limit of {limit // MIB} MiB"
         raise refusal("file/too-large", message, place(path))
@@ -45,9 +50,9 @@ def read(path: Path, limit: int = MAX_BYTES) -> bytes:
 
 
 @contextmanager
-def naming(paths: Collection[Path]) -> Iterator[None]:
+def naming(named: Collection[Path]) -> Iterator[None]:
     """Let `read` wait for a pipe or a device at these paths, because the user named them."""
-    added = set(paths) - _named
+    added = set(named) - _named
     _named.update(added)
     try:
         yield
@@ -64,12 +69,12 @@ def write(
     """
     path = real(path)
     try:
-        status = path.stat()
+        status = fs.stat(path)
     except (FileNotFoundError, NotADirectoryError):
         make_folder(path.parent)
         atomic.write(str(path), [content], durable=durable, last_look=last_look)
         return True
-    if status.st_size == len(content) and path.read_bytes() == content:
+    if status.st_size == len(content) and Path(fs.long(path)).read_bytes() == content:
         return False
     mode = stat.S_IMODE(status.st_mode)
     atomic.write(str(path), [content], mode, exact_mode=True, durable=durable, last_look=last_look)
@@ -85,30 +90,41 @@ def create(path: Path, content: bytes, mode: int = 0o666) -> None:
 @contextmanager
 def folder_aside(parent: Path) -> Iterator[Path]:
     """A hidden folder to work in, removed afterwards. Those that killed runs left go after a day."""
-    import shutil
     import time
 
     made = [folder for folder in (parent, *parent.parents) if not folder.exists()]
     for left in parent.glob(atomic.DRAFTS):
         with suppress(OSError):
             if left.stat().st_mtime < time.time() - _DAY:
-                shutil.rmtree(left)
+                fs.remove_tree(left)
     make_folder(draft := Path(atomic.draft_beside(str(parent / "_"))))
     try:
         yield draft
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        fs.remove_tree(draft)
         with suppress(OSError):
             for folder in made:
                 folder.rmdir()
 
 
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """An empty folder among the system's temporary files, by its real path. It is removed afterwards."""
+    import tempfile
+
+    folder = real(Path(tempfile.mkdtemp(prefix="planish-")))
+    try:
+        yield folder
+    finally:
+        fs.remove_tree(folder)
+
+
 def make_folder(folder: Path) -> None:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        Path(fs.long(folder)).mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
-        existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
-        blocker = Path(os.path.relpath(existing))
+        existing = next(path for path in (folder, *folder.parents) if fs.lexists(path))
+        blocker = Path(paths.relative(paths.absolute(existing), os.curdir))
         message = f"`{shown(blocker)}` is a file, where a folder is needed"
         raise refusal("file/not-a-folder", message, place(blocker)) from None
 
@@ -178,12 +194,16 @@ def shipped(name: str) -> Path:
     return Path(locations.shipped(name))
 
 
-def _is_special(path: Path) -> bool:
-    return path != STDIN and stat.S_IFMT(_mode(path)) not in (0, stat.S_IFREG, stat.S_IFDIR)
+def _missing(path: Path) -> Refused:
+    return refusal("file/missing", f"`{shown(path)}` does not exist", place(path))
 
 
 def _mode(path: Path) -> int:
     try:
-        return os.stat(path).st_mode
+        return os.stat(fs.long(path)).st_mode
     except (FileNotFoundError, NotADirectoryError):
         return 0
+    except OSError as error:
+        if getattr(error, "winerror", None) == _INVALID_NAME:
+            return 0
+        raise

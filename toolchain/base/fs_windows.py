@@ -2,12 +2,22 @@
 
 import _winapi
 import ctypes
+import msvcrt
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from ctypes import wintypes
-from stat import FILE_ATTRIBUTE_DIRECTORY, FILE_ATTRIBUTE_READONLY, S_IFDIR, S_IFLNK, S_IFREG, S_IWRITE
+from stat import (
+    FILE_ATTRIBUTE_DIRECTORY,
+    FILE_ATTRIBUTE_READONLY,
+    S_IFDIR,
+    S_IFLNK,
+    S_IFREG,
+    S_IREAD,
+    S_ISLNK,
+    S_IWRITE,
+)
 
 from toolchain.base import paths
 
@@ -33,6 +43,21 @@ def lstat(path: AnyPath | bytes) -> os.stat_result:
 
 def stat(path: AnyPath | bytes) -> os.stat_result:
     return _status(os.fsdecode(path), 0)
+
+
+def lexists(path: AnyPath) -> bool:
+    return os.path.lexists(long(path))
+
+
+def open_to_read(path: str) -> int:
+    """A descriptor that keeps no other program from writing, renaming or removing the file."""
+    for _ in _attempts():
+        handle = _create_file(long(path), _winapi.GENERIC_READ, _SHARE_ALL, None, _OPEN_EXISTING, 0, None)
+        if handle != _INVALID_HANDLE:
+            return msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT)
+        if (code := ctypes.get_last_error()) != _SHARING_VIOLATION:
+            break
+    raise _error(code, path)
 
 
 def entry_is_link(entry: os.DirEntry[str]) -> bool:
@@ -63,6 +88,9 @@ def rename(source: AnyPath, target: AnyPath) -> None:
 
 
 def replace(source: AnyPath, target: AnyPath) -> None:
+    # To Windows a link to a folder is a folder, which nothing replaces.
+    if os.path.isdir(long(target)) and S_ISLNK(lstat(target).st_mode):
+        unlink(target)
     _patiently(os.replace, source, target)
 
 
@@ -76,21 +104,38 @@ def rmdir(path: AnyPath) -> None:
 
 def _patiently(call: Callable[..., None], *names: AnyPath) -> None:
     """Make a call that takes away what its last name holds, even if that is read-only or open for now."""
-    deadline = time.monotonic() + PATIENCE
-    pause = 0.005
     unlocked = False
-    while True:
+    for _ in _attempts():
         try:
-            return call(*map(long, names))
+            call(*map(long, names))
         except OSError as error:
-            if error.winerror == _ACCESS_DENIED and not unlocked and _unlock(names[-1]):
-                unlocked = True
-            elif error.winerror not in _IN_USE or time.monotonic() > deadline:
-                if unlocked:
-                    os.chmod(long(names[-1]), 0)
-                raise OSError(error.errno, error.strerror, paths.entered(names[-1]), error.winerror) from None
+            if not (code := error.winerror):
+                raise
+            if code not in _IN_USE:
+                break
+            unlocked = unlocked or _unlock(names[-1])
+        else:
+            return
+    if unlocked:
+        os.chmod(long(names[-1]), S_IREAD)
+    raise _error(code, names[-1] if call is os.replace else names[0])
+
+
+def _attempts() -> Iterator[None]:
+    """Yield at once, and then after ever longer pauses until `PATIENCE` is spent."""
+    deadline = time.monotonic() + PATIENCE
+    pause = 0.002
+    yield
+    while True:
         time.sleep(pause)
+        yield
+        if time.monotonic() > deadline:
+            return
         pause = min(2 * pause, 0.2)
+
+
+def _error(code: int, path: AnyPath) -> OSError:
+    return OSError(0, ctypes.FormatError(code), paths.entered(path), code)
 
 
 def _unlock(path: AnyPath) -> bool:
@@ -114,7 +159,7 @@ def _status(path: str, flags: int) -> os.stat_result:
     if handle == _INVALID_HANDLE:
         code = ctypes.get_last_error()
         if code not in _IN_USE:
-            raise OSError(0, ctypes.FormatError(code), path, code)
+            raise _error(code, path)
         return _status_without_handle(name, flags)
     try:
         file = _FileInformation()

@@ -14,6 +14,8 @@ from pathlib import Path
 
 from toolchain.base import locations
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Fix
+from toolchain.base.paths import absolute, real
+from toolchain.base.paths import relative as relative_text
 
 MOST_VERSIONS = 50
 _MOST_NOTES = 8
@@ -159,7 +161,7 @@ def through_lfs(folder: Path, name: str, content: bytes) -> bytes:
 
 
 def relative(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path, folder)).as_posix()
+    return relative_text(absolute(path), absolute(folder))
 
 
 def ask(folder: Path, *arguments: str, stdin: bytes = b"", no_has_output: bool = False) -> bytes | None:
@@ -217,7 +219,7 @@ def is_inside(path: Path, folder: Path) -> bool:
 
 
 def _top(folder: Path) -> Path | None:
-    top = locations.repository_top(folder.resolve().as_posix())
+    top = locations.repository_top(real(folder))
     return Path(top) if top else None
 
 

@@ -31,12 +31,12 @@ def user_cache() -> str:
 def repository_top(folder: str) -> str | None:
     """The top of the git checkout that holds a real folder, if one does."""
     around = (folder, *paths.parents(folder))
-    return next((top for top in around if os.path.lexists(f"{top}/.git")), None)
+    return next((top for top in around if os.path.lexists(paths.child(top, ".git"))), None)
 
 
 def make_state_folder(root: "str | os.PathLike[str]") -> str:
     """Make sure that `.planish/` is in `root` and ignores itself in git. Returns its path."""
-    folder = f"{paths.entered(root)}/{STATE}"
+    folder = paths.child(paths.entered(root), STATE)
     if not os.path.exists(f"{folder}/.gitignore"):
         atomic.write(f"{folder}/.gitignore", [b"*\n"])
     return folder

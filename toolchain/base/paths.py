@@ -43,6 +43,18 @@ def real(path: "str | os.PathLike[str]") -> str:
     return entered(os.path.realpath(path))
 
 
+def absolute(path: "str | os.PathLike[str]") -> str:
+    """The absolute path with no link followed, in our spelling."""
+    return entered(os.path.abspath(path))
+
+
+def search_folders(search_path: str) -> list[str]:
+    """The entries of a value such as `PATH`'s. Windows allows quotes around one, and skips an empty one."""
+    if not HAS_DRIVES:
+        return search_path.split(":")
+    return [entered(entry) for entry in search_path.replace('"', "").split(";") if entry]
+
+
 def root_of(path: str) -> str:
     """The root that a path starts from. A relative path has none."""
     if path[1:3] == ":/":
@@ -63,7 +75,7 @@ def relative(path: str, start: str) -> str:
     try:
         return entered(os.path.relpath(path, start))
     except ValueError:
-        return entered(os.path.abspath(path))
+        return absolute(path)
 
 
 def joined(folder: str, name: str) -> str:

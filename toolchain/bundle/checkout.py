@@ -11,7 +11,7 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import files, git, locations
+from toolchain.base import files, fs, git, locations
 from toolchain.base.diagnostics import Findings
 from toolchain.bundle.recipe import Recipe
 
@@ -80,7 +80,7 @@ def _folders_of(source: Path) -> Iterator[Path]:
     if not source.is_dir():
         yield next(folder for folder in source.parents if folder.is_dir())
     for folder, inner, _ in os.walk(source):
-        inner[:] = [name for name in inner if name != _GIT]
+        inner[:] = [name for name in inner if name != _GIT and not fs.is_link(Path(folder, name))]
         yield Path(folder)
 
 

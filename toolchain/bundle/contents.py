@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 
-from toolchain.base import files
+from toolchain.base import files, fs
 from toolchain.base.diagnostics import Place, Refused, refusal
 
 GIB = 1024 * files.MIB
@@ -65,12 +65,12 @@ class Folder(Contents):
         self._prefix = os.path.join(location, "")
         pending = [""]
         for folder in pending:
-            with os.scandir(self._prefix + folder) as listing:
+            with os.scandir(fs.long(self._prefix + folder)) as listing:
                 for entry in listing:
                     name = folder + _utf8(entry.name)
                     if entry.is_file(follow_symlinks=False):
                         self.names.add(name)
-                    elif _is_link(entry):
+                    elif fs.entry_is_link(entry):
                         self.irregular[name] = "a link"
                     elif entry.is_dir():
                         pending.append(name + "/")
@@ -80,7 +80,7 @@ class Folder(Contents):
                 raise too_many_files(files.place(location))
 
     def chunks(self, name: str, limit: int = MAX_FILE_BYTES) -> Iterator[bytes]:
-        descriptor = os.open((self._prefix + name).encode(errors="surrogateescape"), _OPEN)
+        descriptor = os.open(fs.long(self._prefix + name).encode(errors="surrogateescape"), _OPEN)
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
@@ -96,13 +96,6 @@ class Folder(Contents):
                 yield chunk
         finally:
             os.close(descriptor)
-
-
-def _is_link(entry: os.DirEntry[str]) -> bool:
-    """True for a symbolic link, and for a Windows junction."""
-    return entry.is_symlink() or (
-        os.name == "nt" and bool(getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0))
-    )
 
 
 def too_large(message: str, place: Place) -> Refused:

@@ -6,12 +6,13 @@ names, and they replace nothing but an earlier pack that is still whole.
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
-from toolchain.base import files
+from toolchain.base import files, fs
 from toolchain.base.diagnostics import Diagnostic, Findings, Place, Refused
 from toolchain.bundle import contents as limits
 from toolchain.bundle.admission import admit
@@ -43,12 +44,13 @@ class Draft:
     def publish(self) -> Release:
         """Give the folder and the zip their names, in place of an earlier pack."""
         release = self.release
-        if os.path.lexists(release.folder):
+        if fs.lexists(release.folder):
             # The old zip goes first, so that an interrupted pack never leaves it beside the new folder.
-            release.zip.unlink(missing_ok=True)
-            release.folder.rename(self.place / "earlier")
-        (self.place / "zip").replace(release.zip)
-        (self.place / "folder").rename(release.folder)
+            with suppress(FileNotFoundError):
+                fs.unlink(release.zip)
+            fs.rename(release.folder, self.place / "earlier")
+        fs.replace(self.place / "zip", release.zip)
+        fs.rename(self.place / "folder", release.folder)
         return release
 
 
@@ -70,7 +72,7 @@ def draft(
     zip_target = target.with_name(f"{target.name}.zip")
     _require_replaceable(target, recipe, folder=True)
     _require_replaceable(zip_target, recipe, folder=False)
-    total = sum(item.source.stat().st_size for item in items)
+    total = sum(fs.stat(item.source).st_size for item in items)
     if total > limits.MAX_TOTAL_BYTES:
         raise limits.bundle_too_large(files.place(recipe.path))
 
@@ -112,7 +114,7 @@ def draft(
 
 def copy(chunks: Iterable[bytes], folder: Path, path: str) -> tuple[str, int]:
     """Write a new file into a bundle's folder. Returns its digest and size."""
-    target = os.path.join(os.fsencode(folder), path.encode())
+    target = fs.long(os.path.join(folder, os.fsdecode(path.encode())))
     if not os.path.isdir(parent := os.path.dirname(target)):
         os.makedirs(parent)
     digest = sha256()
@@ -138,7 +140,7 @@ def _at_source(folder: Path, sources: Mapping[str, Path], diagnostic: Diagnostic
 
 def _chunks(item: Item) -> Iterator[bytes]:
     """A source file's bytes. Raises `Refused` if it is too large."""
-    with open(item.source, "rb") as stream:
+    with open(fs.long(item.source), "rb") as stream:
         if os.fstat(stream.fileno()).st_size > limits.MAX_FILE_BYTES:
             most = limits.MAX_FILE_BYTES // files.MIB
             message = f"`{files.shown(item.source)}` is larger than the limit of {most} MiB"
@@ -148,7 +150,7 @@ def _chunks(item: Item) -> Iterator[bytes]:
 
 def _require_replaceable(path: Path, recipe: Recipe, *, folder: bool) -> None:
     """Raise `Refused` unless `path` is free, or holds an untouched pack of this id and version."""
-    if not os.path.lexists(path):
+    if not fs.lexists(path):
         return
     ours = False
     notes: tuple[str, ...] = ()
@@ -160,7 +162,7 @@ def _require_replaceable(path: Path, recipe: Recipe, *, folder: bool) -> None:
             )
     except Refused as refused:
         notes = (refused.diagnostics[0].message,)
-    if not ours or path.is_symlink() or path.is_dir() != folder:
+    if not ours or fs.is_link(path) or path.is_dir() != folder:
         message = f"`{files.shown(path)}` exists, and is not an untouched earlier pack of this bundle"
         help = "move or delete it"
         raise Refused(Diagnostic("package/output-exists", message, files.place(path), help, notes=notes))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, clipped, suggest
+from toolchain.base.paths import child, folded, real
 from toolchain.bundle.contents import MAX_FILES, Folder, too_many_files
 from toolchain.bundle.manifest import AUTHORS_KINDS, Manifest, ManifestReader, path_faults, view_path
 from toolchain.formats import tomltext
@@ -146,8 +147,8 @@ def _check_paths(recipe: Recipe, items: list[Item], findings: Findings) -> None:
 def _source_fault(item: Item, home: Path) -> tuple[str, str] | None:
     """The code and the message for a source that cannot be packed, or None if it can."""
     name = files.shown(item.source)
-    without_links = f"{os.path.realpath(home)}{os.sep}{Path(item.path)}"
-    if not item.may_be_link and os.path.realpath(item.source) != without_links:
+    without_links = child(real(home), Path(item.path).as_posix())
+    if not item.may_be_link and folded(real(item.source)) != folded(without_links):
         return "package/not-a-file", f"`{name}` is or lies behind a link; name its target with `from`"
     if not item.source.exists():
         return "package/resource-missing", f"`{name}` does not exist"

@@ -6,13 +6,14 @@ A new one needs a version that no other revision of its id has. Its signature fi
 and only ever gain signatures.
 """
 
+import fnmatch
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain.base import files, locks
+from toolchain.base import files, fs, locks
 from toolchain.base.diagnostics import Diagnostic, Refused, refusal
 from toolchain.bundle.contents import Folder
 from toolchain.bundle.integrity import MAX_MANIFEST_BYTES, Packed, Progress, check_integrity
@@ -46,8 +47,8 @@ def stage(
     target = revisions / packed.identity.removeprefix("sha256:")
     files.make_folder(revisions)
     # The lock is in the store, because those who share a store need not share a cache.
-    with locks.held(str(revisions / ".lock")):
-        new = not os.path.lexists(target)
+    with locks.held(fs.long(revisions / ".lock")):
+        new = not fs.lexists(target)
         if new:
             _require_unused_version(packed, revisions)
         else:
@@ -60,7 +61,8 @@ def stage(
 
 
 def _require_unused_version(packed: Packed, revisions: Path) -> None:
-    for revision in sorted(revisions.glob(_HEX)):
+    for name in sorted(fnmatch.filter(os.listdir(fs.long(revisions)), _HEX)):
+        revision = revisions / name
         version = _version_of(revision)
         if is_same(version, packed.manifest.version):
             message = f"the store already has `{packed.manifest.id}` {version}, with other bytes"
@@ -88,14 +90,14 @@ def _write(packed: Packed, store: Path, target: Path, progress: Progress | None)
         if check_integrity(Folder(draft), progress).identity != packed.identity:
             place = files.place(packed.contents.location)
             raise refusal("package/changed", "the bundle changed while it was being staged", place)
-        draft.rename(target)
+        fs.rename(draft, target)
 
 
 def _verify(target: Path, identity: str, progress: Progress | None) -> None:
     """Raise `Refused` unless `target` is a whole bundle with this identity."""
     observed = None
     note = "it is not a folder"
-    if target.is_dir() and not target.is_symlink():
+    if fs.is_folder(target):
         try:
             observed = check_integrity(Folder(target), progress).identity
             note = "it is another bundle"

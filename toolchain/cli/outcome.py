@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from toolchain.base import paths
 from toolchain.base.diagnostics import CannotRun, Findings, Place
 from toolchain.cli.lines import Text, write, write_text
 
@@ -47,9 +48,10 @@ def run_command(
     except CannotRun as error:
         findings.append(error.diagnostic)
     except OSError as error:
-        about = f"`{error.filename}`: " if error.filename else ""
+        file = paths.entered(str(error.filename)) if error.filename else None
+        about = f"`{file}`: " if file else ""
         message = about + (error.strerror or str(error)).lower()
-        findings.error("system/failed", message, Place(error.filename and str(error.filename)))
+        findings.error("system/failed", message, Place(file))
     except MemoryError:
         help = "allow the process more memory, or split the largest input"
         findings.error("system/failed", "out of memory", help=help)

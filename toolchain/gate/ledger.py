@@ -4,7 +4,6 @@ The ledger in `.planish/` keeps the digest of what was last written to each path
 only ever permits an overwrite. No verdict depends on it, so losing it is harmless.
 """
 
-import os
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -83,7 +82,7 @@ def _write(root: Path, ledger: Mapping[str, str]) -> None:
 
 
 def _key(root: Path, path: Path) -> str:
-    return Path(os.path.relpath(path, root)).as_posix()
+    return git.relative(path, root)
 
 
 def _digest(content: bytes) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from toolchain.base import files
+from toolchain.base import files, fs
 from toolchain.base.diagnostics import Findings, Refused, suggest
 from toolchain.bundle.recipe import RECIPE, Recipe, gather, read_recipe
 from toolchain.project.settings import Project
@@ -70,7 +70,7 @@ def recipe_paths(project: Project) -> list[Path]:
                 path for path in folder.iterdir() if not path.name.startswith(".") and files.is_folder(path)
             )
             # A link could lead in a circle, so one is followed only if it leads straight to a bundle.
-            pending += (path for path in inner if not path.is_symlink() or files.exists(path / RECIPE))
+            pending += (path for path in inner if not fs.is_link(path) or files.exists(path / RECIPE))
     return sorted(found)
 
 

@@ -5,7 +5,6 @@ and the same command can finish it.
 """
 
 import os
-import tempfile
 from pathlib import Path
 
 from toolchain.base import files
@@ -56,8 +55,8 @@ def _report_kept(path: Path, lacking: set[str], findings: Findings) -> None:
 
 def _project_files(name: str, mps: bool) -> dict[Path, bytes]:
     """Build the starter in a temporary folder, with the ordinary commands, and return its files."""
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch).resolve() / (name or "plugin")
+    with files.temporary_folder() as scratch:
+        root = scratch / (name or "plugin")
         for path in files.walk(STARTER, {"__pycache__"}):
             # Under their own names these files would take effect in Planish's repository.
             target = path.relative_to(STARTER).with_name(path.name.replace("dot-", "."))

@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import atomic, files, git, locations
+from toolchain.base import atomic, files, fs, git, locations
 from toolchain.base.diagnostics import Findings, Refused, refusal
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
@@ -67,7 +67,8 @@ def all_or_none(root: Path, findings: Findings) -> Iterator[Journal]:
         if is_unfinished(root):
             _undo(root, _read(root)[0], journal.steps, findings)
         raise
-    _file(root).unlink(missing_ok=True)
+    if is_unfinished(root):
+        fs.unlink(_file(root))
 
 
 def is_unfinished(root: Path) -> bool:
@@ -80,7 +81,7 @@ def recover(root: Path, findings: Findings) -> None:
         return
     steps, is_complete = _read(root)
     if is_complete and all(map(_is_taken, steps[-1:])):
-        _file(root).unlink()
+        fs.unlink(_file(root))
         return
     _undo(root, steps, steps, findings)
     message = "an earlier `new`, `rename` or `remove` was cut short, so its changes were undone"
@@ -99,12 +100,12 @@ def _take(step: Step) -> None:
 
     if isinstance(step, Move):
         look_again()
-        step.path.rename(step.target)
+        fs.rename(step.path, step.target)
     elif step.after is not None:
         files.write(step.path, step.after, durable=True, last_look=look_again)
     else:
         look_again()
-        step.path.unlink()
+        fs.unlink(step.path)
         _remove_empty_folders(step.path)
 
 
@@ -130,7 +131,7 @@ def _undo(root: Path, steps: Sequence[Step], taken: Sequence[Step], findings: Fi
                 f"`{name}` was saved since, so it stays; the earlier one is kept as `{files.shown(copy)}`"
             )
             findings.warn("build/displaced", message, files.place(step.path), "compare the two")
-    _file(root).unlink()
+    fs.unlink(_file(root))
 
 
 def _is_pending(step: Step) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from toolchain.base import files, locks, paths
+from toolchain.base import files, fs, locks, paths
 from toolchain.base.diagnostics import Findings
 from toolchain.gate import displaced
 from toolchain.project import journal
@@ -30,7 +30,7 @@ def replace(path: Path, seen: bytes | None, content: bytes | None, *, durable: b
     if not files.exists(path):
         return False
     look_again()
-    path.unlink()
+    fs.unlink(path)
     return True
 
 

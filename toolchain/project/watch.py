@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from toolchain.base import files
+from toolchain.base import files, fs
 from toolchain.base.diagnostics import Findings, Refused
 from toolchain.bundle.recipe import read_recipe
 from toolchain.mps import jars
@@ -58,7 +58,7 @@ def stamps_of(paths: Iterable[Path]) -> Stamps:
         with suppress(OSError):
             for path in files.walk(top) if files.is_folder(top) else [top]:
                 with suppress(OSError):
-                    status = path.stat()
+                    status = fs.stat(path)
                     found[path] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
     return found
 

@@ -3,7 +3,6 @@
 A scenario ends at its first surprise, since the later steps would only echo it.
 """
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -51,9 +50,9 @@ def rehearse(paths: Sequence[Path], findings: Findings, *, keep_new: bool = Fals
     With `keep_new`, a case that `keep` names is written if it is absent.
     """
     steps: dict[Path, int | None] = dict.fromkeys(paths or _scenario_paths(find_project(), findings))
-    with tempfile.TemporaryDirectory(prefix="planish-") as scratch:
+    with files.temporary_folder() as scratch:
         compiler = Compiler()
-        stage = Stage(Path(scratch), findings, keep_new=keep_new)
+        stage = Stage(scratch, findings, keep_new=keep_new)
         for path in steps:
             with findings.collecting():
                 scenario = read_scenario(path)

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from toolchain.base import atomic, files
+from toolchain.base import atomic, files, fs
 from toolchain.base.diagnostics import CannotRun, Diagnostic
 
 SUFFIX = ".npm.json"
@@ -47,13 +47,13 @@ def install(lock: Path) -> Path:
         files.write(draft / "package-lock.json", locked)
         run(draft, requested(locked), "ci")
         try:
-            draft.rename(folder)
+            fs.rename(draft, folder)
         except OSError:
             # Another run may have finished the same install first.
             if not folder.is_dir():
                 raise
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        fs.remove_tree(draft)
     return folder
 
 

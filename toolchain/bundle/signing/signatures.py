@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from hashlib import file_digest
 from pathlib import Path
 
-from toolchain.base import files, locks
+from toolchain.base import files, fs, locks
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
 from toolchain.bundle.integrity import Packed
 from toolchain.bundle.signing import dsse, keys, sigstore, trust
@@ -96,7 +96,7 @@ def sign(packed: Packed, key: keys.Signer, payload: bytes) -> Signed:
         stale = _stale(wrapped, payload, packed, public)
         envelope = dsse.signed(joined, key)
         for each in stale:
-            each.unlink()
+            fs.unlink(each)
         files.write(path, jsontext.dumps(dsse.to_json(envelope)))
         own = [
             each for each, held in wrapped.items() if held.payload == payload and held.signature_of(public)

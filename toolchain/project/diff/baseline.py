@@ -3,13 +3,12 @@
 It comes from history, with the settings of that time, so nothing in the working tree can alter it.
 """
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import git
+from toolchain.base import files, git
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, Refused
 from toolchain.project.diff.snapshot import Snapshot
 from toolchain.project.settings import SETTINGS_FILES, Project, project_in
@@ -27,8 +26,8 @@ def baseline(project: Project, ref: str, findings: Findings) -> Iterator[Baselin
 
     Only its settings are on disk at first. `history.export` brings whatever else is needed.
     """
-    with tempfile.TemporaryDirectory(prefix="planish-") as folder:
-        history = Snapshot(project.root, ref, Path(folder).resolve())
+    with files.temporary_folder() as folder:
+        history = Snapshot(project.root, ref, folder)
         commit = history.commit[:12]
         try:
             old = _find(history)
@@ -36,11 +35,12 @@ def baseline(project: Project, ref: str, findings: Findings) -> Iterator[Baselin
                 findings.warn("diff/no-baseline", f"the project was not found at {commit}")
             yield Baseline(old, history)
         except Refused as refused:
-            is_about_history = any(folder in (fault.place.file or "") for fault in refused.diagnostics)
+            prefix = folder.as_posix()
+            is_about_history = any(prefix in (fault.place.file or "") for fault in refused.diagnostics)
             if not is_about_history:
                 raise
             faults = (f"{d.place.file}: {d.message}" for d in refused.diagnostics[:5])
-            notes = tuple(fault.replace(f"{folder}/", "") for fault in faults)
+            notes = tuple(fault.replace(f"{prefix}/", "") for fault in faults)
             message = f"the project at {commit} cannot be read, so there is nothing to compare with"
             raise CannotRun(Diagnostic("git/unreadable-ref", message, notes=notes)) from None
 

@@ -1,6 +1,5 @@
 """Gather the two contracts that `planish diff` compares."""
 
-import tempfile
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -94,8 +93,8 @@ def _committed(project: Project, history: Snapshot) -> _Side:
 
 def _current(project: Project, findings: Findings) -> _Side:
     """Read the project as it is in the working tree."""
-    with tempfile.TemporaryDirectory(prefix="planish-") as folder:
-        tree = WholeTree(project.root, Path(folder).resolve())
+    with files.temporary_folder() as folder:
+        tree = WholeTree(project.root, folder)
         whole = replace(
             project,
             models=project.models and tree.whole(project.models),

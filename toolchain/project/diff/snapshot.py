@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import files, git
+from toolchain.base import files, git, paths
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Fix
 
 MOST_LINKS = 6
@@ -125,19 +125,23 @@ class Snapshot:
             reason = f"`{git.relative(followed[0], self.here)}` leads through more than {MOST_LINKS} links"
             raise _unreadable(self._ref, reason, _COMPARE_FILES)
         self._list_submodules(places)
-        prefixes = tuple(f"{place}{os.sep}" for place in places)
-        found = {path: id for path, id in self.paths.items() if f"{path}{os.sep}".startswith(prefixes)}
+        prefixes = tuple(_as_folder(place) for place in places)
+        found = {path: id for path, id in self.paths.items() if _as_folder(path).startswith(prefixes)}
         for link, target in list(self._links.items()):
             if target is None or link in followed:
                 continue
             # A link matters if a place lies beyond it, or if it lies under a place and makes no circle.
             beyond = [target / place.relative_to(link) for place in places if place.is_relative_to(link)]
-            if f"{link}{os.sep}".startswith(prefixes) and not link.is_relative_to(target):
+            if _as_folder(link).startswith(prefixes) and not link.is_relative_to(target):
                 beyond = [target]
             if beyond:
                 for path, id in self._under(beyond, (*followed, link)).items():
                     found[link / path.relative_to(target)] = id
         return found
+
+
+def _as_folder(path: Path) -> str:
+    return paths.folded(f"{path}{os.sep}")
 
 
 def _overlap(one: Path, other: Path) -> bool:

@@ -4,14 +4,13 @@ Recording and checking both get their answers from `Asker`, so they cannot disag
 """
 
 import json
-import os
 import time
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from toolchain.base import locations, paths
+from toolchain.base import fs, locations, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.graph.patterns import NOTHING, Pattern, Selection
 from toolchain.tasks.state.checkout import ROOT, Checkout
@@ -245,7 +244,7 @@ class Asker:
             case About.LISTING:
                 return self.listing(name, set(self._disk.names(name)).difference(fact.left_out))
             case About.EXISTENCE:
-                return PRESENT if os.path.lexists(self._disk.path(name)) else ABSENT
+                return PRESENT if fs.lexists(self._disk.path(name)) else ABSENT
             case About.ABOVE:
                 return PRESENT if exists_above(checkout.repository, name) else ABSENT
             case About.GIT_EXCLUDES:
@@ -259,7 +258,7 @@ class Asker:
             case About.DAY:
                 return PRESENT if 0 <= time.time() - fact.number < _DAY else ABSENT
             case About.PROGRAM:
-                counts = os.path.lexists if fact.name else self._disk.names
+                counts = fs.lexists if fact.name else self._disk.names
                 found = list(filter(counts, self._paths_of(fact)))[: fact.number or None]
                 return State(Kind.VALUE, checkout.portable("\n".join(found)))
 
@@ -268,11 +267,11 @@ class Asker:
 
 
 def exists_above(repository: str, name: str) -> bool:
-    return any(map(os.path.lexists, _above(repository, name)))
+    return any(map(fs.lexists, _above(repository, name)))
 
 
 def _above(repository: str, name: str) -> list[str]:
-    return [f"{folder.rstrip('/')}/{name}" for folder in paths.parents(repository)]
+    return [paths.child(folder, name) for folder in paths.parents(repository)]
 
 
 def _describe_programs(old: State, new: State) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
+from toolchain.base import fs, paths
 from toolchain.base.diagnostics import Findings
 from toolchain.base.paths import is_within
 from toolchain.tasks import known_tools
@@ -151,7 +152,7 @@ class Fingerprinter:
     def _report_missing(self, task: Task, topic: Topic, glob: str, findings: Findings) -> None:
         is_corpus = topic is Topic.CORPUS
         base = patterns.parse(glob).base
-        exists = os.path.lexists(self._checkout.disk.path(base))
+        exists = fs.lexists(self._checkout.disk.path(base))
         message = f"`{task.name}`: {topic} `{glob}` {'matches no file' if exists else 'does not exist'}"
         help = "check out the project that owns it" if is_corpus and not exists else None
         if patterns.select(task.outputs).matches(base):
@@ -193,8 +194,10 @@ _DEFINITION = Part(Topic.DEFINITION)
 
 def _relative_entries(search_path: str) -> str:
     """All of the path, if any of its entries is relative."""
-    return "" if all(map(os.path.isabs, search_path.split(os.pathsep))) else search_path
+    return "" if all(map(paths.is_absolute, paths.search_folders(search_path))) else search_path
 
 
 def _platform() -> str:
-    return f"{sys.platform} {os.uname().machine if hasattr(os, 'uname') else ''}"
+    # Windows has no `uname`, and names the processor in Python's version, as in `64 bit (AMD64)`.
+    machine = os.uname().machine if hasattr(os, "uname") else sys.version.rpartition("(")[2].rstrip(")]")
+    return f"{sys.platform} {machine}"

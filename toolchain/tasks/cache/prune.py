@@ -7,7 +7,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
-from toolchain.base import atomic
+from toolchain.base import atomic, fs
 from toolchain.tasks.cache.store import Store
 from toolchain.tasks.state.checkout import CACHE_PARTS
 
@@ -43,7 +43,7 @@ def prune(store: Store, max_bytes: float | None, max_seconds: float | None) -> P
         nonlocal size
         size -= file.size
         with suppress(FileNotFoundError):
-            os.unlink(file.path)
+            fs.unlink(file.path)
 
     for digest, blob in blobs.items():
         if not users[digest] and (now - blob.used > GRACE_SECONDS or must_go(blob)):
@@ -60,7 +60,7 @@ def prune(store: Store, max_bytes: float | None, max_seconds: float | None) -> P
 def _files(folder: str) -> dict[str, _File]:
     """The files with names that the store gives. The folder may be shared with something else."""
     found = {}
-    with suppress(FileNotFoundError), os.scandir(folder) as listing:
+    with suppress(FileNotFoundError), os.scandir(fs.long(folder)) as listing:
         for entry in listing:
             if atomic.is_draft(entry.name) or re.fullmatch("[0-9a-f]{64}", entry.name):
                 with suppress(FileNotFoundError):

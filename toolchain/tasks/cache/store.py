@@ -10,7 +10,7 @@ from contextlib import suppress
 from hashlib import file_digest, sha256
 from io import FileIO
 
-from toolchain.base import atomic
+from toolchain.base import atomic, fs
 from toolchain.tasks.cache.entry import Entry, Result, decode_entry, decode_results
 from toolchain.tasks.cache.key import Parts
 from toolchain.tasks.state.placing import verified
@@ -35,7 +35,7 @@ class Store:
 
     def withdraw(self, key: str) -> None:
         with suppress(OSError):
-            os.unlink(self._entry_path(key))
+            fs.unlink(self._entry_path(key))
 
     def touch(self, key: str) -> None:
         """Note that an entry was used, since pruning goes by the time of last use."""
@@ -43,7 +43,7 @@ class Store:
             os.utime(self._entry_path(key))
 
     def blob_path(self, digest: str) -> str:
-        return f"{self.folder}/cas/{digest}"
+        return fs.long(f"{self.folder}/cas/{digest}")
 
     def source(self, _: str, state: State) -> str:
         """The store as a `Source` of outputs."""
@@ -75,11 +75,11 @@ class Store:
             atomic.write(self.blob_path(digest), verified(chunks, digest), 0o600 if private else 0o666)
 
     def _entry_path(self, key: str) -> str:
-        return f"{self.folder}/ac/{key}"
+        return fs.long(f"{self.folder}/ac/{key}")
 
     def _discard(self, digest: str) -> None:
         with suppress(OSError):
-            os.unlink(self.blob_path(digest))
+            fs.unlink(self.blob_path(digest))
 
 
 def _read(path: str) -> bytes:

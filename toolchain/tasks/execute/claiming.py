@@ -70,8 +70,11 @@ def claim_leftovers(
 def _around_outputs(task: Task, footprint: Footprint) -> set[str]:
     """The folders among its outputs, and those that lead there, where others may write as well."""
     outputs = patterns.select(task.outputs)
-    leading = {folder for base, _ in outputs.included for folder in (base, *paths.parents(base))}
-    return leading | set(filter(outputs.matches, footprint.folders))
+    return {
+        folder
+        for folder in footprint.folders
+        if outputs.matches(folder) or any(paths.is_within(base, folder) for base, _ in outputs.included)
+    }
 
 
 def _is_packages(path: str) -> bool:

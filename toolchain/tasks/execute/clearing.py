@@ -28,7 +28,8 @@ def delete_own(task: Task, freshness: Freshness, tools: Tools) -> States:
         except git.GitRefused as refused:
             message = f"all leftovers of `{task.name}` count as untracked, since {refused.diagnostic.message}"
             freshness.findings.warn("git/refused", message)
-    made = {path: state for path, state in others.items() if not paths.is_in_any(path, spared)}
+    spared = set(map(paths.folded, spared))
+    made = {path: state for path, state in others.items() if not paths.is_in_any(paths.folded(path), spared)}
     if not task.committed:
         made |= Outputs(task, plan, checkout).ours
     delete(made, checkout.disk)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
-from toolchain.base import atomic, locks, paths
+from toolchain.base import atomic, fs, locks, paths
 from toolchain.base.diagnostics import Findings, Refused
 from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import About, Asker, Fact, Hidden, Observed
@@ -233,8 +233,8 @@ class Freshness:
         return (
             self.checkout.ledger.outputs.get(task.name) == products.owned()
             and products.files.items() <= self._on_disk(task).items()
-            and all(os.path.isdir(path(folder)) for folder in products.folders)
-            and all(stat.S_IMODE(os.stat(path(it)).st_mode) == mode for it, mode in products.modes.items())
+            and all(os.path.isdir(fs.long(path(folder))) for folder in products.folders)
+            and all(stat.S_IMODE(fs.stat(path(it)).st_mode) == mode for it, mode in products.modes.items())
         )
 
     def _on_disk(self, task: Task) -> States:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import git, locks, paths
+from toolchain.base import fs, git, locks, paths
 from toolchain.base.diagnostics import listed
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Products
@@ -109,7 +109,7 @@ class InPlace:
     def _recall(self, known: dict[str, Leftover]) -> None:
         """An attempt that failed may not have come to all its leftovers. Those that remain are still its."""
         name = self._task.name
-        remaining = {path: it for path, it in known.items() if os.path.lexists(self._disk.path(path))}
+        remaining = {path: it for path, it in known.items() if fs.lexists(self._disk.path(path))}
         if remaining:
             self._ledger.left.set(name, Left(remaining | self._ledger.leftovers(name)))
 
@@ -126,7 +126,7 @@ class InPlace:
         aside = self.retries.aside | scratch if self._observed and not warm else set()
         # An outer folder sorts before what is in it, and takes that along.
         for path in sorted(aside):
-            if os.path.lexists(self._disk.path(path)):
+            if fs.lexists(self._disk.path(path)):
                 self._shelf.move_in(path)
                 self._moved.add(path)
                 self._disk.forget_all()
@@ -154,7 +154,7 @@ class InPlace:
             # Python trusts a `.pyc` by its source's size and time, which an edit can keep.
             for file in known_tools.bytecode_beside(list(map(self._disk.path, fingerprint.names()))):
                 with suppress(OSError):
-                    os.unlink(file)
+                    fs.unlink(file)
         with workplace() as folder:
             if self._observed:
                 kept = self._outputs.ours if warm else {}

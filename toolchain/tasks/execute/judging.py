@@ -143,7 +143,7 @@ class Judging:
             else:
                 base = paths.real(disk.path(pattern.base))
                 start = base if pattern.base else f"{base}/"
-                keyed.update(start + name.removeprefix(pattern.base) for name in group.names())
+                keyed.update(start + name[len(pattern.base) :] for name in group.names())
         producers = (task, *self._plan.requirements(task))
         produced = (glob for other in producers for glob in patterns.wanted(other.outputs))
         return Scope(

@@ -3,13 +3,15 @@
 A pass is not stored if something that it depends on changed while it ran.
 """
 
+import locale
 import mmap
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
 
-from toolchain.base import paths
+from toolchain.base import fs, paths
 from toolchain.base.diagnostics import Diagnostic, Refused
 from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import About, Fact, Facts, Observed
@@ -78,7 +80,11 @@ class Keeper:
     def _written_secrets(self) -> list[str]:
         """Say which outputs hold a secret. It is outside the key, so a replay would give it to anyone."""
         secrets = masking.secrets_of_outputs(self._task, self._checkout)
-        holders = {path for it in secrets for path in _holding(it, self._ran.products, self._place)}
+        holders = {
+            path
+            for it in secrets
+            for path in _holding(re.escape(os.fsencode(it)), self._ran.products, self._place)
+        }
         return [f"{path} holds the value of a `passenv` variable" for path in sorted(holders)]
 
     def _new_folders(self) -> Facts:
@@ -96,7 +102,7 @@ class Keeper:
         """The facts that keep the pass in this checkout, or at this path."""
         limits = [Fact(About.CHECKOUT)] if is_warm else []
         # A program's debug information or rpath names the checkout.
-        if any(_holding(self._checkout.repository, self._ran.products, self._place)):
+        if any(_holding(_any_spelling(self._checkout.repository), self._ran.products, self._place)):
             limits.append(Fact(About.PLACE))
         asker = self._freshness.asker(self._task)
         return {fact: asker.answer(fact) for fact in limits}
@@ -129,15 +135,26 @@ def _is_private(products: Products, umask: int) -> bool:
     return any(not mode & open_to for mode in products.modes.values())
 
 
-def _holding(text: str, products: Products, place: Disk) -> Iterator[str]:
-    """The outputs that have the text in them."""
-    wanted = os.fsencode(text)
+def _any_spelling(path: str) -> bytes:
+    """An expression for a path as programs write it into files."""
+    if not paths.HAS_DRIVES:
+        return re.escape(os.fsencode(path))
+    # A search is quick only if it starts with a fixed byte, which the drive's letter is not.
+    texts = [path[1:].replace("/", slash) for slash in ("/", "\\", "\\\\")]
+    encodings = ("utf-8", "utf-16-le", locale.getencoding())
+    spellings = {text.encode(encoding, "replace") for text in texts for encoding in encodings}
+    return b"(?i)" + b"|".join(map(re.escape, sorted(spellings)))
+
+
+def _holding(expression: bytes, products: Products, place: Disk) -> Iterator[str]:
+    """The outputs in which an expression finds something."""
+    search = re.compile(expression).search
     for path, state in products.files.items():
-        if state.is_link and text in state.content:
+        if state.is_link and search(os.fsencode(state.content)):
             yield path
         # A file of no bytes cannot be mapped.
-        with suppress(ValueError, OSError), open(place.path(path), "rb") as stream:
-            if state.is_file and mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ).find(wanted) >= 0:
+        with suppress(ValueError, OSError), open(fs.long(place.path(path)), "rb") as stream:
+            if state.is_file and search(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)):
                 yield path
 
 

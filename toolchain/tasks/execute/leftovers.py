@@ -146,7 +146,10 @@ class Leftovers:
 
     def _is_free(self, task: Task, path: str) -> bool:
         """Whether nothing is declared at or under the path, but for the task's own outputs."""
-        return self._claims.get(path, set()) <= {task.name} and paths.last_name(path) not in ("", "..")
+        return self._claims.get(paths.folded(path), set()) <= {task.name} and paths.last_name(path) not in (
+            "",
+            "..",
+        )
 
     @cached_property
     def _claims(self) -> dict[str, set[str | None]]:
@@ -157,7 +160,7 @@ class Leftovers:
             for claimant, globs in ((task.name, task.outputs), (None, kept)):
                 for base, _ in patterns.select(globs).included:
                     for path in (base, *paths.parents(base)):
-                        claims.setdefault(path, set()).add(claimant)
+                        claims.setdefault(paths.folded(path), set()).add(claimant)
         return claims
 
     @cached_property

@@ -5,14 +5,14 @@ committed output that git holds. Any other file that must make way is displaced.
 """
 
 import os
-import shutil
 import stat
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-from toolchain.base import atomic, paths
+from toolchain.base import atomic, fs, paths
 from toolchain.base.diagnostics import Findings, Fix, Place
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Products
@@ -22,7 +22,7 @@ from toolchain.tasks.graph.rules import Owners, report_conflict
 from toolchain.tasks.graph.task import Plan, Task
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Disk
-from toolchain.tasks.state.placing import Source, make_writable, place
+from toolchain.tasks.state.placing import Source, place
 from toolchain.tasks.state.states import ABSENT, FOLDER, States, stamp_at
 from toolchain.tasks.state.walk import Walk
 
@@ -51,11 +51,15 @@ class Outputs:
 
     def changes(self, now: States, wanted: Products) -> tuple[list[str], list[str]]:
         """The paths that `restore` would write, and those that it would take away."""
+        wanted = self._in_folders_on_disk(wanted)
         wrong = [path for path, state in wanted.files.items() if now.get(path) != state]
         needed_folders = {*wanted.folders, *(folder for path in wrong for folder in paths.parents(path))}
+        needed_folders = set(map(paths.folded, needed_folders))
+        needed_files = set(map(paths.folded, wanted.files))
 
         def must_go(path: str) -> bool:
-            is_in_the_way = path in needed_folders or not wanted.files.keys().isdisjoint(paths.parents(path))
+            place = paths.folded(path)
+            is_in_the_way = place in needed_folders or paths.is_in_any(place, needed_files)
             return is_in_the_way or self.ours.get(path) == now[path]
 
         return wrong, [path for path in now if path not in wanted.files and must_go(path)]
@@ -67,6 +71,7 @@ class Outputs:
         """
         disk = self._disk
         now = self.on_disk()
+        wanted = self._in_folders_on_disk(wanted)
         wrong, stale = self.changes(now, wanted)
         doomed = {path: now[path] for path in (*wrong, *stale) if path in now}
         precious = self.precious(doomed, disk.path, wanted.files, source)
@@ -75,16 +80,19 @@ class Outputs:
         try:
             for folder in {folder for path in (*wrong, *stale) for folder in paths.parents(path)}:
                 if self.ours.get(folder) == FOLDER:
-                    make_writable(disk.path(folder))
+                    fs.make_writable(disk.path(folder))
             displace({path: disk.path(path) for path in precious}, self._plan, findings)
             old_folders = {path for path, state in self.ours.items() if state == FOLDER}.difference(
                 wanted.folders
             )
             delete({path: now[path] for path in stale} | dict.fromkeys(old_folders, FOLDER), disk)
-            for path in wrong:
+            for folder in wanted.folders:
+                os.makedirs(fs.long(disk.path(folder)), exist_ok=True)
+            # Links come last, since Windows must know whether one leads to a folder.
+            for path in sorted(wrong, key=lambda path: wanted.files[path].is_link):
                 state = wanted.files[path]
                 place(disk.path(path), state, source(path, state), wanted.modes.get(path))
-            self._restore_folders_and_modes(wanted)
+            self._restore_modes(wanted)
         finally:
             # Even what was right already may have been written by another run since we last looked.
             disk.forget([*wanted.owned(), *stale])
@@ -136,13 +144,28 @@ class Outputs:
             with _GATE_LEDGER, suppress(OSError):
                 ledger.record(Path(self._plan.root), {path: path.read_bytes() for path in files})
 
-    def _restore_folders_and_modes(self, wanted: Products) -> None:
-        for folder in wanted.folders:
-            os.makedirs(self._disk.path(folder), exist_ok=True)
+    def _in_folders_on_disk(self, wanted: Products) -> Products:
+        """Rename `dist/a` to `Dist/a` if the checkout has that folder, as the task would have found it."""
+        if not paths.IGNORES_CASE:
+            return wanted
+        folder = cache(lambda path: fs.spelled_as_on_disk(path, self._disk.path))
+
+        def renamed(path: str) -> str:
+            if path not in wanted.files:
+                return folder(path)
+            return paths.child(folder(paths.parent(path)), paths.last_name(path))
+
+        return Products(
+            {renamed(path): state for path, state in wanted.files.items()},
+            tuple(map(renamed, wanted.folders)),
+            {renamed(path): mode for path, mode in wanted.modes.items()},
+        )
+
+    def _restore_modes(self, wanted: Products) -> None:
         # Inner paths come first, since a folder's mode may keep us out of it.
         for path, mode in sorted(wanted.modes.items(), reverse=True):
-            if stat.S_IMODE(os.stat(self._disk.path(path)).st_mode) != mode:
-                os.chmod(self._disk.path(path), mode)
+            if stat.S_IMODE(fs.stat(self._disk.path(path)).st_mode) != mode:
+                os.chmod(fs.long(self._disk.path(path)), mode)
 
 
 def found(task: Task, disk: Disk) -> States:
@@ -160,7 +183,7 @@ def folders_found(task: Task, disk: Disk) -> list[str]:
 
 def products_of(files: States, folders: Iterable[str], disk: Disk, umask: int) -> Products:
     """Gather what a task made. A mode is kept if the task chose it, or if it keeps others out."""
-    kept = tuple(sorted(folder for folder in folders if os.path.isdir(disk.path(folder))))
+    kept = tuple(sorted(folder for folder in folders if os.path.isdir(fs.long(disk.path(folder)))))
     modes = {}
     for path in (*kept, *(path for path, state in files.items() if state.is_file)):
         if stamp := stamp_at(disk.path(path)):
@@ -191,7 +214,7 @@ def check(task: Task, made: Products, plan: Plan, owners: Owners, findings: Find
 
 def _help_with_links(glob: str, plan: Plan) -> str | None:
     base = patterns.parse(glob).base
-    links = (path for path in (base, *paths.parents(base)) if path and os.path.islink(f"{plan.root}/{path}"))
+    links = (path for path in (base, *paths.parents(base)) if path and fs.is_link(f"{plan.root}/{path}"))
     link = next(links, None)
     return link and f"`{plan.shown(link)}` is a link; declare the output by the path that it leads to"
 
@@ -200,11 +223,11 @@ def delete(owned: States, disk: Disk) -> None:
     """Delete the files that still have their states, and then the folders that are empty."""
     folders = sorted(path for path, state in owned.items() if state == FOLDER)
     for folder in folders:
-        make_writable(disk.path(folder))
+        fs.make_writable(disk.path(folder))
     for path, state in owned.items():
         if state != FOLDER and disk.state(path) == state:
-            os.unlink(disk.path(path))
+            fs.unlink(disk.path(path))
     for folder in reversed(folders):
-        shutil.rmtree(disk.path(f"{folder}/{known_tools.BYTECODE}"), ignore_errors=True)
+        fs.remove_tree(disk.path(f"{folder}/{known_tools.BYTECODE}"))
         with suppress(OSError):
-            os.rmdir(disk.path(folder))
+            fs.rmdir(disk.path(folder))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from toolchain.base import paths
 from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Task
@@ -18,7 +19,7 @@ def disturbed(
     for task in tasks:
         touched = done[task.name].touched
         for path in sorted(touched.wrote) if touched else ():
-            writers[path].append(task.name)
+            writers[paths.folded(path)].append(task.name)
             if not patterns.select(task.outputs).matches(path):
                 undeclared.append((path, task.name))
 
@@ -29,12 +30,14 @@ def disturbed(
             return True
         # With one job the task would have ended first. A stored pass shows that it saw the earlier bytes.
         is_beside = spans[writer].start < spans[name].stop
-        return is_beside and (done[name].result is None or name in writers[path])
+        return is_beside and (done[name].result is None or name in writers[paths.folded(path)])
 
     found = {}
     for task in tasks:
         outcome = done[task.name]
-        clashes = [(path, writer) for path in _used(outcome) for writer in writers.get(path, ())]
+        clashes = [
+            (path, writer) for path in _used(outcome) for writer in writers.get(paths.folded(path), ())
+        ]
         clashes += _among_inputs(undeclared, task, outcome)
         for path, writer in sorted(clashes):
             if disturbs(writer, task.name, path):

@@ -4,6 +4,7 @@ Invariant: nothing on a shelf is deleted unless the same bytes are in the workin
 it, or the caller says that it exists elsewhere. A killed run leaves its shelf for the next one to empty.
 """
 
+import errno
 import filecmp
 import os
 import shutil
@@ -11,14 +12,13 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 
-from toolchain.base import locations, locks, paths
+from toolchain.base import fs, locations, locks, paths
 from toolchain.base.diagnostics import Findings, Place, counted, listed
 from toolchain.gate import displaced
 from toolchain.tasks import known_tools
 from toolchain.tasks.graph.task import Plan
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Disk
-from toolchain.tasks.state.placing import make_writable
 
 SHELVES = f"{locations.STATE}/{locations.SHELVES}"
 # More than this are displaced as one folder, in which they keep their paths.
@@ -38,7 +38,7 @@ class Shelf:
     def move_in(self, name: str) -> None:
         """Take a file or a folder out of the working tree."""
         _make_private(self._folder)
-        if os.path.ismount(self._disk.path(name)):
+        if fs.is_folder(self._disk.path(name)) and os.path.ismount(self._disk.path(name)):
             for entry in self._disk.names(name):
                 self.move_in(f"{name}/{entry}")
         else:
@@ -47,15 +47,15 @@ class Shelf:
     def copy_in(self, name: str) -> None:
         """Keep a copy of a file or a link, in case the task replaces it."""
         _make_private(self._folder)
-        os.makedirs(paths.parent(self.path(name)), exist_ok=True)
+        os.makedirs(fs.long(paths.parent(self.path(name))), exist_ok=True)
         with suppress(FileNotFoundError):
-            shutil.copy2(self._disk.path(name), self.path(name), follow_symlinks=False)
+            _copy(self._disk.path(name), self.path(name))
 
     def drop(self, names: Iterable[str]) -> None:
         for name in names:
             with suppress(FileNotFoundError):
-                make_writable(paths.parent(self.path(name)))
-                os.unlink(self.path(name))
+                fs.make_writable(paths.parent(self.path(name)))
+                fs.unlink(self.path(name))
                 self._prune(name)
 
     def path(self, name: str) -> str:
@@ -63,20 +63,25 @@ class Shelf:
         real = paths.joined(self._checkout.root, name)
         if paths.is_within(real, self._checkout.repository):
             return f"{self._folder}/{_NEAR}/{paths.relative(real, self._checkout.repository)}"
-        return f"{self._folder}/{_FAR}/{real.lstrip('/')}"
+        root = paths.root_of(real)
+        drive = root.removesuffix("/").encode().hex()
+        return f"{self._folder}/{_FAR}{drive}/{real[len(root) :]}"
 
     def empty(self, plan: Plan, findings: Findings, removed: Iterable[str] = ()) -> None:
         """Put every file back, or displace it if its place is taken or the task `removed` it."""
         if not os.path.isdir(self._folder):
             return
-        unwanted = {name: self.path(name) for name in removed if os.path.lexists(self.path(name))}
+        unwanted = {name: self.path(name) for name in removed if fs.lexists(self.path(name))}
         self._displace(unwanted, plan, findings)
         homeless: dict[str, str] = {}
-        for part, home in ((_NEAR, self._checkout.repository), (_FAR, "/")):
-            if os.path.isdir(f"{self._folder}/{part}"):
-                self._return_all(f"{self._folder}/{part}", home, homeless)
+        for part in self._disk.names(self._folder):
+            if part == _NEAR:
+                self._return_all(f"{self._folder}/{part}", self._checkout.repository, homeless)
+            elif part.startswith(_FAR):
+                drive = bytes.fromhex(part.removeprefix(_FAR)).decode()
+                self._return_all(f"{self._folder}/{part}", f"{drive}/", homeless)
         self._displace(homeless, plan, findings)
-        shutil.rmtree(self._folder)
+        fs.remove_tree(self._folder)
 
     def _displace(self, files: dict[str, str], plan: Plan, findings: Findings) -> None:
         """What the ledger proves to be some task's work is dropped, as when two tasks share a folder."""
@@ -95,18 +100,18 @@ class Shelf:
             for folder in paths.parents(self.path(name)):
                 if folder == self._folder:
                     break
-                os.rmdir(folder)
+                fs.rmdir(folder)
 
     def _return_all(self, folder: str, home: str, homeless: dict[str, str]) -> None:
-        make_writable(folder)
-        for entry in list(os.scandir(folder)):
+        fs.make_writable(folder)
+        for entry in list(os.scandir(fs.long(folder))):
             kept = paths.entered(entry.path)
             place = paths.joined(home, entry.name)
             name = paths.relative(place, self._checkout.root)
-            is_folder = entry.is_dir(follow_symlinks=False)
+            is_folder = fs.entry_is_folder(entry)
             if is_folder and entry.name == known_tools.BYTECODE:
                 continue
-            if not os.path.lexists(place) and _moved_back(kept, place):
+            if not fs.lexists(place) and _moved_back(kept, place):
                 continue
             if is_folder:
                 self._return_all(kept, place, homeless)
@@ -125,7 +130,7 @@ def displace(files: dict[str, str], plan: Plan, findings: Findings, why: str = _
     stem = displaced.new_name(plan.root)
     if len(files) > _MOST_LOOSE_FILES:
         for name, file in files.items():
-            _move(file, f"{plan.root}/{stem}/{name.replace('../', '').lstrip('/')}")
+            _move(file, f"{plan.root}/{stem}/{name.removeprefix(paths.root_of(name)).replace('../', '')}")
         message = f"moved {counted(len(files), 'file')} to `{plan.shown(stem)}`: {listed(sorted(files), 3)}"
         findings.warn("task/displaced", message, Place(plan.shown(stem)), help)
         return
@@ -151,25 +156,48 @@ def _make_private(folder: str) -> None:
 
 
 def _same(one: str, other: str) -> bool:
-    if os.path.islink(one) or os.path.islink(other):
-        return os.path.islink(one) and os.path.islink(other) and os.readlink(one) == os.readlink(other)
-    return os.path.isfile(other) and filecmp.cmp(one, other, shallow=False)
+    if fs.is_link(one) or fs.is_link(other):
+        return fs.is_link(one) and fs.is_link(other) and fs.readlink(one) == fs.readlink(other)
+    return os.path.isfile(fs.long(other)) and filecmp.cmp(fs.long(one), fs.long(other), shallow=False)
 
 
 def _moved_back(kept: str, place: str) -> bool:
     """False if a file now stands where one of its folders was, or if its folder is read-only."""
     try:
         _move(kept, place)
-    except (NotADirectoryError, FileExistsError, PermissionError):
+    except (NotADirectoryError, FileExistsError, FileNotFoundError, PermissionError):
         return False
     return True
 
 
 def _move(source: str, target: str) -> None:
-    os.makedirs(paths.parent(target), exist_ok=True)
-    mode = os.lstat(source).st_mode
+    os.makedirs(fs.long(paths.parent(target)), exist_ok=True)
+    mode = fs.lstat(source).st_mode
     # Only a folder that may be written to can be given another parent.
-    make_writable(source)
-    shutil.move(source, target)
+    fs.make_writable(source)
+    try:
+        fs.rename(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        _move_to_another_disk(source, target)
     if stat.S_ISDIR(mode):
-        os.chmod(target, stat.S_IMODE(mode))
+        os.chmod(fs.long(target), stat.S_IMODE(mode))
+
+
+def _move_to_another_disk(source: str, target: str) -> None:
+    if fs.is_folder(source):
+        os.makedirs(fs.long(target), stat.S_IRWXU, exist_ok=True)
+        for name in os.listdir(fs.long(source)):
+            _move(f"{source}/{name}", f"{target}/{name}")
+        fs.rmdir(source)
+    else:
+        _copy(source, target)
+        fs.unlink(source)
+
+
+def _copy(source: str, target: str) -> None:
+    if fs.is_link(source):
+        fs.symlink(fs.readlink(source), target)
+    else:
+        shutil.copy2(fs.long(source), fs.long(target))

@@ -1,7 +1,6 @@
 """One error for all the files that a task read without declaring them, with the few paths to add."""
 
 import json
-import posixpath
 from collections import defaultdict
 
 from toolchain.base import paths
@@ -58,4 +57,9 @@ def _few(names: list[str]) -> list[str]:
         ups, last_up, rest = name.rpartition("../")
         outermost = paths.parent(name) if paths.is_absolute(name) else ups + last_up + rest.partition("/")[0]
         groups[outermost].append(name)
-    return sorted(posixpath.commonpath(group) for group in groups.values())
+    return sorted(map(_common, groups.values()))
+
+
+def _common(names: list[str]) -> str:
+    around = (names[0], *paths.parents(names[0]))
+    return next(path for path in around if all(paths.is_within(name, path) for name in names))

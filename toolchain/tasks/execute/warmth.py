@@ -6,10 +6,10 @@ declared files, each to a newer time. It counts only if it reads each of those t
 read. The facts of the earlier runs then carry over.
 """
 
-import os
 import time
 from typing import Any, NamedTuple
 
+from toolchain.base import fs
 from toolchain.tasks.cache.differences import differences
 from toolchain.tasks.cache.facts import Facts, Observed, parsed_facts, spelled_facts
 from toolchain.tasks.cache.fingerprint import Fingerprint
@@ -76,9 +76,7 @@ class Warmth:
         tables = (checkout.ledger.outputs, checkout.ledger.other_files)
         found = [checkout.disk.path(path) for table in tables for path in table.get(self._task.name) or ()]
         for base, _ in patterns.select(self._task.scratch).included:
-            found += [
-                f"{top}/{name}" for top, _, names in os.walk(checkout.disk.path(base)) for name in names
-            ]
+            found += [f"{top}/{name}" for top, names in fs.walk(checkout.disk.path(base)) for name in names]
         stamps = ((path, stamp_at(path)) for path in sorted(set(found)))
         return digest_text(str([(path, stamp) for path, stamp in stamps if not (stamp and stamp.is_folder)]))
 

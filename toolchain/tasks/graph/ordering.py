@@ -16,14 +16,14 @@ def writers_of_inputs(plan: Plan) -> dict[str, tuple[str, ...]]:
     at_base: dict[str, list[Task]] = defaultdict(list)
     below: dict[str, list[Task]] = defaultdict(list)
     for task in plan.tasks.values():
-        for base, _ in patterns.select(task.outputs).included:
+        for base in _bases(patterns.select(task.outputs)):
             at_base[base].append(task)
             for folder in paths.parents(base):
                 below[folder].append(task)
     edges: set[tuple[str, str]] = set()
     for reader in plan.tasks.values():
         reads = patterns.select(reader.inputs + reader.corpora)
-        for base, _ in reads.included:
+        for base in _bases(reads):
             around = [task for folder in (base, *paths.parents(base)) for task in at_base[folder]]
             near = below[base] + around
             feeding = (task for task in near if reads.overlaps(patterns.select(task.outputs)))
@@ -38,6 +38,10 @@ def writers_of_inputs(plan: Plan) -> dict[str, tuple[str, ...]]:
             before[reader_name].append(writer)
             found[reader_name] = (*found.get(reader_name, ()), writer)
     return found
+
+
+def _bases(selection: patterns.Selection) -> list[str]:
+    return [paths.folded(pattern.base) for pattern in selection.included]
 
 
 def _leads_to(before: dict[str, list[str]], start: str, goal: str) -> bool:

@@ -2,13 +2,14 @@
 
 A pattern that matches a folder matches all that is under it. `*` and `?` stay within a
 name and match dot-files, `**` spans folders, and `{a,b}` and `[ab]` offer choices.
+Case counts only on a system where it counts in names.
 """
 
-import posixpath
 import re
 from functools import cache
 from typing import NamedTuple
 
+from toolchain.base import paths
 from toolchain.base.paths import is_within
 
 
@@ -21,7 +22,7 @@ class Pattern(NamedTuple):
     @property
     def text(self) -> str:
         """The glob that `parse` turns into this pattern."""
-        return posixpath.join(self.base, self.tail) if self.tail else self.base or "."
+        return paths.child(self.base, self.tail) if self.tail else self.base or "."
 
     def matches(self, path: str) -> bool:
         if not is_within(path, self.base):
@@ -37,7 +38,7 @@ class Pattern(NamedTuple):
         if not self.touches(other.base):
             return False
         outer, inner = sorted((self, other), key=lambda pattern: len(pattern.base))
-        return outer.base == inner.base or "**" in outer.tail or outer.matches(inner.base)
+        return len(outer.base) == len(inner.base) or "**" in outer.tail or outer.matches(inner.base)
 
 
 class Selection(NamedTuple):
@@ -59,13 +60,15 @@ NOTHING = Selection((), ())
 
 @cache
 def parse(text: str) -> Pattern:
-    path = posixpath.normpath(text.replace("\\", "/")).removesuffix("/**")
+    path = paths.joined("", paths.entered(text.replace("\\", "/")))
+    if path.endswith("/**"):
+        path = paths.parent(path)
     if path in (".", "**"):
         return Pattern("", "")
     wildcard = _WILDCARD.search(path)
     if wildcard is None:
         return Pattern(path, "")
-    base = posixpath.dirname(path[: wildcard.start()])
+    base = paths.parent(path[: wildcard.start()])
     return Pattern(base, path[len(base) :].lstrip("/"))
 
 
@@ -83,8 +86,9 @@ def wanted(texts: tuple[str, ...]) -> list[str]:
 
 @cache
 def tail_regex(tail: str) -> re.Pattern[str]:
+    flags = re.DOTALL | (re.IGNORECASE if paths.IGNORES_CASE else 0)
     # A name such as `[id].tsx` also matches itself.
-    return re.compile(f"(?:{_translate(tail)}|{re.escape(tail)})(?:/|\\Z)", re.DOTALL)
+    return re.compile(f"(?:{_translate(tail)}|{re.escape(tail)})(?:/|\\Z)", flags)
 
 
 _WILDCARD = re.compile(r"[*?[{]")

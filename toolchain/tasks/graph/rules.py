@@ -21,10 +21,11 @@ class Owners:
         self._by_base: dict[str, list[Task]] = {}
         for task in plan.tasks.values():
             for pattern in patterns.select(task.outputs).included:
-                self._by_base.setdefault(pattern.base, []).append(task)
+                self._by_base.setdefault(paths.folded(pattern.base), []).append(task)
 
     def of(self, path: str) -> list[str]:
-        near = (task for base in (path, *paths.parents(path)) for task in self._by_base.get(base, ()))
+        key = paths.folded(path)
+        near = (task for base in (key, *paths.parents(key)) for task in self._by_base.get(base, ()))
         return [task.name for task in near if patterns.select(task.outputs).matches(path)]
 
 
@@ -58,7 +59,7 @@ def _faults(task: Task, noxfile: str | None) -> list[str]:
         pattern = patterns.parse(text.removeprefix("!"))
         if paths.is_outside(pattern.base) or pattern in _EVERYTHING:
             faults.append(f"`{text}` must lie within the noxfile's folder, and not be all of it")
-        elif (top := pattern.base.partition("/")[0]) in (known_tools.GIT, locations.STATE):
+        elif (top := paths.folded(pattern.base).partition("/")[0]) in (known_tools.GIT, locations.STATE):
             faults.append(f"`{text}` must not lie in `{top}`")
         elif text in task.scratch and (pattern.tail or text[0] == "!"):
             faults.append(f"the scratch `{text}` must be a folder, not a glob")
@@ -81,7 +82,7 @@ def _check_owners(plan: Plan, findings: Findings) -> None:
     claims: dict[str, list[tuple[Task, Pattern]]] = defaultdict(list)
     for task in plan.tasks.values():
         for pattern in patterns.select((*task.outputs, *task.scratch)).included:
-            claims[pattern.base].append((task, pattern))
+            claims[paths.folded(pattern.base)].append((task, pattern))
     reported = set()
     for base, claimants in claims.items():
         rivals = [claim for folder in (base, *paths.parents(base)) for claim in claims.get(folder, ())]

@@ -104,4 +104,5 @@ def _depends_on_its_place(plan: Plan, checkout: Checkout) -> bool:
     """Whether the noxfile may have built a text from its folder's name, or from a folder above it."""
     outermost = "/".join(checkout.root.split("/")[:2])
     clues = (paths.last_name(checkout.root), outermost)
-    return any(clue in text for text in map(checkout.portable, plan_text.texts_of(plan)) for clue in clues)
+    texts = (checkout.portable(text).replace("\\", "/") for text in plan_text.texts_of(plan))
+    return any(paths.folded(clue) in text for text in map(paths.folded, texts) for clue in clues)

@@ -1,11 +1,12 @@
 """A plan as JSON, in which the host hands it over and the store keeps it."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from toolchain.tasks.graph.task import Control, Isolation, Plan, Task, TaskKind
-from toolchain.tasks.state.checkout import ROOT, Checkout
+from toolchain.tasks.state.checkout import Checkout
 
 
 def encode_plan(plan: Plan) -> str:
@@ -28,11 +29,15 @@ def decode_plan(text: str, root: str) -> Plan:
 
 def to_portable(plan: Plan, checkout: Checkout) -> bytes:
     """The plan as the store keeps it, with a mark wherever it names the repository."""
-    return checkout.portable(encode_plan(plan)).replace(ROOT, _in_json(ROOT)).encode()
+    # JSON escapes backslashes and all that is not ASCII, so each string is looked at as it was written.
+    marked = _STRING.sub(lambda match: json.dumps(checkout.portable(json.loads(match[0]))), encode_plan(plan))
+    return marked.encode()
 
 
 def from_portable(content: bytes, checkout: Checkout) -> Plan:
-    text = content.decode().replace(_in_json(ROOT), _in_json(checkout.repository))
+    text = content.decode()
+    for mark, spelling in checkout.marks.items():
+        text = text.replace(_in_json(mark), _in_json(spelling))
     return decode_plan(text, checkout.root)
 
 
@@ -46,6 +51,7 @@ def texts_of(plan: Plan) -> Iterator[str]:
             yield value
 
 
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _ENUMS = {"kind": TaskKind, "isolation": Isolation}
 
 

@@ -1,11 +1,10 @@
 """Turn a trace into facts: look at the disk for the judge, and then ask what its verdict leaves open."""
 
-import os
 import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from toolchain.base import paths
+from toolchain.base import fs, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.facts import About, Asker, Fact, Facts, exists_above
 from toolchain.tasks.observe.footprint import Footprint
@@ -39,7 +38,7 @@ def record(verdict: Verdict, asker: Asker, locate: paths.Locate = str) -> Observ
     ]
     for path in verdict.stale_bytecode:
         with suppress(OSError):
-            os.unlink(locate(path))
+            fs.unlink(locate(path))
     spoilers = [*verdict.spoilers, *map(changed_meanwhile, changed)]
     return Observation(facts, verdict.undeclared, spoilers, verdict.footprint)
 
@@ -80,5 +79,5 @@ def _was_only_linked(path: str, before: Stamp) -> bool:
     """uv and pnpm install hard links, so an install in any other project moves a file's change time."""
     now = stamp_at(path)
     with suppress(OSError):
-        return bool(now and now._replace(changed=before.changed) == before and os.lstat(path).st_nlink > 1)
+        return bool(now and now._replace(changed=before.changed) == before and fs.lstat(path).st_nlink > 1)
     return False

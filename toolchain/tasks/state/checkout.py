@@ -17,6 +17,8 @@ from toolchain.tasks.state.states import digest_text
 
 ROOT = "\0root\0"
 """Stands for the repository's path in what other checkouts may read."""
+NATIVE_ROOT = "\0native root\0"
+"""The same, where the path is written with backslashes."""
 CACHE_PARTS = ("ac", "cas", "memos")
 """The folders within the cache's that are ours. It may hold more, even the project."""
 
@@ -37,20 +39,20 @@ class Checkout:
 
     @cached_property
     def home(self) -> str:
-        return paths.real(self.environ.get("HOME") or "/nonexistent")
+        return paths.real(self.environ.get("USERPROFILE" if os.name == "nt" else "HOME") or "/nonexistent")
 
     @cached_property
     def program_folders(self) -> tuple[str, ...]:
         """The real folders that the absolute entries of `PATH` lead to, in order."""
-        entries = self.environ.get("PATH", "").split(os.pathsep)
-        return tuple(dict.fromkeys(paths.real(entry) for entry in entries if os.path.isabs(entry)))
+        entries = paths.search_folders(self.environ.get("PATH", ""))
+        return tuple(dict.fromkeys(paths.real(entry) for entry in entries if paths.is_absolute(entry)))
 
     @cached_property
     def repository(self) -> str:
         """The top of the git checkout, or else the root. Paths within it are recorded as relative."""
         top = locations.repository_top(self.root)
         # A repository of dot-files in the home folder does not make one project of all that is in it.
-        return self.root if top is None or top in (self.home, "/") else top
+        return self.root if top is None or top == self.home or paths.is_root(top) else top
 
     @cached_property
     def planish_digest(self) -> str:
@@ -67,15 +69,25 @@ class Checkout:
                 found[name] = value
         return found
 
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """The spelling of the repository's path that each mark stands for."""
+        native = {NATIVE_ROOT: self.repository.replace("/", "\\")} if paths.HAS_DRIVES else {}
+        return {ROOT: self.repository, **native}
+
     def portable(self, text: str) -> str:
         """The text with this checkout's place taken out, so that another checkout gives the same."""
-        return text if self.root == "/" else self.moved(text, ROOT)
+        for mark, spelling in self.marks.items():
+            if spelling in text and not paths.is_root(self.root):
+                text = re.sub(_whole(re.escape(spelling)), mark, text)
+        return text
 
     def moved(self, text: str, place: str) -> str:
-        """The text with `place` wherever it names the repository."""
-        if self.repository not in text:
-            return text
-        return re.sub(rf"(?<![\w.-]){re.escape(self.repository)}(?![\w.-])", lambda _: place, text)
+        """The text with `place` wherever it names the repository, in any case and slashes that work here."""
+        slash = r"(/|\\+)" if paths.HAS_DRIVES else "(/)"
+        spellings = _whole(slash.join(map(re.escape, self.repository.split("/"))))
+        flags = re.IGNORECASE if paths.IGNORES_CASE else 0
+        return re.sub(spellings, lambda match: place.replace("/", match.groups()[-1]), text, flags=flags)
 
     def save(self) -> None:
         """Write the memos. Raises `OSError`."""
@@ -90,6 +102,11 @@ class Checkout:
 
 def cache_folder(environ: Mapping[str, str]) -> str:
     return paths.real(environ.get("PLANISH_CACHE") or f"{locations.user_cache()}/tasks")
+
+
+def _whole(expression: str) -> str:
+    """Keep an expression for a path from matching within a longer name."""
+    return rf"(?<![\w.-]){expression}(?![\w.-])"
 
 
 def _isolation(setting: str | None) -> Isolation:

@@ -1,7 +1,7 @@
 """What is on disk now: the state of one path, or of all that a pattern matches.
 
-No time enters a state. Times serve only to skip hashing a file whose stamp is as it was, and
-never for a file that was new when it was hashed.
+No time enters the state of a file that can be read. Times serve only to skip hashing a file whose
+stamp is as it was, and never for a file that was new when it was hashed.
 """
 
 import marshal
@@ -122,10 +122,7 @@ class Disk:
         return self.path(name)
 
     def names(self, folder: str) -> list[str]:
-        try:
-            return os.listdir(fs.long(self.path(folder)))
-        except (OSError, ValueError):
-            return []
+        return fs.names_in(self.path(folder))
 
     def state(self, name: str, mask: Mask | None = None) -> State:
         """What is at a path, with no last link followed."""
@@ -156,7 +153,7 @@ class Disk:
 
     def group(self, pattern: Pattern, excluded: tuple[Pattern, ...] = (), inputs: bool = True) -> Group:
         """The group as it was when first asked for. `inputs` is as for a `Walk`."""
-        question = (pattern.tail, excluded, inputs)
+        question = (pattern, excluded, inputs)
         return self._kept(self._groups, pattern.base, question, self.scan, pattern, excluded, inputs)
 
     def scan(self, pattern: Pattern, excluded: tuple[Pattern, ...] = (), inputs: bool = True) -> Group:
@@ -172,7 +169,7 @@ class Disk:
         # No stamp of ours would show a change behind a link, or that something has come where nothing was.
         proof = proof_of(stamps, started) if stamps and not walk.links else None
         if walk.links:
-            self._bases_with_links.add(pattern.base)
+            self._bases_with_links.add(paths.folded(pattern.base))
         digest = sha256(_listing(rows)).hexdigest()
         # Later versions of marshal give varying bytes for equal values.
         packed = marshal.dumps(rows, 2)
@@ -198,7 +195,7 @@ class Disk:
         for pattern in patterns:
             group = self._known_groups.get(self._subject(pattern, (), True))
             if group and not group.has_links:
-                self._groups.setdefault(pattern.base, {})[pattern.tail, (), True] = group
+                self._groups.setdefault(paths.folded(pattern.base), {})[pattern, (), True] = group
 
     def outputs(self, selection: Selection, scratch: tuple[Pattern, ...], *, fresh: bool = False) -> States:
         find = self.scan if fresh else self.group
@@ -221,7 +218,7 @@ class Disk:
         with self._lock:
             self._epoch += 1
             self.confirmed = {}
-            for name in written:
+            for name in map(paths.folded, written):
                 for place in (name, *paths.parents(name), *self._bases_with_links):
                     self._answers.pop(place, None)
                     self._groups.pop(place, None)
@@ -255,6 +252,7 @@ class Disk:
     def _kept(
         self, kept: "_Kept", name: str, question: Hashable, find: Callable[..., Answer], *arguments: Any
     ) -> Answer:
+        name = paths.folded(name)
         answers = kept.get(name)
         found: Answer | None = answers.get(question) if answers else None
         if found is None:
@@ -284,28 +282,34 @@ class Disk:
                 return State(Kind.LINK, fs.readlink(path))
             if not stamp.is_file:
                 return State(Kind.FOLDER if stamp.is_folder else Kind.SPECIAL)
-            descriptor = os.open(fs.long(path), _READ)
+            descriptor = fs.open_to_read(path)
         except OSError:
-            return State(Kind.UNREADABLE)
+            return _unreadable(stamp)
         try:
             chunk = os.read(descriptor, min(stamp.size + 1, CHUNK))
             is_whole = len(chunk) == stamp.size
             digest = sha256(mask(name, chunk) if mask and is_whole else chunk)
             while not is_whole and (chunk := os.read(descriptor, CHUNK)):
                 digest.update(chunk)
+        except PermissionError:
+            return _unreadable(stamp)
         finally:
             os.close(descriptor)
         return State(Kind.FILE, digest.hexdigest(), bool(stamp.mode & _OWNER_MAY_RUN))
 
 
 _Kept = dict[str, dict[Hashable, Any]]
-"""By path, and then by question."""
+"""By folded path, and then by question."""
 _Rows = dict[str, tuple[BareStamp, str]]
 """By name: a stamp and the text of a state."""
 
-_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _OWNER_MAY_RUN = 0o100
 _unpack: Callable[[bytes], _Rows] = marshal.loads
+
+
+def _unreadable(stamp: Stamp) -> State:
+    """On Windows a lock can keep us from a file that a task then reads, so each version has its own state."""
+    return State(Kind.UNREADABLE, f"{stamp.modified}-{stamp.changed}" if os.name == "nt" else "")
 
 
 def _listing(rows: _Rows) -> bytes:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 from zlib import crc32
 
-from toolchain.base import atomic
+from toolchain.base import atomic, fs
 
 Value = TypeVar("Value")
 Tables = dict[str, dict[str, Any]]
@@ -85,7 +85,7 @@ class Memo:
 
     def _read(self) -> Tables:
         try:
-            with open(self._file or "", "rb", buffering=0) as stream:
+            with open(fs.long(self._file) if self._file else "", "rb", buffering=0) as stream:
                 content = memoryview(stream.readall())
         except OSError:
             return {}

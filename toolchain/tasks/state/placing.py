@@ -1,12 +1,11 @@
 """Bring a path to a wanted state, from bytes that are checked on the way."""
 
 import os
-import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from hashlib import sha256
 
-from toolchain.base import atomic
+from toolchain.base import atomic, fs
 from toolchain.tasks.state.disk import CHUNK
 from toolchain.tasks.state.states import State
 
@@ -23,15 +22,15 @@ def place(path: str, state: State, source: str, mode: int | None = None) -> None
 
     With no mode, the file gets the usual one.
     """
-    if os.path.isdir(path) and not os.path.islink(path):
-        for folder, _, _ in os.walk(path, topdown=False):
-            os.rmdir(folder)
+    if fs.is_folder(path):
+        for folder, _ in reversed(list(fs.walk(path))):
+            fs.rmdir(folder)
     if state.is_link:
         with suppress(FileNotFoundError):
-            os.unlink(path)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        os.symlink(state.content, path)
-    elif os.path.isfile(source) and os.access(source, os.R_OK):
+            fs.unlink(path)
+        os.makedirs(fs.long(os.path.dirname(path)), exist_ok=True)
+        fs.symlink(state.content, path)
+    elif os.path.isfile(fs.long(source)) and os.access(fs.long(source), os.R_OK):
         usual = 0o777 if state.executable else 0o666
         chunks = verified(file_chunks(source), state.content)
         atomic.write(path, chunks, usual if mode is None else mode, exact_mode=mode is not None)
@@ -40,7 +39,7 @@ def place(path: str, state: State, source: str, mode: int | None = None) -> None
 
 
 def file_chunks(path: str) -> Iterator[bytes]:
-    with open(path, "rb", buffering=0) as stream:
+    with open(fs.open_to_read(path), "rb", buffering=0) as stream:
         while chunk := stream.read(CHUNK):
             yield chunk
 
@@ -53,11 +52,3 @@ def verified(chunks: Iterable[bytes], digest: str) -> Iterator[bytes]:
         yield chunk
     if seen.hexdigest() != digest:
         raise WrongBytes(f"the bytes do not have the digest {digest}")
-
-
-def make_writable(folder: str) -> None:
-    """Give a folder's owner all rights to it. Some tools leave their folders read-only."""
-    with suppress(OSError):
-        mode = os.lstat(folder).st_mode
-        if stat.S_ISDIR(mode) and ~mode & stat.S_IRWXU:
-            os.chmod(folder, mode | stat.S_IRWXU)

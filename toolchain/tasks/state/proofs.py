@@ -22,7 +22,7 @@ class Proof(NamedTuple):
             return (
                 _packed(stamps) == self.stamps
                 and all((stamp := stamp_at(path)) and stamp.is_folder for path in self.folders)
-                and not any(map(stamp_at, self.absent))
+                and not any(map(fs.lexists, self.absent))
             )
         except OSError:
             return False

@@ -11,14 +11,17 @@ from toolchain.tasks.state.states import Stamp, stamp_of
 
 
 class Walk:
-    """For inputs it follows links and leaves out installed packages. For outputs it does neither."""
+    """For inputs it follows links and leaves out installed packages. For outputs it does neither.
+
+    It names each file as the disk does, whatever the case of the pattern.
+    """
 
     def __init__(
         self, locate: Callable[[str], str], pattern: Pattern, excluded: tuple[Pattern, ...], *, inputs: bool
     ) -> None:
         self._locate = locate
-        self._pattern = pattern
-        self._excluded_paths = {pattern.base for pattern in excluded if not pattern.tail}
+        pattern = self._pattern = pattern._replace(base=fs.spelled_as_on_disk(pattern.base, locate))
+        self._excluded_paths = {paths.folded(pattern.base) for pattern in excluded if not pattern.tail}
         self._excluded = [pattern for pattern in excluded if pattern.tail]
         self._inputs = inputs
         self._top = pattern.base.rstrip("/") + "/" if pattern.base else ""
@@ -31,7 +34,7 @@ class Walk:
     def run(self) -> "Walk":
         base, tail = self._pattern
         status = self._base_status(self._locate(base))
-        if status is None or paths.is_in_any(base, self._excluded_paths):
+        if status is None or paths.is_in_any(paths.folded(base), self._excluded_paths):
             return self
         if stat.S_ISDIR(status.st_mode):
             pending: list[tuple[str, tuple[str, ...]]] = [(self._top, ())]
@@ -66,7 +69,7 @@ class Walk:
         inner = []
         for entry in entries:
             name = folder + entry.name
-            if name in self._excluded_paths or (self._excluded and self._is_excluded(name)):
+            if paths.folded(name) in self._excluded_paths or (self._excluded and self._is_excluded(name)):
                 continue
             linked = self._inputs and fs.entry_is_link(entry)
             if linked:
@@ -79,7 +82,7 @@ class Walk:
                     inner.append((f"{name}/", followed))
                 elif target := self._new_target(entry.path, followed):
                     inner.append((f"{name}/", (*followed, target)))
-            elif (not wanted or wanted(name[len(self._top) :])) and entry.name != GIT:
+            elif (not wanted or wanted(name[len(self._top) :])) and paths.folded(entry.name) != GIT:
                 try:
                     self.files[name] = stamp_of(fs.entry_status(entry, follow_symlinks=linked))
                 except FileNotFoundError:
@@ -90,7 +93,7 @@ class Walk:
         return any(pattern.matches(name) for pattern in self._excluded)
 
     def _may_hold_matches(self, folder: str) -> bool:
-        name = paths.last_name(folder)
+        name = paths.folded(paths.last_name(folder))
         if name in CACHES or (self._inputs and name in PACKAGES):
             return False
         tail = self._pattern.tail

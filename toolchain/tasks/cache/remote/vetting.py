@@ -10,6 +10,8 @@ from toolchain.tasks.known_tools import CACHES
 from toolchain.tasks.state.states import State
 
 _DIGEST = re.compile("[0-9a-f]{64}")
+# Windows drops a final dot or space, and knows `.git` as `GIT~1` too.
+_OTHER_NAME = r"(?:[. ]|(?:^|/)[^/]{1,6}~[0-9]+)(?:/|\Z)"
 
 
 def may_travel(result: Result) -> bool:
@@ -54,6 +56,7 @@ def _is_plain(path: str) -> bool:
     return (
         (CACHES | {"", ".", ".."}).isdisjoint(names)
         and not re.search(r"[\\\0:\ud800-\udfff]", path)
+        and not (paths.HAS_DRIVES and re.search(_OTHER_NAME, path))
         and len(path.encode()) < 2048
         and all(len(name.encode()) < 256 for name in names)
     )
