@@ -13,15 +13,19 @@ import pytest
 
 from tests.driver import commit, git, needs, report, save
 from tests.tasks.driver import noxfile, run, shell, statuses
-from tests.tasks.observing import PYTHON
+from tests.tasks.observing import PYTHON, fill_beforehand
 from toolchain.tasks.state import checkout
 from toolchain.tasks.state.states import stamp_at
 
 observer = pytest.mark.observer
 
 
-@pytest.fixture(params=[pytest.param("observe", marks=observer), "unobservable"])
+@pytest.fixture(
+    params=[*(pytest.param(it, marks=observer) for it in ("observe", "prefilled")), "unobservable"]
+)
 def system(request, monkeypatch):
+    if request.param == "prefilled":
+        fill_beforehand(monkeypatch)
     if request.param == "unobservable":
         monkeypatch.delenv("PLANISH_ISOLATION", raising=False)
         monkeypatch.setattr(checkout, "_why_unobservable", lambda: "this is a test")

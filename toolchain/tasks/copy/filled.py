@@ -5,9 +5,10 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from toolchain.base import paths
+from toolchain.base import fs, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.copy.layers import Changes
+from toolchain.tasks.copy.links import make_link
 from toolchain.tasks.copy.tree import Tree
 from toolchain.tasks.graph.task import Task
 from toolchain.tasks.state.checkout import Checkout
@@ -21,15 +22,24 @@ class FilledTree(Tree):
     ) -> None:
         """`sources` says where the bytes of each file are."""
         super().__init__(folder, task, checkout, sources)
-        self._copy_tools()
+        self._links: dict[str, str] = {}
+        """The real link behind each among its tools. They come last, as a junction needs its target."""
+        # This is slower than linking them, but no write can then reach the real ones.
+        for real, copy in self._tools():
+            self._copy_tool(real, copy)
         followed = {name: paths.real(it) if os.path.isfile(it) else it for name, it in sources.items()}
         disk = Disk("/")
         self.fill({name: disk.state(it) for name, it in followed.items()}, lambda name, _: followed[name])
         if with_git:
             self._copy_git()
         for path, stamp in self._all_stamps().items():
-            if stamp.is_link:
-                self._turn(path)
+            if stamp.is_link and paths.is_within(target := paths.real(path), checkout.repository):
+                os.unlink(path)
+                make_link(self.translate(target), path)
+        for copy, real in self._links.items():
+            target = paths.real(real)
+            leads_back = paths.is_within(target, checkout.repository)
+            make_link(self.translate(target) if leads_back else target, copy)
         self._before = self._all_stamps()
         await_tick_after(max((stamp.changed for stamp in self._before.values()), default=0))
 
@@ -39,13 +49,17 @@ class FilledTree(Tree):
         removed = self._before.keys() - after.keys()
         return Changes(frozenset(map(self._name, written)), frozenset(map(self._name, removed)))
 
-    def _copy_tools(self) -> None:
-        """This is slower than linking them, but no write can then reach the real ones."""
-        for real, copy in self._tools():
-            if os.path.isdir(real):
-                shutil.copytree(real, copy, symlinks=True, ignore=self._warm_state)
+    def _copy_tool(self, real: str, copy: str) -> None:
+        if not os.path.isdir(real):
+            shutil.copy2(real, copy)
+            return
+        os.mkdir(copy)
+        names = os.listdir(real)
+        for name in set(names).difference(self._warm_state(real, names)):
+            if fs.is_link(f"{real}/{name}"):
+                self._links[f"{copy}/{name}"] = f"{real}/{name}"
             else:
-                shutil.copy2(real, copy)
+                self._copy_tool(f"{real}/{name}", f"{copy}/{name}")
 
     def _copy_git(self) -> None:
         """Give the copy a repository of its own, which borrows the objects of the real one."""
@@ -62,19 +76,12 @@ class FilledTree(Tree):
         os.makedirs(f"{copy}/objects/info")
         Path(copy, "objects/info/alternates").write_bytes(os.fsencode(f"{git.shared}/objects\n"))
 
-    def _turn(self, link: str) -> None:
-        """Make a link that leads into the real repository lead into the copy."""
-        target = paths.real(link)
-        if paths.is_within(target, self._checkout.repository):
-            os.unlink(link)
-            os.symlink(self.translate(target), link, os.path.isdir(target))
-
     def _all_stamps(self) -> dict[str, Stamp]:
         """Of each file and link, but for those of git."""
         found = []
-        for folder, folders, files in os.walk(self._top):
-            folders[:] = [name for name in folders if name != known_tools.GIT]
+        for folder, folders, files in os.walk(self.top):
             found += [f"{paths.entered(folder)}/{name}" for name in (*folders, *files)]
+            folders[:] = [it for it in folders if it != known_tools.GIT and not fs.is_link(f"{folder}/{it}")]
         return {path: stamp for path in found if (stamp := stamp_at(path)) and not stamp.is_folder}
 
     def _name(self, path: str) -> str:

@@ -5,11 +5,10 @@ any number of copies can be filled from it at once.
 """
 
 import os
-import shutil
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from toolchain.base import paths
+from toolchain.base import fs, paths
 from toolchain.tasks.state.disk import Disk
 
 
@@ -22,27 +21,46 @@ class Changes(NamedTuple):
 
 class Layer(NamedTuple):
     folder: str
-    """The real path P is kept at `folder + P`. The working tree is the layer whose folder is empty."""
+    """A real path is kept `under` it. The working tree is the layer whose folder is empty."""
     changes: Changes = Changes()
     origin: str = ""
     """The top of the mirror in which its files were written. They may still name it."""
 
     def place_of(self, real: str) -> str:
-        return self.folder + os.path.splitdrive(real)[1] if self.folder else real
+        return under(self.folder, real) if self.folder else real
 
 
 WORKING_TREE = Layer("")
+_SHARES = "/UNC/"
+
+
+def under(top: str, real: str) -> str:
+    """Where a real path appears in a folder that stands for the whole machine. A drive is a folder there."""
+    if real.startswith("//"):
+        return top + _SHARES + real[2:].rstrip("/")
+    return (top + real if real.startswith("/") else f"{top}/{real.replace(':', '', 1)}").rstrip("/")
+
+
+def real_of(top: str, path: str) -> str:
+    """The inverse of `under`."""
+    rest = path.removeprefix(top) or "/"
+    if not paths.HAS_DRIVES:
+        return rest
+    if rest.startswith(_SHARES):
+        return paths.joined("//" + rest.removeprefix(_SHARES), "")
+    drive, _, inner = rest[1:].partition("/")
+    return f"{drive}:/{inner}" if len(drive) == 1 else path
 
 
 def lift(copy: Disk, changes: Changes, root: str, folder: str, origin: str) -> Layer:
     """Make a layer in `folder` of the changes in a copy of `root`. The copy must not be used again."""
     layer = Layer(folder, changes, origin)
     for name in sorted(changes.written):
-        source = copy.path(name)
-        target = layer.place_of(paths.joined(root, name))
-        os.makedirs(paths.parent(target), exist_ok=True)
-        if os.path.islink(source):
-            shutil.copy2(source, target, follow_symlinks=False)
+        source = fs.long(copy.path(name))
+        target = fs.long(layer.place_of(paths.joined(root, name)))
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        if fs.is_link(source):
+            fs.rename(source, target)
         elif os.path.isdir(source):
             os.makedirs(target, exist_ok=True)
         elif os.path.isfile(source):
@@ -82,12 +100,19 @@ class View:
     def source(self, name: str) -> str | None:
         """Where the file or folder lies that the view shows under a name."""
         shown = (layer for layer in reversed(self._masked) if not paths.is_in_any(name, self._masked[layer]))
-        return next(filter(os.path.lexists, (self._place(layer, name) for layer in shown)), None)
+        return next(filter(_is_there, (self._place(layer, name) for layer in shown)), None)
+
+    def names(self, folder: str) -> set[str]:
+        """What the view shows in a folder."""
+        places = (self._place(it, folder) for it in self._masked)
+        found = {name for place in places for name in Disk(place).names(place)}
+        inner = paths.joined(self._root, folder)
+        return {it for it in found if self.source(paths.relative(paths.joined(inner, it), self._root))}
 
     def files(self, names: Iterable[str]) -> dict[str, str]:
         """The source of each of the names that is a file or a link."""
         sources = {name: source for name in names if (source := self.source(name))}
-        return {name: it for name, it in sources.items() if os.path.islink(it) or os.path.isfile(it)}
+        return {name: it for name, it in sources.items() if fs.is_link(it) or os.path.isfile(fs.long(it))}
 
     def written(self) -> set[str]:
         """What the layers have put over the working tree."""
@@ -95,3 +120,7 @@ class View:
 
     def _place(self, layer: Layer, name: str) -> str:
         return layer.place_of(paths.joined(self._root, name))
+
+
+def _is_there(path: str) -> bool:
+    return os.path.lexists(fs.long(path))

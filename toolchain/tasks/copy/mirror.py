@@ -11,8 +11,8 @@ from collections.abc import Iterable
 
 from toolchain.base import paths
 from toolchain.tasks import known_tools
-from toolchain.tasks.copy.layers import Changes, View
-from toolchain.tasks.copy.redirection import Copy
+from toolchain.tasks.copy.layers import Changes, View, real_of, under
+from toolchain.tasks.copy.redirection import Copy, starts_in
 from toolchain.tasks.observe.trace import EMPTY, Access, Mirror, Trace, Use
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Disk
@@ -20,27 +20,44 @@ from toolchain.tasks.state.states import stamp_at
 
 
 class MirroredTree(Copy):
-    mirror: Mirror
-
     def __init__(
         self, folder: str, checkout: Checkout, view: View, corpora: Iterable[str], sources: Iterable[str]
     ) -> None:
         """No write may reach the `corpora` either. `sources` are as for a `Mirror`, named from the root."""
-        super().__init__(checkout, "/", f"{folder}/copy/all")
-        os.makedirs(self._top)
+        super().__init__(checkout, folder, f"{folder}/all")
+        os.makedirs(self.top)
         self._view = view
         self._trace = EMPTY
         git = known_tools.git_folders(checkout.repository)
         around = (paths.real(checkout.disk.path(name)) for name in corpora)
+        self.protected = (checkout.repository, git.own, git.shared, *around)
+        self._origins = tuple(layer.origin for layer in view.layers if layer.origin)
+        self._unlocks = not os.stat(checkout.root).st_mode & stat.S_IWUSR
+        self._sources = {paths.joined(checkout.root, name) for name in sources}
         self.mirror = Mirror(
-            self._top,
+            self.top,
             layers=tuple(layer.folder for layer in view.layers),
             hidden=tuple(view.hidden_paths()),
-            protected=(checkout.repository, git.own, git.shared, *around),
-            origins=tuple(layer.origin for layer in view.layers if layer.origin),
-            unlocks=not os.stat(checkout.root).st_mode & stat.S_IWUSR,
-            sources=tuple(paths.joined(checkout.root, name) for name in sources),
+            protected=self.protected,
+            origins=self._origins,
+            unlocks=self._unlocks,
+            sources=tuple(self._sources),
         )
+
+    def translate(self, real: str) -> str:
+        return under(self.top, real)
+
+    def missed(self) -> set[str]:
+        """The real paths to bring before another attempt, because the task looked there in vain."""
+        return set()
+
+    def refused_writes(self) -> list[str]:
+        """The real paths that the task was kept from changing, and that it cannot do without."""
+        return [path for path in self._trace.refused_writes if not known_tools.is_bytecode(path)]
+
+    def lapses(self) -> list[str]:
+        """Why else the copy could not stand in for the real tree."""
+        return list(self._trace.lapses)
 
     def as_real(self, trace: Trace) -> tuple[Trace, paths.Locate]:
         """Take in the task's trace. Returns it as if made in the working tree, and where each path was."""
@@ -76,8 +93,8 @@ class MirroredTree(Copy):
         trace = self._trace
         was_read = {it.path: it.did(Use.READ) for it in trace.accesses if self._is_original(it.path)}
         for folder in filter(self._is_original, trace.listings):
-            places = ["", self._top, *self.mirror.layers]
-            names = {name for place in places for name in self._checkout.disk.names(place + folder)}
+            places = [folder, self.translate(folder), *(it.place_of(folder) for it in self._view.layers)]
+            names = {name for place in places for name in self._checkout.disk.names(place)}
             was_read = {f"{folder}/{name}": False for name in names} | was_read
         changes = self.changes() if was_read else Changes()
         own = changes.written | changes.removed
@@ -95,17 +112,17 @@ class MirroredTree(Copy):
         return original != copied if read else original.kind != copied.kind
 
     def _is_original(self, path: str) -> bool:
-        return not self._holds(path) and any(paths.is_within(path, it) for it in self.mirror.protected)
+        return not self._holds(path) and any(paths.is_within(path, it) for it in self.protected)
 
     def _stays_real(self, path: str) -> bool:
         """A mirror can hold any venv, but that which Planish runs from may not change under it."""
-        return sys.prefix != sys.base_prefix and paths.is_within(path, paths.entered(sys.prefix))
+        return sys.prefix != sys.base_prefix and starts_in(path, sys.prefix)
 
     def _holds(self, path: str) -> bool:
-        return paths.is_within(path, self._top)
+        return paths.is_within(path, self.top)
 
     def _real(self, path: str) -> str:
-        return path.removeprefix(self._top) or "/" if self._holds(path) else path
+        return real_of(self.top, path) if self._holds(path) else path
 
     def _name(self, path: str) -> str:
         return paths.relative(self._real(path), self._checkout.root)

@@ -1,8 +1,11 @@
 """What makes a task use a copy of the repository where its command or its variables name the original."""
 
 import os
+import re
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cache
 
 from toolchain.base import locations, paths
 from toolchain.tasks import known_tools
@@ -10,17 +13,22 @@ from toolchain.tasks.observe.trace import Mirror
 from toolchain.tasks.state.checkout import Checkout
 
 _PYTHON_HOOK = f"{locations.PACKAGE}/tasks/copy/python_hook"
+# JSON and source code double each backslash.
+_SLASH = r"(?:/|\\{1,2})" if paths.HAS_DRIVES else "/"
+_CASE = re.IGNORECASE if paths.IGNORES_CASE else re.NOFLAG
 
 
-class Copy:
+class Copy(ABC):
     mirror: Mirror | None = None
     """What the observer needs, if it is to fill the copy."""
+    protected: tuple[str, ...] = ()
+    """The real folders that the observer must keep the task from changing."""
 
-    def __init__(self, checkout: Checkout, original: str, top: str) -> None:
-        """The folder `original`, which holds the repository, appears at `top`."""
+    def __init__(self, checkout: Checkout, folder: str, top: str) -> None:
+        """The copy starts at `top`, within the task's own `folder`."""
         self._checkout = checkout
-        self._original = original
-        self._top = top
+        self._folder = folder
+        self.top = top
         self._real_tools: list[str] = []
         """The folders of the repository that are used where they are."""
         self.root = self.translate(checkout.root)
@@ -28,8 +36,9 @@ class Copy:
     def path(self, name: str) -> str:
         return self.translate(paths.joined(self._checkout.root, name))
 
+    @abstractmethod
     def translate(self, real: str) -> str:
-        return paths.joined(self._top, paths.relative(real, self._original))
+        """Where a real path appears in the copy."""
 
     def command(self, argv: list[str]) -> list[str]:
         return list(map(self._in_copy, argv))
@@ -37,27 +46,53 @@ class Copy:
     def environment(self, env: Mapping[str, str]) -> dict[str, str]:
         """The variables for the copy. They make Python import from there, even an editable project."""
         repository = self._checkout.repository
-        moved = {
+        turned = {
             name: os.pathsep.join(map(self._in_copy, value.split(os.pathsep))) for name, value in env.items()
         }
         return {
-            **moved,
-            "PYTHONPATH": os.pathsep.join(filter(None, [_PYTHON_HOOK, moved.get("PYTHONPATH")])),
+            **turned,
+            "PYTHONPATH": os.pathsep.join(filter(None, [_PYTHON_HOOK, turned.get("PYTHONPATH")])),
             "PYTHONDONTWRITEBYTECODE": "1",
             "PLANISH_COPY": "\n".join([repository, self.translate(repository), *self._real_tools]),
         }
 
     def _in_copy(self, word: str) -> str:
         repository = self._checkout.repository
-        if repository not in word:
+        turned = moved(word, repository, self.translate(repository))
+        if turned == word:
             return word
         # The task's temporary folder is no part of the project, even if it lies there.
-        fixed = (*self._real_tools, paths.entered(sys.executable), paths.parent(paths.parent(self._top)))
-        if self._stays_real(word) or any(paths.is_within(word, place) for place in fixed):
-            return word
-        return self._checkout.moved(word, self.translate(repository))
+        fixed = (*self._real_tools, sys.executable, self._folder)
+        return word if self._stays_real(word) or any(starts_in(word, it) for it in fixed) else turned
 
     def _stays_real(self, path: str) -> bool:
         """A venv cannot be moved, since its scripts name it."""
-        is_ours = paths.is_within(path, self._checkout.repository)
-        return is_ours and any(map(known_tools.is_marked, (path, *paths.parents(path))))
+        around = (path, *paths.parents(paths.entered(path)))
+        return starts_in(path, self._checkout.repository) and any(map(known_tools.is_marked, around))
+
+
+def moved(text: str, folder: str, place: str, *, but: str = "") -> str:
+    """The text with `place` wherever it names `folder`, other than on the way to `but`.
+
+    On Windows any case and any slash names it, and `place` is written with that slash.
+    """
+
+    def replacement(found: re.Match[str]) -> str:
+        slash = re.search(_SLASH, found[0].lstrip("\\/"))
+        return place.replace("/", slash[0]) if slash else place
+
+    return _mention(folder, but).sub(replacement, text)
+
+
+def starts_in(word: str, folder: str) -> bool:
+    """Whether a path, spelled as a user might, is the folder or lies under it."""
+    return paths.is_within(paths.entered(word), paths.entered(folder))
+
+
+@cache
+def _mention(folder: str, but: str) -> re.Pattern[str]:
+    def spellings(path: str) -> str:
+        return _SLASH.join(map(re.escape, path.rstrip("/").split("/")))
+
+    spared = f"(?!{spellings(but)}{_SLASH})" if but else ""
+    return re.compile(rf"(?<![\w.-]){spared}{spellings(folder)}(?![\w.-])", _CASE)

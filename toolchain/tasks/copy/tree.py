@@ -7,9 +7,10 @@ import os
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from toolchain.base import paths
+from toolchain.base import fs, paths
 from toolchain.base.diagnostics import refusal
 from toolchain.tasks import known_tools
+from toolchain.tasks.copy.links import make_link
 from toolchain.tasks.copy.redirection import Copy
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Task
@@ -30,12 +31,16 @@ class Tree(Copy):
         relative = (p.base for p in patterns.select(task.tools).included if not paths.is_absolute(p.base))
         folders = {task.cwd, *(os.path.dirname(name) for name in (*self._names, *relative))}
         self._folders = {root, *(paths.joined(root, folder) for folder in folders)}
-        original = paths.entered(os.path.commonpath([repository, *self._folders]))
-        super().__init__(checkout, original, paths.joined(folder, paths.last_name(original)))
+        self._original = paths.entered(os.path.commonpath([repository, *self._folders]))
+        """The real folder that appears at `top`."""
+        super().__init__(checkout, folder, paths.joined(f"{folder}/tree", paths.last_name(self._original)))
         self._stamps: dict[str, Stamp | None] = {}
         if os.path.isdir(checkout.disk.path(task.cwd)):
             os.makedirs(self.path(task.cwd), exist_ok=True)
         os.makedirs(self.root, exist_ok=True)
+
+    def translate(self, real: str) -> str:
+        return paths.joined(self.top, paths.relative(real, self._original))
 
     def fill(self, states: States, source: placing.Source) -> None:
         """Copy the files in. Raises `Refused` if a file no longer has its state."""
@@ -67,7 +72,7 @@ class Tree(Copy):
             if paths.last_name(real) in known_tools.PACKAGES and os.path.isdir(real):
                 self._link_packages(real, copy)
             else:
-                os.symlink(real, copy, target_is_directory=os.path.isdir(real))
+                make_link(real, copy)
 
     def _tools(self) -> Iterator[tuple[str, str]]:
         """Where each tool is, and where it belongs in the copy."""
@@ -85,12 +90,8 @@ class Tree(Copy):
     def _tool_paths(self) -> Iterator[str]:
         """Its `tools`, and the installed packages beside each folder of the copy, up to a monorepo's top."""
         disk = self._checkout.disk
-        folders = {self._original}
-        for folder in self._folders:
-            while folder not in folders:
-                folders.add(folder)
-                folder = os.path.dirname(folder)
-        for folder in sorted(folders):
+        around = {it for folder in self._folders for it in (folder, *paths.parents(folder))}
+        for folder in sorted(it for it in around if paths.is_within(it, self._original)):
             for name in disk.names(folder):
                 real = paths.joined(folder, name)
                 if known_tools.holds_packages(real):
@@ -106,15 +107,13 @@ class Tree(Copy):
             if self._warm_state(real, [entry.name]):
                 continue
             holds_links = any(fnmatchcase(entry.name, glob) for glob in known(Role.LINKS))
-            if holds_links and entry.is_dir(follow_symlinks=False):
-                self._link_packages(entry.path, f"{copy}/{entry.name}")
+            if holds_links and fs.entry_is_folder(entry):
+                self._link_packages(f"{real}/{entry.name}", f"{copy}/{entry.name}")
                 continue
             target = paths.real(entry.path)
             installed = not known_tools.PACKAGES.isdisjoint(paths.relative(target, self._original).split("/"))
             leads_back = paths.is_within(target, self._checkout.repository) and not installed
-            os.symlink(
-                self.translate(target) if leads_back else target, f"{copy}/{entry.name}", entry.is_dir()
-            )
+            make_link(self.translate(target) if leads_back else target, f"{copy}/{entry.name}")
 
     @staticmethod
     def _warm_state(folder: str, names: list[str]) -> list[str]:

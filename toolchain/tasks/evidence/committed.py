@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import files, git, paths
+from toolchain.base import files, fs, git, paths
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.states import State
 
@@ -94,22 +94,22 @@ class Commit:
         """The entry that a name leads to, by way of committed links alone."""
         for _ in range(_MOST_LINKS):
             way = (*reversed(paths.parents(name)), name)
-            link = next((it for it in way if it and os.path.islink(self._disk.path(it))), None)
+            link = next((it for it in way if it and fs.is_link(self._disk.path(it))), None)
             if link is None:
                 return self._entries.get(name)
             if not self._has_link(link):
                 return None
             place = self._disk.path(link)
-            target = paths.joined(paths.parent(place), os.readlink(place))
+            target = paths.joined(paths.parent(place), fs.readlink(place))
             name = paths.relative(target + name.removeprefix(link), self._root)
         return None
 
     def _has_link(self, name: str) -> bool:
         entry = self._entries.get(name)
         place = self._disk.path(name)
-        if entry is None or entry.mode != _LINK or not os.path.islink(place):
+        if entry is None or entry.mode != _LINK or not fs.is_link(place):
             return False
-        return git.blobs(entry.repository, [entry.object]) == [os.fsencode(os.readlink(place))]
+        return git.blobs(entry.repository, [entry.object]) == [os.fsencode(fs.readlink(place))]
 
 
 def _hashing_alike(repository: Path, entries: dict[File, _Entry], *options: str) -> set[File]:

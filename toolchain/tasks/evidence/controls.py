@@ -133,7 +133,8 @@ def _run_in_copies(opened: Opened, tasks: list[str], jobs: int, fault: Fault | N
 def _says(outcome: Outcome, text: str) -> bool:
     """Our own words about a task hold its name, which must not pass for the expected text."""
     ours = _notes(outcome).replace(f"`{outcome.name}`", "")
-    return _encoded(text) in bytes(outcome.log) or text in ours
+    log = bytes(outcome.log)
+    return any(_encoded(text) in it for it in (log, log.replace(b"\r\n", b"\n"))) or text in ours
 
 
 def _output(outcomes: Sequence[Outcome]) -> bytes:

@@ -6,9 +6,10 @@ Invariant: no variable is recorded, and all text that could hold a secret is mas
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from toolchain.base import files, git, paths
+from toolchain.base import files, fs, git, paths
 from toolchain.base.diagnostics import refusal
 from toolchain.tasks.cache.entry import Result
 from toolchain.tasks.cache.fingerprint import Fingerprinter
@@ -79,8 +80,10 @@ class Recorder:
         with files.folder_aside(self._folder.parent) as draft:
             for name, content in receipt_files(record, self._logs).items():
                 files.write(draft / name, content)
-            # A rename replaces an empty folder and no other.
-            draft.rename(self._folder)
+            # Only an empty folder can be removed, and on Windows a rename replaces none.
+            with suppress(FileNotFoundError):
+                fs.rmdir(self._folder)
+            fs.rename(draft, self._folder)
 
     def _work(self, outcome: Outcome, evidence: Gatherer) -> Work:
         task = self._plan.tasks[outcome.name]
@@ -153,7 +156,7 @@ class Recorder:
 
 
 def _require_free(folder: Path) -> None:
-    if os.path.lexists(folder) and (folder.is_symlink() or not folder.is_dir() or any(folder.iterdir())):
+    if os.path.lexists(folder) and (not fs.is_folder(folder) or any(folder.iterdir())):
         message = f"`{files.shown(folder)}` already exists, and a receipt is never overwritten"
         raise refusal("receipt/exists", message, files.place(folder), "name a new folder")
     # A place that cannot be written is better found before the run than after it.

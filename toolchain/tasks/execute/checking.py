@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import git, paths
+from toolchain.base import fs, git, paths
 from toolchain.base.diagnostics import Findings, Refused
 from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import Observed
@@ -48,7 +48,7 @@ class Checker:
         self._project = Project(plan, checkout, fault)
         self._leftovers = Leftovers(plan, checkout)
         self._judging = Judging(plan, checkout, self._project.fingerprinter.scratch, watcher)
-        self._folder = tempfile.TemporaryDirectory(prefix="planish-", ignore_cleanup_errors=True)
+        self._folder = tempfile.mkdtemp(prefix="planish-")
         self._layers: dict[str, Layer] = {}
         """For each task that has passed, in that order."""
         self._has_warned = False
@@ -82,7 +82,7 @@ class Checker:
 
     def close(self) -> None:
         self._judging.launcher.processes.close()
-        self._folder.cleanup()
+        fs.remove_tree(self._folder)
 
     def _check(self, task: Task) -> Outcome:
         isolation = self._isolation(task)
@@ -116,14 +116,18 @@ class Checker:
         return Isolation.NONE if self._checkout.unobservable else Isolation.OBSERVE
 
     def _in_mirror(self, task: Task, stage: Stage, place: str) -> _Ran:
-        """Run the task, and again without any state of an earlier build that it leaned on."""
+        """Run the task, and again with what it missed, or without the state of a build that it leaned on."""
         retries = Retries(task, self._plan, self._checkout, self._leftovers, self._judging.tools)
+        missed: set[str] = set()
         while True:
-            folder = tempfile.mkdtemp(prefix="", dir=place)
-            mirror = stage.mirror(folder, retries.aside)
+            folder = paths.entered(tempfile.mkdtemp(prefix="", dir=place))
+            mirror = stage.mirror(folder, retries.aside, missed)
             attempt, products = self._judging.observed(
                 task, stage.fingerprint, folder, retries.aside, kept={}, mirror=mirror
             )
+            if more := mirror.missed():
+                missed |= more
+                continue
             # A run takes an uncached task as it comes. Here it must still show which outputs it writes.
             may_retry = (task.cache or task.outputs) and not self._is_stopping
             if not (may_retry and retries.wants_another(attempt)):
@@ -131,7 +135,7 @@ class Checker:
         written, removed = mirror.changes()
         remade = retries.aside & attempt.observation.footprint.written_in()
         changes = Changes(written, removed | remade)
-        return _Ran(retries.standing or attempt, products, Disk(mirror.root), changes, mirror.mirror.top)
+        return _Ran(retries.standing or attempt, products, Disk(mirror.root), changes, mirror.top)
 
     def _in_tree(self, task: Task, stage: Stage, folder: str) -> _Ran:
         tree = stage.tree(folder)
@@ -158,7 +162,7 @@ class Checker:
         is_scratch = self._project.fingerprinter.is_scratch
         kept = {name for name in written if not is_scratch(name)}.union(ran.products.owned())
         changes = Changes(frozenset(kept), removed | stage.superseded)
-        folder = paths.real(tempfile.mkdtemp(dir=self._folder.name))
+        folder = paths.real(tempfile.mkdtemp(dir=self._folder))
         self._layers[task.name] = lift(ran.copy, changes, self._checkout.root, folder, ran.origin)
 
     def _warn_if_unobserved(self, isolation: Isolation, findings: Findings) -> None:

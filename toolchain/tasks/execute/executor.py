@@ -108,7 +108,7 @@ class Executor:
         states = lookup.fingerprint.files()
         await_tick_after(lookup.fingerprint.newest_change())
         with workplace() as folder:
-            tree = Tree(f"{folder}/tree", task, self._checkout, states)
+            tree = Tree(folder, task, self._checkout, states)
             tree.fill(states, self._checkout.disk.source)
             tree.link_tools()
             await_tick_after(tree.newest_change())

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from toolchain.base import paths
 from toolchain.base.diagnostics import Findings, listed
-from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Products
 from toolchain.tasks.cache.facts import Asker, Hidden
 from toolchain.tasks.cache.fingerprint import Fingerprint
@@ -24,7 +23,6 @@ from toolchain.tasks.observe.footprint import Footprint
 from toolchain.tasks.observe.installed import MarkedOnDisk, Tools, machine_of
 from toolchain.tasks.observe.judge import Scope, judge
 from toolchain.tasks.observe.recording import Observation, record, survey
-from toolchain.tasks.observe.trace import Trace
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Disk
 from toolchain.tasks.state.states import FOLDER, States
@@ -86,7 +84,7 @@ class Judging:
                 undeclared_reads(task, observation.undeclared, self._plan, self._checkout, self._owners)
             )
         if mirror:
-            self._report_escapes(task, mirror, trace, findings)
+            self._report_escapes(task, mirror, findings)
         return self._checked(task, Attempt(observation, findings, ran.log), products)
 
     def unobserved(self, task: Task, folder: str, tree: Tree | None = None) -> tuple[Attempt, Products]:
@@ -99,19 +97,19 @@ class Judging:
         products = outputs.products_of(outputs.found(task, place), folders, place, self.umask)
         return self._checked(task, Attempt(Observation({}, [], [], Footprint()), findings, ran.log), products)
 
-    def _report_escapes(self, task: Task, mirror: MirroredTree, trace: Trace, findings: Findings) -> None:
+    def _report_escapes(self, task: Task, mirror: MirroredTree, findings: Findings) -> None:
         """Fail a task for which its mirror did not stand in for the working tree."""
         place = self._plan.place(task.line)
         start = f"`{task.name}` ran in a copy, and"
         help = "let it find the project from its working directory, not by an absolute path"
-        if refused := [path for path in trace.refused_writes if not known_tools.is_bytecode(path)]:
+        if refused := mirror.refused_writes():
             message = f"{start} tried to change the real {listed(refused, 3)}"
             findings.error("task/left-the-copy", message, place, help)
         elif stale := mirror.stale_reads():
             message = f"{start} used the real {listed(stale, 3)}, where the copy differs"
             findings.error("task/left-the-copy", message, place, help)
-        if trace.lapses:
-            message = f"{start} could not be followed there: {trace.lapses[0]}"
+        if lapses := mirror.lapses():
+            message = f"{start} could not be followed there: {lapses[0]}"
             findings.error("task/left-the-copy", message, place, 'give it `isolation="tree"`')
 
     def _checked(self, task: Task, attempt: Attempt, products: Products) -> tuple[Attempt, Products]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from toolchain.base import paths
+from toolchain.base import fs, paths
 from toolchain.base.diagnostics import Findings, listed
 from toolchain.tasks.copy.redirection import Copy
 from toolchain.tasks.execute import environment, masking
@@ -28,8 +28,11 @@ _UNPINNED = ".unpinned"
 @contextmanager
 def workplace() -> Iterator[str]:
     """An empty folder outside the project, for one run of one task."""
-    with tempfile.TemporaryDirectory(prefix="planish-", ignore_cleanup_errors=True) as folder:
+    folder = tempfile.mkdtemp(prefix="planish-")
+    try:
         yield paths.real(folder)
+    finally:
+        fs.remove_tree(folder)
 
 
 class Ran(NamedTuple):
@@ -76,7 +79,7 @@ class Launcher:
             how = f"exit status {ended.status}" if ended.status > 0 else f"signal {-ended.status}"
             help = (
                 "it ran in a copy that holds only what it declares; is an input missing?"
-                if tree and task.cache and not mirror
+                if tree and task.cache and not observe
                 else None
             )
             findings.error("task/failed", f"`{task.name}` failed with {how}", place, help)

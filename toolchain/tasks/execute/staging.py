@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterable, Mapping, Set
 from functools import cached_property
 from pathlib import Path
@@ -15,11 +16,14 @@ from toolchain.tasks.cache.key import Topic
 from toolchain.tasks.copy.filled import FilledTree
 from toolchain.tasks.copy.layers import Changes, Layer, View
 from toolchain.tasks.copy.mirror import MirroredTree
+from toolchain.tasks.copy.prefilled import PrefilledMirror
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern, Selection
 from toolchain.tasks.graph.task import Isolation, Plan, Task
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.states import FOLDER
+
+_OBSERVER_FILLS = sys.platform == "linux"
 
 
 class Fault(NamedTuple):
@@ -70,8 +74,11 @@ class Stage:
         """What a run would delete before it starts the task."""
         self._require_inputs(view)
 
-    def mirror(self, folder: str, aside: Set[str]) -> MirroredTree:
-        """A copy that shows all but scratch, and the build state that is `aside`."""
+    def mirror(self, folder: str, aside: Set[str], missed: Set[str]) -> MirroredTree:
+        """A copy that shows all but scratch, and the build state that is `aside`.
+
+        `missed` is what the task's earlier copies have lacked.
+        """
         disk = self._checkout.disk
         declared = self.fingerprint.names()
         bytecode = known_tools.bytecode_beside(list(map(disk.path, declared)))
@@ -80,7 +87,15 @@ class Stage:
         view.hide(aside, but_in=self._required)
         corpora = [base for base, _ in patterns.select(self._task.corpora).included]
         sources = {*declared, *self.generated, *(self._project.checked_out or ())}
-        mirror = MirroredTree(folder, self._checkout, view, corpora, sources)
+        if _OBSERVER_FILLS:
+            mirror = MirroredTree(folder, self._checkout, view, corpora, sources)
+        else:
+            sources.update(self._whole_checkout(), view.written(), [self._task.cwd])
+            tools = (
+                it.base for it in patterns.select(self._task.tools).included if not paths.is_absolute(it.base)
+            )
+            mirror = PrefilledMirror(folder, self._checkout, view, corpora, sources)
+            mirror.fill([*missed, *(paths.joined(disk.root, it) for it in tools)])
         for base, _ in patterns.select(self._task.scratch).included:
             os.makedirs(mirror.path(base), exist_ok=True)
         return mirror
@@ -95,7 +110,7 @@ class Stage:
             names.update(filter(self._may_read, self.generated))
         own = patterns.select(self._task.outputs)
         sources = self._view(folder).files(name for name in names if not own.matches(name))
-        return FilledTree(f"{folder}/tree", self._task, self._checkout, sources, with_git=is_whole)
+        return FilledTree(folder, self._task, self._checkout, sources, with_git=is_whole)
 
     def _view(self, folder: str) -> View:
         view = View(self._checkout.root, self._layers)

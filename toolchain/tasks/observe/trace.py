@@ -8,6 +8,9 @@ from toolchain.tasks.state.states import Stamp
 INSTALLING = "PLANISH_INSTALLING"
 """The variable that marks the processes of `session.install`, which may use the network."""
 
+LONGEST_LOCAL_STATE = 1 << 22
+"""The size of the largest file in which a `Mirror` makes the project's path lead to the copy."""
+
 
 class Use(IntEnum):
     """The bits of what a task did with a path."""

@@ -46,7 +46,7 @@ class CopyFinder:
 
 def install() -> None:
     if os.environ.get("PLANISH_COPY"):
-        finder = CopyFinder(*os.environ["PLANISH_COPY"].split("\n"))
+        finder = CopyFinder(*map(os.path.normpath, os.environ["PLANISH_COPY"].split("\n")))
         sys.path[:] = [finder.in_copy(entry) if entry else entry for entry in sys.path]
         sys.meta_path.insert(0, finder)
     # This module hides any other of its name, which must still run.

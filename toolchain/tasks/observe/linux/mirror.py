@@ -12,9 +12,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from toolchain.tasks.observe.trace import Mirror
+from toolchain.tasks.observe.trace import LONGEST_LOCAL_STATE, Mirror
 
-_LONGEST_TEXT = 1 << 22
 _OWN_PYTHON = os.fsencode(os.path.dirname(sys.executable) + "/")
 
 
@@ -147,7 +146,7 @@ class Copy:
         with open(source, "rb") as original, open(placeholder, "r+b") as copy:
             if source != placeholder.removeprefix(self._top):
                 copy.write(self._moved(original.read()))
-            elif source in self._sources or status.st_size > _LONGEST_TEXT or b"\0" in original.peek():
+            elif source in self._sources or status.st_size > LONGEST_LOCAL_STATE or b"\0" in original.peek():
                 shutil.copyfileobj(original, copy)
             else:
                 # Local state, such as a venv's script or a CMakeCache.txt, often names the project.
