@@ -97,6 +97,12 @@ def tracked(folder: Path) -> set[str]:
     return _names(ask(folder, "ls-files", "-z", "--", ":/"))
 
 
+def executable_bits(folder: Path) -> dict[str, bool]:
+    """Whether the index has each regular file as executable, named from `folder`."""
+    rows = (row.partition("\t") for row in _names(ask(folder, "ls-files", "-z", "--stage", "--", ":/")))
+    return {name: about.startswith("100755") for about, _, name in rows if about.startswith("100")}
+
+
 def known_as_tracked(folder: Path) -> set[str]:
     """The same, but a git that refuses tracks nothing, as if there were no repository."""
     with suppress(GitRefused):

@@ -61,7 +61,7 @@ class PrefilledMirror(MirroredTree):
         self._make_links()
 
     def missed(self) -> set[str]:
-        missed = set()
+        missed: set[str] = set()
         for access in self._trace.accesses:
             if self._holds(access.path):
                 real = self._real(access.path)
@@ -70,9 +70,7 @@ class PrefilledMirror(MirroredTree):
                     missed.update(it for it in self._hollow() if paths.is_within(it, real))
         for folder in map(self._real, filter(self._holds, self._trace.listings)):
             # Above the project the judge counts no other names either.
-            names = (
-                self._view.names(self._name(folder)) if self._is_original(folder) else known(Role.LANDMARK)
-            )
+            names = self._names_in(folder) if self._is_original(folder) else known(Role.LANDMARK)
             missed.update(it for name in names for it in self._lacking(paths.joined(folder, name)))
         return missed
 
@@ -88,8 +86,11 @@ class PrefilledMirror(MirroredTree):
     def _objects(self) -> str:
         return f"{self._git.shared}/objects"
 
+    def _names_in(self, folder: str) -> set[str]:
+        return self._view.names(self._name(folder))
+
     def _hollow(self) -> Iterator[str]:
-        return (it for it in self._folders - self._complete if self._view.names(self._name(it)))
+        return (it for it in self._folders - self._complete if self._names_in(it))
 
     def _lacking(self, real: str) -> Iterator[str]:
         """What to bring, if a hollow folder on the way to a path hides something."""
@@ -115,11 +116,12 @@ class PrefilledMirror(MirroredTree):
         if folder not in self._folders or (folder in self._complete and not deep):
             return
         self._complete.add(folder)
-        for name in self._view.names(self._name(folder)):
+        for name in self._names_in(folder):
             real = paths.joined(folder, name)
             self._place(real)
             if deep and name not in _IDLE and real != self._objects:
-                self._open(real, deep=True)
+                # A task is led to the real venv that Planish runs from, so it seldom needs a copy.
+                self._open(real, deep=self._stays_real(folder) or not self._stays_real(real))
 
     def _place(self, real: str) -> None:
         if real in self._placed:
@@ -190,7 +192,7 @@ class PrefilledMirror(MirroredTree):
         for folder in filter(os.path.isdir, {self._git.shared, self._git.own}):
             self._reach(folder)
             self._open(folder)
-            for name in self._view.names(self._name(folder)) - _BULK_OF_GIT:
+            for name in self._names_in(folder) - _BULK_OF_GIT:
                 self._open(f"{folder}/{name}", deep=True)
         if self._objects in self._folders:
             self._complete.add(self._objects)

@@ -19,6 +19,7 @@ from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.tasks.cache.differences import file_differences
 from toolchain.tasks.cache.facts import About, Fact, Facts
+from toolchain.tasks.evidence.foreign import System
 from toolchain.tasks.execute.outcome import Status
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Isolation
@@ -120,6 +121,7 @@ class ControlRecord:
 @dataclass(frozen=True)
 class Record:
     format: int
+    system: System
     commit: str | None
     dirty: bool | None
     folder: str
@@ -140,6 +142,14 @@ class Record:
     ok: bool
     tasks: list[TaskRecord]
     controls: list[ControlRecord]
+
+    def executables(self) -> set[str]:
+        """The files that it names as executable."""
+        looks = (self.loading, *(task.looks for task in self.tasks))
+        tables = [self.noxfile, self.left, self.tree or {}, *(task.outputs for task in self.tasks)]
+        tables += [part.files for task in self.tasks for part in task.inputs]
+        tables += [{fact.name: state for fact, state in it.facts.items() if state.is_file} for it in looks]
+        return {name for states in tables for name, state in states.items() if state.executable}
 
     def unobserved(self) -> dict[str, Isolation]:
         """The tasks that ran unseen, by name. A group counts if any task behind it does."""
@@ -173,6 +183,9 @@ def read_receipt(folder: Path) -> Receipt:
     if sums != _sums_text(found) or RECORD not in found:
         raise _damaged(folder, f"changed {SUMS}")
     value = jsontext.Document(contents[RECORD], files.shown(folder / RECORD)).value
+    if isinstance(value, dict):
+        # Earlier receipts do not name their system.
+        value = {"system": System.LINUX, **value}
     if _fits(value, _FORMAT_1_SHAPE) and value["format"] == 1:
         value = _from_format_2(_from_format_1(value))
     elif _fits(value, _FORMAT_2_SHAPE) and value["format"] == 2:
@@ -277,6 +290,7 @@ def _from_format_2(value: Json) -> Json:
 
 def _record(value: Json) -> Record:
     typed = {
+        "system": System(value["system"]),
         "noxfile": parsed(value["noxfile"]),
         "loading": _looks(value["loading"]),
         "origin": _made(Origin, value["origin"]),
@@ -365,6 +379,7 @@ _TASK_SHAPE = {
 }
 _RUN_SHAPE = {
     "format": int,
+    "system": set(System),
     "commit": str | None,
     "dirty": bool | None,
     "folder": str,

@@ -14,6 +14,7 @@ from toolchain.base.diagnostics import refusal
 from toolchain.tasks.cache.entry import Result
 from toolchain.tasks.cache.fingerprint import Fingerprinter
 from toolchain.tasks.evidence.controls import Trial
+from toolchain.tasks.evidence.foreign import HERE
 from toolchain.tasks.evidence.gathering import Gatherer, Start
 from toolchain.tasks.evidence.origins import Work, origins
 from toolchain.tasks.evidence.receipt import (
@@ -62,6 +63,7 @@ class Recorder:
         needs_tree = loading.everything or any(task.looks.everything for task in tasks)
         record = Record(
             FORMAT,
+            HERE,
             self._commit,
             self._dirty,
             folder=paths.relative(self._plan.root, self._checkout.repository),

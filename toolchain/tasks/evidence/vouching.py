@@ -8,6 +8,7 @@ from toolchain.base import files, git, locations, paths
 from toolchain.base.diagnostics import Findings, counted
 from toolchain.tasks.cache.differences import Difference, file_differences
 from toolchain.tasks.cache.facts import About, Asker, Facts, Hidden
+from toolchain.tasks.evidence import foreign
 from toolchain.tasks.evidence.receipt import Input, Looks, Receipt, TaskRecord
 from toolchain.tasks.evidence.sources import Sources, inside
 from toolchain.tasks.graph import patterns
@@ -44,7 +45,10 @@ def compare(receipt: Receipt, root: str, findings: Findings) -> None:
     """Report unless the receipt's tasks would find in the tree at `root` just what they found."""
     record = receipt.record
     place = files.place(receipt.folder)
-    comparison = _Comparison(receipt, Checkout(root, os.environ))
+    checkout = Checkout(root, os.environ)
+    if record.system is not foreign.HERE:
+        checkout.disk = foreign.ForeignDisk(checkout.root, record.system, record.executables())
+    comparison = _Comparison(receipt, checkout)
     by_name = {change.name: change.describe() for change in comparison.changes()}
     if changes := list(by_name.values()):
         shown = "; ".join(changes[:_SHOWN_CHANGES]) + ("; and more" if len(changes) > _SHOWN_CHANGES else "")

@@ -90,12 +90,8 @@ class Stage:
         if _OBSERVER_FILLS:
             mirror = MirroredTree(folder, self._checkout, view, corpora, sources)
         else:
-            sources.update(self._whole_checkout(), view.written(), [self._task.cwd])
-            tools = (
-                it.base for it in patterns.select(self._task.tools).included if not paths.is_absolute(it.base)
-            )
-            mirror = PrefilledMirror(folder, self._checkout, view, corpora, sources)
-            mirror.fill([*missed, *(paths.joined(disk.root, it) for it in tools)])
+            mirror = PrefilledMirror(folder, self._checkout, view, corpora, {*sources, self._task.cwd})
+            mirror.fill([*missed, *self._likely_needed(view)])
         for base, _ in patterns.select(self._task.scratch).included:
             os.makedirs(mirror.path(base), exist_ok=True)
         return mirror
@@ -111,6 +107,13 @@ class Stage:
         own = patterns.select(self._task.outputs)
         sources = self._view(folder).files(name for name in names if not own.matches(name))
         return FilledTree(folder, self._task, self._checkout, sources, with_git=is_whole)
+
+    def _likely_needed(self, view: View) -> list[str]:
+        """The real paths of its tools and of what earlier tasks wrote. Without git, that of the project."""
+        names = [*view.written(), *(it.base for it in patterns.select(self._task.tools).included)]
+        if self._project.checked_out is None:
+            names.append("")
+        return [paths.joined(self._checkout.root, it) for it in names if not paths.is_absolute(it)]
 
     def _view(self, folder: str) -> View:
         view = View(self._checkout.root, self._layers)
