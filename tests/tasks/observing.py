@@ -70,11 +70,11 @@ def settle(command, *options):
 
 @functools.cache
 def _why_not():
-    if sys.platform != "linux":
-        return "only Linux can observe a task"
+    if sys.platform not in ("linux", "win32"):
+        return "only Linux and Windows can observe a task"
     with closing(Processes()) as processes:
         try:
-            processes.run(Launch(["true"], "/", dict(os.environ), observe=True))
+            processes.run(Launch(python(""), os.path.dirname(PYTHON), dict(os.environ), observe=True))
         except Unobservable as error:
             return str(error)
     return None

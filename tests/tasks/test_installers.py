@@ -12,7 +12,7 @@ from tests.driver import needs, save
 from tests.tasks.driver import noxfile, only, run, shell
 from tests.tasks.observing import python
 from tests.tasks.tracing import traced
-from toolchain.tasks.observe.linux.installers import is_installer
+from toolchain.tasks.observe.installers import is_installer
 from toolchain.tasks.observe.trace import INSTALLING
 
 pytestmark = pytest.mark.observer

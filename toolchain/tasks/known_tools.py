@@ -36,6 +36,12 @@ class Role(Enum):
     """The start of the name of a variable that is read without going through `os.environ`."""
     SYSTEM = auto()
     """A folder that holds installed tools on every machine."""
+    SYSTEM_VARIABLE = auto()
+    """A variable that names such a folder."""
+    PERSONAL = auto()
+    """The start of a path, under the home folder, at which tools keep a user's settings and installs."""
+    IMPERSONAL = auto()
+    """A folder within one of those that holds anything at all."""
     PROGRAMS = auto()
     """The name of a folder on `PATH` whose parent belongs to the same installation."""
     PACKAGES = auto()
@@ -130,6 +136,18 @@ TABLE = (
         "package managers install there"),
     Row("system", Role.SYSTEM, "/run /var/run /var/lib /var/cache",
         "installed programs keep their data there"),
+    Row("Windows", Role.SYSTEM_VARIABLE, "SYSTEMROOT PROGRAMFILES PROGRAMFILES(X86) PROGRAMDATA",
+        "Windows and its installers put programs and their data there"),
+    Row("Wine", Role.SYSTEM, "Z:/usr Z:/opt",
+        "its own libraries are there"),
+    Row("system", Role.PERSONAL, ". AppData/",
+        "POSIX tools use names with a dot, and those of Windows that folder"),
+    Row("Windows", Role.IMPERSONAL, "AppData/Local/Temp",
+        "it is the temporary folder"),
+    Row("PowerShell", Role.VOLATILE, "AppData/Local/Microsoft/Windows/PowerShell",
+        "on every start it rewrites its notes on how to start faster"),
+    Row(".NET", Role.VOLATILE, "AppData/Local/Microsoft/PowerShell AppData/Local/Microsoft/CLR_v4.0",
+        "they hold the same, and logs of use"),
     Row("system", Role.PROGRAMS, "bin sbin shims",
         "a program's libraries lie beside the folder that it is in"),
     Row("Linux", Role.KERNEL, "/proc /sys /dev",
@@ -168,12 +186,18 @@ TABLE = (
         "they decide which Python and which versions it may install"),
     Row("setuptools", Role.RESIDUE, "*.egg-info",
         "every build reads and rewrites it among the sources, and Python finds it there"),
-    Row("setuptools", Role.BUILD_MARKER, "bdist.linux-",
+    Row("setuptools", Role.BUILD_MARKER, "bdist.linux- bdist.win",
         "it leaves that in `build`, and packs whatever it finds there into the next wheel"),
     Row("uv", Role.WARM, "~/.cache/uv/sdists-v*/path/* ~/.cache/uv/sdists-v*/editable/*",
         "it keeps the wheels that it built from local folders there, and does not notice an edit"),
     Row("pip, uv", Role.INDEX, ".cache/pip/http .cache/uv/simple-v",
         "for some minutes they answer from there and do not ask the index"),
+    Row("uv", Role.WARM,
+        "~/AppData/Local/uv/cache/sdists-v*/path/* ~/AppData/Local/uv/cache/sdists-v*/editable/*",
+        "they are the same on Windows"),
+    Row("pip, uv", Role.INDEX,
+        "AppData/Local/pip/cache/http AppData/Local/pip/Cache/http AppData/Local/uv/cache/simple-v",
+        "they are the same on Windows"),
     Row("Python", Role.READ_BY_C, "PYTHON",
         "the interpreter reads them before `os.environ` exists"),
     Row("Python", Role.UNBUFFERED, "PYTHONUNBUFFERED=1",
@@ -196,13 +220,17 @@ TABLE = (
         "otherwise it asks the network for a newer pip"),
     Row("pip, uv", Role.VOLATILE, ".cache/pip .cache/uv",
         "they hold downloads, and are rewritten on every install"),
+    Row("pip, uv", Role.VOLATILE, "AppData/Local/pip/cache AppData/Local/pip/Cache AppData/Local/uv/cache",
+        "they are the same on Windows"),
     Row("virtualenv", Role.SETTING, "VIRTUALENV_NO_PERIODIC_UPDATE=1",
         "otherwise it downloads new seed packages in the background"),
     Row("virtualenv", Role.VOLATILE, ".cache/virtualenv .cache/python-discovery .local/share/virtualenv",
         "they hold seed packages and notes on the installed Pythons"),
+    Row("virtualenv", Role.VOLATILE, "AppData/Local/pypa/virtualenv AppData/Local/python-discovery",
+        "they are the same on Windows"),
     Row("nox", Role.CACHE, ".nox",
         "a task that runs gets a new venv there"),
-    Row("nox", Role.VOLATILE, ".cache/nox",
+    Row("nox", Role.VOLATILE, ".cache/nox AppData/Local/nox",
         "it holds downloads"),
     Row("pytest, mypy, ruff", Role.CACHE, ".pytest_cache .mypy_cache .ruff_cache",
         "runs outside Planish leave them, and tasks are given empty ones"),
@@ -231,6 +259,8 @@ TABLE = (
         "it lists and prunes its logs on every run"),
     Row("npm", Role.VOLATILE, ".npm/_cacache .npm/_logs",
         "they hold downloads and logs"),
+    Row("npm", Role.VOLATILE, "AppData/Local/npm-cache/_cacache AppData/Local/npm-cache/_logs",
+        "they are the same on Windows"),
 
     Row("cargo, rustup", Role.HOME, "CARGO_HOME RUSTUP_HOME",
         "toolchains and crates are installed there"),

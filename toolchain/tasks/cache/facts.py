@@ -4,6 +4,7 @@ Recording and checking both get their answers from `Asker`, so they cannot disag
 """
 
 import json
+import os
 import time
 from collections.abc import Callable, Iterable
 from enum import StrEnum
@@ -213,7 +214,8 @@ class Asker:
 
     def _paths_of(self, fact: Fact) -> list[str]:
         if fact.about is About.PROGRAM:
-            return [paths.joined(folder, fact.name) for folder in self._checkout.program_folders]
+            names = _rivals(fact.name, self._checkout.environ.get("PATHEXT", ""))
+            return [paths.joined(folder, it) for folder in self._checkout.program_folders for it in names]
         if fact.about is About.ABOVE:
             return _above(self._checkout.repository, fact.name)
         return [f"{self._checkout.home}/{fact.name}" if fact.in_home else self._disk.path(fact.name)]
@@ -259,7 +261,7 @@ class Asker:
                 return PRESENT if 0 <= time.time() - fact.number < _DAY else ABSENT
             case About.PROGRAM:
                 counts = fs.lexists if fact.name else self._disk.names
-                found = list(filter(counts, self._paths_of(fact)))[: fact.number or None]
+                found = _as_far_as(fact, filter(counts, self._paths_of(fact)))
                 return State(Kind.VALUE, checkout.portable("\n".join(found)))
 
     def _without_place(self, name: str, content: bytes) -> bytes:
@@ -272,6 +274,22 @@ def exists_above(repository: str, name: str) -> bool:
 
 def _above(repository: str, name: str) -> list[str]:
     return [paths.child(folder, name) for folder in paths.parents(repository)]
+
+
+def _rivals(name: str, listed_endings: str) -> list[str]:
+    """A file's name, and those of the programs that a search of PATH on Windows might find in its place."""
+    stem, ending = os.path.splitext(name)
+    endings = dict.fromkeys(filter(None, f"{listed_endings};.com;.exe;.bat;.cmd".lower().split(";")))
+    if os.name != "nt" or ending.lower() not in endings:
+        return [name]
+    return [name if each == ending.lower() else stem + each for each in endings]
+
+
+def _as_far_as(fact: Fact, places: Iterable[str]) -> list[str]:
+    """The places up to the one at which a search finds the fact's own name for the last time that counts."""
+    found = list(places)
+    ends = [end for end, place in enumerate(found, 1) if paths.last_name(place) == fact.name]
+    return found[: ends[fact.number - 1]] if 0 < fact.number <= len(ends) else found
 
 
 def _describe_programs(old: State, new: State) -> str:

@@ -12,6 +12,8 @@ from toolchain.tasks.state.checkout import Checkout
 
 SYSTEM = frozenset(known(Role.SYSTEM))
 _SETTINGS_FILES = frozenset(known(Role.SETTINGS_FILE))
+_PERSONAL = known(Role.PERSONAL)
+_IMPERSONAL = frozenset(known(Role.IMPERSONAL))
 _TOOL_FOLDERS = known_tools.PACKAGES | {known_tools.GIT}
 # The data that an editable install of Planish reads from its own checkout.
 _SHIPPED = ("models/languages", "schemas")
@@ -30,6 +32,13 @@ class Machine(NamedTuple):
     """The folders from which Python imports by their absolute names."""
     cache_parts: tuple[str, ...] = ()
     program_folders: tuple[str, ...] = ()
+    system: frozenset[str] = SYSTEM
+
+    def is_personal(self, path: str) -> bool:
+        """Whether it is among what tools keep for the user in the home folder."""
+        inner = path.removeprefix(f"{self.home}/")
+        is_kept = inner != path and f"{inner}/".startswith(_PERSONAL)
+        return is_kept and not paths.is_in_any(inner, _IMPERSONAL)
 
 
 def machine_of(checkout: Checkout) -> Machine:
@@ -55,6 +64,7 @@ def machine_of(checkout: Checkout) -> Machine:
         search_paths,
         tuple(checkout.cache_parts),
         on_path,
+        SYSTEM.union(map(paths.real, checkout.variables(known(Role.SYSTEM_VARIABLE)).values())),
     )
 
 
@@ -73,10 +83,10 @@ class Tools:
 
     def is_tool(self, path: str) -> bool:
         machine = self._machine
-        folder, _, name = path.rpartition("/")
-        if name in _SETTINGS_FILES or path in machine.installed:
+        folder = paths.parent(path)
+        if paths.last_name(path) in _SETTINGS_FILES or path in machine.installed:
             return True
-        if folder == machine.home != machine.repository and name.startswith("."):
+        if folder == machine.home != machine.repository and machine.is_personal(path):
             return True
         return self.is_tool_folder(folder)
 
@@ -100,18 +110,18 @@ class Tools:
 
     def _decide(self, folder: str) -> bool:
         machine = self._machine
-        parent, _, name = folder.rpartition("/")
-        if folder in ("", machine.repository):
+        parent = paths.parent(folder)
+        if folder in (parent, machine.repository) or folder.removeprefix(f"{machine.home}/") in _IMPERSONAL:
             return False
-        if folder in SYSTEM:
+        if folder in machine.system:
             return True
         # A project under /opt or in a dot-folder does not make tools of itself and its neighbours.
         if folder == paths.parent(machine.repository):
             return False
         return (
-            name in _TOOL_FOLDERS
+            paths.last_name(folder) in _TOOL_FOLDERS
             or folder in machine.installed
-            or (parent == machine.home and name.startswith("."))
+            or (parent == machine.home and machine.is_personal(folder))
             or self.is_tool_folder(parent)
             or folder in self._marked
         )

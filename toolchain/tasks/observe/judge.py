@@ -239,9 +239,7 @@ class _Judge:
         needs_absence = access.did(Use.LOOKED | Use.READ) or (access.did(Use.FOUND_FREE) and not now)
         if not needs_absence or _is_under(path, self.tidied_away):
             return
-        is_in_reach = paths.is_within(path, self.machine.repository) or path.startswith(
-            f"{self.machine.home}/."
-        )
+        is_in_reach = paths.is_within(path, self.machine.repository) or self.machine.is_personal(path)
         if now and access.did(Use.WROTE) and is_in_reach and path not in self.logs:
             # It is a leftover, or a tool's own file in the home folder. The pass is true without it.
             return
@@ -307,11 +305,11 @@ class _Judge:
         def is_left_out(entry: str) -> bool:
             inner = f"{name}/{entry}" if name else entry
             is_own = inner in footprint.created or inner in self.scope.aside or inner in self.scope.leftovers
-            return f"{folder}/{entry}" in self.logs or (is_own and not hidden.outputs.matches(inner))
+            return paths.child(folder, entry) in self.logs or (is_own and not hidden.outputs.matches(inner))
 
         left_out = tuple(sorted(filter(is_left_out, {*names, *self.written_in.get(folder, ())})))
         # What it removed is not there when the next run asks.
-        gone = {entry for entry in names if self.is_removed(f"{folder}/{entry}")}
+        gone = {entry for entry in names if self.is_removed(paths.child(folder, entry))}
         lasting = [entry for entry in names if entry not in gone and entry not in left_out]
         for fact in self.names.facts(About.LISTING, folder):
             self.verdict.listed[fact._replace(left_out=left_out)] = lasting

@@ -48,11 +48,11 @@ class Names:
         plain = Fact(about, self.name(path))
         if not paths.is_absolute(plain.name) or self.is_in_absolute_corpus(path):
             return [plain]
-        if path.startswith(f"{machine.home}/.") and not paths.is_in_any(path, machine.installed):
+        if machine.is_personal(path) and not paths.is_in_any(path, machine.installed):
             return [plain, Fact(about, path.removeprefix(f"{machine.home}/"), in_home=True)]
         if self._has_fixed_place(path):
             return [plain]
-        return [plain, Fact(about, paths.relative(path, machine.root))]
+        return list(dict.fromkeys([plain, Fact(about, paths.relative(path, machine.root))]))
 
     def is_in_absolute_corpus(self, path: str) -> bool:
         return any(paths.is_within(path, base) for base in self._absolute_corpora)
@@ -78,5 +78,6 @@ class Names:
 
 def way_down(root: str, path: str) -> str:
     """What is left of the way from `root` to `path` once it has stopped going up."""
-    around = next((folder for folder in paths.parents(root) if paths.is_within(path, folder)), "")
+    shared = (folder for folder in paths.parents(root) if paths.is_within(path, folder))
+    around = next(shared, paths.root_of(path))
     return path[len(around) :].lstrip("/")

@@ -59,7 +59,7 @@ class Trace(NamedTuple):
     reached_index: bool = False
     """Whether an installer of packages used the network."""
     refused_writes: tuple[str, ...] = ()
-    """The real paths that a task in a `Mirror` was kept from changing."""
+    """The protected paths that the task was kept from changing."""
     lapses: tuple[str, ...] = ()
     """Why else a `Mirror` could not stand in for the real tree."""
 

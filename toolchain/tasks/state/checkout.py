@@ -21,6 +21,7 @@ NATIVE_ROOT = "\0native root\0"
 """The same, where the path is written with backslashes."""
 CACHE_PARTS = ("ac", "cas", "memos")
 """The folders within the cache's that are ours. It may hold more, even the project."""
+_NESTED = "this run is itself being traced, and tracers do not nest"
 
 
 class Checkout:
@@ -116,11 +117,15 @@ def _isolation(setting: str | None) -> Isolation:
 
 
 def _why_unobservable() -> str | None:
+    if sys.platform == "win32":
+        import ctypes
+
+        return _NESTED if ctypes.WinDLL("kernel32").IsDebuggerPresent() else None
     if sys.platform != "linux":
-        return "only Linux can observe a task"
+        return "only Linux and Windows can observe a task"
     try:
         with open("/proc/self/status", "rb") as stream:
             traced = b"\nTracerPid:\t0\n" not in stream.read()
     except OSError:
         return "/proc is not mounted"
-    return "this run is itself being traced, and tracers do not nest" if traced else None
+    return _NESTED if traced else None

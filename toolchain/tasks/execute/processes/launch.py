@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
+from toolchain.tasks.observe.guard import Guard
 from toolchain.tasks.observe.trace import EMPTY, Mirror, Trace
 
 CHUNK_BYTES = 1 << 16
@@ -20,6 +21,16 @@ class Launch(NamedTuple):
     observe: bool = False
     mirror: Mirror | None = None
     """With one the task is always observed, and `cwd` is under its `top`."""
+    protected: tuple[str, ...] = ()
+    """Real folders that an observed task may not change. Each attempt fails, and joins `refused_writes`."""
+    writable: tuple[str, ...] = ()
+    """Folders within those that it may change all the same, as it may its temporary one."""
+
+    def guard(self) -> Guard:
+        temporary = [self.env["TMPDIR"]] if "TMPDIR" in self.env else []
+        if self.mirror:
+            return Guard(self.mirror.protected, [self.mirror.top, *temporary])
+        return Guard(self.protected, [*self.writable, *temporary])
 
 
 class Ended(NamedTuple):

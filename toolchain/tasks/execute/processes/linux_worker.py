@@ -12,8 +12,9 @@ import time
 
 from toolchain.base.diagnostics import inert
 from toolchain.tasks.execute.processes.launch import NOT_STARTED, Launch
+from toolchain.tasks.observe.guard import Guard
 from toolchain.tasks.observe.linux import kernel, tracer
-from toolchain.tasks.observe.linux.accesses import Accesses
+from toolchain.tasks.observe.linux.accesses import LinuxAccesses
 from toolchain.tasks.observe.linux.mirror import Copy
 from toolchain.tasks.observe.trace import Mirror, Unobservable, Use
 
@@ -46,14 +47,15 @@ class Worker:
 
     def run(self, launch: Launch) -> dict[str, object]:
         self.stopped_by = 0
-        copy = _copy_for(launch)
+        guard = launch.guard()
+        copy = _copy_for(launch, guard)
         wait, go = os.pipe()
         if not (child := os.fork()):
             os.close(go)
             _become_task(launch, wait)
         self.child = child
         signal.setitimer(signal.ITIMER_REAL, launch.timeout or 0)
-        follower = tracer.Tracer(copy)
+        follower = tracer.Tracer(guard, copy)
         try:
             if launch.observe:
                 kernel.seize(child)
@@ -80,7 +82,7 @@ class Worker:
             },
             "gaps": sorted(follower.gaps),
             "reached_index": follower.sockets.reached_index,
-            "refused_writes": tuple(sorted(map(os.fsdecode, copy.refused))) if copy else (),
+            "refused_writes": tuple(sorted(map(os.fsdecode, guard.refused))),
             "lapses": tuple(sorted(copy.failures)) if copy else (),
         }
 
@@ -90,12 +92,12 @@ def _launch_of(request: bytes) -> Launch:
     return launch._replace(observe=True, mirror=Mirror._make(launch.mirror)) if launch.mirror else launch
 
 
-def _copy_for(launch: Launch) -> Copy | None:
+def _copy_for(launch: Launch, guard: Guard) -> Copy | None:
     """Start the copy of a task that runs in a mirror, with its working directory in it."""
     if launch.mirror is None:
         return None
-    copy = Copy(launch.mirror, launch.env.get("TMPDIR"))
-    Accesses(copy).look(os.fsencode(launch.cwd), Use.LOOKED, follow=True)
+    copy = Copy(launch.mirror, guard)
+    LinuxAccesses(guard, copy).look(os.fsencode(launch.cwd), Use.LOOKED, follow=True)
     return copy
 
 

@@ -21,6 +21,8 @@ assert sys.platform == "win32"
 
 _CREATE_SUSPENDED = 0x4
 _ACCOUNTING = 1
+_PROCESS_IDS = 3
+_MOST_LISTED = 1024
 _EXTENDED_LIMITS = 9
 _KILL_ON_CLOSE = 0x2000
 # Otherwise a crash waits for someone to close a dialog.
@@ -68,6 +70,13 @@ class Job:
     def process_count(self) -> int:
         """How many processes have ever been in the job."""
         return int(self._accounts().total_processes)
+
+    def pids(self) -> list[int]:
+        """The processes that are in the job now."""
+        # Two counts of 4 bytes each come first, and the second says how many ids follow.
+        listed = (ctypes.c_uint64 * _MOST_LISTED)()
+        _kernel.QueryInformationJobObject(self._job, _PROCESS_IDS, listed, ctypes.sizeof(listed), None)
+        return listed[1 : 1 + (listed[0] >> 32)]
 
     def wait(self, seconds: float) -> bool:
         with suppress(subprocess.TimeoutExpired):

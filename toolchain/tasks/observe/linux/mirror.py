@@ -1,4 +1,4 @@
-"""Fill a `Mirror` as a task comes to each path, and say which real paths the task may not change.
+"""Fill a `Mirror` as a task comes to each path.
 
 Invariant: a path is brought at most once, and only into a folder that itself was brought. So what
 the task removed stays removed, and a folder that it made holds only what it put there.
@@ -12,26 +12,21 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from toolchain.tasks.observe.guard import Guard
 from toolchain.tasks.observe.trace import LONGEST_LOCAL_STATE, Mirror
 
 _OWN_PYTHON = os.fsencode(os.path.dirname(sys.executable) + "/")
 
 
-class WriteRefused(Exception):
-    """The call at hand would change a real protected path, so it must not run."""
-
-
 class Copy:
-    def __init__(self, mirror: Mirror, temporary: str | None) -> None:
-        self.refused: set[bytes] = set()
+    def __init__(self, mirror: Mirror, guard: Guard) -> None:
         self.failures: set[str] = set()
         """Why the copy is not what it should be."""
         self._top = _real(mirror.top)
         os.makedirs(self._top, exist_ok=True)
         # If the copy lies within the real tree, a search would otherwise descend into it for ever.
         self._hidden = {self._top, *(os.fsencode(path).rstrip(b"/") for path in mirror.hidden)}
-        self._protected = set(map(_real, mirror.protected))
-        self._writable = {self._top, _real(temporary or mirror.top)}
+        self._guard = guard
         self._layers = {self._top: [*map(_real, mirror.layers), b""]}
         """For each folder that may still lack names, the folders that it stands for. The first wins."""
         self._placeholders: dict[bytes, bytes] = {}
@@ -41,7 +36,7 @@ class Copy:
         self._origins = list(map(_real, mirror.origins))
         self._sources = set(map(os.fsencode, mirror.sources))
         self._unbrought = sorted(self._sources)
-        self._mention = _mention_of(self._protected)
+        self._mention = _mention_of(guard.protected)
 
     def bring(self, path: bytes) -> None:
         """Make a path whole, if it is in the copy. Its folder was brought before, and is no link."""
@@ -75,19 +70,6 @@ class Copy:
         sources = [self._top + real for real in self._unbrought]
         self._unbrought = []
         return sources
-
-    def guard(self, real: bytes, *, with_contents: bool = False) -> None:
-        """Raise `WriteRefused` if the path is protected, or with its contents holds something that is."""
-        holds_one = with_contents and any(folder.startswith(real + b"/") for folder in self._protected)
-        if holds_one or self._is_protected(real):
-            self.refused.add(real)
-            raise WriteRefused
-
-    def _is_protected(self, path: bytes) -> bool:
-        """The innermost folder decides, since a project may lie in TMPDIR as well as TMPDIR in a project."""
-        while path and path not in self._protected and path not in self._writable:
-            path = path.rpartition(b"/")[0]
-        return path in self._protected
 
     def _place(self, path: bytes) -> None:
         """Put a link, an empty folder or a placeholder at the path, unless the engine put something there."""
@@ -124,7 +106,7 @@ class Copy:
         target = self._moved(target)
         if target.startswith(b"/"):
             for spelling in (target, os.path.realpath(target)):
-                if self._is_protected(spelling):
+                if self._guard.protects(spelling):
                     return self._top + spelling
         return target
 

@@ -7,8 +7,8 @@ import os
 import struct
 
 from toolchain.tasks.known_tools import Role, known
-from toolchain.tasks.observe.linux.accesses import Accesses
-from toolchain.tasks.observe.linux.installers import is_installing
+from toolchain.tasks.observe.installers import is_installing
+from toolchain.tasks.observe.linux.accesses import LinuxAccesses
 from toolchain.tasks.observe.trace import Use
 
 _UNIX, _INET, _INET6 = 1, 2, 10
@@ -22,7 +22,7 @@ _TAKING = {"tcp": (b"0A",), "udp": (b"01", b"07")}
 
 
 class Sockets:
-    def __init__(self, accesses: Accesses) -> None:
+    def __init__(self, accesses: LinuxAccesses) -> None:
         self.reached_index = False
         self._accesses = accesses
         self._bound: set[bytes] = set()
@@ -96,7 +96,9 @@ class Sockets:
 
     def _excuse(self, pid: int) -> bool:
         """Excuse a connection if an installer makes it, and say whether one does."""
-        excused = is_installing(pid)
+        excused = is_installing(
+            os.readlink(f"/proc/{pid}/exe"), _words(pid, "cmdline"), _words(pid, "environ")
+        )
         self.reached_index |= excused
         return excused
 
@@ -118,3 +120,8 @@ def _unix_path(pid: int, address: bytes) -> bytes | None:
     if _family(address) != _UNIX or not path:
         return None
     return os.path.join(os.readlink(b"/proc/%d/cwd" % pid), path)
+
+
+def _words(pid: int, name: str) -> list[str]:
+    with open(f"/proc/{pid}/{name}", "rb") as stream:
+        return os.fsdecode(stream.read()).split("\0")

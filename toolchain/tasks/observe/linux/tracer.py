@@ -5,9 +5,10 @@ import os
 import signal
 import struct
 
+from toolchain.tasks.observe.guard import Guard, WriteRefused
 from toolchain.tasks.observe.linux import kernel, syscalls
-from toolchain.tasks.observe.linux.accesses import Accesses
-from toolchain.tasks.observe.linux.mirror import Copy, WriteRefused
+from toolchain.tasks.observe.linux.accesses import LinuxAccesses
+from toolchain.tasks.observe.linux.mirror import Copy
 from toolchain.tasks.observe.linux.sockets import Sockets
 from toolchain.tasks.observe.linux.syscalls import Call, Effect
 from toolchain.tasks.observe.trace import Unobservable, Use
@@ -27,8 +28,8 @@ _OTHER_VIEW = "it changed its view of the file system"
 
 
 class Tracer:
-    def __init__(self, copy: Copy | None = None) -> None:
-        self.accesses = Accesses(copy)
+    def __init__(self, guard: Guard, copy: Copy | None) -> None:
+        self.accesses = LinuxAccesses(guard, copy)
         self.gaps: set[str] = set()
         """Why the record may be incomplete."""
         self.sockets = Sockets(self.accesses)
@@ -128,7 +129,7 @@ class Tracer:
         flags = 0 if call.flags is None else arguments[call.flags]
         match call.effect:
             case Effect.OPEN:
-                accesses.open(path, flags)
+                accesses.open_with(path, flags)
             case Effect.STAT:
                 accesses.look(path, Use.LOOKED, follow=not flags & syscalls.AT_SYMLINK_NOFOLLOW)
             case Effect.LSTAT:
@@ -143,9 +144,9 @@ class Tracer:
                 flags, resolve = struct.unpack("Q8xQ", kernel.memory(pid, flags, 24).ljust(24, b"\0"))
                 if resolve & _RESOLVE_IN_ROOT:
                     self._lose_track(_OTHER_VIEW)
-                accesses.open(path, flags)
+                accesses.open_with(path, flags)
             case Effect.CREATE:
-                accesses.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+                accesses.open_with(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
             case Effect.MAKE | Effect.SYMLINK:
                 accesses.make(path, link=call.effect is Effect.SYMLINK)
             case Effect.REMOVE:

@@ -3,6 +3,7 @@
 import os
 import re
 
+from toolchain.base import paths
 from toolchain.tasks.known_tools import Role, known
 from toolchain.tasks.observe.trace import INSTALLING
 
@@ -10,10 +11,9 @@ _OPTIONS_WITH_A_VALUE = ("-W", "-X", "-r", "--require", "--import")
 _OPTIONS_WITH_CODE = ("-c", "-e", "-p", "--eval", "--print", "-")
 
 
-def is_installing(pid: int) -> bool:
-    if f"{INSTALLING}=1" in _words(pid, "environ"):
-        return True
-    return is_installer(os.readlink(f"/proc/{pid}/exe"), _words(pid, "cmdline"))
+def is_installing(executable: str, words: list[str], variables: list[str]) -> bool:
+    """Whether a process is part of `session.install`, or is a known installer."""
+    return f"{INSTALLING}=1" in variables or is_installer(executable, words)
 
 
 def is_installer(executable: str, words: list[str]) -> bool:
@@ -45,9 +45,5 @@ def _script(words: list[str]) -> str:
 
 def _name(path: str) -> str:
     """A program's name less its version: `pip` for `pip3.11`, and `yarn.cjs` for `yarn-4.1.0.cjs`."""
-    return re.sub(r"-?\d+(\.\d+)*t?(?=(\.c?js)?$)", "", os.path.basename(path))
-
-
-def _words(pid: int, name: str) -> list[str]:
-    with open(f"/proc/{pid}/{name}", "rb") as stream:
-        return os.fsdecode(stream.read()).split("\0")
+    name = paths.folded(os.path.basename(path)).removesuffix(".exe")
+    return re.sub(r"-?\d+(\.\d+)*t?(?=(\.c?js)?$)", "", name)

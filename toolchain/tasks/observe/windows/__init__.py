@@ -1,0 +1,1 @@
+"""Observe a task on Windows, as its debugger, with a breakpoint on each system call that names a file."""
