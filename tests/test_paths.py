@@ -6,6 +6,7 @@ from toolchain.base import fs, paths
 from toolchain.base.diagnostics import Findings
 from toolchain.tasks.cache.entry import Products
 from toolchain.tasks.cache.remote import vetting
+from toolchain.tasks.copy import redirection
 from toolchain.tasks.execute import keeping
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.ordering import writers_of_inputs
@@ -124,9 +125,8 @@ def test_files_are_named_as_the_disk_names_them(like, tmp_path):
     ],
 )
 def test_every_spelling_of_the_repository_is_moved(like, text, moved):
-    checkout = checkout_at("D:/Work/app")
     like("windows")
-    assert checkout.moved(text, "C:/Temp/copy") == moved
+    assert redirection.moved(text, "D:/Work/app", "C:/Temp/copy") == moved
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,9 @@ import pytest
 
 from tests.driver import planish
 from tests.tasks.driver import only, posix_shell
-from toolchain.tasks.copy.prefilled import PrefilledMirror
-from toolchain.tasks.execute import staging
 from toolchain.tasks.execute.processes.launch import Launch
 from toolchain.tasks.execute.processes.pool import Processes
-from toolchain.tasks.observe.trace import Mirror, Unobservable
+from toolchain.tasks.observe.trace import Unobservable
 
 PYTHON = os.path.realpath(sys.executable)
 
@@ -25,19 +23,6 @@ def _observable(request, monkeypatch, _own_folder):
         monkeypatch.setenv("PLANISH_ISOLATION", "tree")
         if request.node.get_closest_marker("observer"):
             (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
-def fill_beforehand(monkeypatch):
-    """Check as on Windows. Linux's observer guards the real files, and has nothing to fill."""
-    fill = PrefilledMirror.fill
-
-    def guarded(self, needed):
-        self.mirror = Mirror(f"{self.top}-unused", (), (), self.protected)
-        fill(self, needed)
-
-    if staging._OBSERVER_FILLS:
-        monkeypatch.setattr(staging, "_OBSERVER_FILLS", False)
-        monkeypatch.setattr(PrefilledMirror, "fill", guarded)
 
 
 def execute(command, *options, cwd="."):

@@ -13,7 +13,8 @@ import pytest
 
 from tests.driver import commit, git, needs, report, save
 from tests.tasks.driver import noxfile, run, shell, statuses
-from tests.tasks.observing import PYTHON, fill_beforehand
+from tests.tasks.observing import PYTHON
+from toolchain.tasks.execute import staging
 from toolchain.tasks.state import checkout
 from toolchain.tasks.state.states import stamp_at
 
@@ -25,7 +26,7 @@ observer = pytest.mark.observer
 )
 def system(request, monkeypatch):
     if request.param == "prefilled":
-        fill_beforehand(monkeypatch)
+        monkeypatch.setattr(staging, "_OBSERVER_FILLS", False)
     if request.param == "unobservable":
         monkeypatch.delenv("PLANISH_ISOLATION", raising=False)
         monkeypatch.setattr(checkout, "_why_unobservable", lambda: "this is a test")

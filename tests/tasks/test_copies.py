@@ -10,8 +10,8 @@ import pytest
 
 from tests.driver import planish, save, snapshot
 from tests.tasks.driver import noxfile, run
-from tests.tasks.observing import fill_beforehand
 from toolchain.base import fs, git, paths
+from toolchain.tasks.execute import staging
 from toolchain.tasks.state import checkout
 
 observer = pytest.mark.observer
@@ -25,13 +25,13 @@ SPELLINGS = [
 
 @pytest.fixture
 def prefilled(monkeypatch):
-    fill_beforehand(monkeypatch)
+    """Check as on Windows."""
+    monkeypatch.setattr(staging, "_OBSERVER_FILLS", False)
 
 
-@pytest.fixture(params=[pytest.param("prefilled", marks=observer), "tree", "unobservable"])
-def copy(request, monkeypatch):
+@pytest.fixture(params=[pytest.param("observe", marks=observer), "tree", "unobservable"])
+def copy(request, monkeypatch, prefilled):
     """The test runs once in each kind of copy that Windows has."""
-    fill_beforehand(monkeypatch)
     monkeypatch.setenv("PLANISH_ISOLATION", "tree" if request.param == "tree" else "observe")
     if request.param == "unobservable":
         monkeypatch.setattr(checkout, "_why_unobservable", lambda: "this is a test")
@@ -75,7 +75,7 @@ def test_arguments_and_variables_lead_to_the_copy(spelled, copy, project, monkey
         "import ours, sys; texts = ours.value, open(sys.argv[1]).read(), open(sys.argv[2][5:]).read()\n"
         "if all('bad' in text for text in texts): sys.exit('wr' + 'ong')"
     )
-    noxfile(python(code, file, f"--in={file}", inputs=["src"]) + control("src/ours.py"))
+    noxfile(python(code, file, f"--in={file}", inputs=["src"]) + control(file))
     assert errors("controls") == []
 
 

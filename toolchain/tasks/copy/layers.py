@@ -100,12 +100,12 @@ class View:
     def source(self, name: str) -> str | None:
         """Where the file or folder lies that the view shows under a name."""
         shown = (layer for layer in reversed(self._masked) if not paths.is_in_any(name, self._masked[layer]))
-        return next(filter(_is_there, (self._place(layer, name) for layer in shown)), None)
+        return next(filter(fs.lexists, (self._place(layer, name) for layer in shown)), None)
 
     def names(self, folder: str) -> set[str]:
         """What the view shows in a folder."""
         places = (self._place(it, folder) for it in self._masked)
-        found = {name for place in places for name in Disk(place).names(place)}
+        found = {name for place in places for name in fs.names_in(place)}
         inner = paths.joined(self._root, folder)
         return {it for it in found if self.source(paths.relative(paths.joined(inner, it), self._root))}
 
@@ -120,7 +120,3 @@ class View:
 
     def _place(self, layer: Layer, name: str) -> str:
         return layer.place_of(paths.joined(self._root, name))
-
-
-def _is_there(path: str) -> bool:
-    return os.path.lexists(fs.long(path))

@@ -5,7 +5,6 @@ import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import cache
 
 from toolchain.base import locations, paths
 from toolchain.tasks import known_tools
@@ -13,9 +12,6 @@ from toolchain.tasks.observe.trace import Mirror
 from toolchain.tasks.state.checkout import Checkout
 
 _PYTHON_HOOK = f"{locations.PACKAGE}/tasks/copy/python_hook"
-# JSON and source code double each backslash.
-_SLASH = r"(?:/|\\{1,2})" if paths.HAS_DRIVES else "/"
-_CASE = re.IGNORECASE if paths.IGNORES_CASE else re.NOFLAG
 
 
 class Copy(ABC):
@@ -76,23 +72,24 @@ def moved(text: str, folder: str, place: str, *, but: str = "") -> str:
 
     On Windows any case and any slash names it, and `place` is written with that slash.
     """
+    # Most files of installed packages name no such folder, and this is far quicker than the search.
+    if paths.last_name(folder).lower() not in text.lower():
+        return text
+    # JSON and source code double each backslash.
+    slash = r"(?:/|\\{1,2})" if paths.HAS_DRIVES else "/"
+
+    def spellings(path: str) -> str:
+        return slash.join(map(re.escape, (path.rstrip("/") or path).split("/")))
 
     def replacement(found: re.Match[str]) -> str:
-        slash = re.search(_SLASH, found[0].lstrip("\\/"))
-        return place.replace("/", slash[0]) if slash else place
+        used = re.search(slash, found[0].lstrip("\\/"))
+        return place.replace("/", used[0]) if used else place
 
-    return _mention(folder, but).sub(replacement, text)
+    spared = f"(?!{spellings(but)}{slash})" if but else ""
+    flags = re.IGNORECASE if paths.IGNORES_CASE else re.NOFLAG
+    return re.sub(rf"(?<![\w.-]){spared}{spellings(folder)}(?![\w.-])", replacement, text, flags=flags)
 
 
 def starts_in(word: str, folder: str) -> bool:
     """Whether a path, spelled as a user might, is the folder or lies under it."""
     return paths.is_within(paths.entered(word), paths.entered(folder))
-
-
-@cache
-def _mention(folder: str, but: str) -> re.Pattern[str]:
-    def spellings(path: str) -> str:
-        return _SLASH.join(map(re.escape, path.rstrip("/").split("/")))
-
-    spared = f"(?!{spellings(but)}{_SLASH})" if but else ""
-    return re.compile(rf"(?<![\w.-]){spared}{spellings(folder)}(?![\w.-])", _CASE)

@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import files, locations, paths
+from toolchain.base import files, fs, locations, paths
 from toolchain.base.diagnostics import Diagnostic, Findings, refusal, suggest
 from toolchain.tasks.execute import schedule
 from toolchain.tasks.execute.checking import Checker
@@ -88,7 +88,8 @@ def _try(
         changes.append(edited != content)
         return edited
 
-    file = paths.relative(paths.joined(opened.plan.root, control.file.replace("\\", "/")), opened.plan.root)
+    typed = paths.joined(opened.plan.root, paths.entered(control.file.replace("\\", "/")))
+    file = fs.spelled_as_on_disk(paths.relative(typed, opened.plan.root), opened.checkout.disk.path)
     outcomes = _run_in_copies(opened, tasks, jobs, Fault(file, edit))
     failures = [outcome for outcome in outcomes if outcome.status is Status.FAILED]
     own_failures = [outcome for outcome in failures if outcome.name in named]

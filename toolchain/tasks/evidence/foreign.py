@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from toolchain.base import git, paths
+from toolchain.base import fs, git, paths
 from toolchain.tasks.state.disk import Disk, Mask
 from toolchain.tasks.state.states import Stamp, State
 
@@ -30,7 +30,7 @@ class ForeignDisk(Disk):
         """`executables` are those of the receipt. On Windows they stand, unless git's index knows better."""
         super().__init__(root)
         self._system = system
-        self._names_in = cache(lambda folder: frozenset(self.names(folder)))
+        self._names_in = cache(lambda folder: frozenset(fs.names_in(folder)))
         self._bits = dict.fromkeys(executables, True)
         if HERE is System.WINDOWS:
             self._bits |= git.executable_bits(Path(root))

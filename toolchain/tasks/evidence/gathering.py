@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from toolchain.base import git, paths
+from toolchain.base import fs, git, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.facts import About, Asker, Fact, Facts, Hidden
 from toolchain.tasks.cache.fingerprint import Matched
@@ -107,7 +107,9 @@ class Gatherer:
         if any(it.base in self._sources.tracked for it in excluded if it not in lasting):
             whole = self._disk.group(pattern, lasting).states()
             states = {name: it for name, it in whole.items() if name in self._sources.tracked} | states
-        return Input(pattern.text, [it.text for it in lasting], states)
+        # A system that minds case must find the same files.
+        spelled = pattern._replace(base=fs.spelled_as_on_disk(pattern.base, self._disk.path))
+        return Input(spelled.text, [it.text for it in lasting], states)
 
     def users_outputs(self, task: Task, outcome: Outcome) -> Facts:
         """The files among its committed outputs that it did not write."""

@@ -69,6 +69,8 @@ class Launcher:
         log = LogWriter(task.name, masking.secrets_of_log(task, env, self.checkout), self.watcher)
         self.watcher.started(task.name)
         launch = Launch(argv, cwd, {**env, "PWD": cwd}, task.timeout, observe, mirror)
+        if tree:
+            launch = launch._replace(protected=tree.protected, writable=(tree.top,))
         ended = self.processes.run(launch, log.write)
         if ended.timed_out:
             findings.error("task/timed-out", f"`{task.name}` was ended after {task.timeout:g} seconds", place)

@@ -80,15 +80,8 @@ class Checkout:
         """The text with this checkout's place taken out, so that another checkout gives the same."""
         for mark, spelling in self.marks.items():
             if spelling in text and not paths.is_root(self.root):
-                text = re.sub(_whole(re.escape(spelling)), mark, text)
+                text = re.sub(rf"(?<![\w.-]){re.escape(spelling)}(?![\w.-])", mark, text)
         return text
-
-    def moved(self, text: str, place: str) -> str:
-        """The text with `place` wherever it names the repository, in any case and slashes that work here."""
-        slash = r"(/|\\+)" if paths.HAS_DRIVES else "(/)"
-        spellings = _whole(slash.join(map(re.escape, self.repository.split("/"))))
-        flags = re.IGNORECASE if paths.IGNORES_CASE else 0
-        return re.sub(spellings, lambda match: place.replace("/", match.groups()[-1]), text, flags=flags)
 
     def save(self) -> None:
         """Write the memos. Raises `OSError`."""
@@ -103,11 +96,6 @@ class Checkout:
 
 def cache_folder(environ: Mapping[str, str]) -> str:
     return paths.real(environ.get("PLANISH_CACHE") or f"{locations.user_cache()}/tasks")
-
-
-def _whole(expression: str) -> str:
-    """Keep an expression for a path from matching within a longer name."""
-    return rf"(?<![\w.-]){expression}(?![\w.-])"
 
 
 def _isolation(setting: str | None) -> Isolation:
