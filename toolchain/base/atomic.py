@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from toolchain.base import fs
+from toolchain.base import fs, permissions
 
 _PREFIX = ".planish-"
 _SUFFIX = ".tmp"
@@ -63,7 +63,7 @@ def _fill(draft: str, chunks: Iterable[bytes], mode: int, durable: bool) -> None
     folder = os.path.dirname(draft)
     if folder and not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)
-    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+    with open(draft, "xb", opener=lambda name, flags: permissions.create(name, flags, mode)) as stream:
         stream.writelines(chunks)
         if durable:
             stream.flush()

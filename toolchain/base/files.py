@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from toolchain.base import atomic, fs, locations, paths
+from toolchain.base import atomic, fs, locations, paths, permissions
 from toolchain.base.diagnostics import Place, Refused, refusal
 
 MIB = 1 << 20
@@ -76,7 +76,7 @@ def write(
         return True
     if status.st_size == len(content) and Path(fs.long(path)).read_bytes() == content:
         return False
-    mode = stat.S_IMODE(status.st_mode)
+    mode = permissions.of(path)
     atomic.write(str(path), [content], mode, exact_mode=True, durable=durable, last_look=last_look)
     return True
 

@@ -178,12 +178,16 @@ def ask(folder: Path, *arguments: str, stdin: bytes = b"", no_has_output: bool =
     # A gate that passes asks git nothing, and so does not pay for loading this.
     import subprocess
 
+    from toolchain.base import programs
+
     environment = {name: value for name, value in os.environ.items() if name not in _UNSET}
+    environment["LC_ALL"] = "C"
     try:
+        args, env = programs.command(["git", "--no-optional-locks", *arguments], environment)
         done = subprocess.run(
-            ["git", "--no-optional-locks", *arguments],
+            args,
             cwd=folder,
-            env=environment | {"LC_ALL": "C"},
+            env=env,
             input=stdin,
             capture_output=True,
         )

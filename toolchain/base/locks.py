@@ -26,7 +26,7 @@ def of_checkout(root: str, name: str) -> str:
 
 def of_file(path: "str | os.PathLike[str]") -> str:
     """The file of the lock for a path, beside which nothing of ours may stay."""
-    return f"{locations.user_cache()}/locks/{label(paths.real(path))}.lock"
+    return f"{locations.user_cache()}/locks/{label(os.path.normcase(paths.real(path)))}.lock"
 
 
 @contextmanager

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
+LONGEST_WAIT = 0.1 if sys.platform == "win32" else None
+"""How long the main thread may wait for another at a time. On Windows, Ctrl-C does not end such a wait."""
+
 
 def cores() -> int:
     """How many cores this process may use."""
@@ -20,10 +23,11 @@ def cores() -> int:
 def mapped(function: Callable[[Sequence[Item]], Answer], items: Sequence[Item], least: int) -> list[Answer]:
     """Call `function` on batches of at least `least` items, one for each core, and return the answers.
 
-    The other processes are forks, so `function` may use whatever this one has loaded.
+    The other processes are forks, so `function` may use whatever this one has loaded. A fork is cheap and
+    safe only on Linux, in a process with one thread. Anywhere else, all items are one batch.
     """
     count = min(len(items) // least, cores())
-    if count <= 1 or not _may_fork():
+    if sys.platform != "linux" or count <= 1 or _has_threads():
         return [function(items)]
     # A process pool takes twice as long to import, and starts threads that we have no use for.
     from multiprocessing import get_context
@@ -54,10 +58,9 @@ def mapped(function: Callable[[Sequence[Item]], Answer], items: Sequence[Item], 
             child.join()
 
 
-def _may_fork() -> bool:
-    """A fork is cheap and safe only on Linux, in a process with one thread."""
+def _has_threads() -> bool:
     threading = sys.modules.get("threading")
-    return sys.platform == "linux" and (threading is None or threading.active_count() == 1)
+    return threading is not None and threading.active_count() > 1
 
 
 def _answer(function: Callable[[Item], object], batch: Item, sender: "Connection") -> None:

@@ -9,7 +9,6 @@ import ntpath
 import os
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -71,7 +70,7 @@ def _script_line(script: str, arguments: Sequence[str], variables: Mapping[str, 
             raise OSError(
                 errno.EINVAL, f"cmd.exe would replace `%{name}%` with that variable's value", script
             )
-    shell = subprocess.list2cmdline([ntpath.join(os.environ["SYSTEMROOT"], "System32", "cmd.exe")])
+    shell = _quoted(ntpath.join(os.environ["SYSTEMROOT"], "System32", "cmd.exe"))
     return f'{shell} /d /e:on /v:off /s /c "{line}"'
 
 

@@ -5,6 +5,8 @@ import os
 import sys
 from typing import NoReturn
 
+from toolchain.base import console
+
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Run one command line, by default this process's own, and exit with its status."""
@@ -14,6 +16,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
             # The stream was closed. Opening the null device also takes its descriptor's number, which
             # the next file that Planish opens would otherwise get.
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    console.prepare()
     # A command builds large trees and ends. Collecting garbage as often as usual would double its time.
     gc.set_threshold(1_000_000)
     if words[:1] == ["run"] and not any(word.startswith("-") for word in words):

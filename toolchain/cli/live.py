@@ -1,6 +1,5 @@
 """`planish preview --live`: serve the gallery, and report after each save, until Ctrl-C."""
 
-import signal
 from contextlib import closing, suppress
 from typing import NoReturn
 
@@ -9,6 +8,7 @@ import click
 from toolchain.base.diagnostics import Findings, counted
 from toolchain.cli.command import directory
 from toolchain.cli.outcome import INTERRUPTED, Outcome, run_command
+from toolchain.cli.transcript import ending_on_signals
 from toolchain.live.server import serving
 from toolchain.live.session import Session
 from toolchain.project.settings import find_project
@@ -16,9 +16,8 @@ from toolchain.project.settings import find_project
 
 def keep_serving(port: int, format: str) -> NoReturn:
     """Print the page's address, and then reload the project after each save."""
-    # An editor stops a command with SIGTERM, and the packed bundles must be removed then too.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
+        ending_on_signals(),
         suppress(KeyboardInterrupt),
         closing(Session(find_project())) as session,
         serving(session, port) as url,

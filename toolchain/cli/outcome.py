@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from toolchain.base import paths
+from toolchain.base import console, paths
 from toolchain.base.diagnostics import CannotRun, Findings, Place
 from toolchain.cli.lines import Text, write, write_text
 
@@ -83,7 +83,7 @@ def unwritten(error: OSError | MemoryError, status: int) -> int:
 
     A closed pipe, as with `planish check | head`, is no failure and leaves the status as it was.
     """
-    if not isinstance(error, BrokenPipeError):
+    if not console.is_closed_pipe(error):
         status = COULD_NOT_RUN
         cause = error.strerror if isinstance(error, OSError) else "out of memory"
         with suppress(OSError):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
+from toolchain.base import console
 from toolchain.base.diagnostics import Findings
 from toolchain.cli.outcome import INTERRUPTED, PASSED, Outcome, run_command
 from toolchain.cli.transcript import Transcript, ending_on_signals
@@ -50,6 +51,7 @@ def run_for_nox(noxfile: str, name: str, arguments: Sequence[str], named: Sequen
         outcome = run_tasks(findings, opened._replace(plan=plan), selected, Options(jobs=1), Reporting())
         return outcome._replace(text="")
 
+    console.prepare()
     if (status := run_command(one, "text")) == INTERRUPTED:
         raise KeyboardInterrupt
     return status == PASSED

@@ -5,12 +5,14 @@ can run beside it. Until then its output is kept, to follow its line in one piec
 """
 
 import signal
+import sys
 from _thread import allocate_lock
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
+from toolchain.base import console
 from toolchain.base.parallel import cores
 from toolchain.cli.lines import shown
 from toolchain.tasks.execute.outcome import MOST_LOG_BYTES, Outcome, Status, Stream, Watcher
@@ -49,6 +51,7 @@ class Transcript(Watcher):
         self._mid_line = False
         self._failures: dict[TextIO, OSError] = {}
         self._board: Board | None = None
+        self._recoders = {stream: console.Recoder() for stream in Stream}
         # `threading` has the same lock, but a run with nothing to do need not import it.
         self._lock = allocate_lock()
 
@@ -106,7 +109,7 @@ class Transcript(Watcher):
     def raise_if_output_was_lost(self) -> None:
         """A reader that went away, as `head` does, has lost nothing that it wanted."""
         for error in self._failures.values():
-            if not isinstance(error, BrokenPipeError):
+            if not console.is_closed_pipe(error):
                 raise error
 
     def summary(self) -> str:
@@ -163,6 +166,9 @@ class Transcript(Watcher):
         target = self._streams[stream]
         if not content or target in self._failures:
             return
+        # The bytes that `exec` hands on may be in a code page, and a console takes only UTF-8 from us.
+        if sys.platform == "win32" and target.isatty():
+            content = self._recoders[stream].feed(content)
         # A stream that cannot be written must not end the tasks half way.
         try:
             _write_whole(target, content)
@@ -174,12 +180,16 @@ class Transcript(Watcher):
 
 @contextmanager
 def ending_on_signals() -> Iterator[None]:
-    """CI cancels a job with SIGTERM, which must end the tasks as Ctrl-C does."""
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """CI and editors stop a command with SIGTERM, or Ctrl-Break on Windows. Both must act as Ctrl-C does."""
+    if sys.platform == "win32":
+        number = signal.SIGBREAK
+    else:
+        number = signal.SIGTERM
+    earlier = signal.signal(number, signal.default_int_handler)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        signal.signal(number, earlier)
 
 
 def _described(outcome: Outcome) -> str:

@@ -92,7 +92,9 @@ def _is_a_log(stdout: TextIO, stderr: TextIO) -> bool:
     """Whether standard output goes to a terminal or the null device, or joins standard error."""
     out = _status(stdout)
     error = _status(stderr)
-    return bool(out and (stat.S_ISCHR(out.st_mode) or (error and os.path.samestat(out, error))))
+    # Windows gives a pipe no number, so there any two would seem to be one.
+    are_one = out and error and out.st_ino and os.path.samestat(out, error)
+    return bool(are_one or (out and stat.S_ISCHR(out.st_mode)))
 
 
 def _status(stream: TextIO) -> os.stat_result | None:

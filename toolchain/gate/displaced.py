@@ -1,11 +1,10 @@
 """`.planish/displaced/`, the one place for a user's files whose place was taken. Nothing deletes from it."""
 
 import os
-import stat
 import time
 from pathlib import Path
 
-from toolchain.base import files, locations
+from toolchain.base import files, locations, permissions
 
 FOLDER = f"{locations.STATE}/displaced"
 
@@ -14,7 +13,7 @@ def new_name(root: str | Path) -> str:
     """Make sure that the folder exists, and return an unused name in it, from the project's root."""
     locations.make_state_folder(root)
     # A file may owe its privacy to the folder that it is taken from.
-    os.makedirs(f"{root}/{FOLDER}", stat.S_IRWXU, exist_ok=True)
+    permissions.make_private_folder(f"{root}/{FOLDER}")
     return f"{FOLDER}/{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
 
 

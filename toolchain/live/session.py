@@ -6,13 +6,14 @@ so a slow guest keeps no page from loading.
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, Refused, clipped, in_order, refusal
+from toolchain.base.parallel import LONGEST_WAIT
 from toolchain.bundle.compiler import Compiler
 from toolchain.bundle.recipe import Recipe
 from toolchain.formats.jsontext import Json
@@ -251,4 +252,6 @@ def _interruptibly(start: Callable[[], Plugin]) -> Plugin:
             started.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
+    while not started.done():
+        wait([started], LONGEST_WAIT)
     return started.result()

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from toolchain.a2ui.client import npm, player
-from toolchain.base import files
+from toolchain.base import files, programs
 from toolchain.base.diagnostics import CannotRun, Diagnostic
 from toolchain.formats import jsontext
 
@@ -35,8 +35,8 @@ def load_renderer() -> Renderer:
 
 
 def _bundle(entry: bytes) -> Renderer:
-    command = [npm.program("node"), str(ASSETS / "bundle.cjs")]
-    done = subprocess.run(command, cwd=npm.install(LOCK), input=entry, capture_output=True)
+    args, env = programs.command([npm.program("node"), str(ASSETS / "bundle.cjs")])
+    done = subprocess.run(args, env=env, cwd=npm.install(LOCK), input=entry, capture_output=True)
     if done.returncode:
         notes = tuple(done.stderr.decode(errors="replace").strip().splitlines()[:6])
         message = "esbuild could not bundle the renderer"

@@ -6,6 +6,7 @@ the names that have one. The functions after the table read the few file formats
 
 import os
 import re
+import sys
 from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
@@ -28,8 +29,8 @@ class Role(Enum):
     """A variable whose value is never masked. This does not hand it to tasks."""
     SETTING = auto()
     """`NAME=VALUE`, which every task gets unless it declares that variable."""
-    UNBUFFERED = auto()
-    """The same, for one that only makes output come at once. Plain nox sessions get it too."""
+    PRINTING = auto()
+    """The same, for one that only makes output come as on a terminal. Plain nox sessions get it too."""
     FRESH = auto()
     """`NAME=FOLDER`: the variable leads to that folder within the task's empty temporary one."""
     READ_BY_C = auto()
@@ -95,7 +96,7 @@ class Row(NamedTuple):
 
 
 # fmt: off
-TABLE = (
+TABLE: tuple[Row, ...] = (
     Row("system", Role.USER, "PATH",
         "each look-up on it is observed, so an entry that is not used decides nothing"),
     Row("system", Role.KEYED, "PATHEXT LD_LIBRARY_PATH",
@@ -200,7 +201,7 @@ TABLE = (
         "they are the same on Windows"),
     Row("Python", Role.READ_BY_C, "PYTHON",
         "the interpreter reads them before `os.environ` exists"),
-    Row("Python", Role.UNBUFFERED, "PYTHONUNBUFFERED=1",
+    Row("Python", Role.PRINTING, "PYTHONUNBUFFERED=1",
         "otherwise what it prints into a pipe comes late, and after what it prints to standard error"),
     Row("Python", Role.CACHE, "__pycache__",
         "bytecode stands for its source, which is observed"),
@@ -294,6 +295,27 @@ TABLE = (
     Row("installers", Role.NOT_INSTALLING, "publish unpublish deprecate dist-tag yank",
         "a replay would leave the index as it was"),
 )
+
+# Elsewhere these names mean nothing, or something else.
+if sys.platform == "win32":
+    TABLE += (
+        Row("Windows", Role.USER, "WINDIR PROGRAMFILES* PROGRAMW6432 COMMONPROGRAM* PROGRAMDATA PSMODULEPATH",
+            "programs find installed tools by them, and the files that they lead to are observed"),
+        Row("Windows", Role.USER, "USERNAME USERDOMAIN HOMEDRIVE HOMEPATH ALLUSERSPROFILE",
+            "tools fail without them"),
+        Row("Windows", Role.USER, "COMPUTERNAME NUMBER_OF_PROCESSORS",
+            "tools read in them what they ask the kernel on other systems"),
+        Row("Windows", Role.KEYED, "OS PROCESSOR_ARCHITECTURE PROCESSOR_ARCHITEW6432",
+            "builds choose their target by them"),
+        Row("Windows", Role.PUBLIC, "OS PATHEXT USERNAME USERDOMAIN COMPUTERNAME HOMEPATH",
+            "they describe the machine, and their values are common in logs"),
+        Row("MSVC", Role.KEYED, "INCLUDE LIB LIBPATH CL _CL_ LINK _LINK_ VCINSTALLDIR VSCMD_ARG_TGT_ARCH",
+            "a developer prompt chooses the headers, the libraries and the flags by them"),
+        Row("Python", Role.KEYED, "PYTHONIOENCODING",
+            "it decides the bytes that Python prints"),
+        Row("Python", Role.PRINTING, "PYTHONIOENCODING=utf-8",
+            "otherwise it fails on a character that the code page lacks, unless it prints to a console"),
+    )
 # fmt: on
 
 

@@ -6,11 +6,10 @@ Invariant: nothing is installed but what a lock names by version and digest, and
 """
 
 import json
-import shutil
 import subprocess
 from pathlib import Path
 
-from toolchain.base import atomic, files, fs
+from toolchain.base import atomic, files, fs, programs
 from toolchain.base.diagnostics import CannotRun, Diagnostic
 
 SUFFIX = ".npm.json"
@@ -30,7 +29,7 @@ _OPTIONS = (
 
 def program(name: str) -> str:
     """Find `node` or `npm` on PATH."""
-    if path := shutil.which(name):
+    if path := programs.find(name):
         return path
     message = f"the A2UI client runs in Node, and `{name}` is not on PATH"
     raise CannotRun(Diagnostic("client/no-node", message, help="install Node.js 20 or later, with npm"))
@@ -65,8 +64,8 @@ def requested(locked: bytes) -> dict[str, str]:
 def run(folder: Path, packages: dict[str, str], *arguments: str) -> None:
     """Make the folder a project that depends on the packages, and run npm in it."""
     files.write(folder / "package.json", json.dumps({"name": "locked", "dependencies": packages}).encode())
-    command = [program("npm"), *arguments, *_OPTIONS]
-    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
+    args, env = programs.command([program("npm"), *arguments, *_OPTIONS], cwd=str(folder))
+    done = subprocess.run(args, env=env, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:
         notes = tuple(done.stderr.decode(errors="replace").strip().splitlines()[:6])
         names = ", ".join(f"{name}@{version}" for name, version in packages.items())

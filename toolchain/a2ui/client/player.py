@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from toolchain.a2ui.client.messages import Payload, other_version
 from toolchain.a2ui.client.npm import SUFFIX, install, program
-from toolchain.base import files
+from toolchain.base import files, programs
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, clipped
 from toolchain.formats.jsontext import Json, describe
 
@@ -145,9 +145,9 @@ def _run(node: str, package: Path, host: Json, jobs: list[str]) -> list[Json]:
         return []
     request = "\n".join([json.dumps(host), *jobs]).encode()
     seconds = PATIENCE_SECONDS * (1 + len(request) / files.MIB)
-    command = [node, str(DRIVER / "main.mjs"), str(package.resolve())]
+    args, env = programs.command([node, str(DRIVER / "main.mjs"), str(package.resolve())])
     try:
-        done = subprocess.run(command, input=request, capture_output=True, timeout=seconds)
+        done = subprocess.run(args, env=env, input=request, capture_output=True, timeout=seconds)
     except subprocess.TimeoutExpired:
         message = f"the client did not finish within {seconds:.0f} seconds"
         raise CannotRun(Diagnostic("client/crashed", message)) from None

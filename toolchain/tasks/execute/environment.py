@@ -8,8 +8,8 @@ from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
 
 _ALWAYS = (*known_tools.KEYED_VARIABLES, *known_tools.known(Role.USER, Role.REGISTRY))
-UNBUFFERED = known_tools.assignments(Role.UNBUFFERED)
-_SETTINGS = known_tools.assignments(Role.SETTING) | UNBUFFERED
+PRINTING = known_tools.assignments(Role.PRINTING)
+_SETTINGS = known_tools.assignments(Role.SETTING) | PRINTING
 _FRESH = known_tools.assignments(Role.FRESH)
 
 

@@ -5,12 +5,11 @@ leftovers are as it left them, and its outputs are in place or can be restored.
 """
 
 import os
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
-from toolchain.base import atomic, fs, locks, paths
+from toolchain.base import atomic, fs, locks, paths, permissions
 from toolchain.base.diagnostics import Findings, Refused
 from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import About, Asker, Fact, Hidden, Observed
@@ -234,7 +233,7 @@ class Freshness:
             self.checkout.ledger.outputs.get(task.name) == products.owned()
             and products.files.items() <= self._on_disk(task).items()
             and all(os.path.isdir(fs.long(path(folder))) for folder in products.folders)
-            and all(stat.S_IMODE(fs.stat(path(it)).st_mode) == mode for it, mode in products.modes.items())
+            and all(permissions.of(path(it)) == mode for it, mode in products.modes.items())
         )
 
     def _on_disk(self, task: Task) -> States:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from queue import SimpleQueue
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from threading import Condition
 
+from toolchain.base.parallel import LONGEST_WAIT
 from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.graph.task import Task
 
@@ -24,7 +25,9 @@ class Jobs:
 
     def next_outcome(self) -> Outcome:
         """Wait for a task to end. What its thread raised is raised here."""
-        return self._ended.get().result()
+        while True:
+            with suppress(Empty):
+                return self._ended.get(timeout=LONGEST_WAIT).result()
 
     def close(self) -> None:
         """Wait for every thread, since after Ctrl-C each must still put back the files that it set aside."""

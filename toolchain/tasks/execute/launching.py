@@ -96,7 +96,7 @@ class Launcher:
 
     def _environment(self, task: Task, temporary: str) -> dict[str, str]:
         if task.kind is TaskKind.PLAIN:
-            return environment.UNBUFFERED | self.checkout.environ
+            return environment.PRINTING | self.checkout.environ
         of_noxfile = self.plan.variables if task.kind is TaskKind.SESSION else ()
         return environment.task_environment((*task.env, *task.passenv, *of_noxfile), self.checkout, temporary)
 

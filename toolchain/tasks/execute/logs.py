@@ -6,6 +6,7 @@ Invariant: a log never holds a secret, whatever the watcher is shown.
 from collections import deque
 from collections.abc import Collection
 
+from toolchain.base import console
 from toolchain.tasks.execute.masking import Masker
 from toolchain.tasks.execute.outcome import MOST_LOG_BYTES, Log, Stream, Watcher
 
@@ -19,6 +20,7 @@ class LogWriter:
         self._name = name
         self._watcher = watcher
         self._maskers = {stream: Masker(secrets) for stream in Stream}
+        self._recoders = {stream: console.Recoder() for stream in Stream}
         self._chunks: deque[bytes] = deque()
         self._size = 0
         self._turns: list[int] = []
@@ -29,11 +31,13 @@ class LogWriter:
         stream = Stream(descriptor)
         if self._watcher.verbatim:
             self._watcher.printed(self._name, stream, chunk)
+        else:
+            chunk = self._recoders[stream].feed(chunk)
         self._keep(stream, self._maskers[stream].feed(chunk))
 
     def finish(self) -> Log:
         for stream, masker in self._maskers.items():
-            self._keep(stream, masker.feed(b"", last=True))
+            self._keep(stream, masker.feed(self._recoders[stream].feed(b"", last=True), last=True))
         text = b"".join(self._chunks)
         if self._was_cut:
             return Log(_CUT + text[-MOST_LOG_BYTES:])

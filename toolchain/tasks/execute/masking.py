@@ -9,6 +9,7 @@ from base64 import b64encode
 from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import unquote
 
+from toolchain.base import console
 from toolchain.tasks import known_tools
 from toolchain.tasks.graph.task import Task
 from toolchain.tasks.state.checkout import Checkout
@@ -33,7 +34,7 @@ class Masker:
     """Masks one stream of bytes, however it is split into chunks."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        self._secrets = sorted(set(map(os.fsencode, secrets)), key=len, reverse=True)
+        self._secrets = sorted({form for secret in secrets for form in _forms(secret)}, key=len, reverse=True)
         self._pattern = re.compile(b"|".join(map(re.escape, self._secrets)))
         self._held = b""
         self.altered = False
@@ -131,6 +132,15 @@ def _credentials(values: Iterable[str], words: Iterable[str], shortest_token: in
         for token in tokens:
             if len(token) >= shortest_token:
                 yield from _spellings(token)
+
+
+def _forms(secret: str) -> Iterator[bytes]:
+    """The bytes in which a program may print a secret, and those into which a log would turn them."""
+    yield os.fsencode(secret)
+    for code_page in () if secret.isascii() else console.code_pages():
+        printed = secret.encode(code_page, "replace")
+        yield printed
+        yield console.Recoder().feed(printed, last=True)
 
 
 def _spellings(text: str) -> set[str]:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from toolchain.base import atomic, fs, paths
+from toolchain.base import atomic, fs, paths, permissions
 from toolchain.base.diagnostics import Findings, Fix, Place
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Products
@@ -23,7 +23,7 @@ from toolchain.tasks.graph.task import Plan, Task
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Disk
 from toolchain.tasks.state.placing import Source, place
-from toolchain.tasks.state.states import ABSENT, FOLDER, States, stamp_at
+from toolchain.tasks.state.states import ABSENT, FOLDER, States
 from toolchain.tasks.state.walk import Walk
 
 _GATE_LEDGER = threading.Lock()
@@ -87,6 +87,8 @@ class Outputs:
             )
             delete({path: now[path] for path in stale} | dict.fromkeys(old_folders, FOLDER), disk)
             for folder in wanted.folders:
+                if permissions.is_private(wanted.modes.get(folder, 0o777)):
+                    permissions.make_private_folder(disk.path(folder))
                 os.makedirs(fs.long(disk.path(folder)), exist_ok=True)
             # Links come last, since Windows must know whether one leads to a folder.
             for path in sorted(wrong, key=lambda path: wanted.files[path].is_link):
@@ -164,8 +166,8 @@ class Outputs:
     def _restore_modes(self, wanted: Products) -> None:
         # Inner paths come first, since a folder's mode may keep us out of it.
         for path, mode in sorted(wanted.modes.items(), reverse=True):
-            if stat.S_IMODE(fs.stat(self._disk.path(path)).st_mode) != mode:
-                os.chmod(fs.long(self._disk.path(path)), mode)
+            if permissions.of(self._disk.path(path)) != mode:
+                permissions.change(self._disk.path(path), mode)
 
 
 def found(task: Task, disk: Disk) -> States:
@@ -186,8 +188,8 @@ def products_of(files: States, folders: Iterable[str], disk: Disk, umask: int) -
     kept = tuple(sorted(folder for folder in folders if os.path.isdir(fs.long(disk.path(folder)))))
     modes = {}
     for path in (*kept, *(path for path, state in files.items() if state.is_file)):
-        if stamp := stamp_at(disk.path(path)):
-            mode = stamp.mode & 0o777
+        with suppress(OSError):
+            mode = permissions.of(disk.path(path)) & 0o777
             usual = (0o777 if mode & stat.S_IXUSR else 0o666) & ~umask
             if mode != usual or not mode & stat.S_IROTH:
                 modes[path] = mode

@@ -12,7 +12,7 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 
-from toolchain.base import fs, locations, locks, paths
+from toolchain.base import fs, locations, locks, paths, permissions
 from toolchain.base.diagnostics import Findings, Place, counted, listed
 from toolchain.gate import displaced
 from toolchain.tasks import known_tools
@@ -152,7 +152,7 @@ def recover(plan: Plan, checkout: Checkout, findings: Findings) -> None:
 
 def _make_private(folder: str) -> None:
     """A file may owe its privacy to the folder that it is taken from."""
-    os.makedirs(folder, stat.S_IRWXU, exist_ok=True)
+    permissions.make_private_folder(folder)
 
 
 def _same(one: str, other: str) -> bool:

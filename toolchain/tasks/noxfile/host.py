@@ -24,7 +24,12 @@ from toolchain.tasks.graph.task import Plan, Task, TaskKind
 from toolchain.tasks.known_tools import Role, known
 from toolchain.tasks.noxfile import declarations, description
 from toolchain.tasks.noxfile.description import Description, Fault
-from toolchain.tasks.noxfile.private_nox import Listed, Noxfile, missing_script_dependencies
+from toolchain.tasks.noxfile.private_nox import (
+    Listed,
+    Noxfile,
+    missing_script_dependencies,
+    start_programs_as_commands_do,
+)
 from toolchain.tasks.noxfile.unpinned import unpinned
 from toolchain.tasks.noxfile.watching import Watch
 from toolchain.tasks.observe.trace import INSTALLING
@@ -41,6 +46,8 @@ def main(mode: str, *arguments: str) -> None:
         declarations.real_bodies = mode == TaskKind.SESSION
         _mark_installs()
         _note_unpinned(unpinned_file)
+        if sys.platform == "win32":
+            start_programs_as_commands_do()
         _run_nox(for_nox)
 
 

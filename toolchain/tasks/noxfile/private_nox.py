@@ -1,17 +1,20 @@
 """All use of nox's private API. The range of nox in pyproject.toml is the one that this was tried with.
 
 nox has no public way to list a noxfile's sessions with what they require, nor to tell a
-session how its requirements ended.
+session how its requirements ended, nor to change how `session.run` starts a program.
 """
 
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import nox
-from nox import _cli, _options, tasks
+from nox import _cli, _options, command, popen, tasks
+from nox.logger import logger
 
-from toolchain.base.diagnostics import refusal
+from toolchain.base import programs
+from toolchain.base.diagnostics import inert, refusal
 
 
 class Listed(NamedTuple):
@@ -70,6 +73,29 @@ def invocation(session: nox.Session) -> Invocation:
     return Invocation(config.noxfile, config.sessions)
 
 
+def start_programs_as_commands_do() -> None:
+    """Make `session.run` on Windows find a program, and quote for a `.cmd` file, as `programs` does.
+
+    nox looks in the working folder before PATH, and lets a line break or a lone quote through to cmd.exe.
+    """
+
+    def which(program: Any, paths: Sequence[Any] | None, *, env_path: str | None = None) -> str:
+        folders = [*map(str, paths or ()), env_path or "", os.environ.get("PATH", "")]
+        env = {**os.environ, "PATH": os.pathsep.join(folders)}
+        if found := programs.find(os.fspath(program), env, os.getcwd()):
+            return found
+        raise _failure(f"Program {program} not found")
+
+    def script_line(args: Sequence[str], env: Mapping[str, str] | None = None) -> Any:
+        try:
+            return programs.command(args, os.environ if env is None else env, os.getcwd())[0]
+        except OSError as error:
+            raise _failure(f"cannot run `{args[0]}`: {error.strerror}") from None
+
+    command.which = which
+    popen._windows_batch_command = script_line
+
+
 def skipped_requirements(session: nox.Session) -> list[str]:
     """The names of those that were skipped, which nox counts as met."""
     if session._runner.global_config.no_dependencies:
@@ -88,6 +114,11 @@ def missing_script_dependencies(noxfile: str) -> list[str]:
         return [text for text in wanted if not _cli.check_dependencies(["nox", text])]
     except (OSError, ValueError, TypeError):
         return []
+
+
+def _failure(message: str) -> command.CommandFailed:
+    logger.error(inert(message))
+    return command.CommandFailed(message)
 
 
 def _listed(runner: Any) -> Listed:

@@ -64,9 +64,11 @@ class Checkout:
         """Those of the named variables that are set. A final `*` matches any ending."""
         found: dict[str, str] = {}
         for name in names:
+            # Windows compares names without case, and `os.environ` has them all in upper case.
+            wanted = name.upper() if os.name == "nt" else name
             if name.endswith("*"):
-                found |= {key: value for key, value in self.environ.items() if key.startswith(name[:-1])}
-            elif (value := self.environ.get(name.upper() if os.name == "nt" else name)) is not None:
+                found |= {key: value for key, value in self.environ.items() if key.startswith(wanted[:-1])}
+            elif (value := self.environ.get(wanted)) is not None:
                 found[name] = value
         return found
 

@@ -18,6 +18,8 @@ from toolchain.tasks.observe.linux.accesses import LinuxAccesses
 from toolchain.tasks.observe.linux.mirror import Copy
 from toolchain.tasks.observe.trace import Mirror, Unobservable, Use
 
+assert sys.platform == "linux"
+
 
 class Worker:
     def __init__(self) -> None:
