@@ -26,6 +26,28 @@ ignoring_case = pytest.mark.skipif(not paths.IGNORES_CASE, reason="case counts i
 DEEP = "/".join(["long" * 15] * 6)
 
 
+@pytest.fixture
+def max_path(monkeypatch):
+    """On Windows, refuse long names as a machine with the usual settings does. Wine never would."""
+
+    def limited(call):
+        def guarded(path, *arguments, **options):
+            if not isinstance(path, int):
+                whole = os.path.abspath(os.fsdecode(path))
+                if len(whole) >= 260 and not whole.startswith("\\\\?\\"):
+                    pytest.fail(f"{call.__name__} got a long name")
+            return call(path, *arguments, **options)
+
+        return guarded
+
+    if os.name == "nt":
+        for name in ("stat", "lstat", "scandir", "listdir", "mkdir", "open", "chmod", "unlink", "rmdir"):
+            monkeypatch.setattr(os, name, limited(getattr(os, name)))
+        for name in ("builtins.open", "io.open"):
+            monkeypatch.setattr(name, limited(open))
+        monkeypatch.setattr(os.path, "isdir", limited(os.path.isdir))
+
+
 def here():
     return Checkout(".", os.environ)
 
@@ -96,6 +118,17 @@ def test_a_link_to_a_folder_is_neither_entered_nor_deleted_through():
     assert Path("precious/a").read_text() == "mine"
 
 
+@pytest.mark.usefixtures("max_path")
+def test_a_bundle_with_a_long_name_is_packed_and_staged():
+    save("src/bundle.toml", 'id = "deep"\nversion = "1.0.0"\n[[resource]]\npath = "assets/"\n')
+    files.write(Path(f"src/assets/{DEEP}/a.txt"), b"deep")
+    for _ in range(2):
+        assert planish("bundle", "pack", "src").status == 0
+        staged = planish("bundle", "stage", "--format", "json", "dist/deep-1.0.0", DEEP).json["path"]
+    assert files.read(Path(staged, "assets", DEEP, "a.txt")) == b"deep"
+
+
+@pytest.mark.usefixtures("max_path")
 def test_a_long_name_is_restored_hashed_shelved_and_removed():
     checkout = here()
     name = f"out/{DEEP}/a.txt"

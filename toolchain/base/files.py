@@ -144,11 +144,11 @@ def walk(folder: Path, skip: Collection[str] = (), dot_folders: Collection[str] 
     pending = [folder] if is_folder(folder) else []
     while pending:
         current = pending.pop()
-        status = current.stat()
+        status = os.stat(fs.long(current))
         if status.st_ino and (status.st_dev, status.st_ino) in seen:
             continue
         seen.add((status.st_dev, status.st_ino))
-        with os.scandir(current) as listing:
+        with os.scandir(fs.long(current)) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         for entry in entries:
             if not entry.is_dir():
