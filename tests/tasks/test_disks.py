@@ -1,5 +1,7 @@
 """What the task engine asks of a real disk, on every system."""
 
+import errno
+import genericpath
 import os
 import stat
 import sys
@@ -35,7 +37,7 @@ def max_path(monkeypatch):
             if not isinstance(path, int):
                 whole = os.path.abspath(os.fsdecode(path))
                 if len(whole) >= 260 and not whole.startswith("\\\\?\\"):
-                    pytest.fail(f"{call.__name__} got a long name")
+                    raise FileNotFoundError(errno.ENOENT, "the name is too long", path)
             return call(path, *arguments, **options)
 
         return guarded
@@ -45,7 +47,7 @@ def max_path(monkeypatch):
             monkeypatch.setattr(os, name, limited(getattr(os, name)))
         for name in ("builtins.open", "io.open"):
             monkeypatch.setattr(name, limited(open))
-        monkeypatch.setattr(os.path, "isdir", limited(os.path.isdir))
+        monkeypatch.setattr(os.path, "isdir", genericpath.isdir)
 
 
 def here():
@@ -126,6 +128,7 @@ def test_a_bundle_with_a_long_name_is_packed_and_staged():
         assert planish("bundle", "pack", "src").status == 0
         staged = planish("bundle", "stage", "--format", "json", "dist/deep-1.0.0", DEEP).json["path"]
     assert files.read(Path(staged, "assets", DEEP, "a.txt")) == b"deep"
+    assert planish("bundle", "check", staged).status == 0
 
 
 @pytest.mark.usefixtures("max_path")

@@ -125,7 +125,7 @@ def spelled_as_on_disk(path: str, locate: paths.Locate) -> str:
     return spelled
 
 
-def names_in(folder: str) -> list[str]:
+def names_in(folder: "str | os.PathLike[str]") -> list[str]:
     """The names in a folder. One that cannot be listed has none."""
     try:
         return os.listdir(long(folder))

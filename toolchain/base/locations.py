@@ -3,7 +3,7 @@
 import os
 import sys
 
-from toolchain.base import atomic, paths
+from toolchain.base import atomic, fs, paths
 
 PACKAGE = paths.parent(paths.parent(paths.real(__file__)))
 STATE = ".planish"
@@ -31,7 +31,7 @@ def user_cache() -> str:
 def repository_top(folder: str) -> str | None:
     """The top of the git checkout that holds a real folder, if one does."""
     around = (folder, *paths.parents(folder))
-    return next((top for top in around if os.path.lexists(paths.child(top, ".git"))), None)
+    return next((top for top in around if fs.lexists(paths.child(top, ".git"))), None)
 
 
 def make_state_folder(root: "str | os.PathLike[str]") -> str:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from toolchain.base import files, fs, git, locations
 from toolchain.base.diagnostics import Findings
+from toolchain.base.paths import entered
 from toolchain.bundle.recipe import Recipe
 
 _GIT = ".git"
@@ -52,7 +53,7 @@ def require_checked_out(recipe: Recipe) -> None:
     """Raise `Refused` if a resource, or part of one, is not checked out or is still being merged."""
     sources = {files.real(item.source): item for item in recipe.items}
     folders = {folder for source in sources for folder in _folders_of(source)}
-    hollow = {folder for folder in folders if set(os.listdir(folder)) <= {_GIT}}
+    hollow = {folder for folder in folders if set(os.listdir(fs.long(folder))) <= {_GIT}}
     findings = Findings()
     for path, gap in _gaps(folders, hollow):
         around = [sources[folder] for folder in (path, *path.parents) if folder in sources]
@@ -69,7 +70,7 @@ def is_link_as_text(source: Path, content: bytes) -> bool:
     if not _ONE_PATH.fullmatch(content):
         return False
     target = os.fsdecode(content)
-    if not (target.startswith(("../", "./")) or os.path.lexists(source.parent / target)):
+    if not (target.startswith(("../", "./")) or fs.lexists(source.parent / target)):
         return False
     real = files.real(source)
     return any(entry.mode == _LINK_MODE for entry in _index(real.parent, real.name))
@@ -79,9 +80,9 @@ def _folders_of(source: Path) -> Iterator[Path]:
     """List the folders of a folder, itself included. For anything else, give the nearest one around it."""
     if not source.is_dir():
         yield next(folder for folder in source.parents if folder.is_dir())
-    for folder, inner, _ in os.walk(source):
+    for folder, inner, _ in os.walk(fs.long(source)):
         inner[:] = [name for name in inner if name != _GIT and not fs.is_link(Path(folder, name))]
-        yield Path(folder)
+        yield Path(entered(folder))
 
 
 def _gaps(folders: Iterable[Path], hollow: set[Path]) -> Iterator[tuple[Path, _Gap]]:
@@ -96,7 +97,7 @@ def _gaps(folders: Iterable[Path], hollow: set[Path]) -> Iterator[tuple[Path, _G
         for entry in _index(top, "."):
             if entry.is_unmerged:
                 yield entry.path, _Gap.UNMERGED
-            elif entry.is_skipped and not os.path.lexists(entry.path):
+            elif entry.is_skipped and not fs.lexists(entry.path):
                 yield entry.path, _Gap.SPARSE
             elif entry.mode == _SUBMODULE_MODE and entry.path in hollow:
                 yield entry.path, _Gap.SUBMODULE

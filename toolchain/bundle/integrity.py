@@ -4,6 +4,7 @@ The identity comes from the bytes that were read here. A surface or a component 
 judged only from the same bytes that were hashed.
 """
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import files
+from toolchain.base import files, fs
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
 from toolchain.base.parallel import cores
 from toolchain.bundle import contents as limits
@@ -97,7 +98,7 @@ def check_integrity(contents: Contents, progress: Progress | None = None) -> Pac
 
 
 def _open_contents(location: Path) -> Contents:
-    if location.is_dir():
+    if os.path.isdir(fs.long(location)):
         return Folder(location)
     if location == files.STDIN:
         message = "a bundle cannot come from standard input"

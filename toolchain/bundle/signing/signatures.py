@@ -4,7 +4,9 @@ A bundle's signature files lie beside it: one envelope with every signature that
 Sigstore bundle for each signer.
 """
 
+import fnmatch
 import glob
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import file_digest
@@ -61,8 +63,11 @@ def signature_path(bundle: Path, suffix: str = ENVELOPE) -> Path:
 def signature_files(bundle: Path) -> dict[str, Path]:
     """The signature files that a bundle has, by their suffix, with the envelope first."""
     named = signature_path(bundle, "")
-    further = sorted(named.parent.glob(f"{glob.escape(named.name)}.key-*{SIGSTORE}"))
-    further += sorted(named.parent.glob(f"{glob.escape(named.name)}{ALSO}*.json"))
+    beside = sorted(fs.names_in(named.parent))
+    endings = (f".key-*{SIGSTORE}", f"{ALSO}*.json")
+    further = [
+        named.with_name(it) for end in endings for it in fnmatch.filter(beside, glob.escape(named.name) + end)
+    ]
     paths = [signature_path(bundle), signature_path(bundle, SIGSTORE), *further]
     return {path.name.removeprefix(named.name): path for path in paths if files.exists(path)}
 
@@ -86,7 +91,7 @@ def sign(packed: Packed, key: keys.Signer, payload: bytes) -> Signed:
     path = signature_path(bundle)
     public = key.public
     with locks.held(locks.of_file(path)):
-        joined = _load(path) if path.exists() else Envelope(payload)
+        joined = _load(path) if files.exists(path) else Envelope(payload)
         if joined.payload != payload:
             raise Refused(_cannot_join(joined, packed))
         others = [each for each in signature_files(bundle).values() if each != path]
@@ -226,7 +231,7 @@ def _files_to_verify(packed: Packed, named: Sequence[Path]) -> Sequence[Path]:
     bundle = packed.contents.location
     paths = named or list(signature_files(bundle).values()) or [signature_path(bundle)]
     for path in paths:
-        if path != files.STDIN and not path.exists():
+        if path != files.STDIN and not files.exists(path):
             message = f"the bundle is unsigned: there is no `{files.shown(path)}`"
             help = "run `planish bundle sign`, or name a signature that is elsewhere with `--signature`"
             raise refusal("signature/missing", message, files.place(bundle), help)
@@ -247,7 +252,7 @@ def _statement_about(
         message = f"the bundle is `{actual.name}`, but was signed as `{clipped(signed.name)}`"
         raise refusal("signature/bundle-altered", message, statement.place)
     bundle = packed.contents.location
-    if bundle.is_file():
+    if os.path.isfile(fs.long(bundle)):
         with open(bundle, "rb") as stream:
             if signed.identity == f"sha256:{file_digest(stream, 'sha256').hexdigest()}":
                 what = "a statement about the zip file's digest, in place of the bundle's identity,"
