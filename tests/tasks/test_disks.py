@@ -54,9 +54,8 @@ def here():
     return Checkout(".", os.environ)
 
 
-def in_a_copy(code, *options):
-    options = ("--format", "json", "--isolation", "tree", *options)
-    return planish("exec", *options, "--", sys.executable, "-c", code)
+def python(code, *options):
+    return planish("exec", "--format", "json", *options, "--", sys.executable, "-I", "-S", "-c", code)
 
 
 def restore(checkout, name, content):
@@ -124,9 +123,11 @@ def test_a_link_to_a_folder_is_neither_entered_nor_deleted_through():
 def test_a_bundle_with_a_long_name_is_packed_and_staged():
     save("src/bundle.toml", 'id = "deep"\nversion = "1.0.0"\n[[resource]]\npath = "assets/"\n')
     files.write(Path(f"src/assets/{DEEP}/a.txt"), b"deep")
+    # Wine 8 cannot give the real path of a folder with a long name, so only what is in the store has one.
+    store = "s" * (230 - len(os.getcwd()))
     for _ in range(2):
         assert planish("bundle", "pack", "src").status == 0
-        staged = planish("bundle", "stage", "--format", "json", "dist/deep-1.0.0", DEEP).json["path"]
+        staged = planish("bundle", "stage", "--format", "json", "dist/deep-1.0.0", store).json["path"]
     assert files.read(Path(staged, "assets", DEEP, "a.txt")) == b"deep"
     assert planish("bundle", "check", staged).status == 0
 
@@ -184,16 +185,39 @@ def test_an_output_restored_into_a_folder_in_another_case_stays_ours():
 
 
 @ignoring_case
-def test_what_is_typed_in_another_case_and_with_backslashes_is_cached():
+@pytest.mark.parametrize("isolation", ["tree", pytest.param("observe", marks=pytest.mark.windows)])
+def test_what_is_typed_in_another_case_and_with_backslashes_is_cached(isolation):
     save("Src/In.txt", "one")
     code = "import shutil; shutil.copy('src/in.txt', 'out.exe')"
-    options = ("--input", r".\SRC\*.TXT", "--output", "OUT.exe")
-    assert only(in_a_copy(code, *options))[0] == "ran"
-    assert only(in_a_copy(code, *options))[0] == "cached"
+    options = ("--input", r".\SRC\*.TXT", "--output", "OUT.exe", "--isolation", isolation)
+    assert only(python(code, *options))[0] == "ran"
+    assert only(python(code, *options))[0] == "cached"
     save("Src/In.txt", "two")
-    assert only(in_a_copy(code, *options)) == ("ran", ["changed Src/In.txt"])
+    assert only(python(code, *options)) == ("ran", ["changed Src/In.txt"])
     assert Path("out.exe").read_text() == "two"
     assert displaced() == []
+
+
+@pytest.mark.windows
+@pytest.mark.parametrize(
+    "write",
+    ["open('OUT.txt', 'w').write('made')", "open('t', 'w').write('made'); os.replace('t', 'OUT.txt')"],
+)
+def test_a_task_displaces_a_file_in_another_case(write):
+    save("out.txt", "mine")
+    assert only(python(f"import os; {write}", "--output", "Out.txt"))[0] == "ran"
+    assert only(python(f"import os; {write}", "--output", "Out.txt"))[0] == "cached"
+    assert displaced() == ["mine"]
+    assert Path("out.txt").read_text() == "made"
+
+
+@pytest.mark.windows
+def test_a_file_that_was_missed_under_another_case_reruns_the_task():
+    code = "import os; assert not os.path.exists('conf/local.txt')"
+    save("Conf/other.txt", "")
+    assert [only(python(code))[0] for _ in range(2)] == ["ran", "cached"]
+    save("Conf/LOCAL.txt", "")
+    assert only(python(code))[0] == "failed"
 
 
 @pytest.mark.windows
