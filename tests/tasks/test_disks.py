@@ -221,6 +221,23 @@ def test_a_file_that_was_missed_under_another_case_reruns_the_task():
 
 
 @pytest.mark.windows
+@pytest.mark.parametrize("isolation", ["observe", "tree"])
+def test_another_script_on_path_reruns_the_task(isolation, monkeypatch):
+    def status():
+        return only(planish("exec", "--format", "json", "--isolation", isolation, "--", "tool"))[0]
+
+    with files.temporary_folder() as tools:
+        save(tools / "First/readme", "")
+        save(tools / "Second/Tool.CMD", "@exit 0")
+        monkeypatch.setenv("PATH", f"{tools}\\FIRST;{tools}\\second\\;{os.environ['PATH']};")
+        assert [status(), status()] == ["ran", "cached"]
+        save(tools / "Second/Tool.CMD", "@exit  0")
+        assert status() == "ran"
+        save(tools / "First/TOOL.bat", "@exit 1")
+        assert status() == "failed"
+
+
+@pytest.mark.windows
 def test_no_mode_is_made_up():
     for name in ("out/a.exe", "out/b.cmd", "out/c.txt"):
         save(name, "x")

@@ -122,7 +122,8 @@ class InPlace:
 
     def _shelve(self, earlier: States, edited: set[str], warm: bool) -> set[str]:
         """Set aside what the attempt must not find, copy what it may write over, and return those paths."""
-        scratch = {base for base, _ in patterns.select(self._task.scratch).included}
+        declared = patterns.select(self._task.scratch).included
+        scratch = {fs.spelled_as_on_disk(base, self._disk.path) for base, _ in declared}
         aside = self.retries.aside | scratch if self._observed and not warm else set()
         # An outer folder sorts before what is in it, and takes that along.
         for path in sorted(aside):
@@ -131,7 +132,7 @@ class InPlace:
                 self._moved.add(path)
                 self._disk.forget_all()
         for path in scratch:
-            os.makedirs(self._disk.path(path), exist_ok=True)
+            os.makedirs(fs.long(self._disk.path(path)), exist_ok=True)
         exposed = edited | {
             path
             for path, state in earlier.items()
