@@ -7,8 +7,10 @@ python3 run.py pytest -n auto
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -28,7 +30,18 @@ def install(extra: str) -> None:
     pip = [BIN / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", f".{extra}"], cwd=ROOT, stdout=sys.stderr):
         sys.exit("pip could not install the project")
+    if not str(ROOT).isascii():
+        point_at_checkout()
     stamp.write_text(wanted)
+
+
+def point_at_checkout() -> None:
+    """Rewrite the editable install's `.pth` file in ASCII.
+
+    It names this folder in UTF-8, which Python before 3.13 reads in the system's code page.
+    """
+    for path in Path(sysconfig.get_path("purelib", "venv", {"base": str(VENV)})).glob("*planish.pth"):
+        path.write_text(f"import sys; sys.path.append({str(ROOT)!a})\n")
 
 
 def main(command: list[str]) -> int:
@@ -38,7 +51,10 @@ def main(command: list[str]) -> int:
     plain = command[0] == "planish" and {"run", "controls", "rehearse"}.isdisjoint(command[1:2])
     install("" if plain else "[dev]")
     os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ.get('PATH', '')}"
-    return subprocess.call(command)
+    # Left to itself, Windows looks beside this Python before it looks on PATH.
+    if not (program := shutil.which(command[0])):
+        sys.exit(f"there is no program called {command[0]}")
+    return subprocess.call([program, *command[1:]])
 
 
 if __name__ == "__main__":

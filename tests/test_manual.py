@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -13,18 +14,19 @@ from tests.tasks.observing import _observable  # noqa: F401
 from toolchain.cli.group import COMMANDS
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+FOR_EVERY_SHELL = ["README.md", "docs/tutorial.md"]
 SEPARATOR = "--- next command ---"
 SAVE = """
 import pathlib, sys
 _, path, text = sys.argv
 pathlib.Path(path).parent.mkdir(parents=True, exist_ok=True)
-open(path, "w").write(text)
+pathlib.Path(path).write_bytes(text.encode())
 """
 EDIT = """
-import sys
+import pathlib, sys
 _, path, old, new = sys.argv
-before, after = open(path).read().split(old)
-open(path, "w").write(before + new + after)
+before, after = pathlib.Path(path).read_bytes().decode().split(old)
+pathlib.Path(path).write_bytes((before + new + after).encode())
 """
 
 
@@ -32,6 +34,7 @@ def steps_of(text):
     """Each command of a page, with its output.
 
     A block with a path after its language is a step too. A `diff` edits that file, and any other is saved.
+    Its command is a list of arguments for Python.
     """
     for language, path, body in re.findall(r"^```(\w+) ?(.*)\n((?s:.*?))^```", text, re.MULTILINE):
         if language == "console":
@@ -41,24 +44,78 @@ def steps_of(text):
             lines = body.splitlines(keepends=True)
             sides = ["".join(line[1:] for line in lines if line[0] != other) for other in "+-"]
             arguments = [EDIT, path, *sides] if language == "diff" else [SAVE, path, body]
-            yield shlex.join(["python", "-c", *arguments]) + "\n", ""
+            yield ["-c", *arguments], ""
 
 
+@pytest.mark.posix
 @pytest.mark.observer
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/authoring.md", "docs/parts.md"])
+@pytest.mark.parametrize("page", [*FOR_EVERY_SHELL, "docs/authoring.md", "docs/parts.md"])
 def test_the_examples_of_a_page_run_in_order(page):
     follow(page)
 
 
+@pytest.mark.posix
 @pytest.mark.observer
 def test_a_host_gates_its_own_goldens():
     needs("node")
     follow("docs/host.md")
 
 
+@pytest.mark.slow
+@pytest.mark.observer
+@pytest.mark.parametrize("page", FOR_EVERY_SHELL)
+@pytest.mark.parametrize(
+    "shell",
+    [
+        "pwsh",
+        pytest.param("powershell", marks=pytest.mark.windows),
+        pytest.param("cmd", marks=pytest.mark.windows),
+    ],
+)
+def test_the_first_pages_run_in_the_shells_of_windows(page, shell):
+    needs("git")
+    program = needs(shell)
+
+    def run(line, folder):
+        if shell == "cmd":
+            return output_of(line, folder, shell=True)
+        return output_of([program, "-NoProfile", "-NonInteractive", "-Command", line], folder)
+
+    follow_line_by_line(page, Path.cwd(), run)
+
+
+@pytest.mark.parametrize("page", FOR_EVERY_SHELL)
+def test_the_first_pages_use_nothing_that_shells_read_differently(page):
+    """Windows PowerShell 5, which CI cannot run, has no `&&`, and its `>` writes UTF-16."""
+    text = (REPOSITORY / page).read_text("utf-8")
+    lines = [command for command, _ in steps_of(text) if isinstance(command, str)]
+    lines += re.findall(r"(?m)^python3 .*\n", text)
+    plain = r'(planish|git|cd|python3)( [\w./-]+| "[\w ]+")+\n'
+    assert [line for line in lines if not re.fullmatch(plain, line)] == []
+
+
 def follow(page):
+    """Run the steps of a page as one bash script."""
     steps = list(steps_of((REPOSITORY / page).read_text("utf-8")))
-    script = f"echo {SEPARATOR}\n".join(command for command, _ in steps)
+    lines = (it if isinstance(it, str) else shlex.join(["python", *it]) + "\n" for it, _ in steps)
+    outputs = output_of([needs("bash"), "-c", f"echo {SEPARATOR}\n".join(lines)], ".")
+    for (command, expected), output in zip(steps, outputs.split(f"{SEPARATOR}\n"), strict=True):
+        assert_prints(command, expected, output)
+
+
+def follow_line_by_line(page, folder, run):
+    """Give each command of a page to `run`, with the folder that it is typed in."""
+    for command, expected in steps_of((REPOSITORY / page).read_text("utf-8")):
+        if isinstance(command, list):
+            subprocess.run([sys.executable, *command], cwd=folder, check=True)
+            continue
+        assert_prints(command, expected, run(command.strip(), folder))
+        if command.startswith("cd "):
+            folder /= command.split()[1]
+
+
+def output_of(command, folder, **options):
+    """Both streams of a command, which finds this `planish` on PATH and can commit."""
     identity = {
         f"GIT_{who}_{what}": "test@example.com"
         for who in ("AUTHOR", "COMMITTER")
@@ -69,12 +126,13 @@ def follow(page):
         **identity,
         "PATH": f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}",
     }
-    done = subprocess.run(
-        [needs("bash"), "-c", script], env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
-    for (command, expected), output in zip(steps, done.stdout.split(f"{SEPARATOR}\n"), strict=True):
-        pattern = ".*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n|\.\.\.", expected)))
-        assert re.fullmatch(pattern, output, re.DOTALL), f"$ {command}{output}"
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    return subprocess.run(command, cwd=folder, env=env, **streams, **options).stdout
+
+
+def assert_prints(command, expected, output):
+    pattern = ".*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n|\.\.\.", expected)))
+    assert re.fullmatch(pattern, output, re.DOTALL), f"$ {command}{output}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
