@@ -11,7 +11,7 @@ CODE = ["pyproject.toml", "toolchain", "schemas", "models"]
 EXAMPLES = [*CODE, "surfaces", "goldens", "bundles"]
 PYTHON = ["pyproject.toml", "**/*.py"]
 # The tests also run the manual's examples and build the wheel.
-EVERYTHING = [*EXAMPLES, "tests", "conformance", "examples", "benchmarks", "docs", "README.md"]
+EVERYTHING = [*EXAMPLES, "tests", "conformance", "examples", "benchmarks", "docs", "README.md", ".github"]
 
 command("ruff", ["ruff", "check", "."], inputs=PYTHON, tags=["lint"])
 command("format", ["ruff", "format", "--check", "."], inputs=PYTHON, tags=["lint"])
@@ -58,7 +58,7 @@ def release(session: nox.Session) -> None:
 PYTEST = ["pytest", "--quiet", "--numprocesses=auto"]
 command(
     "tests",
-    [*PYTEST, "--ignore=tests/tasks", "-m", "not (corpora or slow or observer)"],
+    [*PYTEST, "--ignore=tests/tasks", "-m", "not (corpora or slow or observer or wine)"],
     inputs=EVERYTHING,
     env=["CI"],
 )
