@@ -20,12 +20,18 @@ def pytest_runtest_setup(item):
         pytest.skip("particular to Windows")
 
 
+@pytest.fixture(scope="session")
+def caches(tmp_path_factory):
+    """One folder for the caches of all tests, since `mktemp` lists its parent on every call."""
+    return tmp_path_factory.mktemp("caches")
+
+
 @pytest.fixture(autouse=True)
-def _own_folder(tmp_path, tmp_path_factory, monkeypatch):
+def _own_folder(tmp_path, caches, monkeypatch):
     """Each test starts in an empty folder, apart from the user's git settings."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PLANISH_TRACEBACK", "1")
-    monkeypatch.setenv("PLANISH_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("PLANISH_CACHE", tempfile.mkdtemp(dir=caches))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for name in (

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -43,8 +44,8 @@ class Run:
 
 
 def planish(*arguments, stdin=b""):
-    """Run a command in the working directory."""
-    streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2)]
+    """Run a command in the working directory. Its lines end as on Linux."""
+    streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", newline="\n", write_through=True) for _ in range(2)]
     with (
         mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin)), "utf-8")),
         contextlib.redirect_stdout(streams[0]),
@@ -71,6 +72,16 @@ def spawn(*arguments, cwd=None, env=None, **options):
         **options,
     )
     return Run(done.returncode, *(output.decode(errors="replace") for output in (done.stdout, done.stderr)))
+
+
+def interrupt(process):
+    """End a command as Ctrl-C does. Windows can send that only to a whole console, so there it is killed."""
+    if os.name == "nt":
+        process.kill()
+        process.wait(300)
+    else:
+        process.send_signal(signal.SIGINT)
+        assert process.wait(300) == 130
 
 
 def git(*arguments, cwd=None):
@@ -101,6 +112,15 @@ def edit(path, old, new):
     text = Path(path).read_bytes().decode()
     assert old in text
     save(path, text.replace(old, new, 1))
+
+
+def link(path, target):
+    """Make a symbolic link. Windows allows that only in Developer Mode, and Wine makes none."""
+    path = Path(path)
+    with contextlib.suppress(*[OSError] if os.name == "nt" else []):
+        path.symlink_to(target, target_is_directory=(path.parent / target).is_dir())
+    if not path.is_symlink():
+        pytest.skip("this user cannot make symbolic links")
 
 
 def snapshot(folder="."):

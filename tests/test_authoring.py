@@ -389,6 +389,7 @@ def test_undoing_a_killed_rename_leaves_a_later_save_and_keeps_what_was_there(de
     "command",
     ["rename todo.main a.b", "rename todo.main:items rows", "remove x", "new y --from-wit bundles/todo"],
 )
+@pytest.mark.posix
 def test_a_kill_at_any_step_leaves_all_or_nothing_once_the_next_command_has_run(demo, command):
     assert planish("new", "x", "--from-wit", "bundles/todo").status == 0
     commit()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import commit, edit, git, planish, report, save
+from tests.driver import commit, edit, git, link, planish, report, save
 from tests.generators import edited, random_surface, random_value
 from toolchain.a2ui.actions import act, context_key
 from toolchain.surface.changes import surface_changes
@@ -201,7 +201,7 @@ def test_the_baseline_is_the_merge_base_and_cannot_be_edited(branch, monkeypatch
 def test_links_in_the_baseline_hide_no_change(linked):
     planish("init", ".")
     for path in map(Path, linked):
-        path.symlink_to(os.path.relpath(path.rename(f"real-{path.name}"), path.parent))
+        link(path, os.path.relpath(path.rename(f"real-{path.name}"), path.parent))
     commit()
     assert report("diff", "HEAD").json["changes"] == []
     edit(next(Path("models/solutions").rglob("*.mpsr")), 'value="add"', 'value="create"')
@@ -212,7 +212,7 @@ def test_links_in_the_baseline_hide_no_change(linked):
 def test_what_history_cannot_show_is_not_taken_for_new(linked, monkeypatch):
     planish("init", "project", "--no-mps")
     monkeypatch.chdir("project")
-    Path(linked).symlink_to(Path(linked).rename("../elsewhere").resolve())
+    link(linked, Path(linked).rename("../elsewhere").resolve())
     commit()
     run = report("diff", "HEAD")
     assert (run.status, run.codes) == (3, ["git/unreadable-ref"])

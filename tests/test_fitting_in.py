@@ -2,7 +2,6 @@
 
 import json
 import random
-import signal
 import subprocess
 import sys
 import time
@@ -13,7 +12,7 @@ import jsonschema
 import pytest
 
 from tests.corpus import corpus
-from tests.driver import REPOSITORY, commit, edit, git, planish, save, spawn
+from tests.driver import REPOSITORY, commit, edit, git, interrupt, planish, save, spawn
 from tests.generators import random_data, random_surface
 from tests.test_gate import FILE, MODEL
 from toolchain import api
@@ -42,8 +41,7 @@ def test_watch_survives_a_half_written_model_and_keeps_the_preview_current(examp
         edit(MODEL, "Agents at work", "Go ahead")
         eventually(lambda: all(b"Go ahead" in path.read_bytes() for path in (Path(FILE), page)))
     finally:
-        watcher.send_signal(signal.SIGINT)
-        assert watcher.wait() == 130
+        interrupt(watcher)
 
 
 def validator(subject):

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import click
 import pytest
 
-from tests.driver import commit, planish, save
+from tests.driver import commit, link, planish, save
 from tests.tasks.driver import noxfile, shell
 from tests.tasks.observing import _observable  # noqa: F401
 from toolchain.base.diagnostics import Diagnostic, Place
@@ -131,7 +131,7 @@ def test_what_the_repository_does_not_hold_is_named_in_the_message(plugin, file,
 
 
 def test_a_link_is_followed(plugin):
-    Path("link.json").symlink_to(save("../real.json", []))
+    link("link.json", save("../real.json", []))
     assert located(planish("validate", "link.json", "--format", "sarif").json) == ["real.json"]
 
 

@@ -73,11 +73,13 @@ def sweep(how, *arguments):
 
 @pytest.mark.parametrize(("how", "status"), [("kill", -9), ("fill", 3)])
 @pytest.mark.parametrize("scene", [init, build, adopt_several, adopt_first, pack, stage, sign])
+@pytest.mark.posix
 def test_nothing_is_lost_and_the_next_run_recovers(scene, how, status):
     steps = sweep(how, *scene())
     assert steps == [{"status": status, "torn": [], "lost": [], "again": 0, "wrong": []}] * len(steps)
 
 
+@pytest.mark.posix
 def test_a_killed_keygen_can_be_run_again_and_leaves_no_key_for_git_to_add():
     assert [step["again"] for step in sweep("kill", "bundle", "keygen", "k")] == [0, 0]
     secrets = [name for name, content in snapshot("..").items() if b"PRIVATE KEY" in content]

@@ -15,7 +15,6 @@ from tests.rehearsal.conftest import bundle, rehearse
 SURFACE = Path("surfaces/todo.main.surface.json")
 SKIPPED = "project/skipped-file"
 UNSTATED = "surface/unstated-source"
-posix = pytest.mark.skipif(os.name != "posix", reason="needs named pipes")
 
 
 def start(*options):
@@ -186,7 +185,7 @@ def test_init_does_not_hide_the_settings_in_pyproject():
     assert (report("init", ".").codes, list(snapshot())) == (["init/exists"], ["pyproject.toml"])
 
 
-@posix
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "name",
     ["goldens/todo.main/x.data.json", "surfaces/x.surface.json", "bundles/todo/wit/x.wit", "planish.toml"],
@@ -198,7 +197,7 @@ def test_a_pipe_among_the_sources_is_refused(name):
     assert report("check").codes == ["file/not-a-file"]
 
 
-@posix
+@pytest.mark.posix
 def test_a_socket_among_the_sources_is_refused():
     start()
     with socket.socket(socket.AF_UNIX) as unused:
@@ -206,14 +205,14 @@ def test_a_socket_among_the_sources_is_refused():
         assert report("check").codes == ["file/not-a-file"]
 
 
-@posix
+@pytest.mark.posix
 @pytest.mark.parametrize("command", ["validate", "schema"])
 def test_a_pipe_on_the_command_line_is_read(command):
     start("--no-mps")
     assert spawn(command, "/dev/stdin", input=SURFACE.read_bytes()).status == 0
 
 
-@posix
+@pytest.mark.posix
 def test_an_id_that_windows_takes_for_a_device_is_packed():
     start("--no-mps")
     shutil.rmtree("goldens")

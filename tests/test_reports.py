@@ -93,6 +93,7 @@ def assert_inert(run):
 
 
 @pytest.mark.parametrize("name", commands())
+@pytest.mark.posix
 def test_a_hostile_argument_stays_text_in_every_command(name, monkeypatch):
     planish("init", HOSTILE)
     monkeypatch.chdir(HOSTILE)
@@ -103,6 +104,7 @@ def test_a_hostile_argument_stays_text_in_every_command(name, monkeypatch):
 
 
 @pytest.mark.parametrize("format", ["text", "json"])
+@pytest.mark.posix
 def test_hostile_names_and_values_stay_text_when_commands_do_their_work(format):
     def shows(*words):
         run = planish(*words, "--format", format)
@@ -134,6 +136,7 @@ def test_hostile_names_and_values_stay_text_when_commands_do_their_work(format):
 
 
 @pytest.mark.parametrize("format", ["text", "json", "github"])
+@pytest.mark.posix
 def test_hostile_names_stay_text_in_tasks_and_controls(format):
     save("src/a", "")
     name = "t##[error]"
@@ -150,6 +153,7 @@ def test_hostile_names_stay_text_in_tasks_and_controls(format):
     assert_inert(planish("graph", "--mermaid"))
 
 
+@pytest.mark.posix
 def test_a_hostile_name_stays_text_on_the_board_of_a_terminal(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     noxfile(shell(WAIT, "t##[error]", cache=False))
@@ -159,6 +163,7 @@ def test_a_hostile_name_stays_text_on_the_board_of_a_terminal(monkeypatch):
         assert "##[" not in running.rest()
 
 
+@pytest.mark.posix
 def test_watching_keeps_names_as_text_and_its_advice_working():
     planish("init", "p")
     save(f"p/{CASE}", {HOSTILE: 1})
@@ -170,10 +175,12 @@ def test_watching_keeps_names_as_text_and_its_advice_working():
         assert ACTED_ON.findall(watching.rest()) == []
 
 
+@pytest.mark.posix
 def test_json_keeps_the_values_that_it_escapes():
     assert report("validate", save(HOSTILE, [])).diagnostics[0]["file"] == HOSTILE
 
 
+@pytest.mark.posix
 def test_the_output_of_a_task_and_of_lower_is_unchanged():
     assert planish("exec", "cat", save("file", HOSTILE)).stdout == HOSTILE
     planish("init", ".")

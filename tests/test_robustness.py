@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import REPOSITORY, edit, planish, report, save, spawn
+from tests.driver import REPOSITORY, edit, link, planish, report, save, spawn
 from toolchain.formats import jsontext
 from toolchain.project.bundles import recipe_paths
 from toolchain.project.settings import find_project
@@ -83,6 +83,7 @@ def test_running_out_of_memory_is_not_called_a_bug():
 
 
 @pytest.mark.parametrize("folder", ["bundles", "bundles/todo"])
+@pytest.mark.posix
 def test_a_bundle_that_may_not_be_looked_at_is_not_taken_for_absent(folder):
     project, user = find_project(), os.geteuid()
     os.chmod(folder, 0o444)
@@ -97,7 +98,7 @@ def test_a_bundle_that_may_not_be_looked_at_is_not_taken_for_absent(folder):
 
 
 def test_a_link_that_leads_to_itself():
-    os.symlink("loop", "loop")
+    link("loop", "loop")
     assert report("init", "loop").codes == ["init/exists"]
     assert report("bundle", "stage", "loop", "store").codes == ["file/missing"]
 
@@ -113,6 +114,7 @@ def test_a_link_that_leads_to_itself():
         ("planish validate absent 2>/dev/full", 3),
     ],
 )
+@pytest.mark.posix
 def test_closed_and_full_streams(line, status):
     if "/dev/full" in line and not os.path.exists("/dev/full"):
         pytest.skip("there is no /dev/full")
@@ -129,6 +131,7 @@ def test_a_reader_that_left_changes_no_verdict(arguments, status):
     assert done.returncode == status
 
 
+@pytest.mark.posix
 def test_a_file_name_starts_no_line_and_no_workflow_command():
     save("goldens/todo.main/a\n::error::##[b].data.json", Path(DATA).read_bytes())
     assert planish("build").stdout.split("\n")[0] == r"wrote goldens/todo.main/a\n::error::##\x5bb].a2ui.json"
@@ -145,6 +148,7 @@ def test_an_ascii_locale_packs_the_same_bundle():
     assert spawn("bundle", "pack", env=ascii_only).stdout == planish("bundle", "pack").stdout != ""
 
 
+@pytest.mark.posix
 def test_only_the_observer_needs_linux_to_be_imported():
     modules = [
         ".".join(path.relative_to(REPOSITORY).with_suffix("").parts)

@@ -9,7 +9,7 @@ from unittest import mock
 
 import pytest
 
-from tests.driver import edit, planish, report, save, snapshot
+from tests.driver import edit, link, planish, report, save, snapshot
 from toolchain import api
 from toolchain.bundle import views
 from toolchain.bundle.archive import MAX_DIRECTORY_BYTES
@@ -100,12 +100,13 @@ def test_a_path_that_would_fail_somewhere(plain, path):
 
 @pytest.mark.parametrize("name", ["assets/a.txt", "assets", "plugin.json"])
 def test_a_link_is_refused_even_to_the_right_bytes(plain, name):
-    (plain / name).symlink_to((plain / name).rename("elsewhere").resolve())
+    link(plain / name, (plain / name).rename("elsewhere").resolve())
     assert report("bundle", "check", plain).codes == [
         "manifest/missing" if "json" in name else "package/not-a-file"
     ]
 
 
+@pytest.mark.posix
 def test_a_pipe_does_not_hang_the_check(plain):
     (plain / "assets-b.txt").unlink()
     os.mkfifo(plain / "assets-b.txt")
@@ -154,6 +155,8 @@ def test_a_stated_size_is_not_believed(plain):
     ]
 
 
+# Windows would write every byte of the file, where POSIX leaves a hole.
+@pytest.mark.posix
 def test_a_file_past_the_limit_is_refused_unread(plain):
     os.truncate(plain / "assets/a.txt", 1 << 40)
     assert report("bundle", "check", plain).codes == ["artifact/too-large"]

@@ -1,5 +1,6 @@
 """Key files, and telling them from the URIs of keys."""
 
+import os
 import shutil
 import stat
 import subprocess
@@ -20,14 +21,15 @@ def _passphrase(monkeypatch):
     monkeypatch.setenv("PLANISH_KEY_PASSPHRASE", "throwaway")
 
 
-def openssl(*arguments):
-    return subprocess.run([needs("openssl"), *arguments], capture_output=True, text=True, check=True).stdout
+def openssl(*arguments, **options):
+    return subprocess.check_output([needs("openssl"), *arguments], encoding="utf-8", **options)
 
 
 def assert_stretched(private, public):
     fields = [line.rpartition(":")[2] for line in openssl("asn1parse", "-in", private).splitlines()]
     assert {"PBES2", "PBKDF2", f"{600_000:06X}", "hmacWithSHA256", "aes-256-cbc"} <= set(fields)
-    opened = openssl("pkey", "-in", private, "-passin", "env:PLANISH_KEY_PASSPHRASE", "-pubout")
+    passphrase = os.environ["PLANISH_KEY_PASSPHRASE"]
+    opened = openssl("pkey", "-in", private, "-passin", "stdin", "-pubout", input=passphrase)
     assert opened == planish("bundle", "pubkey", private).stdout == Path(public).read_text()
 
 

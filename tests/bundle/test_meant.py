@@ -13,7 +13,7 @@ import wasmtime
 from cryptography.hazmat.primitives import serialization as forms
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
-from tests.driver import commit, edit, git, needs, planish, report, save, snapshot
+from tests.driver import commit, edit, git, link, needs, planish, report, save, snapshot
 from toolchain.base.diagnostics import Refused
 from toolchain.bundle import compiler
 from toolchain.bundle.contents import CHUNK
@@ -272,7 +272,7 @@ def test_a_sparse_checkout_must_have_all_of_a_folder(plain, monkeypatch, where):
 
 
 def test_a_link_that_was_checked_out_as_text_is_refused(plain):
-    Path("src/assets/link.txt").symlink_to("a.txt")
+    link("src/assets/link.txt", "a.txt")
     save("src/assets/name.txt", "a.txt")
     commit()
     git("clone", "-q", "-c", "core.symlinks=false", ".", "clone")

@@ -1,6 +1,7 @@
 import base64
 import hashlib
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import REPOSITORY, edit, needs, planish, report, save, snapshot, spawn
+from tests.driver import REPOSITORY, edit, link, needs, planish, report, save, snapshot, spawn
 
 
 def identity(*arguments):
@@ -31,7 +32,12 @@ def test_the_manifest_and_the_zip_have_pinned_bytes(plain):
     ]
     Path("src/assets/a.txt").chmod(0o755)
     env = {"TZ": "Asia/Tokyo", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert spawn("bundle", "pack", "src", "--out", "again", env=env, umask=0o077).status == 0
+    assert (
+        spawn(
+            "bundle", "pack", "src", "--out", "again", env=env, umask=0o077 if os.name == "posix" else -1
+        ).status
+        == 0
+    )
     for folder in ("dist", "again"):
         assert (
             hashlib.sha256(Path(folder, "plain-1.0.0.zip").read_bytes()).hexdigest()
@@ -103,9 +109,9 @@ def key():
         (lambda: save("src/assets/in/Thumbs.db", "x"), "package/litter"),
         (lambda: save("src/assets/A.txt", "x"), "manifest/resource-path-invalid"),
         (lambda: save("src/assets/aux.txt", "x"), "manifest/resource-path-invalid"),
-        (lambda: Path("src/assets/link").symlink_to("a.txt"), "package/not-a-file"),
+        (lambda: link("src/assets/link", "a.txt"), "package/not-a-file"),
         (
-            lambda: Path("src/assets").symlink_to(Path("src/assets").rename("real").resolve()),
+            lambda: link("src/assets", Path("src/assets").rename("real").resolve()),
             "package/not-a-file",
         ),
         (lambda: Path("src/assets-b.txt").unlink(), "package/resource-missing"),

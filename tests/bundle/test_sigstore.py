@@ -95,7 +95,7 @@ def manual(marker, **words):
     for word, value in {**words, "PATH": ZIP, "HEX": digest(), "ID@VERSION": "plain@1.0.0"}.items():
         script = script.replace(word, value)
     script = script.replace("planish bundle", f"'{sys.executable}' -m toolchain bundle")
-    done = subprocess.run(["sh", "-ec", script], capture_output=True, timeout=120)
+    done = subprocess.run([needs("sh"), "-ec", script], capture_output=True, timeout=120)
     assert b"deprecated" not in done.stderr
     return done.returncode
 

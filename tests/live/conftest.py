@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 import wasmtime
 
-from tests.driver import needs, save
+from tests.driver import interrupt, needs, save
 from tests.rehearsal.conftest import LAMP, surface
 
 PATIENCE = 180
@@ -97,7 +96,7 @@ class Preview:
     def call(self, export, *arguments):
         return self.step("call", export=export, arguments=arguments)
 
-    def stop(self, how=signal.SIGINT):
+    def stop(self, how):
         self.process.send_signal(how)
         return self.process.wait(PATIENCE)
 
@@ -115,13 +114,13 @@ def live():
                 with closing(preview.stream):
                     preview.until(lambda _: True)
                     yield preview
-                assert preview.stop() == 130
+                interrupt(process)
             finally:
                 process.kill()
         errors.seek(0)
         preview.errors = errors.read()
         assert "Traceback" not in preview.errors
-        assert list(Path(scratch).glob("planish-*")) == []
+        assert list(Path(scratch).glob("planish-*")) == [] or os.name == "nt"
 
 
 def build_lamp(wat=LAMP):

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import chromium
-from tests.driver import REPOSITORY, edit, planish, save
+from tests.driver import REPOSITORY, edit, interrupt, planish, save
 from tests.live.conftest import live
 
 
@@ -27,7 +27,7 @@ def opened(address=""):
         page.goto(preview.url + address)
         yield page
         assert errors == []
-        preview.stop()
+        interrupt(preview.process)
         sees(page, "The preview has ended")
     assert all(url.startswith(preview.url) for url in requests)
 

@@ -49,6 +49,7 @@ def test_only_the_page_itself_is_answered(lamp):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.posix
 def test_it_ends_quietly_even_during_a_call(lamp, how):
     def spin():
         with suppress(OSError):

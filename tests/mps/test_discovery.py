@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import report, save
+from tests.driver import link, report, save
 from tests.mps.samples import ID, NODES, load, model, only_model
 from toolchain.mps import descriptors
 
@@ -53,7 +53,7 @@ def test_a_model_outside_the_source_roots_is_a_warning_only_in_a_project():
 def test_a_linked_source_root_is_read_once(entry):
     project()
     Path("s/models").rename("s/real")
-    Path("s/models").symlink_to("real")
+    link("s/models", "real")
     assert list(load(Path(entry)).models) == [ID]
 
 

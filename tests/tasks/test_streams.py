@@ -19,7 +19,6 @@ from toolchain.cli.verbatim import Verbatim
 from toolchain.tasks.execute import logs
 from toolchain.tasks.execute.outcome import Outcome, Status, Stream
 from toolchain.tasks.execute.processes import pool
-from toolchain.tasks.execute.processes.posix import PosixRunner
 from toolchain.tasks.execute.run import Options
 from toolchain.tasks.graph.task import Isolation, Plan, Task
 
@@ -75,8 +74,11 @@ def live(*arguments, columns=None):
 
 class TestExec:
     @pytest.mark.parametrize("portable", [False, True])
+    @pytest.mark.posix
     def test_a_hit_gives_the_same_two_streams(self, portable, monkeypatch):
         if portable:
+            from toolchain.tasks.execute.processes.posix import PosixRunner
+
             monkeypatch.setenv("PLANISH_ISOLATION", "tree")
             monkeypatch.setattr(pool, "new_runner", PosixRunner)
         script = r"echo one >&2; printf 'a\r\n'; sleep 0.1; echo two >&2; printf 'b\0'"
