@@ -162,10 +162,11 @@ def test_each_refusal_of_a_bundle_or_a_signature_has_a_case():
         "signature/stale-envelope",
     }
     needs_a_race = {"package/changed"}
+    of_a_policy = {"signature/not-clean", "signature/task-not-shown"}
     warnings = {"signature/ignored", "signature/unchecked"}
     codes = {code for code in explanations() if code.startswith(("manifest/", "package/", "signature/"))}
     covered = {case.get("code") for case in corpus("bundles") + corpus("signatures")}
-    assert codes - covered == of_writing | needs_a_race | warnings
+    assert codes - covered == of_writing | needs_a_race | of_a_policy | warnings
 
 
 def test_the_readme_names_every_file_and_none_holds_a_private_key():
