@@ -5,6 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.driver import planish, save
 from toolchain.base import atomic, permissions
 from toolchain.gate import displaced
@@ -51,3 +53,8 @@ def test_a_private_output_is_restored_private():
         assert [task["status"] for task in run.json["tasks"]] == [status], run.stderr
         assert (is_private("out/secret"), is_private("out/closed")) == (True, True)
         shutil.rmtree("out")
+
+
+@pytest.mark.windows
+def test_an_ordinary_file_is_not_taken_for_private():
+    assert not is_private(save("ordinary", ""))

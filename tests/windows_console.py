@@ -9,6 +9,8 @@ import threading
 import time
 from pathlib import Path
 
+PIPED = "piped.txt"
+"""The file into which a piped command's output is copied as it comes."""
 _CTRL_C = 0
 _COLUMNS_AND_ROWS = 120 * 20
 
@@ -46,11 +48,19 @@ def _serve(arguments, code_page, until, piped):
     with open("CONOUT$", "wb", buffering=0) as screen:
         command = [sys.executable, "-m", "toolchain", *arguments]
         out = subprocess.PIPE if piped else screen
-        done = subprocess.run(command, stdout=out, stderr=subprocess.STDOUT, timeout=240)
+        with (
+            subprocess.Popen(command, stdout=out, stderr=subprocess.STDOUT) as done,
+            open(PIPED, "wb", 0) as copy,
+        ):
+            copy.writelines(done.stdout or ())
         text = ctypes.create_unicode_buffer(_COLUMNS_AND_ROWS + 1)
         handle = ctypes.c_void_p(msvcrt.get_osfhandle(screen.fileno()))
         kernel.ReadConsoleOutputCharacterW(handle, text, _COLUMNS_AND_ROWS, 0, ctypes.byref(ctypes.c_ulong()))
-    print(json.dumps([done.returncode, done.stdout.decode() if piped else " ".join(text.value.split())]))
+    print(
+        json.dumps(
+            [done.returncode, Path(PIPED).read_text("utf-8") if piped else " ".join(text.value.split())]
+        )
+    )
 
 
 if __name__ == "__main__":
