@@ -92,6 +92,16 @@ def test_an_editable_install_leads_to_the_copy(copy, project):
     assert errors("controls") == []
 
 
+@observer
+def test_a_venv_in_the_project_is_changed_only_in_the_copy(prefilled, project, monkeypatch):
+    venv.create(".venv", symlinks=os.name == "posix")
+    scripts = sysconfig.get_path("scripts", "venv", {"base": project / ".venv"})
+    monkeypatch.setenv("PATH", scripts + os.pathsep + os.environ["PATH"])
+    code = "import os, sys; assert os.path.samefile(sys.prefix, '.venv'); os.mkdir(sys.prefix + '/new')"
+    assert errors("exec", "--check", "--", "python", "-c", code) == []
+    assert not os.path.exists(".venv/new")
+
+
 def test_a_control_that_the_task_misses_survives(copy):
     save("src", "good")
     noxfile(python("open('src').read()", inputs=["src"]) + control("src"))
@@ -140,7 +150,7 @@ def test_a_linked_workspace_sees_the_fault_and_no_link_is_followed_on_deleting(c
         ("os.path.exists('../near/file') and open('../near/file').read()", ["task/undeclared-input"]),
         ("open(real + '/src').read()", []),
         ("open(real + '/other').read()", ["task/undeclared-input"]),
-        ("open(real + '/out').read()", ["task/left-the-copy"]),
+        ("open('src', 'w').write('edited'), open(real + '/src').read()", ["task/left-the-copy"]),
         ("open(real + '/src', 'w')", ["task/failed", "task/left-the-copy"]),
         ("os.remove(real + '/src')", ["task/failed", "task/left-the-copy"]),
         ("os.replace('src', real + '/new')", ["task/failed", "task/left-the-copy"]),
@@ -148,11 +158,18 @@ def test_a_linked_workspace_sees_the_fault_and_no_link_is_followed_on_deleting(c
     ],
 )
 def test_a_prefilled_copy_is_judged_as_a_mirror_is(code, codes, prefilled, project):
-    save("src", "new"), save("other", ""), save("out", "old"), save("../near/file", "")
+    save("src", "new"), save("other", ""), save("../near/file", "")
     save("script.py", f"import os\nreal = {str(project)!r}\n{code}")
-    first = python("open('out', 'w').write('new')", name="gen", outputs=["out"])
-    noxfile(first + python("exec(open('script.py').read())", inputs=["src", "script.py"], requires=["gen"]))
-    assert errors("run", "--check") == codes
+    inputs = ("--input", "src", "--input", "script.py")
+    assert errors("exec", "--check", *inputs, "--", sys.executable, "-S", "script.py") == codes
+
+
+@observer
+@pytest.mark.parametrize("typed", ["build", pytest.param("BUILD", marks=pytest.mark.windows)])
+def test_scratch_starts_empty(typed, prefilled):
+    save("build/old", "")
+    argv = (sys.executable, "-S", "-c", "import os; assert not os.listdir('build')")
+    assert errors("exec", "--check", "--scratch", typed, "--", *argv) == []
 
 
 @observer
@@ -181,12 +198,12 @@ def test_local_state_leads_to_the_copy(spelled, prefilled, project):
         ("os.path.exists('local/none')", 1, []),
         ("assert not os.path.exists('local/deep/flag')", 2, ["task/failed"]),
         ("assert not os.listdir('local')", 2, ["task/failed"]),
-        ("os.rename('local', 'moved'); os.stat('moved/deep/flag')", 2, []),
+        ("os.rename('local', 'moved'); os.stat('moved/deep/flag')", 2, ["task/undeclared-input"]),
     ],
 )
 def test_an_ignored_folder_is_copied_only_if_missed(code, attempts, codes, prefilled, monkeypatch):
     save("local/deep/flag", "")
-    monkeypatch.setattr(git, "checked_out", lambda _: {"noxfile.py"})
-    noxfile(python(f"import os; print('at' + 'tempt'); {code}", cache=False))
-    done = run("--check")
+    monkeypatch.setattr(git, "checked_out", lambda _: set())
+    argv = (sys.executable, "-S", "-c", f"import os; print('at' + 'tempt'); {code}")
+    done = planish("exec", "--format", "json", "--check", "--", *argv)
     assert ([code for code, _ in done.errors], done.stderr.count("attempt")) == (codes, attempts)

@@ -86,7 +86,7 @@ class View:
         """Take these paths, and all under them, out of the view."""
         for layer, masked in self._masked.items():
             if layer not in but_in:
-                masked.update(names)
+                masked.update(map(paths.folded, names))
 
     @property
     def layers(self) -> list[Layer]:
@@ -99,7 +99,8 @@ class View:
 
     def source(self, name: str) -> str | None:
         """Where the file or folder lies that the view shows under a name."""
-        shown = (layer for layer in reversed(self._masked) if not paths.is_in_any(name, self._masked[layer]))
+        folded = paths.folded(name)
+        shown = (it for it in reversed(self._masked) if not paths.is_in_any(folded, self._masked[it]))
         return next(filter(fs.lexists, (self._place(layer, name) for layer in shown)), None)
 
     def names(self, folder: str) -> set[str]:
@@ -107,7 +108,7 @@ class View:
         places = (self._place(it, folder) for it in self._masked)
         found = {name for place in places for name in fs.names_in(place)}
         inner = paths.joined(self._root, folder)
-        return {it for it in found if self.source(paths.relative(paths.joined(inner, it), self._root))}
+        return {it for it in found if self.source(paths.relative(paths.child(inner, it), self._root))}
 
     def files(self, names: Iterable[str]) -> dict[str, str]:
         """The source of each of the names that is a file or a link."""

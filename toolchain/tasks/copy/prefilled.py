@@ -42,7 +42,7 @@ class PrefilledMirror(MirroredTree):
         self._complete: set[str] = set()
         """The folders that have all their names. The others are hollow."""
         self._withheld: set[str] = set()
-        """The files that are locked or forbidden, and so could not be copied."""
+        """The files that could not be copied, such as those that another program has locked."""
         self._links: dict[str, str] = {}
         """The target of each link. They are made last, since a junction needs its target."""
 
@@ -139,7 +139,7 @@ class PrefilledMirror(MirroredTree):
         elif os.path.isfile(fs.long(source)):
             try:
                 self._copy_file(real, source)
-            except PermissionError:
+            except OSError:
                 self._withheld.add(real)
 
     def _copy_file(self, real: str, source: str) -> None:
