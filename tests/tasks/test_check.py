@@ -22,7 +22,11 @@ observer = pytest.mark.observer
 
 
 @pytest.fixture(
-    params=[*(pytest.param(it, marks=observer) for it in ("observe", "prefilled")), "unobservable"]
+    params=[
+        pytest.param("observe", marks=observer),
+        pytest.param("prefilled", marks=[observer, pytest.mark.slow]),
+        "unobservable",
+    ]
 )
 def system(request, monkeypatch):
     if request.param == "prefilled":
