@@ -38,6 +38,8 @@ class About(StrEnum):
     """The same for an installed file in the checkout, which may have the checkout's path written into it."""
     EXISTENCE = "exists"
     """Only whether there is anything at a path."""
+    SIZE = "size"
+    """Only the size of a file, which on Windows comes with a listing."""
     LISTING = "list"
     """The names in a folder."""
     ABOVE = "above"
@@ -247,6 +249,8 @@ class Asker:
                 return self.listing(name, set(self._disk.names(name)).difference(fact.left_out))
             case About.EXISTENCE:
                 return PRESENT if fs.lexists(self._disk.path(name)) else ABSENT
+            case About.SIZE:
+                return size_state(stamp.size) if (stamp := stamp_at(self._disk.path(name))) else ABSENT
             case About.ABOVE:
                 return PRESENT if exists_above(checkout.repository, name) else ABSENT
             case About.GIT_EXCLUDES:
@@ -266,6 +270,10 @@ class Asker:
 
     def _without_place(self, name: str, content: bytes) -> bytes:
         return known_tools.without_place(name, content, self._checkout.repository)
+
+
+def size_state(size: int) -> State:
+    return State(Kind.VALUE, str(size))
 
 
 def exists_above(repository: str, name: str) -> bool:

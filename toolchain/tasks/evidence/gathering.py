@@ -83,6 +83,9 @@ class Gatherer:
     def looks(self, facts: Facts, *, everything: bool) -> Looks:
         """The part of these facts that a receipt keeps."""
         facts = facts | {it: self._asker.answer(it) for fact in facts for it in self._tries_on_path(fact)}
+        # A receipt has no fact about a size alone, so the whole file stands for one.
+        sized = [Fact(About.FILE, it.name) for it in facts if it.about is About.SIZE]
+        facts |= {it: self._asker.answer(it) for it in sized if self._is_in_tree(it.name)}
         history = any(state.is_file and self._is_of_git(fact) for fact, state in facts.items())
         of_tree = {fact: state for fact, state in facts.items() if self._is_of_tree(fact)}
         kept = {fact: state for fact, state in of_tree.items() if fact.about in KEPT_FACTS}
@@ -183,6 +186,9 @@ class Gatherer:
         if not paths.is_within(path, self._checkout.repository):
             return path
         return "" if path == self._plan.root else paths.relative(path, self._plan.root)
+
+    def _is_in_tree(self, name: str) -> bool:
+        return self._sources.is_source(name) if self.tree is None else name in self.tree
 
     def _is_of_git(self, fact: Fact) -> bool:
         path = paths.joined(self._plan.root, fact.name)

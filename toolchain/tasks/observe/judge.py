@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from toolchain.base import locations, paths
 from toolchain.tasks import known_tools
-from toolchain.tasks.cache.facts import About, Fact, Facts, Hidden
+from toolchain.tasks.cache.facts import About, Fact, Facts, Hidden, size_state
 from toolchain.tasks.graph.patterns import NOTHING, Selection
 from toolchain.tasks.known_tools import Role, known
 from toolchain.tasks.observe.footprint import Footprint
@@ -129,6 +129,7 @@ class _Judge:
                 self.judge_listing_above(folder, names)
             elif not self.is_ignored(folder) and not _is_under(f"{folder}/.", self.tidied_away):
                 self.judge_listing(folder, names)
+        self.judge_sizes()
         self.judge_programs()
         return self.verdict
 
@@ -155,6 +156,22 @@ class _Judge:
             return path.startswith(self.volatile) and known_tools.state_root(path, Role.WARM) is not None
         inner = path[len(repository) :].split("/")
         return known_tools.CACHES.isdisjoint(inner) and path != repository and not self.is_ignored(path)
+
+    def judge_sizes(self) -> None:
+        """A size that came with a listing counts wherever the listing does, and a tool's does not."""
+        counted = {
+            paths.child(paths.joined(self.machine.root, fact.name), entry)
+            for fact, entries in (self.verdict.listed.items() if self.trace.sizes else ())
+            if not fact.in_home
+            for entry in entries
+        }
+        # What it came to by name has been judged already.
+        counted.difference_update(access.path for access in self.trace.accesses)
+        for path, size in self.trace.sizes:
+            if path not in counted or path in self.scope.keyed or self.tools.is_tool(path):
+                continue
+            if not self.is_hidden(Access(path, None, Use.WROTE)):
+                self.verdict.answered |= dict.fromkeys(self.names.facts(About.SIZE, path), size_state(size))
 
     def judge_programs(self) -> None:
         """For each name that it tried in a folder on PATH, ask where PATH leads, as far as it went."""

@@ -61,7 +61,9 @@ class Trace(NamedTuple):
     refused_writes: tuple[str, ...] = ()
     """The protected paths that the task was kept from changing."""
     lapses: tuple[str, ...] = ()
-    """Why else a `Mirror` could not stand in for the real tree."""
+    """Why else a `Mirror` could not stand in for the real tree, or a protected path may have changed."""
+    sizes: tuple[tuple[str, int], ...] = ()
+    """The files whose sizes came with a listing, as they do on Windows."""
 
 
 class Mirror(NamedTuple):

@@ -103,20 +103,22 @@ def why_unproven() -> str | None:
     with tempfile.TemporaryDirectory(prefix="planish-", ignore_cleanup_errors=True) as name:
         folder = paths.real(name)
         try:
-            ended = _run_proof(folder)
+            fault = _fault_in(_run_proof(folder), folder)
         except OSError as error:
-            return f"the observer failed its self-test: {error.strerror}"
-    trace = ended.trace
-    seen = {access.path: access.uses for access in trace.accesses}
-    faults = [*trace.gaps]
-    faults += [f"the task ended with status {ended.status}"] if ended.status else []
-    faults += [
-        f"the file `{it}` went unseen"
-        for it, use in _EXPECTED.items()
-        if not seen.get(f"{folder}/{it}", 0) & use
-    ]
-    faults += [] if f"{folder}/listed" in trace.listings else ["a listing went unseen"]
-    return f"the observer failed its self-test: {faults[0]}" if faults else None
+            fault = str(error)
+    return fault and f"the observer failed its self-test: {fault}"
+
+
+def _fault_in(ended: Ended, folder: str) -> str | None:
+    if ended.trace.gaps:
+        return ended.trace.gaps[0]
+    if ended.status:
+        return f"the task ended with status {ended.status}"
+    seen = {access.path: access.uses for access in ended.trace.accesses}
+    for name, use in _EXPECTED.items():
+        if not seen.get(f"{folder}/{name}", 0) & use:
+            return f"the file `{name}` went unseen"
+    return None if f"{folder}/listed" in ended.trace.listings else "a listing went unseen"
 
 
 def _run_proof(folder: str) -> Ended:

@@ -6,6 +6,7 @@ assert sys.platform == "win32"
 
 import hashlib
 import os
+import re
 from contextlib import suppress
 
 from toolchain.base import fs, paths
@@ -15,10 +16,15 @@ from toolchain.tasks.observe.trace import Access, Use
 from toolchain.tasks.observe.windows import kernel
 from toolchain.tasks.state.states import Stamp, stamp_at
 
+_WILDCARD = re.compile(r'[*?<>"]')
+_END_OF_PLAIN_START = re.compile(r'[*?<>".~]')
+
 
 class WindowsAccesses(Accesses):
     def __init__(self, guard: Guard) -> None:
         super().__init__(guard)
+        self.sizes: dict[str, int] = {}
+        self._entries: dict[bytes, dict[str, int | None]] = {}
         self._missing: dict[str, str] = {}
         """The first spelling of each path at which nothing was, by its folded one."""
         self._spelled: dict[tuple[str, int], str] = {}
@@ -27,6 +33,18 @@ class WindowsAccesses(Accesses):
         self._kept: dict[bytes, tuple[int, bytes | None]] = {}
         """The size and digest of each file that it opened only to write, and did not empty."""
 
+    def search(self, folder: bytes, pattern: str) -> None:
+        """Note a search of a real folder. That also tells the size of each file that matches."""
+        if pattern and not _WILDCARD.search(pattern):
+            self.look(os.fsencode(paths.joined(os.fsdecode(folder), pattern)), Use.LOOKED, follow=False)
+            return
+        self.list(folder)
+        # A pattern also matches by short names and by DOS's rules, so only its plain start is trusted.
+        start = paths.folded(_END_OF_PLAIN_START.split(pattern)[0])
+        for name, size in self._entries[folder].items():
+            if size is not None and paths.folded(name).startswith(start):
+                self.sizes.setdefault(paths.child(os.fsdecode(folder), name), size)
+
     def real(self, path: bytes) -> bytes:
         return self._find(path, True)[0]
 
@@ -34,7 +52,7 @@ class WindowsAccesses(Accesses):
         """Note an open only to write. A C runtime appends by seeking, so the end shows whether it did."""
         real, stamp = self._find(path, follow)
         self.open(path, flags | os.O_APPEND, follow=follow)
-        if stamp and stamp.is_file and not self.uses[real] & Use.WROTE and real not in self._kept:
+        if stamp and stamp.is_file and not self.wrote(path) and real not in self._kept:
             self._kept[real] = (stamp.size, _digest(real, stamp.size))
 
     def empty(self, path: bytes) -> None:
@@ -49,10 +67,8 @@ class WindowsAccesses(Accesses):
         """All that was noted, once the task has ended."""
         for real, (size, digest) in self._kept.items():
             now = stamp_at(real)
-            if (
-                not (now and digest and (now.size > size or now == self.before[real]))
-                or _digest(real, size) != digest
-            ):
+            has_grown = now and now.size > size and digest and _digest(real, size) == digest
+            if not has_grown and now != self.before[real]:
                 self._note(real, now, Use.CHANGED)
         return [Access(self.final(real), self.before[real], int(uses)) for real, uses in self.uses.items()]
 
@@ -64,11 +80,10 @@ class WindowsAccesses(Accesses):
         folder = self.final(os.fsencode(paths.parent(path)))
         return paths.child(folder, kernel.name_on_disk(fs.long(path)) or paths.last_name(path))
 
-    def _names(self, real: bytes) -> Names | None:
-        try:
-            return list(map(os.fsencode, os.listdir(fs.long(os.fsdecode(real)))))
-        except OSError:
-            return None
+    def _names(self, real: bytes) -> Names:
+        """An `OSError` here is a gap in the trace, since the task has the folder open and can list it."""
+        self._entries[real] = kernel.entries(fs.long(os.fsdecode(real)))
+        return list(map(os.fsencode, self._entries[real]))
 
     def _resolve(self, path: bytes, follow: bool, hops: int) -> tuple[bytes, Stamp | None]:
         text = os.fsdecode(path)

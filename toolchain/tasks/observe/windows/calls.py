@@ -50,7 +50,6 @@ _CHANGES_A_LINK = (0x900A4, 0x900AC, 0x9040C)
 _PROGRAM = 0x20005
 _OTHER_PARENT = 0x60000
 _OTHER_DEBUGGER = 0x60001
-_WILDCARDS = frozenset('*?<>"')
 
 
 class Decoder:
@@ -74,6 +73,7 @@ class Decoder:
             self.network.reached_index,
             tuple(sorted(map(os.fsdecode, self._guard.refused))),
             tuple(sorted(self._lapses)) if self._guard.protected else (),
+            tuple(accesses.sizes.items()),
         )
 
     def lose_track(self, why: str) -> None:
@@ -118,15 +118,9 @@ class Decoder:
         folder = self.accesses.real(folder)
         pattern = process.string(arguments[9])
         searches = self._searches.setdefault(folder, set())
-        if not pattern and (process.pid, handle) in searches:
-            return
-        searches.add((process.pid, handle))
-        if pattern and _WILDCARDS.isdisjoint(pattern):
-            self.accesses.look(
-                os.fsencode(paths.child(os.fsdecode(folder), pattern)), Use.LOOKED, follow=False
-            )
-        else:
-            self.accesses.list(folder)
+        if pattern or (process.pid, handle) not in searches:
+            searches.add((process.pid, handle))
+            self.accesses.search(folder, pattern)
 
     def set_information(self, process: Process, arguments: list[int]) -> None:
         handle, _, information, _, kind = arguments
@@ -211,7 +205,7 @@ class Decoder:
             self.lose_track("it renamed a stream of a file")
             return None
         if not folder and not name.startswith("\\"):
-            return os.fsencode(paths.child(paths.parent(os.fsdecode(source)), name))
+            return os.fsencode(paths.joined(paths.parent(os.fsdecode(source)), paths.entered(name)))
         return self._path(self._within(process, folder, name), process, creates=True)
 
     def _within(self, process: Process, folder: int, name: str) -> Named:

@@ -10,7 +10,10 @@ assert sys.platform == "win32"
 import _winapi
 import ctypes
 import os
+import stat
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from ctypes import wintypes
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -128,8 +131,10 @@ class Process:
             ours = _winapi.DuplicateHandle(
                 self._handle, handle, _winapi.GetCurrentProcess(), 0, False, _winapi.DUPLICATE_SAME_ACCESS
             )
-        except OSError:
-            raise Unreadable from None
+        except OSError as error:
+            if error.winerror == _NO_SUCH_HANDLE:
+                raise Unreadable from None
+            raise
         return name_of(ours)
 
     def words(self) -> list[str]:
@@ -168,7 +173,7 @@ def name_of(handle: int) -> str | None:
             return "\\Device\\NamedPipe" if kind == _PIPE else "\\Device\\Null"
         buffer = ctypes.create_unicode_buffer(_LONGEST_PATH)
         size = _final_path(handle, buffer, len(buffer), 0)
-        return "\\??\\" + buffer[4:size] if 0 < size < len(buffer) else None  # type: ignore[operator]
+        return buffer.value.replace("\\\\?", "\\??", 1) if 0 < size < len(buffer) else None
     finally:
         _winapi.CloseHandle(handle)
 
@@ -197,15 +202,32 @@ def name_on_disk(path: str) -> str | None:
 
 def minds_case(folder: str) -> bool:
     """Whether a folder may hold both `a` and `A`, as one that was made for WSL does."""
-    handle = _create_file(
-        folder, _READ_ATTRIBUTES, _SHARE_ALL, None, _winapi.OPEN_EXISTING, _FOLDERS_TOO, None
-    )
-    if handle == _INVALID_HANDLE:
-        return False
     flags = wintypes.ULONG()
-    _information(handle, _CASE_SENSITIVE_INFO, ctypes.byref(flags), ctypes.sizeof(flags))
-    _winapi.CloseHandle(handle)
+    with suppress(OSError), _opened(folder, _READ_ATTRIBUTES) as handle:
+        _information(handle, _CASE_SENSITIVE_INFO, ctypes.byref(flags), ctypes.sizeof(flags))
     return bool(flags.value)
+
+
+def entries(folder: str) -> dict[str, int | None]:
+    """The names in a folder, each with its size if it is a file's.
+
+    Unlike `os.scandir`, this works while a task holds the folder open to rename it.
+    """
+    found: dict[str, int | None] = {}
+    buffer = ctypes.create_string_buffer(1 << 16)
+    with _opened(folder, _LIST_FOLDER) as handle:
+        while _information(handle, _ENTRIES_INFO, buffer, len(buffer)):
+            start = 0
+            step = 1
+            while step:
+                step, size, attributes, length = _ENTRY.unpack_from(buffer, start)
+                name = ctypes.wstring_at(ctypes.addressof(buffer) + start + _ENTRY.size, length // 2)
+                if name not in (".", ".."):
+                    found[name] = None if attributes & stat.FILE_ATTRIBUTE_DIRECTORY else size
+                start += step
+        if (code := ctypes.get_last_error()) not in _NO_MORE_ENTRIES:
+            raise ctypes.WinError(code)
+    return found
 
 
 def listeners(port: int) -> set[int]:
@@ -228,6 +250,17 @@ def system_program(name: str) -> str:
     return os.path.join(os.environ["SYSTEMROOT"], "System32", name)
 
 
+@contextmanager
+def _opened(folder: str, rights: int) -> Iterator[int]:
+    handle = _create_file(folder, rights, _SHARE_ALL, None, _winapi.OPEN_EXISTING, _FOLDERS_TOO, None)
+    if handle == _INVALID_HANDLE:
+        raise ctypes.WinError(ctypes.get_last_error())
+    try:
+        yield handle
+    finally:
+        _winapi.CloseHandle(handle)
+
+
 _kernel = ctypes.WinDLL("kernel32")
 _ntdll = ctypes.WinDLL("ntdll")
 _POINTER = ctypes.c_void_p
@@ -237,7 +270,7 @@ _TEXT = wintypes.LPCWSTR
 
 
 def _function(name: str, *arguments: Any, result: Any = _NUMBER) -> Any:
-    return ctypes.WINFUNCTYPE(result, *arguments)((name, _kernel))
+    return ctypes.WINFUNCTYPE(result, *arguments, use_last_error=True)((name, _kernel))
 
 
 _wait_for_event = _function("WaitForDebugEvent", _POINTER, _NUMBER)
@@ -262,6 +295,7 @@ _EVENT_BYTES = 176
 _HANDLED = 0x10002
 _NOT_HANDLED = 0x80010001
 _INVALID_HANDLE = _POINTER(-1).value
+_NO_SUCH_HANDLE = 6
 _LONGEST_PATH = 1 << 15
 _LONGEST_READ = 1 << 22
 _DISK = 1
@@ -271,6 +305,11 @@ _READ_ATTRIBUTES = 0x80
 _SHARE_ALL = 7
 _FOLDERS_TOO = 0x02000000
 _CASE_SENSITIVE_INFO = 23
+_LIST_FOLDER = 0x1
+_ENTRIES_INFO = 10
+_ENTRY = struct.Struct("<I36xQ8xII40x")
+"""FILE_ID_BOTH_DIR_INFO up to the name: the way to the next, size, attributes and the name's length."""
+_NO_MORE_ENTRIES = (2, 18)
 _BUFFER_TOO_SMALL = 122
 _LISTENERS_WITH_OWNERS = 3
 _LISTENER_ROWS = {2: "<8x2s10xI", 23: "<20x2s30xI"}

@@ -74,7 +74,10 @@ class Network:
 
     def _excuse(self, process: Process) -> bool:
         """Excuse a connection if an installer makes it, and say whether one does."""
-        excused = is_installing(process.program, process.words(), process.variables())
+        try:
+            excused = is_installing(process.program, process.words(), process.variables())
+        except kernel.Unreadable:
+            return False
         self.reached_index |= excused
         return excused
 
