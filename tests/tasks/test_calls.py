@@ -5,13 +5,14 @@ import os
 import re
 import struct
 import subprocess
+import sys
 
 import pytest
 
 from tests.driver import needs, save
 from tests.tasks.tracing import calling, traced, uses
 
-syscalls = pytest.importorskip("toolchain.tasks.observe.linux.syscalls") if hasattr(os, "uname") else None
+syscalls = pytest.importorskip("toolchain.tasks.observe.linux.syscalls") if sys.platform == "linux" else None
 pytestmark = pytest.mark.observer
 
 LOOK = {"LOOKED"}

@@ -4,10 +4,13 @@ Requests and answers are marshalled over two pipes. A task writes to the worker'
 standard output, which the engine reads.
 """
 
+import sys
+
+assert sys.platform == "linux"
+
 import marshal
 import os
 import signal
-import sys
 import time
 
 from toolchain.base.diagnostics import inert
@@ -17,8 +20,6 @@ from toolchain.tasks.observe.linux import kernel, tracer
 from toolchain.tasks.observe.linux.accesses import LinuxAccesses
 from toolchain.tasks.observe.linux.mirror import Copy
 from toolchain.tasks.observe.trace import Mirror, Unobservable, Use
-
-assert sys.platform == "linux"
 
 
 class Worker:

@@ -1,5 +1,9 @@
 """How Linux opens and runs a file, and resolves a path. In a mirror each is brought in first."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import os
 import struct
 

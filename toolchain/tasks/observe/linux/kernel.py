@@ -1,5 +1,9 @@
 """The calls into Linux that Python has no function for: ptrace, prctl, and another process's memory."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import ctypes
 import errno
 import os

@@ -3,6 +3,10 @@
 An installer of packages is excused whatever it reaches, since that may be a name server, a proxy or a mirror.
 """
 
+import sys
+
+assert sys.platform == "linux"
+
 import os
 import struct
 

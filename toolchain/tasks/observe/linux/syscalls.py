@@ -4,6 +4,10 @@ seccomp's user notification would be cheaper than ptrace, but a signal makes a c
 waits for it fail, and observing must change no result.
 """
 
+import sys
+
+assert sys.platform == "linux"
+
 import errno
 import os
 import struct

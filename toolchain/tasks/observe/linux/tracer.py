@@ -1,5 +1,9 @@
 """Follow a process and all that it starts with ptrace, and decode each call that the filter stops."""
 
+import sys
+
+assert sys.platform == "linux"
+
 import errno
 import os
 import signal
