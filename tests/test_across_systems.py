@@ -21,6 +21,7 @@ BUILD = """
 import os
 os.makedirs("out/deep", exist_ok=True)
 assert not os.path.exists("skip") and not os.path.exists({near_miss!r}) and os.listdir("Data") == ["A.txt"]
+assert [entry.stat().st_size for entry in os.scandir("notes")] == [0]
 with open("out/deep/b", "wb") as built:
     built.write(open({read!r}, "rb").read() + open("tools/run.cmd", "rb").read())
 """
@@ -91,7 +92,7 @@ def git_on_windows(on_d):
 
 def make_receipt(on, system, *options):
     save("Data/A.txt", "a"), save("tools/run.cmd", ""), save("tools/run", "").chmod(0o755)
-    save("build.py", SCRIPTS[system])
+    save("notes/empty", ""), save("build.py", SCRIPTS[system])
     noxfile(NOXFILE.format("DATA" if system == "windows" else "Data"))
     done = on(system, "run", *options, "--receipt", "../receipt")
     assert (done.status, done.codes) == (0, []), done.stdout + done.stderr
@@ -125,6 +126,9 @@ def test_a_name_in_another_case_is_the_same_file_to_a_receipt_from_windows(on):
     assert differences(on, "linux") == []
     save("SKIP", "")
     assert differences(on, "linux") == ["added skip"]
+    # On Windows the task learned this file's size from a listing alone.
+    os.unlink("SKIP"), save("notes/empty", "no longer")
+    assert differences(on, "linux") == ["changed notes/empty"]
 
 
 def test_windows_takes_the_executable_bit_from_git(on, git_on_windows):

@@ -71,7 +71,8 @@ class MirroredTree(Copy):
             uses = access.uses | (accesses[real].uses if real in accesses else 0)
             accesses[real] = Access(real, access.before, uses)
         listings = {self._real(folder): names for folder, names in trace.listings.items()}
-        translated = trace._replace(accesses=list(accesses.values()), listings=listings)
+        sizes = tuple((self._real(path), size) for path, size in trace.sizes)
+        translated = trace._replace(accesses=list(accesses.values()), listings=listings, sizes=sizes)
         return translated, lambda real: places.get(real, real)
 
     def changes(self) -> Changes:
