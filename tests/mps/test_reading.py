@@ -92,7 +92,7 @@ REFUSALS = {
     "doctype": (changed("<model ", DOCTYPE), "malformed", "has a DOCTYPE"),
     "entity": (changed("&amp;", "&e;"), "malformed", "undefined entity"),
     "deep-nodes": (model(nested(markup.MAX_DEPTH + 1)), "too-deep", "limit of 250 levels"),
-    "deep-head": ("<a>" * 10_000, "too-deep", "limit of 250 levels"),
+    "deep-head": ("<a>" * 10_000 + "</a>" * 10_000, "too-deep", "limit of 250 levels"),
     "empty": ("", "malformed", "it is empty"),
     "cut-short": (model()[:-30], "malformed", "not well-formed"),
     "latin-1": (model().encode("latin-1"), "malformed", "is not UTF-8"),

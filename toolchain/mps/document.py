@@ -85,12 +85,28 @@ def parse(content: bytes, path: Path) -> Document:
         root = etree.fromstring(content, parser)
     except etree.XMLSyntaxError:
         raise _syntax_error(content, path, parser.error_log.filter_from_errors()[0]) from None
-    if any(warning.type_name == "WAR_ENCODING_MISMATCH" for warning in parser.error_log):
+    warned = any(warning.type_name == "WAR_ENCODING_MISMATCH" for warning in parser.error_log)
+    if warned or _contradicts_its_mark(content):
         raise _not_xml(content, path, "it is not in the encoding that it declares", line=1)
     document = Document(path, _text(content, path, root), root)
     _refuse_doctype(document.text, path)
     _refuse_too_deep(document)
     return document
+
+
+def _contradicts_its_mark(content: bytes) -> bool:
+    """Say whether a file declares another encoding than its byte order mark stands for.
+
+    libxml2 warns of that only in versions later than the one in lxml's wheels for Windows.
+    """
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        marked = "utf16"
+    elif content.startswith(codecs.BOM_UTF8):
+        marked = "utf8"
+    else:
+        return False
+    declared = _DECLARED_ENCODING.match(content[:400].decode(marked, "ignore"))
+    return declared is not None and not declared[1].lower().replace("-", "").startswith(marked)
 
 
 def _parser(*, recover: bool) -> etree.XMLParser:
@@ -213,6 +229,7 @@ _DEEP_ELEMENT = "/*/*[not(self::node)]" + "/*" * (MAX_DEPTH - 1)
 _TOO_DEEP = etree.XPath(f"{_DEEP_NODE} | {_DEEP_ELEMENT}")
 
 # Comments, CDATA and processing instructions are matched whole, because only they can hold a bare `<`.
+_DECLARED_ENCODING = re.compile(r"""\ufeff?<\?xml\s[^>]*encoding\s*=\s*["']([^"']*)""")
 _MARKUP = re.compile(
     r"""
     <(?: !--.*?-->
