@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,8 @@ def test_a_command_runs_as_if_started_in_the_folder(line, tmp_path):
 
 
 def test_the_option_of_a_task_is_not_ours():
-    assert planish("exec", "echo", "-C", "nowhere").stdout == "-C nowhere\n"
+    echo = [sys.executable, "-S", save("echo.py", "import sys; print(*sys.argv[1:], end='')")]
+    assert planish("exec", "--input", "echo.py", *echo, "-C", "nowhere").stdout == "-C nowhere"
 
 
 @pytest.mark.parametrize("line", ["-C nowhere check", "check -C nowhere", "-C file bundle pack"])
@@ -64,7 +66,7 @@ def test_a_help_line_works_from_where_the_user_is():
     assert planish("-C", "my work", "init", "p").stdout.endswith("in my work/p\n")
     edit(model("my work/p"), 'value="Done"', 'value="Finish"')
     (advice,) = set(re.findall("help: run `planish (.*)`", planish("-C", "my work", "check", "-Cp").stderr))
-    assert advice == "-C 'my work/p' build"
+    assert advice == ('-C "my work/p" build' if os.name == "nt" else "-C 'my work/p' build")
     assert planish(*shlex.split(advice)).status == planish("-C", "my work/p", "check").status == 0
 
 

@@ -62,7 +62,7 @@ def directory_option() -> click.Option:
 
 def directory() -> str:
     """The way from the folder that the user is in to where `-C` led. It is empty without that option."""
-    return str(click.get_current_context().meta.get("directory", ""))
+    return str(click.get_current_context().meta.get("directory", "")).replace(os.sep, "/")
 
 
 def _enter(ctx: click.Context, _: click.Parameter, folders: tuple[str, ...]) -> None:

@@ -36,7 +36,8 @@ def init(findings: Findings, folder: Path, no_mps: bool) -> Outcome:
     from toolchain.project.init import init
 
     written = [path.as_posix() for path in init(folder, findings, mps=not no_mps)]
-    lines = [*(f"wrote {path}" for path in written), f"Next: run `planish check` in {directory() / folder}"]
+    where = (directory() / folder).as_posix()
+    lines = [*(f"wrote {path}" for path in written), f"Next: run `planish check` in {where}"]
     return Outcome({"written": written}, lines)
 
 

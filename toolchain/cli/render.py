@@ -57,7 +57,11 @@ def _for_elsewhere(diagnostic: Diagnostic, directory: str) -> Diagnostic:
         return fix._replace(argv=(program, "-C", directory, *arguments))
 
     advised = f"`(?:{'|'.join(_PROGRAMS_WITH_C)}) "
-    option = f"-C {shlex.quote(directory)} "
+    quoted = shlex.quote(directory)
+    if sys.platform == "win32" and quoted != directory:
+        # cmd.exe knows no single quotes, and no name on Windows holds a double one.
+        quoted = f'"{directory}"'
+    option = f"-C {quoted} "
     help = diagnostic.help and re.sub(advised, lambda match: match[0] + option, diagnostic.help)
     return diagnostic._replace(help=help, fixes=tuple(map(moved, diagnostic.fixes)))
 
