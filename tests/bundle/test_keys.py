@@ -2,13 +2,14 @@
 
 import os
 import shutil
-import stat
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests.driver import REPOSITORY, needs, planish, report, save, spawn
+from tests.test_permissions import is_private
+from toolchain.base import permissions
 from toolchain.base.diagnostics import Refused
 from toolchain.bundle.signing import keys, signers
 
@@ -43,10 +44,10 @@ def test_a_new_key_is_stretched_and_openssl_opens_it(algorithm, monkeypatch):
 @pytest.mark.parametrize("name", ["throwaway-locked", "throwaway-plain"])
 def test_encrypt_stretches_a_released_key(name):
     shutil.copy(RELEASED / f"{name}.key", "k.key")
-    Path("k.key").chmod(0o600)
+    permissions.change("k.key", 0o600)
     assert planish("bundle", "encrypt", "k.key").status == 0
     assert_stretched("k.key", RELEASED / f"{name}.pub")
-    assert stat.S_IMODE(Path("k.key").stat().st_mode) == 0o600
+    assert is_private("k.key")
 
 
 def test_encrypt_keeps_the_rest_of_the_file():

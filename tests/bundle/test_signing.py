@@ -1,12 +1,12 @@
 import base64
 import json
 import shutil
-import stat
 from pathlib import Path
 
 import pytest
 
 from tests.driver import planish, report, save
+from tests.test_permissions import is_private
 from toolchain.bundle.signing import dsse
 
 ENVELOPE = Path("dist/plain-1.0.0.sig.json")
@@ -36,7 +36,7 @@ def repack():
 
 def test_a_private_key_is_its_owners_alone_and_never_overwritten():
     before = Path("p256.key").read_bytes()
-    assert stat.S_IMODE(Path("p256.key").stat().st_mode) == 0o600
+    assert is_private("p256.key")
     assert (report("bundle", "keygen", "p256").codes, Path("p256.key").read_bytes()) == (
         ["key/exists"],
         before,

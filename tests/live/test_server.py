@@ -71,7 +71,9 @@ def test_a_port_that_is_taken_is_named(lamp):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         run = spawn("preview", "--live", "--port", port, "--format", "json")
-    message = f"cannot listen on port {port}: address already in use"
+        with socket.socket() as second, pytest.raises(OSError, match=r"\d") as refused:
+            second.bind(("127.0.0.1", port))
+    message = f"cannot listen on port {port}: {refused.value.strerror.lower()}"
     assert (run.status, run.errors) == (3, [("live/cannot-listen", message)])
 
 
