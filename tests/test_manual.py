@@ -15,6 +15,9 @@ from toolchain.cli.group import COMMANDS
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 FOR_EVERY_SHELL = ["README.md", "docs/tutorial.md"]
+COMMITTER = {
+    f"GIT_{who}_{what}": "test@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+}
 SEPARATOR = "--- next command ---"
 SAVE = """
 import pathlib, sys
@@ -116,14 +119,9 @@ def follow_line_by_line(page, folder, run):
 
 def output_of(command, folder, **options):
     """Both streams of a command, which finds this `planish` on PATH and can commit."""
-    identity = {
-        f"GIT_{who}_{what}": "test@example.com"
-        for who in ("AUTHOR", "COMMITTER")
-        for what in ("NAME", "EMAIL")
-    }
     env = {
         **os.environ,
-        **identity,
+        **COMMITTER,
         "PATH": f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}",
     }
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
