@@ -15,6 +15,8 @@ from toolchain.a2ui.client.catalog import COMMON, load_catalog
 from toolchain.base.diagnostics import Refused
 from toolchain.preview import renderer
 
+pytestmark = pytest.mark.slow
+
 
 def ref(name, document="common_types.json"):
     return {"$ref": f"{document}#/$defs/{name}"}

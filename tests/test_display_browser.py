@@ -10,6 +10,8 @@ from tests.browser import chromium, visit
 from tests.driver import commit, needs, planish, save
 from toolchain.preview.secrets import NOTICE
 
+pytestmark = pytest.mark.slow
+
 PAGE = ".planish/preview.html"
 CALL = "a:b/c@0.1.0#go"
 HOSTS = pytest.mark.parametrize("plain", [False, True], ids=["markdown", "plain"])

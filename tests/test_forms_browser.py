@@ -10,6 +10,8 @@ from tests.driver import needs, planish, save
 from tests.test_forms import TEAMS, WHICH, args, form
 from toolchain.surface.reader import read_surface
 
+pytestmark = pytest.mark.slow
+
 PAGE = ".planish/preview.html"
 TITLE = {"name": "title", "role": "title", "type": "string"}
 

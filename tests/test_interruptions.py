@@ -16,6 +16,8 @@ from toolchain.bundle.admission import admit
 from toolchain.bundle.signing import keys, signatures
 from toolchain.formats import jsontext
 
+pytestmark = pytest.mark.slow
+
 SURFACE = "surfaces/todo.main.surface.json"
 MODEL = "models/solutions/demo/models/demo.todo/todo.main.mpsr"
 ZIP = "dist/example.todo-0.1.0.zip"

@@ -15,6 +15,8 @@ from toolchain.a2ui.lower import Lowering, lower
 from toolchain.surface.reader import load_surface, read_surface
 from toolchain.surface.samples import sample_data
 
+pytestmark = pytest.mark.slow
+
 VERSIONS = pytest.mark.parametrize("version", ["0.9.2", None], ids=["oldest", "pinned"])
 
 

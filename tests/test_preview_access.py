@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.browser import chromium, visit
 from tests.driver import needs, planish, save
 
+pytestmark = pytest.mark.slow
+
 PAGE = ".planish/preview.html"
 CALL = "a:b/c@0.1.0#go"
 INPUTS = {

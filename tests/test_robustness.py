@@ -149,11 +149,11 @@ def test_an_ascii_locale_packs_the_same_bundle():
 
 
 @pytest.mark.posix
-def test_only_the_observer_needs_linux_to_be_imported():
+def test_only_the_code_for_windows_needs_one_system_to_be_imported():
     modules = [
         ".".join(path.relative_to(REPOSITORY).with_suffix("").parts)
         for path in (REPOSITORY / "toolchain").rglob("*.py")
-        if not {"observer", "starter", "copy_site"}.intersection(path.parts)
+        if "starter" not in path.parts and "windows" not in path.relative_to(REPOSITORY).as_posix()
     ]
     script = """
 import importlib, os, signal, sys

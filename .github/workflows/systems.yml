@@ -43,7 +43,7 @@ jobs:
         run: python run.py pytest -n auto -ra
       - name: The README and the tutorial, in PowerShell and cmd
         if: ${{ !cancelled() && runner.os == 'Windows' }}
-        run: python run.py pytest -ra -m slow tests/test_manual.py
+        run: python run.py pytest -ra -m slow tests/test_manual.py tests/tasks/test_check.py tests/tasks/test_vouching.py
       - name: The real client, the guests and a release
         if: ${{ !cancelled() }}
         run: python run.py planish run client release rehearse tracker

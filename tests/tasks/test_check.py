@@ -18,13 +18,15 @@ from toolchain.tasks.execute import staging
 from toolchain.tasks.state import checkout
 from toolchain.tasks.state.states import stamp_at
 
+pytestmark = pytest.mark.slow
+
 observer = pytest.mark.observer
 
 
 @pytest.fixture(
     params=[
         pytest.param("observe", marks=observer),
-        pytest.param("prefilled", marks=[observer, pytest.mark.slow]),
+        pytest.param("prefilled", marks=observer),
         "unobservable",
     ]
 )

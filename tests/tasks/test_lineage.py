@@ -11,7 +11,7 @@ from tests.tasks.driver import noxfile, run, shell
 from toolchain.tasks.evidence.lineage import Lineage
 from toolchain.tasks.evidence.receipt import read_receipt
 
-pytestmark = pytest.mark.observer
+pytestmark = [pytest.mark.observer, pytest.mark.slow]
 
 GIT = "git -c user.name=Test -c user.email=test@example.com -c protocol.file.allow=always"
 SAVE = f"git add -A && {GIT} commit -qm more"

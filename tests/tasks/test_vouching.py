@@ -12,7 +12,7 @@ from tests.driver import commit, edit, git, planish, report, save
 from tests.tasks.driver import execute, noxfile, run, shell, statuses
 from toolchain.base import files
 
-pytestmark = pytest.mark.observer
+pytestmark = [pytest.mark.observer, pytest.mark.slow]
 
 PLAIN = "@nox.session(python=False)\ndef plain(s): s.run('sh', '-c', {!r}, external=True)\n"
 
