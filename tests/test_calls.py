@@ -1,6 +1,7 @@
 import pytest
 
 from tests.driver import report, save
+from toolchain.wit.exports import Calls
 
 WIT = """
 package a:b@0.1.2;
@@ -76,3 +77,10 @@ def test_a_call_against_the_exports(call, types, code, reason):
             run.diagnostics[0]["help"]
             == "the nearest export is `a:b/api@0.1.2#open(file: string, place: record { line: u32 })`"
         )
+
+
+def test_the_nearest_of_many_exports_is_found_by_its_name_or_its_place():
+    calls = Calls([f"a:b/{api}@2.0.0#{api}-n{number}" for api in ("api", "other") for number in range(500)])
+    assert calls.nearest("a:b/api@1.0.0#api-n250") == "a:b/api@2.0.0#api-n250"
+    assert calls.nearest("a:b/other@2.0.0#other-n250x") == "a:b/other@2.0.0#other-n250"
+    assert Calls([]).nearest("a:b/api#any") is None

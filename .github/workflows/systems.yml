@@ -41,7 +41,7 @@ jobs:
       - name: The tests
         if: ${{ !cancelled() }}
         run: python run.py pytest -n auto -ra
-      - name: The README and the tutorial, in PowerShell and cmd
+      - name: The README and the tutorial in PowerShell and cmd, checks and receipts
         if: ${{ !cancelled() && runner.os == 'Windows' }}
         run: python run.py pytest -ra -m slow tests/test_manual.py tests/tasks/test_check.py tests/tasks/test_vouching.py
       - name: The real client, the guests and a release

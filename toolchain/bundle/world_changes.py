@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from toolchain.base.diagnostics import listed
 from toolchain.formats import jsontext
-from toolchain.surface.calls import find_compatible, find_export, function_text
+from toolchain.surface.calls import function_text
 from toolchain.surface.changes import Change, Level, are_swapped
 from toolchain.wit.exports import CallName, Function, World
 from toolchain.wit.types import Type, type_json
@@ -13,7 +13,7 @@ from toolchain.wit.types import Type, type_json
 
 def export_changes(old: World, new: World, renders: Collection[str], at: str) -> Iterator[Change]:
     """Compare the exports. The typed `renders` follow their surfaces, whose changes are judged already."""
-    served = {call: find_export(call, new) for call in sorted(old.exports)}
+    served = {call: new.exported.find(call) for call in sorted(old.exports)}
     for call, successor in served.items():
         if successor is None:
             yield Change("diff/export-removed", "breaking", f"{at}/exports/{call}", "the export was removed")
@@ -30,7 +30,7 @@ def import_changes(old: World, new: World, at: str) -> Iterator[Change]:
     A new import only warns, because the host may well provide it. One with other types breaks, because
     a host that served the old types cannot serve the new ones under the same name.
     """
-    earlier = {call: find_compatible(call, old.imports) for call in sorted(new.imports)}
+    earlier = {call: old.imported.find(call) for call in sorted(new.imports)}
     kept = {call: before for call, before in earlier.items() if before}
     for interface, names in _by_interface(earlier.keys() - kept.keys()):
         message = f"the host must now provide {names}"

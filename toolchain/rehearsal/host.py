@@ -33,7 +33,7 @@ from toolchain.formats.jsontext import Json
 from toolchain.rehearsal.imports import RENDER, Canned, Effects, Imports, WrongAnswer
 from toolchain.rehearsal.sandbox import Limits, Sandbox, Trap, Unsupported
 from toolchain.rehearsal.values import from_guest, is_plain, to_guest
-from toolchain.surface.calls import check_calls, find_export
+from toolchain.surface.calls import check_calls
 from toolchain.surface.data import Secrets, read_data
 from toolchain.surface.model import Surface
 from toolchain.surface.render import from_wit, render_export, wit_type
@@ -126,13 +126,13 @@ class Host:
             export: function
             for guest in self._serving.guests
             for export, function in guest.world.exports.items()
-            if not any(export == find_export(name, guest.world) for name in renders)
+            if not any(export == guest.world.exported.find(name) for name in renders)
         }
 
     def pressed_exports(self) -> set[str | None]:
         """The exports that some intent of the serving revision calls."""
         return {
-            find_export(intent.call, view.guest.world)
+            view.guest.world.exported.find(intent.call)
             for view in (self._serving.views.values() if self._serving else ())
             if view.surface and view.guest
             for intent in view.surface.intents.values()
@@ -180,7 +180,7 @@ class Host:
         assert view.surface
         world = view.guest.world
         names = self._render_names(view.id)
-        if not (export := next(filter(None, (find_export(name, world) for name in names)), None)):
+        if not (export := next(filter(None, (world.exported.find(name) for name in names)), None)):
             message = "the component does not export " + " or ".join(f"`{name}`" for name in names)
             help = "export what `planish schema SURFACE --wit` prints, or name another in `render-export`"
             return _declined("unavailable", "host/no-render", message, help)
@@ -217,7 +217,7 @@ class Host:
             call = act(view.surface, action)
         except Refused as refused:
             return Reply("invalid", refused.diagnostics)
-        return self._invoke(view.guest, find_export(call.call, view.guest.world) or call.call, call.args)
+        return self._invoke(view.guest, view.guest.world.exported.find(call.call) or call.call, call.args)
 
     def call(self, name: str, arguments: list[Json]) -> Reply:
         """Call an export directly. `name` is a whole call, or a function's name if only one export has it."""
@@ -225,7 +225,7 @@ class Host:
             return _NOT_INSTALLED
         guests = self._serving.guests
         exports = [(guest, export) for guest in guests for export in guest.world.exports]
-        found = [(guest, export) for guest in guests if (export := find_export(name, guest.world))]
+        found = [(guest, export) for guest in guests if (export := guest.world.exported.find(name))]
         if not found:
             found = [(guest, export) for guest, export in exports if CallName.of(export).function == name]
         if len(found) == 1:
@@ -311,7 +311,7 @@ class Host:
             for surface in surfaces
             for intent in surface.intents.values()
             for position, parameter in enumerate(intent.context)
-            if parameter.format == "secret" and find_export(intent.call, guest.world) == export
+            if parameter.format == "secret" and guest.world.exported.find(intent.call) == export
         }
 
     def _invoke(self, guest: Guest, export: str, arguments: list[Json]) -> Reply:

@@ -1,11 +1,10 @@
 """An intent's call: whether the plugin exports it, and how to show it."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 
 from toolchain.base.diagnostics import Diagnostic, Findings, counted
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
-from toolchain.formats.versions import precedence, track
 from toolchain.surface.model import Constant, Input, Intent, Parameter
 from toolchain.surface.reader import Source
 from toolchain.surface.render import render_fault
@@ -33,24 +32,6 @@ def report_unchecked(source: Source, reason: str, findings: Findings, help: str 
     if count := len(source.surface.intents):
         message = f"{counted(count, 'call')} of `{source.surface.id}` went unchecked: {reason}"
         findings.warn("call/unchecked", message, source.locate(("intents",)), help)
-
-
-def find_export(call: str, world: World) -> str | None:
-    """The export that a host would call: in the exact version, or else in the highest compatible one."""
-    return find_compatible(call, world.exports)
-
-
-def find_compatible(call: str, offered: Collection[str]) -> str | None:
-    """Find a call among those offered: in its exact version, or else in the highest compatible one."""
-    if call in offered:
-        return call
-    wanted = CallName.of(call)
-    versions = {name.version for name in map(CallName.of, offered) if _serves(name, wanted)}
-    # A host that finds the exact version of the interface looks no further for the function.
-    if not versions or wanted.version in versions:
-        return None
-    found = f"{wanted.interface}@{max(versions, key=precedence)}#{wanted.function}"
-    return found if found in offered else None
 
 
 def call_text(intent: Intent) -> str:
@@ -97,7 +78,7 @@ def call_json(intent: Intent) -> Json:
 
 def _fault(intent: Intent, world: World) -> Diagnostic | None:
     """What is wrong with the call, or worth a warning. It has no place yet."""
-    if (export := find_export(intent.call, world)) is None:
+    if (export := world.exported.find(intent.call)) is None:
         code, reason = _why_absent(intent.call, world)
         return Diagnostic(code, reason, help=_nearest(intent.call, world))
     function = world.exports[export]
@@ -113,27 +94,19 @@ def _fault(intent: Intent, world: World) -> Diagnostic | None:
     return None
 
 
-def _serves(name: CallName, wanted: CallName) -> bool:
-    """Whether `name` is in the wanted interface, at a compatible version."""
-    return name.interface == wanted.interface and track(name.version) == track(wanted.version)
-
-
 def _why_absent(call: str, world: World) -> tuple[str, str]:
     """The code and the message for a call that is not exported."""
     wanted = CallName.of(call)
     interface = call.rpartition("#")[0]
-    if any(_serves(name, wanted) for name in map(CallName.of, world.exports)):
+    if world.exported.compatible_versions(wanted):
         return "call/missing-function", f"`{interface}` exports no function `{wanted.function}`"
-    imported = map(CallName.of, world.imports)
-    if any(_serves(name, wanted) and name.function == wanted.function for name in imported):
+    if world.imported.find(call):
         return "call/only-imported", f"the component imports `{call}`, and does not export it"
     return "call/missing-interface", f"the component exports no interface `{interface}`"
 
 
 def _nearest(call: str, world: World) -> str:
-    from difflib import get_close_matches
-
-    for name in get_close_matches(call, world.exports, n=1, cutoff=0):
+    if name := world.exported.nearest(call):
         return f"the nearest export is `{name}{_signature(world.exports[name].params)}`"
     return "the component exports no function at all"
 
