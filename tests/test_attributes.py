@@ -154,7 +154,7 @@ def schema_of(noun):
 
 
 def keys_in_manual(noun):
-    manual = (REPOSITORY / "docs/surfaces.md").read_text("utf-8")
+    manual = (REPOSITORY / "docs/reference/surfaces.md").read_text("utf-8")
     table = re.search(rf"^### An? {noun}\n(.*?)^#", manual, re.MULTILINE | re.DOTALL)[1]
     return re.findall(r"^\| `([\w-]+)` \|", table, re.MULTILINE)
 

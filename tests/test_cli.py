@@ -177,9 +177,9 @@ def test_no_code_is_under_two_topics():
 
 
 def test_the_manuals_page_of_codes_is_fresh():
-    generated = runpy.run_path(str(REPOSITORY / "docs/diagnostics.py"))["page"]()
-    way_out = "make the edit in toolchain/cli/codes.toml, then run `python docs/diagnostics.py`"
-    assert (REPOSITORY / "docs/diagnostics.md").read_text("utf-8") == generated, way_out
+    generated = runpy.run_path(str(REPOSITORY / "docs/reference/diagnostics.py"))["page"]()
+    way_out = "make the edit in toolchain/cli/codes.toml, then run `python docs/reference/diagnostics.py`"
+    assert (REPOSITORY / "docs/reference/diagnostics.md").read_text("utf-8") == generated, way_out
 
 
 def test_packing_no_bundle_does_not_pass():

@@ -102,7 +102,7 @@ def test_the_schema_agrees_on_all_that_a_schema_can_say(case):
     assert valid == ("code" not in case or case["name"] in REFUSED_BY_THE_READER_ALONE)
 
 
-ADVICE = "if this change is meant, mend docs/lowering.md and run: python -m tests.corpus {} {!r}"
+ADVICE = "if this change is meant, mend docs/reference/lowering.md and run: python -m tests.corpus {} {!r}"
 
 
 @pytest.mark.parametrize("case", cases("lowering"))
@@ -122,7 +122,7 @@ def test_updates(case):
 
 
 def test_the_example_on_the_page_of_the_lowering():
-    page = (REPOSITORY / "docs/lowering.md").read_text("utf-8")
+    page = (REPOSITORY / "docs/reference/lowering.md").read_text("utf-8")
     blocks = re.findall(r"^```json (\S+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     surface, data, messages = (save(*block) for block in blocks)
     assert planish("lower", surface, data).stdout.encode() == jsontext.dumps(

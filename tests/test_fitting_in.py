@@ -87,7 +87,7 @@ def test_a_data_schema_accepts_valid_data_and_refuses_what_it_can():
 def test_the_documented_host():
     assert planish("init", ".").status == planish("bundle", "pack").status == 0
     host = REPOSITORY / "examples/host.py"
-    assert host.read_text() in (REPOSITORY / "docs/api.md").read_text("utf-8")
+    assert host.read_text() in (REPOSITORY / "docs/reference/api.md").read_text("utf-8")
 
     def run(context):
         command = [

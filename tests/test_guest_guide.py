@@ -11,7 +11,7 @@ from tests.test_manual import follow
 @pytest.mark.slow
 @pytest.mark.observer
 def test_the_guide_leads_to_a_live_screen(monkeypatch):
-    follow("docs/guest.md")
+    follow("docs/guides/author/guest.md")
     monkeypatch.chdir("demo")
     with opened("#poll.main") as page:
         sees(page, "Nothing is proposed yet")

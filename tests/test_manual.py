@@ -13,7 +13,7 @@ from tests.driver import REPOSITORY, needs
 from tests.tasks.observing import _observable  # noqa: F401
 from toolchain.cli.group import COMMANDS
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
 FOR_EVERY_SHELL = ["README.md", "docs/tutorial.md"]
 COMMITTER = {
     f"GIT_{who}_{what}": "test@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
@@ -52,7 +52,9 @@ def steps_of(text):
 
 @pytest.mark.posix
 @pytest.mark.observer
-@pytest.mark.parametrize("page", [*FOR_EVERY_SHELL, "docs/authoring.md", "docs/parts.md"])
+@pytest.mark.parametrize(
+    "page", [*FOR_EVERY_SHELL, "docs/guides/author/authoring.md", "docs/guides/parts.md"]
+)
 def test_the_examples_of_a_page_run_in_order(page):
     follow(page)
 
@@ -61,7 +63,7 @@ def test_the_examples_of_a_page_run_in_order(page):
 @pytest.mark.observer
 def test_a_host_gates_its_own_goldens():
     needs("node")
-    follow("docs/host.md")
+    follow("docs/guides/host/host.md")
 
 
 @pytest.mark.slow
@@ -147,6 +149,8 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_every_page_and_command_is_listed():
-    readme, commands = (page.read_text("utf-8") for page in (PAGES[0], REPOSITORY / "docs/commands.md"))
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    readme, commands = (
+        page.read_text("utf-8") for page in (PAGES[0], REPOSITORY / "docs/reference/commands.md")
+    )
+    assert [page for page in PAGES[1:] if page.relative_to(REPOSITORY).as_posix() not in readme] == []
     assert [name for name in COMMANDS if f"`{name}" not in commands] == []

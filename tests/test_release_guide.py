@@ -1,4 +1,4 @@
-"""docs/release.md runs as it is written, against a real registry."""
+"""docs/guides/release/release.md runs as it is written, against a real registry."""
 
 import re
 import socket
@@ -12,7 +12,7 @@ from tests.tasks.observing import _observable  # noqa: F401
 from tests.tasks.remotes import free_port
 from tests.test_manual import follow
 
-GUIDE = "docs/release.md"
+GUIDE = "docs/guides/release/release.md"
 
 
 @pytest.fixture

@@ -311,7 +311,7 @@ def test_an_id_that_a_client_may_have_rounded_is_refused():
 
 def test_the_documented_server_with_a_real_client():
     server = REPOSITORY / "examples/mcp_server.py"
-    assert server.read_text() in (REPOSITORY / "docs/agents.md").read_text("utf-8")
+    assert server.read_text() in (REPOSITORY / "docs/guides/host/agents.md").read_text("utf-8")
 
     async def talk():
         started = mcp.StdioServerParameters(command=sys.executable, args=[str(server), str(TRACKER)])

@@ -48,7 +48,7 @@ def test_the_manifest_and_the_zip_have_pinned_bytes(plain):
 def test_folder_zip_and_the_documented_one_liner_agree(plain):
     needs("sha256sum")
     line = re.search(
-        r"^find .*sha256sum$", (REPOSITORY / "docs/bundles.md").read_text("utf-8"), re.MULTILINE
+        r"^find .*sha256sum$", (REPOSITORY / "docs/reference/bundles.md").read_text("utf-8"), re.MULTILINE
     )[0]
     digest = (
         subprocess.run(line, shell=True, cwd=plain, capture_output=True, check=True)

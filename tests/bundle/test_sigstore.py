@@ -90,7 +90,9 @@ def attest(cosign, kind=OURS):
 def manual(marker, **words):
     """Run the manual's block of commands that has `marker`, and give its status."""
     needs("cosign")
-    blocks = re.findall(r"```sh\n(.*?)```", (REPOSITORY / "docs/signing.md").read_text("utf-8"), re.DOTALL)
+    blocks = re.findall(
+        r"```sh\n(.*?)```", (REPOSITORY / "docs/guides/release/signing.md").read_text("utf-8"), re.DOTALL
+    )
     [script] = [block for block in blocks if marker in block]
     for word, value in {**words, "PATH": ZIP, "HEX": digest(), "ID@VERSION": "plain@1.0.0"}.items():
         script = script.replace(word, value)

@@ -1,4 +1,4 @@
-// A second reading of the value rules in docs/surfaces.md, which shares nothing with the toolchain.
+// A second reading of the value rules in docs/reference/surfaces.md, which shares nothing with the toolchain.
 //
 // Standard input is an array of cases, each with `type` and `json`. The output has, for each,
 // `canonical` or `code`.

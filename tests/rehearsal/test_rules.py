@@ -166,4 +166,4 @@ def test_the_schema_fits_every_scenario():
 
 def test_the_manual_shows_the_interface_that_is_shipped():
     shipped = (REPOSITORY / "toolchain/rehearsal/host.wit").read_text("utf-8")
-    assert shipped in (REPOSITORY / "docs/rehearsal.md").read_text("utf-8")
+    assert shipped in (REPOSITORY / "docs/guides/author/rehearsal.md").read_text("utf-8")

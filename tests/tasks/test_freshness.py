@@ -229,7 +229,7 @@ def test_the_starter_project_runs_and_then_hits(isolation, monkeypatch):
 
 
 class TestWhatTreeCannotSee:
-    """Each of these is named in docs/tasks.md. Observation sees them all."""
+    """Each of these is named in docs/reference/tasks.md. Observation sees them all."""
 
     def test_a_read_by_absolute_path(self, isolation):
         file = save("../elsewhere", "good").resolve()

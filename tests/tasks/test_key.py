@@ -93,7 +93,7 @@ def test_each_option_is_a_field_a_typed_keyword_and_a_row_of_the_manual():
     not_options = {"name", "kind", "argv", "requires", "aliases", "tags", "line"}
     of_nox = {"requires", "tags", "default", "allow_parallel", "description"}
     assert set(OPTIONS) == set(Task._fields) - not_options == set(nox.CommandOptions.__annotations__) - of_nox
-    manual = (REPOSITORY / "docs/tasks.md").read_text()
+    manual = (REPOSITORY / "docs/reference/tasks.md").read_text()
     described = {name for cell in re.findall(r"(?m)^\|(.*?)\|", manual) for name in re.findall(r"\w+", cell)}
     assert {*nox.CommandOptions.__annotations__, *nox.SessionOptions.__annotations__} - described == {"py"}
     flags = [option.flag for option in OPTIONS.values() if option.flag]

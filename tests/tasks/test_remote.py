@@ -27,7 +27,7 @@ DIGEST = sha256(b"one").hexdigest()
 def nginx(tmp_path):
     port, home = free_port(), tmp_path / "nginx"
     (server,) = re.findall(
-        r"```nginx\n(.*?)```", (REPOSITORY / "docs/remote-cache.md").read_text(), re.DOTALL
+        r"```nginx\n(.*?)```", (REPOSITORY / "docs/guides/ci/remote-cache.md").read_text(), re.DOTALL
     )
     server = server.replace("8080", f"127.0.0.1:{port}").replace("/var/cache/planish", str(home))
     folders = "".join(f"{kind}_temp_path {home}/{kind};" for kind in ("proxy", "fastcgi", "uwsgi", "scgi"))
@@ -237,7 +237,7 @@ def test_a_secret_in_the_address_reaches_no_message(machine, address):
 
 def test_the_workflow_of_the_manual_is_valid():
     (workflow,) = re.findall(
-        r"```yaml\n(.*?)```", (REPOSITORY / "docs/remote-cache.md").read_text(), re.DOTALL
+        r"```yaml\n(.*?)```", (REPOSITORY / "docs/guides/ci/remote-cache.md").read_text(), re.DOTALL
     )
     done = subprocess.run([needs("actionlint"), "-"], input=workflow, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")

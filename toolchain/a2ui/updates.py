@@ -2,7 +2,7 @@
 
 What is being typed lives in the client alone, and a message can only overwrite it. So both data are
 lowered, and the new model is written over the old one wherever they differ or a draft must be reset.
-docs/lowering.md gives the exact rules, and explains the terms *form*, *key*, *continue* and *survive*.
+docs/reference/lowering.md gives the exact rules, and the terms *form*, *key*, *continue* and *survive*.
 """
 
 from collections import Counter

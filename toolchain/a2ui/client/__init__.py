@@ -1,4 +1,7 @@
-"""Check A2UI messages in the real client, which runs in Node. docs/client.md shows these names in use."""
+"""Check A2UI messages in the real client, which runs in Node.
+
+docs/guides/host/client.md shows these names in use.
+"""
 
 from toolchain.a2ui.client.messages import Payload, load_messages
 from toolchain.a2ui.client.player import Played, play

@@ -1,4 +1,4 @@
-"""How much WIT is read, and how much may come of it. docs/wit.md states the same numbers."""
+"""How much WIT is read, and how much may come of it. docs/reference/wit.md states the same numbers."""
 
 from toolchain.base.diagnostics import Place, Refused, refusal
 from toolchain.base.files import MIB
