@@ -1,5 +1,6 @@
 """The manual's `console` examples print what they say, and its links lead somewhere."""
 
+import json
 import os
 import re
 import shlex
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import REPOSITORY, needs
+from tests.driver import REPOSITORY, needs, planish
 from tests.tasks.observing import _observable  # noqa: F401
 from toolchain.cli.group import COMMANDS
 
@@ -97,6 +98,16 @@ def test_the_first_pages_use_nothing_that_shells_read_differently(page):
     lines += re.findall(r"(?m)^python3 .*\n", text)
     plain = r'(planish|git|cd|python3)( [\w./-]+| "[\w ]+")+\n'
     assert [line for line in lines if not re.fullmatch(plain, line)] == []
+
+
+def test_the_concepts_show_the_starter():
+    assert planish("init", ".").status == 0
+    page = (REPOSITORY / "docs/concepts.md").read_text("utf-8")
+    surface, case = map(json.loads, re.findall(r"(?s)```json\n(.*?)```", page))
+    [wit] = re.findall(r"(?s)```wit\n(.*?)```", page)
+    assert surface == json.loads(Path("surfaces/todo.main.surface.json").read_bytes())
+    assert case == json.loads(Path("goldens/todo.main/typical.data.json").read_bytes())
+    assert wit in Path("bundles/todo/wit/todo.wit").read_text("utf-8")
 
 
 def follow(page):
