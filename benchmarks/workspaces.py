@@ -1,0 +1,124 @@
+"""Workspaces of several shapes for the task runners, described once for all of them.
+
+Every task runs the one script `sum.sh`, which writes the checksum of its sources and of what
+the tasks that it requires wrote. A source is 1 KiB. The same seed gives the same workspace.
+"""
+
+import itertools
+import posixpath
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+SCRIPT = "sum.sh"
+SCRIPT_TEXT = 'out=$1; shift; mkdir -p out && cat $@ | cksum > "$out"\n'
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A folder of sources. `fan` gives the number of entries at each level, and the last are files."""
+
+    folder: str
+    fan: tuple[int, ...]
+
+    def paths(self) -> list[str]:
+        places = itertools.product(*map(range, self.fan))
+        return ["/".join([self.folder, *(f"n{number}" for number in place)]) for place in places]
+
+    @property
+    def pattern(self) -> str:
+        return self.folder + "/*" * len(self.fan)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One task of one package."""
+
+    package: str
+    name: str
+    sources: tuple[Tree, ...] = ()
+    requires: tuple["Step", ...] = ()
+
+    @property
+    def folder(self) -> str:
+        return f"packages/{self.package}"
+
+    @property
+    def title(self) -> str:
+        return f"{self.package}-{self.name}"
+
+    @property
+    def output(self) -> str:
+        return f"{self.folder}/out/{self.name}"
+
+    @property
+    def argv(self) -> list[str]:
+        """To be run in the package's folder."""
+        read = [*(tree.pattern for tree in self.sources), *(step.output for step in self.requires)]
+        return ["sh", *(posixpath.relpath(path, self.folder) for path in (SCRIPT, self.output, *read))]
+
+
+@dataclass(frozen=True)
+class Workspace:
+    steps: list[Step]
+    edited: str
+    """The source that the rows with an edit change. A few tasks depend on it."""
+
+    def contents(self, seed: int = 1) -> dict[str, str]:
+        rng = random.Random(seed)
+        trees = dict.fromkeys(tree for step in self.steps for tree in step.sources)
+        sources = {path: rng.randbytes(512).hex() for tree in trees for path in tree.paths()}
+        return {**sources, SCRIPT: SCRIPT_TEXT}
+
+
+def chains(packages: int = 200, length: int = 3, sources: int = 100) -> Workspace:
+    """Many short chains. The first task of each reads its package's sources and a shared corpus."""
+    corpus = Tree("corpus", (20,))
+    steps = []
+    for package in (f"p{number}" for number in range(packages)):
+        steps.append(Step(package, "s0", (Tree(f"packages/{package}/src", (sources,)), corpus)))
+        for number in range(1, length):
+            steps.append(Step(package, f"s{number}", requires=(steps[-1],)))
+    return Workspace(steps, steps[0].sources[0].paths()[0])
+
+
+def layers(depth: int = 20, width: int = 15, fan_in: int = 3, seed: int = 1) -> Workspace:
+    """A deep graph. A package's build requires some builds of the layer below, and its test requires it."""
+    rng = random.Random(seed)
+    builds: list[list[Step]] = []
+    tests = []
+    for level in range(depth):
+        layer = []
+        for package in (f"l{level}p{number}" for number in range(width)):
+            sources = Tree(f"packages/{package}/src", (rng.randint(5, 30),))
+            cases = Tree(f"packages/{package}/tests", (rng.randint(1, 8),))
+            below = tuple(rng.sample(builds[-1], fan_in)) if builds else ()
+            layer.append(Step(package, "build", (sources,), below))
+            tests.append(Step(package, "test", (cases,), (layer[-1],)))
+        builds.append(layer)
+    near_the_top = builds[-1][0].requires[0]
+    return Workspace([*itertools.chain(*builds), *tests], near_the_top.sources[0].paths()[0])
+
+
+def trees(packages: int = 6, modules: int = 25, seed: int = 1) -> Workspace:
+    """A few big trees of nested folders. Four tasks read each module and its package's headers."""
+    rng = random.Random(seed)
+    steps = []
+    for package in (f"p{number}" for number in range(packages)):
+        headers = Tree(f"packages/{package}/include", (3, 8))
+        for module in (f"m{number}" for number in range(modules)):
+            fan = (rng.randint(2, 4), rng.randint(2, 4), rng.randint(4, 10))
+            sources = (Tree(f"packages/{package}/src/{module}", fan), headers)
+            build = Step(package, f"{module}-build", sources)
+            steps.append(build)
+            steps.append(Step(package, f"{module}-test", sources, (build,)))
+            steps.extend(Step(package, f"{module}-{check}", sources) for check in ("lint", "types"))
+    return Workspace(steps, steps[0].sources[0].paths()[0])
+
+
+SHAPES: dict[str, Callable[[], Workspace]] = {
+    "small": lambda: chains(packages=10, sources=20),
+    "chains": chains,
+    "layers": layers,
+    "trees": trees,
+}
