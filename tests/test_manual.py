@@ -100,14 +100,22 @@ def test_the_first_pages_use_nothing_that_shells_read_differently(page):
     assert [line for line in lines if not re.fullmatch(plain, line)] == []
 
 
-def test_the_concepts_show_the_starter():
+def test_the_concepts_and_the_tutorial_show_the_starter():
     assert planish("init", ".").status == 0
-    page = (REPOSITORY / "docs/concepts.md").read_text("utf-8")
-    surface, case = map(json.loads, re.findall(r"(?s)```json\n(.*?)```", page))
-    [wit] = re.findall(r"(?s)```wit\n(.*?)```", page)
-    assert surface == json.loads(Path("surfaces/todo.main.surface.json").read_bytes())
-    assert case == json.loads(Path("goldens/todo.main/typical.data.json").read_bytes())
+    surface = json.loads(Path("surfaces/todo.main.surface.json").read_bytes())
+    case = json.loads(Path("goldens/todo.main/typical.data.json").read_bytes())
+    assert list(map(json.loads, blocks_of("docs/concepts.md", "json"))) == [surface, case]
+    assert list(map(json.loads, blocks_of("docs/tutorial.md", "json"))) == [
+        surface["sections"][0],
+        surface["intents"]["finish"],
+    ]
+    [wit] = blocks_of("docs/concepts.md", "wit")
     assert wit in Path("bundles/todo/wit/todo.wit").read_text("utf-8")
+
+
+def blocks_of(page, language):
+    """The blocks of a page that only show something, and are no step."""
+    return re.findall(rf"(?s)```{language}\n(.*?)```", (REPOSITORY / page).read_text("utf-8"))
 
 
 def follow(page):
