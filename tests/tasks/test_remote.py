@@ -235,10 +235,10 @@ def test_a_secret_in_the_address_reaches_no_message(machine, address):
     assert "made-up" not in done.stdout + done.stderr
 
 
-def test_the_workflow_of_the_manual_is_valid():
-    (workflow,) = re.findall(
-        r"```yaml\n(.*?)```", (REPOSITORY / "docs/guides/ci/remote-cache.md").read_text(), re.DOTALL
-    )
+@pytest.mark.parametrize("page", ["remote-cache.md", "gates.md"])
+def test_the_workflow_of_the_manual_is_valid(page):
+    text = (REPOSITORY / "docs/guides/ci" / page).read_text()
+    (workflow,) = re.findall(r"```yaml\n(on:.*?)```", text, re.DOTALL)
     done = subprocess.run([needs("actionlint"), "-"], input=workflow, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
 
