@@ -54,7 +54,14 @@ def steps_of(text):
 @pytest.mark.posix
 @pytest.mark.observer
 @pytest.mark.parametrize(
-    "page", [*FOR_EVERY_SHELL, "docs/guides/author/authoring.md", "docs/guides/parts.md"]
+    "page",
+    [
+        *FOR_EVERY_SHELL,
+        "docs/guides/author/authoring.md",
+        "docs/guides/parts.md",
+        pytest.param("docs/guides/author/changes.md", marks=pytest.mark.slow),
+        pytest.param("docs/guides/author/rehearsal.md", marks=pytest.mark.slow),
+    ],
 )
 def test_the_examples_of_a_page_run_in_order(page):
     follow(page)
