@@ -61,6 +61,8 @@ def steps_of(text):
         "docs/guides/parts.md",
         pytest.param("docs/guides/author/changes.md", marks=pytest.mark.slow),
         pytest.param("docs/guides/author/rehearsal.md", marks=pytest.mark.slow),
+        pytest.param("docs/guides/ci/gates.md", marks=pytest.mark.slow),
+        pytest.param("docs/guides/tasks/first-task.md", marks=pytest.mark.slow),
     ],
 )
 def test_the_examples_of_a_page_run_in_order(page):
