@@ -63,7 +63,7 @@ def test_adopt_refers_to_the_cases_of_a_named_type_in_another_model():
     named = models["t > s > state > EnumType"]
     home = models["other"].file
     shape = LANGUAGE.named["TypeDefinition"]
-    shared = Node.new(shape.key, home, "shared")
+    shared = Node(shape.key, home, "shared")
     shared.properties[shape.keys["name"]] = "State"
     shared.add(shape.keys["type"], models.copy(named))
     home.roots = [shared]

@@ -51,7 +51,7 @@ class Models:
         node.comment_out(next(self.fresh))
 
     def copy(self, node):
-        twin = Node.new(node.concept, node.file, next(self.fresh))
+        twin = Node(node.concept, node.file, next(self.fresh))
         twin.properties, twin.references = dict(node.properties), dict(node.references)
         for child in node.children:
             twin.add(child.role, self.copy(child))

@@ -65,7 +65,7 @@ def random_edit(chance, file, id):
         elif kind == "remove":
             one.parent.children.remove(one)
         elif kind == "add":
-            one.parent.add(one.role, Node.new(one.concept, file, id))
+            one.parent.add(one.role, Node(one.concept, file, id))
         elif kind == "move" and one not in other.lineage():
             one.parent.children.remove(one)
             other.parent.children.insert(other.parent.children.index(other), one)

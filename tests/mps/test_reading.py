@@ -181,7 +181,7 @@ def test_a_property_can_be_larger_than_the_parser_allows_by_default():
     assert read.nodes["a"].properties[f"{LANGUAGE}/1/2"].startswith(long)
 
 
-def test_damage_is_refused_in_a_node_that_is_never_visited():
+def test_damage_is_refused_at_its_line_by_loading_alone():
     findings = Findings()
     repository.load(save("m.mps", changed('role="r"', 'role="z"')), findings)
     assert [(found.code, found.place.line) for found in findings] == [("mps/malformed", 22)]

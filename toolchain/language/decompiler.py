@@ -151,7 +151,7 @@ class _Builder:
     def node(self, concept: str, /, **features: Json) -> Node:
         """Make a node. Each feature is a property's value, a target, a child, a list of them, or None."""
         shape = language().named[concept]
-        node = Node.new(shape.key, self.file, next(self.fresh))
+        node = Node(shape.key, self.file, next(self.fresh))
         for name, value in features.items():
             key = shape.keys[name]
             if value is None:

@@ -6,15 +6,16 @@ What the elements mean is left to `reader` and `modules`.
 
 import codecs
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property, reduce
+from operator import getitem
 from pathlib import Path
 
 from lxml import etree
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Place, Refused, refusal
-from toolchain.mps.markup import MAX_DEPTH, Element
+from toolchain.mps.markup import DECLARATION, MAX_DEPTH, Element
 
 RESTORE = "restore the file from version control, or save the model again in MPS"
 
@@ -24,10 +25,23 @@ Xml = etree._Element
 class Document:
     """A parsed file. Its tree is never edited, so each element can be found again in the text."""
 
-    def __init__(self, path: Path, text: str, root: Xml) -> None:
+    def __init__(self, path: Path, content: bytes, root: Xml) -> None:
         self.path = path
-        self.text = text
-        self.root = root
+        self._content = content
+        self._root: Xml | None = root
+        # A file that starts as MPS starts it is in UTF-8, and need not be decoded to make sure.
+        is_as_saved = content.startswith(DECLARATION.encode())
+        self._encoding = "utf-8" if is_as_saved else _encoding(content, path, root)
+
+    @property
+    def root(self) -> Xml:
+        if self._root is None:
+            self._root = etree.fromstring(self._content, _parser(recover=False))
+        return self._root
+
+    def drop_tree(self) -> None:
+        """Free the tree, which is ten times as large as the file. Whatever needs it later parses it again."""
+        self._root = None
 
     def line(self, element: Xml) -> int:
         """The line on which an element starts."""
@@ -42,28 +56,45 @@ class Document:
         return refusal("mps/malformed", message, self.place(element), RESTORE)
 
     @cached_property
+    def node_lines(self) -> list[int]:
+        """The line of each of a model's nodes, in saved order."""
+        return [self.line(node) for root in self.root.iterchildren("node") for node in root.iter("node")]
+
+    @cached_property
     def _lines(self) -> dict[Xml, int]:
         # lxml's `sourceline` gives the last line of a start tag, and is only a guess past line 65,535.
-        starts = (line for kind, line in _markup(self.text) if kind == "element")
+        text = self._content.decode(self._encoding, "replace")
+        starts = (line for kind, line in _markup(text) if kind == "element")
         return dict(zip(self.root.iter(etree.Element), starts, strict=False))
 
 
 class SavedElement(Element):
     """An editable copy of a parsed element. Its children are copied when they are first asked for."""
 
-    def __init__(self, document: Document, xml: Xml) -> None:
+    def __init__(self, document: Document, xml: Xml, steps: tuple[int, ...] = ()) -> None:
+        """`steps` are the positions that lead from the document's root to `xml`."""
         self.tag = str(xml.tag)
         self.attributes = dict(xml.items())
         self._document = document
-        self._xml = xml
+        self._steps = steps
+
+    def copy_children(self, children: Iterable[Xml]) -> list["SavedElement"]:
+        """Copy the element's children now, or only the first few of them."""
+        copies = [SavedElement(self._document, xml, (*self._steps, n)) for n, xml in enumerate(children)]
+        self.children = [*copies]
+        return copies
 
     @cached_property
     def children(self) -> list[Element]:  # type: ignore[override]
-        return [SavedElement(self._document, child) for child in self._xml]
+        return [*self.copy_children(self._xml)]
 
     @property
     def line(self) -> int:
         return self._document.line(self._xml)
+
+    @property
+    def _xml(self) -> Xml:
+        return reduce(getitem, self._steps, self._document.root)
 
 
 def read_elements(content: bytes, path: Path) -> Element:
@@ -88,8 +119,7 @@ def parse(content: bytes, path: Path) -> Document:
     warned = any(warning.type_name == "WAR_ENCODING_MISMATCH" for warning in parser.error_log)
     if warned or _contradicts_its_mark(content):
         raise _not_xml(content, path, "it is not in the encoding that it declares", line=1)
-    document = Document(path, _text(content, path, root), root)
-    _refuse_doctype(document.text, path)
+    document = Document(path, content, root)
     _refuse_too_deep(document)
     return document
 
@@ -124,8 +154,8 @@ def _parser(*, recover: bool) -> etree.XMLParser:
     )
 
 
-def _text(content: bytes, path: Path, root: Xml) -> str:
-    """Decode a file as the parser did."""
+def _encoding(content: bytes, path: Path, root: Xml) -> str:
+    """Find the encoding that the parser used. Raises `Refused` if it is unknown, or has hidden a DOCTYPE."""
     # `docinfo` gives the declared encoding, which UTF-16 with a BOM does not need.
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     encoding = "utf-16" if is_utf16 else root.getroottree().docinfo.encoding or "utf-8"
@@ -136,11 +166,13 @@ def _text(content: bytes, path: Path, root: Xml) -> str:
     # XML cannot hold a NUL, so the parser must have guessed another encoding, such as UTF-32.
     if "\0" in text:
         raise _not_xml(content, path, "unknown encoding", line=1)
-    return text
+    _refuse_doctype(text, path)
+    return encoding
 
 
 def _refuse_doctype(text: str, path: Path) -> None:
-    if "!DOCTYPE" not in text:
+    # The first search is by far the quicker, and most files hold no `!` at all.
+    if "!" not in text or "!DOCTYPE" not in text:
         return
     for kind, line in _markup(text):
         if kind == "element":
@@ -173,7 +205,7 @@ def _syntax_error(content: bytes, path: Path, error: "etree._LogEntry") -> Refus
     if error.message.startswith("Excessive depth"):
         # libxml2 gives up at a depth of its own. The part that it read shows where ours was passed.
         root = etree.fromstring(content, _parser(recover=True))
-        _refuse_too_deep(Document(path, _text(content, path, root), root))
+        _refuse_too_deep(Document(path, content, root))
     elif error.type == etree.ErrorTypes.ERR_COMMENT_NOT_FINISHED and b"<!--" in content:
         # libxml2 names the file's last line, where it gave up looking for the end of the comment.
         line = _line_at(content, content.rfind(b"<!--"))
@@ -228,8 +260,8 @@ _DEEP_NODE = "/*" + "/node" * (MAX_DEPTH + 1)
 _DEEP_ELEMENT = "/*/*[not(self::node)]" + "/*" * (MAX_DEPTH - 1)
 _TOO_DEEP = etree.XPath(f"{_DEEP_NODE} | {_DEEP_ELEMENT}")
 
-# Comments, CDATA and processing instructions are matched whole, because only they can hold a bare `<`.
 _DECLARED_ENCODING = re.compile(r"""\ufeff?<\?xml\s[^>]*encoding\s*=\s*["']([^"']*)""")
+# Comments, CDATA and processing instructions are matched whole, because only they can hold a bare `<`.
 _MARKUP = re.compile(
     r"""
     <(?: !--.*?-->

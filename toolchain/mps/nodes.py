@@ -4,7 +4,7 @@ A concept is known by the key `LANGUAGE/CONCEPT` and a feature by `LANGUAGE/CONC
 made of ids alone. Names are a snapshot from a file's last save and decide nothing.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from toolchain.base import files
 from toolchain.base.diagnostics import Place
 from toolchain.mps import jars
+from toolchain.mps.document import Document
 from toolchain.mps.markup import Attributes, Element
 
 CORE = "ceab5195-25ea-4f22-9b92-103b95ca8c0c"
@@ -51,9 +52,20 @@ class Reference(NamedTuple):
 class Node:
     """One node, which can be edited. Its properties and references are by key."""
 
-    __slots__ = ("_children", "concept", "file", "id", "parent", "properties", "references", "role")
+    __slots__ = (
+        "_position",
+        "children",
+        "concept",
+        "file",
+        "id",
+        "parent",
+        "properties",
+        "references",
+        "role",
+    )
 
-    def __init__(self, concept: str, file: "ModelFile", id: str) -> None:
+    def __init__(self, concept: str, file: "ModelFile", id: str, position: int | None = None) -> None:
+        """Make an empty node of `file`. If it is being read, `position` counts the nodes before it there."""
         self.id = id
         self.concept = concept
         self.file = file
@@ -61,32 +73,16 @@ class Node:
         self.role: str | None = None
         self.properties: dict[str, str] = {}
         self.references: dict[str, Reference] = {}
-        self._children: list[Node] | None = None
-
-    @staticmethod
-    def new(concept: str, file: "ModelFile", id: str) -> "Node":
-        """Make an empty node that is to be saved in `file`."""
-        return Node(concept, file, id)
-
-    @property
-    def children(self) -> list["Node"]:
+        self.children: list[Node] = []
         """The children of all roles in saved order, commented-out nodes in their wrappers."""
-        if self._children is None:
-            self._children = self._saved_children()
-        return self._children
-
-    @children.setter
-    def children(self, children: list["Node"]) -> None:
-        self._children = children
-
-    def _saved_children(self) -> list["Node"]:
-        """Make the children that a file holds for this node. A new node has none."""
-        return []
+        self._position = position
 
     @property
     def line(self) -> int | None:
         """The line on which it starts, if it was read from a file."""
-        return None
+        if self._position is None or self.file.document is None:
+            return None
+        return self.file.document.node_lines[self._position]
 
     def add(self, role: str, child: "Node") -> None:
         """Add a child after all the others."""
@@ -101,7 +97,7 @@ class Node:
     def comment_out(self, wrapper_id: str) -> None:
         """Comment the node out as MPS does: a comment takes its place, and holds it."""
         if self.parent and self.role:
-            wrapper = Node.new(COMMENT, self.file, wrapper_id)
+            wrapper = Node(COMMENT, self.file, wrapper_id)
             role_name = self.file.registry["child"].get(self.role, {}).get("name", "")
             wrapper.properties = {COMMENTED_ROLE_NAME: role_name, COMMENTED_ROLE: self.role}
             wrapper.role = ATTRIBUTES
@@ -120,7 +116,7 @@ class Node:
         while pending:
             node = pending.pop()
             yield node
-            pending += reversed(node.children)
+            pending += node.children[::-1]
 
     def walk_live(self) -> Iterator["Node"]:
         """The same, without comments and what they hold."""
@@ -129,7 +125,7 @@ class Node:
             node = pending.pop()
             if node.concept != COMMENT:
                 yield node
-                pending += reversed(node.children)
+                pending += node.children[::-1]
 
     def lineage(self) -> list["Node"]:
         """The nodes from the root down to this one."""
@@ -174,7 +170,7 @@ class ModelFile:
     model_name: str = ""
     registry: Registry = field(default_factory=lambda: {tag: {} for tag in REGISTRY_TAGS})
     roots: list[Node] = field(default_factory=list)
-    saved: Mapping[str, Node] = field(default_factory=dict)
+    saved: dict[str, Node] = field(default_factory=dict)
     """The nodes that the file held when it was read, by id."""
     saved_count: int = 0
     """How many nodes that was. It is more than `len(saved)` if an id is repeated."""
@@ -182,6 +178,7 @@ class ModelFile:
     """Data private to some tool. It is only written back."""
     content: bytes | None = None
     """The bytes that were read. None for a file that is not on disk yet."""
+    document: Document | None = None
     bom: bool = False
     newline: str = "\n"
     final_newlines: int = 2
@@ -198,35 +195,15 @@ class ModelFile:
         return self.model_names.get(model_id) or model_id
 
 
-class NodeIndex(Mapping[str, Node]):
-    """The nodes of several mappings, by id. Only a node that is looked up is taken from its mapping."""
-
-    def __init__(self) -> None:
-        self._holders: dict[str, Mapping[str, Node]] = {}
-
-    def add(self, nodes: Mapping[str, Node]) -> None:
-        """Add nodes, in place of any earlier ones with their ids."""
-        self._holders.update(dict.fromkeys(nodes, nodes))
-
-    def __getitem__(self, id: str) -> Node:
-        return self._holders[id][id]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._holders)
-
-    def __len__(self) -> int:
-        return len(self._holders)
-
-
 class Model:
     """A single file, or a header followed by one file for each root."""
 
     def __init__(self, files: list[ModelFile]) -> None:
         self.files = files
-        self.nodes = NodeIndex()
+        self.nodes: dict[str, Node] = {}
         """Every node by its id, in saved order, commented-out nodes included."""
         for file in files:
-            self.nodes.add(file.saved)
+            self.nodes |= file.saved
 
     @property
     def id(self) -> str:

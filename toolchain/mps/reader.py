@@ -14,8 +14,8 @@ from toolchain.base import files
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, counted, refusal
 from toolchain.mps import ids, jars
 from toolchain.mps.document import RESTORE, Document, SavedElement, Xml, parse
-from toolchain.mps.nodes import INNER_TAGS, Model, ModelFile, Node
-from toolchain.mps.saved import Indexes, SavedNodes
+from toolchain.mps.nodes import INNER_TAGS, REGISTRY_TAGS, Model, ModelFile, Node
+from toolchain.mps.saved import Indexes, NodeReader
 
 HEADER = ".model"
 ROOT_SUFFIX = ".mpsr"
@@ -37,22 +37,28 @@ def read_file(path: Path, content: bytes | None = None) -> ModelFile:
     if content is None:
         content = jars.read(path)
     document = parse(content, path)
-    parts = list(document.root)
+    parts = document.root[:]
     head_parts = list(takewhile(lambda part: part.tag != "node", parts))
 
-    head = SavedElement(document, document.root)
-    head.children = [SavedElement(document, part) for part in head_parts]
-    file = ModelFile(path, head, content=content)
+    file = ModelFile(path, _copy_head(document, head_parts), content=content, document=document)
     file.bom = content.startswith(codecs.BOM_UTF8)
     file.newline = "\r\n" if b"\r\n" in content[:100] else "\n"
     file.final_newlines = content.count(b"\n", content.rfind(b">"))
     _check_format(file)
 
-    saved = SavedNodes(document, file, _Head(document, file).read(head_parts))
-    file.roots = [saved.add_root(part) for part in parts[len(head_parts) :]]
-    file.saved = saved
-    file.saved_count = saved.count
+    nodes = NodeReader(document, file, _Head(document, file).read(head_parts))
+    file.roots = [nodes.root(part) for part in parts[len(head_parts) :]]
+    document.drop_tree()
     return file
+
+
+def _copy_head(document: Document, parts: list[Xml]) -> SavedElement:
+    """Copy what every command looks at, so that none needs the tree again."""
+    head = SavedElement(document, document.root)
+    for copy, part in zip(head.copy_children(parts), parts, strict=True):
+        if copy.tag in ("languages", "imports"):
+            copy.copy_children(part[:])
+    return head
 
 
 def _repeated_ids(model: Model) -> Iterator[Diagnostic]:
@@ -154,13 +160,7 @@ class _Head:
     def __init__(self, document: Document, file: ModelFile) -> None:
         self.document = document
         self.file = file
-        self.indexes = Indexes()
-        self.indexes_by_tag = {
-            "concept": self.indexes.concepts,
-            "property": self.indexes.properties,
-            "reference": self.indexes.references,
-            "child": self.indexes.children,
-        }
+        self.indexes: Indexes = {tag: {} for tag in ("import", *REGISTRY_TAGS)}
 
     def read(self, parts: list[Xml]) -> Indexes:
         """Fill in the file's id, name and registry, and give the meaning of its indexes."""
@@ -180,16 +180,16 @@ class _Head:
         for element in imports.iterchildren("import"):
             model_id, name = ids.split_model_reference(self.required(element, "ref"))
             self.file.model_names[model_id] = name
-            self.indexes.imports[self.required(element, "index")] = model_id
+            self.indexes["import"][self.required(element, "index")] = model_id
 
     def read_entries(self, owner: Xml, owner_tag: str, prefix: str) -> None:
         """Enter the entries below `owner` in the registry. Each key is `prefix` and the entry's id."""
         allowed = INNER_TAGS[owner_tag]
         is_id = (ids.UUID if owner_tag == "registry" else ids.DECIMAL).fullmatch
-        for element in owner:
-            tag = str(element.tag)
+        for element in owner[:]:
+            tag = element.tag
             if tag not in allowed:
-                raise self.document.damaged(element, f"`{tag}` does not belong there in a registry")
+                raise self.document.damaged(element, f"`{tag!s}` does not belong there in a registry")
             entry = dict(element.items())
             id = entry.get("id") or self.required(element, "id")
             if not is_id(id):
@@ -199,7 +199,7 @@ class _Head:
             entry.setdefault("name", id)
             if tag != "language":
                 index = entry.get("index") or self.required(element, "index")
-                if self.indexes_by_tag[tag].setdefault(index, key) != key:
+                if self.indexes[tag].setdefault(index, key) != key:
                     raise self.document.damaged(element, f"the index `{index}` has two meanings")
             if len(element):
                 self.read_entries(element, tag, prefix=f"{key}/")

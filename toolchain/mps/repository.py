@@ -3,7 +3,9 @@
 Nothing is skipped in silence, and one cause is reported once, however many models it touches.
 """
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
@@ -54,6 +56,19 @@ class Repository:
             yield Diagnostic("mps/stray-model", message, files.place(first), help, severity="warning")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes many objects and no garbage, so looking for some would waste a quarter of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def load(
     path: Path,
     findings: Findings,

@@ -51,7 +51,7 @@ class Workspace:
             model.files.append(file)
         root = surface_node(surface, file, _fresh_ids(surface, model))
         file.roots.append(root)
-        model.nodes.add({node.id: node for node in root.walk()})
+        model.nodes |= {node.id: node for node in root.walk()}
         self._complete_header(model)
         self.touch(file)
         return model
@@ -63,7 +63,7 @@ class Workspace:
         model = self.repository.models[root.file.model_id]
         fresh = _fresh_ids(surface, model)
         merge(root, surface_node(surface, root.file, fresh), compiler, fresh)
-        model.nodes.add({node.id: node for node in root.walk()})
+        model.nodes |= {node.id: node for node in root.walk()}
         self._complete_header(model)
         self.touch(root.file)
         return model

@@ -93,7 +93,7 @@ def print_model(
 def _node(draft: Draft, file: ModelFile, imports: set[Import]) -> Node:
     """Make the node of a draft. The other models that it refers to join `imports`."""
     concept = vocabulary.concept_key(draft.concept)
-    node = Node.new(concept, file, ids.encode(table.FIRST_ID + draft.number) if draft.number else "")
+    node = Node(concept, file, ids.encode(table.FIRST_ID + draft.number) if draft.number else "")
     for name, value in draft.features:
         if isinstance(value, str):
             # MPS does not save a property that is empty.

@@ -127,7 +127,7 @@ class _Printer:
 
     def node(self, key: Key, file: ModelFile, imports: dict[str, Attributes]) -> Node:
         item = self.items[key]
-        node = Node.new(item[CONCEPT], file, key.node)
+        node = Node(item[CONCEPT], file, key.node)
         node.properties = {feature.key: value for feature, value in item.items() if feature.tag == "property"}
         for feature, target in self.table.targets(key):
             model, id = target.key
