@@ -42,7 +42,7 @@ class Survey:
             self._survey_migrations(folder)
         users = defaultdict(list)
         for id, model in repository.models.items():
-            if _holds_the_language(model):
+            if holds_the_language(model):
                 users[repository.owners.get(id)].append(model)
         for module in own:
             if module.kind == "solution" and module in users:
@@ -160,7 +160,7 @@ def lacking_imports(model: Model, repository: Repository) -> list[Attributes]:
     return [
         entry
         for id, entry in writer.implicit_imports(model).items()
-        if id in repository.models and _holds_the_language(repository.models[id])
+        if id in repository.models and holds_the_language(repository.models[id])
     ]
 
 
@@ -168,7 +168,7 @@ def _is_the_language(module: Module, folder: Path) -> bool:
     return module.id == table.ID or module.path == folder / definition.DESCRIPTOR
 
 
-def _holds_the_language(model: Model) -> bool:
+def holds_the_language(model: Model) -> bool:
     return any(table.ID in file.registry["language"] for file in model.files)
 
 

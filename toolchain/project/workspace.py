@@ -38,6 +38,10 @@ class Workspace:
         self._more_folders = list(map(files.real, project.more_models))
         self._new_files: dict[Path, bytes] = {}
         self._edited: dict[Path, ModelFile] = {}
+        self._unregistered: set[ModelFile] = set()
+        """The files whose nodes may use other concepts and features than their registry lists."""
+        self._extended: dict[Model, None] = {}
+        """The models whose nodes may use more than their header names."""
         self._start_project(_identifier(project.root.resolve().name))
 
     def add_surface(self, surface: Surface, model_name: str | None) -> Model:
@@ -51,9 +55,7 @@ class Workspace:
             model.files.append(file)
         root = surface_node(surface, file, _fresh_ids(surface, model))
         file.roots.append(root)
-        model.nodes |= {node.id: node for node in root.walk()}
-        self._complete_header(model)
-        self.touch(file)
+        self._enter(root, model)
         return model
 
     def edit_surface(self, surface: Surface) -> Model:
@@ -63,9 +65,7 @@ class Workspace:
         model = self.repository.models[root.file.model_id]
         fresh = _fresh_ids(surface, model)
         merge(root, surface_node(surface, root.file, fresh), compiler, fresh)
-        model.nodes |= {node.id: node for node in root.walk()}
-        self._complete_header(model)
-        self.touch(root.file)
+        self._enter(root, model)
         return model
 
     def rename(self, id: str, names: Sequence[str], new: str, *, is_intent: bool = False) -> None:
@@ -114,22 +114,24 @@ class Workspace:
                 emptied.append(root.file)
             else:
                 root.file.roots.remove(root)
-                self.touch(root.file)
+                self._touch(root.file)
         return emptied
-
-    def touch(self, file: ModelFile) -> None:
-        """Note that a file's nodes were edited."""
-        writer.refresh(file, definition.language().registry())
-        self._edited[file.path] = file
 
     def contents(self) -> dict[Path, bytes]:
         """Print every new or edited file."""
+        # Each of these goes through a whole file or model, so it is done once and not for each surface.
+        for file in self._unregistered:
+            writer.refresh(file, definition.language().registry())
+        for model in self._extended:
+            self._complete_header(model)
         for path in self._edited:
             if path.exists() and b"<!--" in files.read(path):
                 message = f"`{files.shown(path)}` holds an XML comment, which rewriting the file would lose"
                 help = "remove it; MPS drops it on saving too"
                 raise refusal("adopt/would-lose", message, files.place(path), help)
-        return self._new_files | {path: writer.print_file(file) for path, file in self._edited.items()}
+        # By path, a model's header comes before its roots, which cannot be read without it.
+        edited = {path: writer.print_file(self._edited[path]) for path in sorted(self._edited)}
+        return self._new_files | edited
 
     def reread(self, contents: dict[Path, bytes]) -> Repository:
         """Read the repository as it will be once `contents` is written."""
@@ -144,6 +146,17 @@ class Workspace:
         """The root of each surface that there was at the first edit, by its id."""
         roots = Compiler(self.repository, Findings()).all_roots()["Surface"]
         return {root.name: root for root in roots}
+
+    def _enter(self, root: Node, model: Model) -> None:
+        """Note that a model has a new or edited root."""
+        model.nodes |= {node.id: node for node in root.walk()}
+        self._extended[model] = None
+        self._touch(root.file)
+
+    def _touch(self, file: ModelFile) -> None:
+        """Note that a file's nodes were edited."""
+        self._unregistered.add(file)
+        self._edited[file.path] = file
 
     def _complete_header(self, model: Model) -> None:
         """Make a model's header name the language and the other models that its nodes use."""
@@ -221,11 +234,10 @@ class Workspace:
         """Choose the solution for a new model: the one that its name starts with, or the only likely one."""
         if not any(self._is_own(module.path) for module in self.repository.modules):
             return None
-        language = definition.language().module.id
         users = [
             self.repository.owners.get(id)
             for id, model in self.repository.models.items()
-            if any(language in file.registry["language"] for file in model.files)
+            if model in self._extended or upkeep.holds_the_language(model)
         ]
         by_name = [solution for solution in solutions if f"{model_name}.".startswith(f"{solution.name}.")]
         if by_name:
