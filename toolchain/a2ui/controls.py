@@ -4,7 +4,6 @@ A control's own checks pass while it is blank, so that an untouched form shows n
 That it must be filled is checked on the button alone, and said beside the button.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from toolchain.a2ui import checks
@@ -38,8 +37,7 @@ class Gate(NamedTuple):
     words: str
 
 
-@dataclass(frozen=True)
-class Slot:
+class Slot(NamedTuple):
     """Where a control goes."""
 
     id: str
@@ -51,8 +49,7 @@ class Slot:
         return Slot(f"{self.id}.{key[1:]}", f"{self.path}/{key}", label or self.label, gate or self.gate)
 
 
-@dataclass(frozen=True)
-class Control:
+class Control(NamedTuple):
     slot: Slot
     component: Json
     checks: list[Json]

@@ -58,12 +58,9 @@ _SEPARATOR = re.compile(r"[,·()[\]\n]")
 
 
 def _text(type: Type, value: Json, style: Style, *, nested: bool) -> str:
-    def inner(item: Type, part: Json) -> str:
-        return _text(item, part, None, nested=True)
-
+    if isinstance(type, Primitive):
+        return _primitive(type, value, style, nested)
     match type:
-        case Primitive():
-            return _primitive(type, value, style, nested)
         case Enum():
             return case_text(value, style)
         case Option():
@@ -75,22 +72,27 @@ def _text(type: Type, value: Json, style: Style, *, nested: bool) -> str:
             if item is None:
                 return label
             if isinstance(item, Record | Tuple):
-                return f"{label} {inner(item, payload)}"
+                return f"{label} {_inner(item, payload)}"
             return f"{label}: {_text(item, payload, None, nested=nested)}"
         case Flags():
             parts = [case_text(name, style) for name in value]
         case List():
             parts = [_text(type.item, part, style, nested=True) for part in value]
         case Tuple():
-            parts = [inner(*pair) for pair in zip(type.items, value, strict=True)]
+            parts = [_inner(*pair) for pair in zip(type.items, value, strict=True)]
         case Record():
-            parts = [f"{humanized(name)}: {inner(item, value[name])}" for name, item in type.fields]
+            parts = [f"{humanized(name)}: {_inner(item, value[name])}" for name, item in type.fields]
     if not parts:
         return EMPTY
     if not nested:
         return (" · " if isinstance(type, Record) else ", ").join(parts)
     joined = ", ".join(parts)
     return f"[{joined}]" if isinstance(type, Flags | List) else f"({joined})"
+
+
+def _inner(type: Type, value: Json) -> str:
+    """Write a part of a record or a tuple, which the style of the whole does not reach."""
+    return _text(type, value, None, nested=True)
 
 
 def _some(type: Option, value: Json, style: Style, *, nested: bool) -> str:

@@ -1,7 +1,6 @@
 """The components of intents: buttons, the forms around them, and the dialogs that hold closed forms."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 
 from toolchain.a2ui import checks, choices, drafts
@@ -91,7 +90,7 @@ class Forms:
             # New data clears this box, so one more click cannot act on that row.
             slot = Slot(confirmation_id(intent), base + drafts.SURE, SURE)
             box = control("CheckBox", slot)
-            yield replace(box, checks=[checks.check({"path": slot.path}, SURE)])
+            yield box._replace(checks=[checks.check({"path": slot.path}, SURE)])
 
     def open_form(self, intent: Intent, section: Section, base: str, controls: list[Control]) -> str:
         id = f"intent.{intent.name}"

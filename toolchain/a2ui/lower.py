@@ -1,6 +1,7 @@
 """A surface and its data, as the three A2UI v0.9 messages that draw them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from toolchain.a2ui import layout, markdown, view
 from toolchain.formats import jsontext
@@ -32,17 +33,20 @@ class Screen:
 
     def __init__(self, surface: Surface, lowering: Lowering) -> None:
         self.surface = surface
-        self._lowering = lowering
         literal = str if lowering.plain else markdown.escape
-        self._components = layout.components(surface, literal, plain=lowering.plain)
+        components = layout.components(surface, literal, plain=lowering.plain)
+        self._opening = [
+            self._message("createSurface", catalogId=lowering.catalog_id),
+            self._message("updateComponents", components=components),
+        ]
         self._view = view.View(surface, literal, plain=lowering.plain)
 
     def messages(self, data: Json, locate: Locate = jsontext.by_pointer) -> list[Json]:
-        return [
-            self._message("createSurface", catalogId=self._lowering.catalog_id),
-            self._message("updateComponents", components=self._components),
-            self.write("/", self.model(read_data(self.surface, data, locate))),
-        ]
+        return [*self._opening, self._data_message(data, locate)]
+
+    def golden(self, data: Json, locate: Locate = jsontext.by_pointer) -> bytes:
+        """Serialize the messages. Those that all data share are serialized once."""
+        return jsontext.joined(self._opening_bytes, jsontext.dumps([self._data_message(data, locate)]))
 
     def model(self, data: Json) -> Json:
         """Make the data model for canonical data."""
@@ -51,6 +55,13 @@ class Screen:
     def write(self, path: str, value: Json) -> Json:
         """Make the message that puts a value into the client's data model."""
         return self._message("updateDataModel", path=path, value=value)
+
+    @cached_property
+    def _opening_bytes(self) -> bytes:
+        return jsontext.dumps(self._opening)
+
+    def _data_message(self, data: Json, locate: Locate) -> Json:
+        return self.write("/", self.model(read_data(self.surface, data, locate)))
 
     def _message(self, kind: str, **body: Json) -> Json:
         return {"version": "v0.9", kind: {"surfaceId": self.surface.id, **body}}

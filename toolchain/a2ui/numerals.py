@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from typing import NamedTuple
 
 from toolchain.a2ui import checks
 from toolchain.formats.jsontext import Json, number_text
@@ -22,8 +22,7 @@ _MILLISECOND = timedelta(milliseconds=1)
 _QUOTABLE = 99_999
 
 
-@dataclass(frozen=True)
-class Numeral:
+class Numeral(NamedTuple):
     type: Primitive
     places: int = 0
     """How many places the point moves to the left, from the value to its text."""

@@ -25,7 +25,8 @@ _named: set[Path] = set()
 
 def read(path: Path, limit: int = MAX_BYTES) -> bytes:
     """The bytes of a file, or of standard input for `-`. A pipe or device must be within `naming`."""
-    kind = stat.S_IFMT(_mode(path)) if path != STDIN else stat.S_IFREG
+    is_stdin = str(path) == "-"
+    kind = stat.S_IFREG if is_stdin else stat.S_IFMT(_mode(path))
     if not kind:
         raise _missing(path)
     if kind == stat.S_IFDIR:
@@ -34,7 +35,7 @@ def read(path: Path, limit: int = MAX_BYTES) -> bytes:
         message = f"`{shown(path)}` is a pipe, socket or device, not a file"
         raise refusal("file/not-a-file", message, place(path))
     try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(fs.long(path), "rb", 0) as stream:
+        with nullcontext(sys.stdin.buffer) if is_stdin else open(fs.long(path), "rb", 0) as stream:
             # Small files, which are nearly all, must not cost a buffer as large as the limit.
             chunks = []
             size = 0

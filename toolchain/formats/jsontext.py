@@ -135,6 +135,16 @@ def dumps(value: Json) -> bytes:
     return _with_ecmascript_floats(_indented(value))
 
 
+def joined(first: bytes, second: bytes) -> bytes:
+    """Make one array of two that `dumps` wrote, neither of them empty."""
+    return b"".join((first.removesuffix(b"\n]\n"), b",", second.removeprefix(b"[")))
+
+
+def loads(content: bytes) -> Json:
+    """Read back messages that `dumps` wrote. Text from anywhere else needs the checks of `Document`."""
+    return orjson.loads(content)
+
+
 def inline(value: Json) -> str:
     """Write the value on one line, as a person would type it."""
     if isinstance(value, dict):

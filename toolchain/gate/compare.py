@@ -1,17 +1,15 @@
 """Expected bytes against committed bytes: a pure comparison that forgives nothing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from toolchain.formats import jsontext
 
 BOM = b"\xef\xbb\xbf"
 
 
-@dataclass(frozen=True)
-class Artifact:
+class Artifact(NamedTuple):
     """A generated file. `locate` leads from a JSON pointer in it to the source behind that value."""
 
     content: bytes
@@ -21,8 +19,7 @@ class Artifact:
     """What to call the sources in a report. None if the file is its own source."""
 
 
-@dataclass(frozen=True)
-class Drift:
+class Drift(NamedTuple):
     """A path at which the disk does not hold what is generated."""
 
     path: Path

@@ -88,8 +88,8 @@ class Checker:
             elif found[link.name] is not fitting:
                 message = f"`{link.name}` holds more than one node"
                 self.findings.error("model/misplaced-node", message, child.place, "delete all but one")
-        for link in shape.links.values():
-            if link.required and link.name not in found:
+        for link in shape.required:
+            if link.name not in found:
                 state = "commented out" if node.has_commented(link.key) else "missing"
                 message = f"`{link.name}` of this `{shape.name}` is {state}"
                 self.findings.error("model/incomplete", message, node.place)

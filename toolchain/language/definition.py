@@ -4,9 +4,9 @@ The code names a concept or a feature as the table does, and looks its id up her
 own copy of the language serves MPS only, so editing it cannot change what is generated.
 """
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from toolchain.base import files
 from toolchain.language import table
@@ -38,8 +38,7 @@ _CORE_FEATURES = {
 }
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(NamedTuple):
     """A concept with all that it inherits."""
 
     key: str
@@ -51,14 +50,14 @@ class Shape:
     """By key."""
     links: dict[str, Link]
     """By key."""
+    required: tuple[Link, ...]
     keys: dict[str, str]
     """The key of each property and link, by its name."""
     default_members: dict[str, str | None]
     """The default member of each enumeration property, by the property's name."""
 
 
-@dataclass(frozen=True)
-class Language:
+class Language(NamedTuple):
     module: Module
     shapes: dict[str, Shape]
     """By key."""
@@ -104,6 +103,7 @@ def _shape(concept: table.Concept) -> Shape:
     ancestry = table.ancestry(concept.name)
     features = [feature for name in reversed(ancestry) for feature in _declared(name)]
     properties = [feature for feature in features if isinstance(feature, Property)]
+    links = [feature for feature in features if isinstance(feature, Link)]
     has_instances = concept.kind in ("concrete", "root")
     return Shape(
         key=_key(concept.name),
@@ -111,7 +111,8 @@ def _shape(concept: table.Concept) -> Shape:
         rootable=concept.kind == "root",
         ancestry=frozenset(map(_key, ancestry) if has_instances else ()),
         properties={feature.key: feature for feature in properties},
-        links={feature.key: feature for feature in features if isinstance(feature, Link)},
+        links={link.key: link for link in links},
+        required=tuple(link for link in links if link.required),
         keys={feature.name: feature.key for feature in features},
         default_members={
             feature.name: feature.type.default

@@ -4,8 +4,8 @@ A descriptor says where a module's models are. This module reads that, and `desc
 """
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, counted, listed, refusal
@@ -18,8 +18,7 @@ PROJECT_FILE = Path(".mps/modules.xml")
 SUFFIXES = (".mpl", ".msd", ".mpst", ".devkit")
 
 
-@dataclass(frozen=True)
-class Module:
+class Module(NamedTuple):
     """What Planish takes from a descriptor."""
 
     path: Path

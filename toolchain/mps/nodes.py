@@ -150,7 +150,10 @@ class Node:
     @property
     def commented_out(self) -> bool:
         """Whether it is a comment, or lies inside one."""
-        return any(node.concept == COMMENT for node in self.lineage())
+        node: Node | None = self
+        while node and node.concept != COMMENT:
+            node = node.parent
+        return node is not None
 
     @property
     def place(self) -> Place:

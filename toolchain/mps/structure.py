@@ -6,8 +6,8 @@ structure model, which is an ordinary model in MPS's own structure language.
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from types import MappingProxyType
+from typing import Literal, NamedTuple
 
 from toolchain.base.diagnostics import clipped, listed
 from toolchain.mps import core, ids
@@ -15,12 +15,11 @@ from toolchain.mps.nodes import ATTRIBUTES, BASE_CONCEPT, CORE, Model, Node, Ref
 from toolchain.mps.repository import Repository
 
 
-@dataclass(frozen=True)
-class Enumeration:
+class Enumeration(NamedTuple):
     members: Mapping[str, str]
     """Names by member id, as an instance spells it."""
     default: str | None = None
-    old_values: Mapping[str, str] = field(default_factory=dict)
+    old_values: Mapping[str, str] = MappingProxyType({})
     """Names by the text that MPS saved before 2019.2. The empty text stands for absence."""
 
     def decode(self, text: str) -> str | None:
@@ -42,8 +41,7 @@ class Enumeration:
         return next(f"{id}/{name}" for id, member in self.members.items() if member == name)
 
 
-@dataclass(frozen=True)
-class Property:
+class Property(NamedTuple):
     key: str
     name: str
     type: Literal["string", "integer", "boolean"] | Enumeration
@@ -75,8 +73,7 @@ class Property:
         return self.decode(node.properties.get(self.key, ""))
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     key: str
     """A link that specializes another is saved under that one's key. Empty if its language is not here."""
     name: str
@@ -95,8 +92,7 @@ class Link:
         return "child" if self.child else "reference"
 
 
-@dataclass(frozen=True)
-class Concept:
+class Concept(NamedTuple):
     key: str
     name: str
     parents: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from toolchain.base import files, parallel
 from toolchain.base.diagnostics import Diagnostic, Findings, Fix
 from toolchain.formats import jsontext
-from toolchain.gate import compare, explain
+from toolchain.gate import compare
 from toolchain.project.generate import Generated, artifacts
 from toolchain.project.settings import Project
 from toolchain.project.sources import Sources
@@ -92,9 +92,9 @@ def _play(project: Project, generated: Generated, findings: Findings) -> int:
 
     screens = []
     for case in generated.cases:
-        document = jsontext.Document(jsontext.dumps(case.messages), files.shown(case.golden_path))
+        document = jsontext.Document(case.golden, files.shown(case.golden_path))
         surface = generated.sources[case.surface_id].surface
-        screens.append((surface, Payload(case.messages, document.locate)))
+        screens.append((surface, Payload(document.value, document.locate)))
     pressed = proof.prove(screens, project.root, project.lowering, findings)
     # A case or a button with a fault may be the one that would have sent an intent.
     if not findings.failed:
@@ -114,6 +114,7 @@ def _report_unpressed(generated: Generated, pressed: set[tuple[str, str]], findi
 
 def _report(project: Project, ids: Iterable[str], drifts: Sequence[compare.Drift]) -> list[Diagnostic]:
     """Explain each drift, with the command that repairs it."""
+    from toolchain.gate import explain
     from toolchain.project.build import BUILD, Repair, hand_edited, is_golden, keep_or_drop, ways_out
 
     repairs = {drift.path: Repair("run `planish build`", (BUILD,)) for drift in drifts}

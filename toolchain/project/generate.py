@@ -11,7 +11,6 @@ from pathlib import Path
 from toolchain.a2ui.lower import Screen
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, Refused
-from toolchain.formats import jsontext
 from toolchain.gate.compare import Artifact
 from toolchain.mps.repository import Repository
 from toolchain.project.goldens import Case, Goldens
@@ -128,7 +127,6 @@ def _add_goldens(folder: Goldens, project: Project, generated: Generated, findin
                 unknown.add(path)
             else:
                 generated.cases.append(case)
-                content = jsontext.dumps(case.messages)
                 made_from = (*source.files, case.data_path)
-                generated.expected[path] = Artifact(content, made_from, source_kind="case")
+                generated.expected[path] = Artifact(case.golden, made_from, source_kind="case")
     return [path for path in folder.present if path not in unknown]

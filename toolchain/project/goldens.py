@@ -5,8 +5,8 @@ A case's data belongs to the author: it is read here, and never changed or remov
 
 import os
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from toolchain.a2ui.lower import Screen
 from toolchain.base import files
@@ -19,13 +19,18 @@ from toolchain.project.skipped import resembles
 STARTER_CASE = "typical"
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(NamedTuple):
     surface_id: str
     name: str
     data_path: Path
     golden_path: Path
-    messages: list[Json]
+    golden: bytes
+    """Only the bytes are kept, because the messages take several times as much memory."""
+
+    @property
+    def messages(self) -> list[Json]:
+        messages: list[Json] = jsontext.loads(self.golden)
+        return messages
 
 
 class Goldens:
@@ -53,8 +58,8 @@ class Goldens:
             golden = folder / (name + GOLDEN_SUFFIX)
             try:
                 document = jsontext.read(path)
-                messages = screen.messages(document.value, document.locate)
-                cases[golden] = Case(screen.surface.id, name, path, golden, messages)
+                content = screen.golden(document.value, document.locate)
+                cases[golden] = Case(screen.surface.id, name, path, golden, content)
             except Refused as refused:
                 cases[golden] = None
                 findings.extend(refused.diagnostics)
@@ -68,7 +73,7 @@ class Goldens:
         data = sample_data(screen.surface)
         data_path = self.folder / id / (STARTER_CASE + DATA_SUFFIX)
         golden_path = data_path.with_name(STARTER_CASE + GOLDEN_SUFFIX)
-        return Case(id, STARTER_CASE, data_path, golden_path, screen.messages(data)), jsontext.dumps(data)
+        return Case(id, STARTER_CASE, data_path, golden_path, screen.golden(data)), jsontext.dumps(data)
 
     def report_unused(self, ids: Collection[str], findings: Findings) -> None:
         """Report each JSON file that is no case of a surface in `ids`."""

@@ -21,9 +21,13 @@ def resembles(path: Path, suffix: str) -> bool:
         return True
     if suffix in name:
         return False
+    ending = name[-len(suffix) :]
+    # Too few letters in common rule out nearly every name, and spare the import.
+    if 2 * sum(letter in ending for letter in suffix) < _LIKENESS * (len(suffix) + len(ending)):
+        return False
     from difflib import get_close_matches
 
-    return bool(get_close_matches(suffix, [name[-len(suffix) :]], cutoff=_LIKENESS))
+    return bool(get_close_matches(suffix, [ending], cutoff=_LIKENESS))
 
 
 def report_skipped(path: Path, noun: str, help: str, findings: Findings) -> None:

@@ -21,12 +21,10 @@ class _Kind:
     """`diff` reports a change as safe. If this is false, `changes` needs a rule for the attribute."""
 
 
-@dataclass(frozen=True)
 class Text(_Kind):
     """A string that is not empty, and that an MPS model can store."""
 
 
-@dataclass(frozen=True)
 class Flag(_Kind):
     """True or false."""
 

@@ -6,8 +6,8 @@ The rules live here alone. A model is checked by turning it into JSON first, wit
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from toolchain.base import files
 from toolchain.base.diagnostics import clipped, refusal, suggest
@@ -27,13 +27,13 @@ MAX_BYTES = 16 * files.MIB
 RESERVED_PARAMETERS = ("p_path", "p_call")
 _SECTION_LISTS = ("fields", "sections", "intents")
 _INPUT_KEYS = ("default", "initial", "choices", "min", "max", "format", "unit", "decimals", "cases")
+_PARAMETER_KEYS = tuple(dict.fromkeys((*optional_keys(Parameter), "value", "field", "input", *_INPUT_KEYS)))
 
 _WORD = "(?:[a-z][a-z0-9]*|[A-Z][A-Z0-9]*)(?:-(?:[a-z0-9]+|[A-Z0-9]+))*"
 CALL = re.compile(f"{_WORD}:{_WORD}/{_WORD}(?:@{STORED_VERSION})?#{_WORD}")
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """A surface with the way back to where it was written."""
 
     surface: Surface
@@ -214,6 +214,8 @@ class _Reader(Styles):
 
     def condition(self, raw: dict[str, Json], at: Pointer, when: Target | None) -> tuple[str, ...]:
         """Check that `when` and `is` make a condition, and give the cases that `is` lists."""
+        if "when" not in raw and "is" not in raw:
+            return ()
         type = self.type_of(when) if when else BROKEN_TYPE
         has_cases = isinstance(type, types.Enum | types.Variant)
         found = f"`{when}` is `{type_text(type)}`"
@@ -242,8 +244,7 @@ class _Reader(Styles):
         return tuple(names)
 
     def parameter(self, value: Json, at: Pointer, scope: Scope, names: set[str]) -> Parameter:
-        optional = tuple(dict.fromkeys((*optional_keys(Parameter), "value", "field", "input", *_INPUT_KEYS)))
-        raw = self.members(value, at, "parameter", ("name", "type"), optional)
+        raw = self.members(value, at, "parameter", ("name", "type"), _PARAMETER_KEYS)
         name = self.name(raw["name"], (*at, "name"), names, "a parameter")
         if name in RESERVED_PARAMETERS:
             message = (

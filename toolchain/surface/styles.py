@@ -37,12 +37,14 @@ _LENGTH = types.PRIMITIVES["u32"]
 class Styles(Syntax):
     def cases(self, raw: dict[str, Json], at: Pointer, type: Type) -> dict[str, Case]:
         """Read `cases`, in the order in which the type declares them."""
+        if "cases" not in raw:
+            return {}
         at = (*at, "cases")
-        if not self.is_a(dict, "an object of cases by name", raw.get("cases", {}), at):
+        if not self.is_a(dict, "an object of cases by name", raw["cases"], at):
             return {}
         names = model.case_names(model.innermost(type))
         found = {}
-        for name, value in raw.get("cases", {}).items():
+        for name, value in raw["cases"].items():
             members = self.members(value, (*at, name), "case", (), optional_keys(Case))
             found[name] = Case(**self.plain_attributes(Case, members, (*at, name)))
             if names:
@@ -81,11 +83,12 @@ class Styles(Syntax):
 
     def check_style(self, part: Field | Parameter, raw: dict[str, Json], at: Pointer) -> None:
         """Report each key that does not fit the type of a field or an input, or that another rules out."""
-        if part.type is BROKEN_TYPE:
+        needs = list(_needs(part, raw))
+        if not needs or part.type is BROKEN_TYPE:
             return
         is_field = isinstance(part, Field)
         kind = _kind(model.innermost(part.type) if is_field else model.without_option(part.type))
-        misfits = [(key, noun, fit) for key, noun, fit in _needs(part, raw) if kind not in fit.kinds]
+        misfits = [(key, noun, fit) for key, noun, fit in needs if kind not in fit.kinds]
         for key, noun, fit in misfits:
             wrapped = "an option or a list" if is_field else "an option"
             found = f"`{part.name}` is `{type_text(part.type)}`"

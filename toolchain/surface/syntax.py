@@ -86,7 +86,8 @@ class Syntax(ShapeReader):
         """Read a name, and add it to the namespace `taken`. The result is empty if it is no string."""
         if not self.is_a(str, "a name", value, at):
             return ""
-        name: str = value
+        # A name from a model remembers its node, and orjson takes no such string for a key.
+        name = str(value)
         if not NAME.fullmatch(name):
             help = "start with an ASCII letter, and go on with letters, digits, `_` and `-`"
             self.error("surface/invalid-name", f"`{clipped(name)}` is not a valid name", at, help)

@@ -72,8 +72,10 @@ def _parameter(parameter: Parameter, scope: Scope) -> Json:
 
 
 def _style(part: Field | Parameter) -> dict[str, Json]:
-    cases = {name: stated(case) for name, case in part.cases.items()}
-    return stated(part) | _unless_empty(cases=cases)
+    written = stated(part)
+    if part.cases:
+        written["cases"] = {name: stated(case) for name, case in part.cases.items()}
+    return written
 
 
 def _unless_empty(**members: Json) -> dict[str, Json]:
