@@ -3,10 +3,10 @@
 import os
 import shutil
 from collections.abc import Mapping
-from pathlib import Path
 
 from toolchain.base import fs, paths
 from toolchain.tasks import known_tools
+from toolchain.tasks.copy import repository
 from toolchain.tasks.copy.layers import Changes
 from toolchain.tasks.copy.links import make_link
 from toolchain.tasks.copy.tree import Tree
@@ -20,30 +20,23 @@ class FilledTree(Tree):
     def __init__(
         self, folder: str, task: Task, checkout: Checkout, sources: Mapping[str, str], *, with_git: bool
     ) -> None:
-        """`sources` says where the bytes of each file are."""
+        """Fill a copy in `folder`. `sources` says where the bytes of each file are."""
         super().__init__(folder, task, checkout, sources)
         self._links: dict[str, str] = {}
-        """The real link behind each among its tools. They come last, as a junction needs its target."""
-        # This is slower than linking them, but no write can then reach the real ones.
+        """For each link in its tools, the real one. These are made last: a junction needs its target."""
+        # To copy the tools is slower than to link them, but no write can then reach the real ones.
         for real, copy in self._tools():
             self._copy_tool(real, copy)
-        followed = {name: paths.real(it) if os.path.isfile(it) else it for name, it in sources.items()}
-        disk = Disk("/")
-        self.fill({name: disk.state(it) for name, it in followed.items()}, lambda name, _: followed[name])
+        self._copy_sources(sources)
         if with_git:
-            self._copy_git()
-        for path, stamp in self._all_stamps().items():
-            if stamp.is_link and paths.is_within(target := paths.real(path), checkout.repository):
-                os.unlink(path)
-                make_link(self.translate(target), path)
-        for copy, real in self._links.items():
-            target = paths.real(real)
-            leads_back = paths.is_within(target, checkout.repository)
-            make_link(self.translate(target) if leads_back else target, copy)
+            git = known_tools.git_folders(checkout.repository)
+            repository.copy_without_objects(git, self.translate(git.entry))
+        self._make_links()
         self._before = self._all_stamps()
         await_tick_after(max((stamp.changed for stamp in self._before.values()), default=0))
 
     def changes(self) -> Changes:
+        """What was written and removed in the copy since it was filled."""
         after = self._all_stamps()
         written = (path for path, stamp in after.items() if self._before.get(path) != stamp)
         removed = self._before.keys() - after.keys()
@@ -61,23 +54,26 @@ class FilledTree(Tree):
             else:
                 self._copy_tool(f"{real}/{name}", f"{copy}/{name}")
 
-    def _copy_git(self) -> None:
-        """Give the copy a repository of its own, which borrows the objects of the real one."""
-        git = known_tools.git_folders(self._checkout.repository)
-        if not os.path.isdir(git.shared):
-            return
-        copy = self.translate(git.entry)
+    def _copy_sources(self, sources: Mapping[str, str]) -> None:
+        """Copy the files in. A link to a file becomes that file."""
+        followed = {name: paths.real(it) if os.path.isfile(it) else it for name, it in sources.items()}
+        disk = Disk("/")
+        states = {name: disk.state(source) for name, source in followed.items()}
+        self.fill(states, lambda name, _: followed[name])
 
-        def left_out(folder: str, names: list[str]) -> list[str]:
-            return [name for name in names if name in _NOT_COPIED] if paths.entered(folder) in git else []
-
-        for folder in dict.fromkeys((git.shared, git.own)):
-            shutil.copytree(folder, copy, ignore=left_out, dirs_exist_ok=True)
-        os.makedirs(f"{copy}/objects/info")
-        Path(copy, "objects/info/alternates").write_bytes(os.fsencode(f"{git.shared}/objects\n"))
+    def _make_links(self) -> None:
+        """Make the links of its tools, and turn each link that leads to the repository toward the copy."""
+        original = self._checkout.repository
+        for path, stamp in self._all_stamps().items():
+            if stamp.is_link and paths.is_within(target := paths.real(path), original):
+                os.unlink(path)
+                make_link(self.translate(target), path)
+        for copy, real in self._links.items():
+            target = paths.real(real)
+            make_link(self.translate(target) if paths.is_within(target, original) else target, copy)
 
     def _all_stamps(self) -> dict[str, Stamp]:
-        """Of each file and link, but for those of git."""
+        """The stamp of each file and link in the copy, but for those of git."""
         found = []
         for folder, folders, files in os.walk(self.top):
             found += [f"{paths.entered(folder)}/{name}" for name in (*folders, *files)]
@@ -86,7 +82,3 @@ class FilledTree(Tree):
 
     def _name(self, path: str) -> str:
         return paths.relative(path, self.root)
-
-
-_NOT_COPIED = {"objects", "worktrees", "modules", "lfs", "commondir", "gitdir", "fsmonitor--daemon.ipc"}
-"""The parts of a git folder that are large, or that lead back to the real checkout."""

@@ -8,7 +8,7 @@ from toolchain.base import fs, paths
 
 
 def make_link(target: str, place: str) -> None:
-    """Make `place` lead to an absolute path. On Windows that must be there already, and be complete."""
+    """Make `place` lead to the absolute `target`. On Windows it may be copied, so it must be complete."""
     if sys.platform != "win32":
         fs.symlink(target, place)
     elif os.path.isfile(target):

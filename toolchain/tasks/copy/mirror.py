@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from toolchain.base import paths
 from toolchain.tasks import known_tools
-from toolchain.tasks.copy.layers import Changes, View, real_of, under
+from toolchain.tasks.copy.layers import Changes, View, real_of, real_path, under
 from toolchain.tasks.copy.redirection import Copy, starts_in
 from toolchain.tasks.observe.trace import EMPTY, Access, Mirror, Trace, Use
 from toolchain.tasks.state.checkout import Checkout
@@ -23,7 +23,10 @@ class MirroredTree(Copy):
     def __init__(
         self, folder: str, checkout: Checkout, view: View, corpora: Iterable[str], sources: Iterable[str]
     ) -> None:
-        """No write may reach the `corpora` either. `sources` are as for a `Mirror`, named from the root."""
+        """Make an empty mirror in `folder`, which protects the repository and the `corpora` from writes.
+
+        `sources` are the project's own files, named from the root. See `Mirror.sources`.
+        """
         super().__init__(checkout, folder, f"{folder}/all")
         os.makedirs(self.top)
         self._view = view
@@ -33,7 +36,7 @@ class MirroredTree(Copy):
         self.protected = (checkout.repository, git.own, git.shared, *around)
         self._origins = tuple(layer.origin for layer in view.layers if layer.origin)
         self._unlocks = not os.stat(checkout.root).st_mode & stat.S_IWUSR
-        self._sources = {paths.joined(checkout.root, name) for name in sources}
+        self._sources = {real_path(checkout.root, name) for name in sources}
         self.mirror = Mirror(
             self.top,
             layers=tuple(layer.folder for layer in view.layers),
@@ -56,16 +59,20 @@ class MirroredTree(Copy):
         return [path for path in self._trace.refused_writes if not known_tools.is_bytecode(path)]
 
     def lapses(self) -> list[str]:
-        """Why else the copy could not stand in for the real tree."""
+        """The reasons why the copy could not stand in for the real tree, besides refused writes."""
         return list(self._trace.lapses)
 
     def as_real(self, trace: Trace) -> tuple[Trace, paths.Locate]:
-        """Take in the task's trace. Returns it as if made in the working tree, and where each path was."""
+        """Keep the task's trace, and translate it to real paths.
+
+        Returns the trace as if it was made in the working tree, and a function that finds each of its
+        paths where the task used it.
+        """
         self._trace = trace
         places = {}
         accesses: dict[str, Access] = {}
         # Where a task used both the copy and the original, the copy counts, and comes last.
-        for access in sorted(trace.accesses, key=lambda access: self._holds(access.path)):
+        for access in sorted(trace.accesses, key=lambda access: self._is_in_copy(access.path)):
             real = self._real(access.path)
             places[real] = access.path
             uses = access.uses | (accesses[real].uses if real in accesses else 0)
@@ -76,10 +83,11 @@ class MirroredTree(Copy):
         return translated, lambda real: places.get(real, real)
 
     def changes(self) -> Changes:
+        """What the task wrote and removed in the copy."""
         written = set()
         removed = set()
         for access in self._trace.accesses:
-            if access.did(Use.WROTE | Use.APPENDED | Use.CHANGED) and self._holds(access.path):
+            if access.did(Use.WROTE | Use.APPENDED | Use.CHANGED) and self._is_in_copy(access.path):
                 # A link may have taken the place of the folder that the path was in.
                 folder = paths.parent(access.path)
                 after = stamp_at(access.path) if paths.real(folder) == folder else None
@@ -102,7 +110,10 @@ class MirroredTree(Copy):
         return sorted(path for path, read in was_read.items() if self._differs(path, own, read=read))
 
     def _differs(self, real: str, own: frozenset[str], *, read: bool) -> bool:
-        """Whether the copy holds other bytes, or if the file was not read, another kind of thing."""
+        """Whether the copy differs from a real path: in bytes if the task `read` it, and else in kind.
+
+        `own` are the names that the task itself changed.
+        """
         name = self._name(real)
         shown = self.path(name) if name in own else self._view.source(name)
         if shown == real or not known_tools.CACHES.isdisjoint(name.split("/")):
@@ -113,17 +124,18 @@ class MirroredTree(Copy):
         return original != copied if read else original.kind != copied.kind
 
     def _is_original(self, path: str) -> bool:
-        return not self._holds(path) and any(paths.is_within(path, it) for it in self.protected)
+        """Whether a path is in one of the real folders that the copy stands in for."""
+        return not self._is_in_copy(path) and any(paths.is_within(path, it) for it in self.protected)
 
     def _stays_real(self, path: str) -> bool:
-        """A mirror can hold any venv, but that which Planish runs from may not change under it."""
+        """Whether a path is in the venv that Planish runs from. A mirror can copy any other venv."""
         return sys.prefix != sys.base_prefix and starts_in(path, sys.prefix)
 
-    def _holds(self, path: str) -> bool:
+    def _is_in_copy(self, path: str) -> bool:
         return paths.is_within(path, self.top)
 
     def _real(self, path: str) -> str:
-        return real_of(self.top, path) if self._holds(path) else path
+        return real_of(self.top, path) if self._is_in_copy(path) else path
 
     def _name(self, path: str) -> str:
         return paths.relative(self._real(path), self._checkout.root)

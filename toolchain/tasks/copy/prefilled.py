@@ -15,6 +15,7 @@ from pathlib import Path
 
 from toolchain.base import fs, paths
 from toolchain.tasks import known_tools
+from toolchain.tasks.copy import repository
 from toolchain.tasks.copy.layers import View, real_of
 from toolchain.tasks.copy.links import make_link
 from toolchain.tasks.copy.mirror import MirroredTree
@@ -23,12 +24,12 @@ from toolchain.tasks.known_tools import Role, known
 from toolchain.tasks.observe.trace import LONGEST_LOCAL_STATE, Use
 from toolchain.tasks.state.checkout import Checkout
 
-_BULK_OF_GIT = {"objects", "worktrees", "modules", "lfs"}
-_IDLE = known_tools.CACHES - {known_tools.GIT}
+_TOOL_CACHES = known_tools.CACHES - {known_tools.GIT}
+"""The folders that are never filled, because a task gives the same result without them."""
 
 
 class PrefilledMirror(MirroredTree):
-    """Its methods take real paths."""
+    """A mirror that `fill` fills. Each of its methods takes real paths."""
 
     def __init__(
         self, folder: str, checkout: Checkout, view: View, corpora: Iterable[str], sources: Iterable[str]
@@ -48,8 +49,8 @@ class PrefilledMirror(MirroredTree):
 
     def fill(self, needed: Iterable[str]) -> None:
         """Bring the sources, and all under the paths that are `needed`."""
-        near = (it for it in self._sources if not paths.is_absolute(self._name(it)))
-        for real in sorted({self._checkout.root, *near}):
+        on_this_drive = (it for it in self._sources if not paths.is_absolute(self._name(it)))
+        for real in sorted({self._checkout.root, *on_this_drive}):
             for folder in filter(self._is_original, self._reach(real)):
                 self._open(folder)
         for real in filter(known_tools.holds_packages, self._folders - self._complete):
@@ -63,23 +64,26 @@ class PrefilledMirror(MirroredTree):
     def missed(self) -> set[str]:
         missed: set[str] = set()
         for access in self._trace.accesses:
-            if self._holds(access.path):
+            if self._is_in_copy(access.path):
                 real = self._real(access.path)
                 missed.update(self._lacking(real))
-                if real in self._folders and access.did(Use.WROTE) and not fs.is_folder(access.path):
+                is_gone = real in self._folders and access.did(Use.WROTE) and not fs.is_folder(access.path)
+                if is_gone:
+                    # The task moved or removed a folder, and so needed all that belongs in it.
                     missed.update(it for it in self._hollow() if paths.is_within(it, real))
-        for folder in map(self._real, filter(self._holds, self._trace.listings)):
-            # Above the project the judge counts no other names either.
+        for folder in map(self._real, filter(self._is_in_copy, self._trace.listings)):
+            # In a listing above the project, the judge counts only landmarks too.
             names = self._names_in(folder) if self._is_original(folder) else known(Role.LANDMARK)
             missed.update(it for name in names for it in self._lacking(paths.joined(folder, name)))
         return missed
 
     def lapses(self) -> list[str]:
-        used = {self._real(it.path) for it in self._trace.accesses if self._holds(it.path)}
-        return [*super().lapses(), *(f"{it} could not be copied" for it in sorted(used & self._withheld))]
+        used = {self._real(it.path) for it in self._trace.accesses if self._is_in_copy(it.path)}
+        not_copied = [f"{it} could not be copied" for it in sorted(used & self._withheld)]
+        return super().lapses() + not_copied
 
     def refused_writes(self) -> list[str]:
-        """Git tries to touch an object that it borrows, and writes one of its own if it cannot."""
+        # Git tries to touch an object that it borrows, and writes one of its own if it cannot.
         return [it for it in super().refused_writes() if not paths.is_within(it, self._objects)]
 
     @property
@@ -90,12 +94,13 @@ class PrefilledMirror(MirroredTree):
         return self._view.names(self._name(folder))
 
     def _hollow(self) -> Iterator[str]:
+        """The folders of the copy that were not filled, although the view shows something in them."""
         return (it for it in self._folders - self._complete if self._names_in(it))
 
     def _lacking(self, real: str) -> Iterator[str]:
-        """What to bring, if a hollow folder on the way to a path hides something."""
+        """Yield the path to bring, if `real` may be missing only because a folder on its way is hollow."""
         first = next((it for it in _way(real) if it not in self._placed), None)
-        if first is None or not _IDLE.isdisjoint(self._name(first).split("/")):
+        if first is None or not _TOOL_CACHES.isdisjoint(self._name(first).split("/")):
             return
         folder = paths.parent(first)
         if folder in self._folders and folder not in self._complete and self._view.source(self._name(first)):
@@ -119,11 +124,12 @@ class PrefilledMirror(MirroredTree):
         for name in self._names_in(folder):
             real = paths.joined(folder, name)
             self._place(real)
-            if deep and name not in _IDLE and real != self._objects:
+            if deep and name not in _TOOL_CACHES and real != self._objects:
                 # A task is led to the real venv that Planish runs from, so it seldom needs a copy.
                 self._open(real, deep=self._stays_real(folder) or not self._stays_real(real))
 
     def _place(self, real: str) -> None:
+        """Copy a file, make a folder hollow, or note a link for later. Each path is placed once."""
         if real in self._placed:
             return
         self._placed.add(real)
@@ -155,7 +161,10 @@ class PrefilledMirror(MirroredTree):
         os.chmod(copy, stat.S_IMODE(status.st_mode) | (stat.S_IWUSR if self._unlocks else 0))
 
     def _turned(self, content: bytes, *, is_of_layer: bool) -> bytes:
-        """Make a text name this copy, where a layer's names an earlier one or local state the original."""
+        """Make the paths in a text lead to this copy.
+
+        A file of a layer may name an earlier copy. Local state, such as a venv's script, names the original.
+        """
         if b"\0" in content:
             return content
         text = content.decode(errors="surrogateescape")
@@ -183,6 +192,7 @@ class PrefilledMirror(MirroredTree):
             for target in targets:
                 self._reach(target)
                 self._open(target, deep=target not in self._complete)
+        # A link that leads to another link is made after it.
         for real in sorted(self._links, key=lambda it: self._links[it] in self._links):
             target = self._links[real]
             make_link(self.translate(target) if target in followed else target, self.translate(real))
@@ -192,13 +202,11 @@ class PrefilledMirror(MirroredTree):
         for folder in filter(os.path.isdir, {self._git.shared, self._git.own}):
             self._reach(folder)
             self._open(folder)
-            for name in self._names_in(folder) - _BULK_OF_GIT:
+            for name in self._names_in(folder) - repository.BULK:
                 self._open(f"{folder}/{name}", deep=True)
         if self._objects in self._folders:
             self._complete.add(self._objects)
-            alternates = Path(self.translate(self._objects), "info", "alternates")
-            alternates.parent.mkdir()
-            alternates.write_bytes(os.fsencode(f"{self._objects}\n"))
+            repository.borrow_objects(self.translate(self._git.shared), self._git.shared)
             for written in filter(os.path.isdir, (it.place_of(self._objects) for it in self._view.layers)):
                 shutil.copytree(written, self.translate(self._objects), dirs_exist_ok=True)
 

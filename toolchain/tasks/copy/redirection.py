@@ -21,7 +21,7 @@ class Copy(ABC):
     """The real folders that the observer must keep the task from changing."""
 
     def __init__(self, checkout: Checkout, folder: str, top: str) -> None:
-        """The copy starts at `top`, within the task's own `folder`."""
+        """Describe a copy that starts at `top`, within the task's own `folder`."""
         self._checkout = checkout
         self._folder = folder
         self.top = top
@@ -37,14 +37,13 @@ class Copy(ABC):
         """Where a real path appears in the copy."""
 
     def command(self, argv: list[str]) -> list[str]:
+        """The command line for the copy."""
         return list(map(self._in_copy, argv))
 
     def environment(self, env: Mapping[str, str]) -> dict[str, str]:
         """The variables for the copy. They make Python import from there, even an editable project."""
         repository = self._checkout.repository
-        turned = {
-            name: os.pathsep.join(map(self._in_copy, value.split(os.pathsep))) for name, value in env.items()
-        }
+        turned = {name: self._value_in_copy(value) for name, value in env.items()}
         return {
             **turned,
             "PYTHONPATH": os.pathsep.join(filter(None, [_PYTHON_HOOK, turned.get("PYTHONPATH")])),
@@ -52,7 +51,13 @@ class Copy(ABC):
             "PLANISH_COPY": "\n".join([repository, self.translate(repository), *self._real_tools]),
         }
 
+    def _value_in_copy(self, value: str) -> str:
+        """Turn each entry of a variable by itself, since some entries of a PATH stay real."""
+        # The value need not be a list of folders, and `paths.search_folders` would respell it.
+        return os.pathsep.join(map(self._in_copy, value.split(os.pathsep)))
+
     def _in_copy(self, word: str) -> str:
+        """Make a word name the copy where it names the repository, unless it is a path that stays real."""
         repository = self._checkout.repository
         turned = moved(word, repository, self.translate(repository))
         if turned == word:
@@ -62,7 +67,7 @@ class Copy(ABC):
         return word if self._stays_real(word) or any(starts_in(word, it) for it in fixed) else turned
 
     def _stays_real(self, path: str) -> bool:
-        """A venv cannot be moved, since its scripts name it."""
+        """Whether a path is in a venv of the repository. That cannot be moved, since its scripts name it."""
         around = (path, *paths.parents(paths.entered(path)))
         return starts_in(path, self._checkout.repository) and any(map(known_tools.is_marked, around))
 
@@ -86,8 +91,8 @@ def moved(text: str, folder: str, place: str, *, but: str = "") -> str:
         return place.replace("/", used[0]) if used else place
 
     spared = f"(?!{spellings(but)}{slash})" if but else ""
-    flags = re.IGNORECASE if paths.IGNORES_CASE else re.NOFLAG
-    return re.sub(rf"(?<![\w.-]){spared}{spellings(folder)}(?![\w.-])", replacement, text, flags=flags)
+    mention = rf"(?<![\w.-]){spared}{spellings(folder)}(?![\w.-])"
+    return re.sub(mention, replacement, text, flags=re.IGNORECASE if paths.IGNORES_CASE else re.NOFLAG)
 
 
 def starts_in(word: str, folder: str) -> bool:

@@ -61,6 +61,7 @@ class Tree(Copy):
             os.makedirs(self.path(pattern.base), exist_ok=True)
 
     def newest_change(self) -> int:
+        """The time at which the last file was put into the copy."""
         return max((stamp.changed for stamp in self._stamps.values() if stamp), default=0)
 
     def edited(self) -> list[str]:
@@ -68,6 +69,7 @@ class Tree(Copy):
         return [name for name, stamp in self._stamps.items() if stamp_at(self.path(name)) != stamp]
 
     def link_tools(self) -> None:
+        """Give the copy a link to each of the task's tools."""
         for real, copy in self._tools():
             if paths.last_name(real) in known_tools.PACKAGES and os.path.isdir(real):
                 self._link_packages(real, copy)
@@ -75,7 +77,7 @@ class Tree(Copy):
                 make_link(real, copy)
 
     def _tools(self) -> Iterator[tuple[str, str]]:
-        """Where each tool is, and where it belongs in the copy."""
+        """Yield each tool's real path and its place in the copy, whose folder is made first."""
         written = patterns.select(self._task.outputs)
         for real in self._tool_paths():
             name = paths.relative(real, self._checkout.root)
@@ -88,7 +90,7 @@ class Tree(Copy):
                 yield real, copy
 
     def _tool_paths(self) -> Iterator[str]:
-        """Its `tools`, and the installed packages beside each folder of the copy, up to a monorepo's top."""
+        """Yield the installed packages in and above each folder of the copy, and then the task's `tools`."""
         disk = self._checkout.disk
         around = {it for folder in self._folders for it in (folder, *paths.parents(folder))}
         for folder in sorted(it for it in around if paths.is_within(it, self._original)):

@@ -36,7 +36,7 @@ class _Ran(NamedTuple):
     copy: Disk
     changes: Changes
     origin: str = ""
-    """As for a `Layer`."""
+    """The top of its mirror, if it ran in one."""
 
 
 class Checker:
@@ -50,7 +50,7 @@ class Checker:
         self._judging = Judging(plan, checkout, self._project.fingerprinter.scratch, watcher)
         self._folder = tempfile.mkdtemp(prefix="planish-")
         self._layers: dict[str, Layer] = {}
-        """For each task that has passed, in that order."""
+        """The layer of each task that has passed, in the order of passing."""
         self._has_warned = False
         self._is_stopping = False
 
@@ -110,13 +110,16 @@ class Checker:
         )
 
     def _isolation(self, task: Task) -> Isolation:
-        """As in a run, except that an uncached task is observed too, since that fills its mirror."""
+        """Choose a task's isolation. Unlike in a run, an uncached task is observed, to fill its mirror."""
         if Isolation.TREE in (task.isolation, self._checkout.isolation):
             return Isolation.TREE if task.cache else Isolation.NONE
         return Isolation.NONE if self._checkout.unobservable else Isolation.OBSERVE
 
     def _in_mirror(self, task: Task, stage: Stage, place: str) -> _Ran:
-        """Run the task, and again with what it missed, or without the state of a build that it leaned on."""
+        """Run the task in a mirror, and again in a new one until an attempt counts.
+
+        One does not count if its mirror lacked something, or if it used what an earlier build had left.
+        """
         retries = Retries(task, self._plan, self._checkout, self._leftovers, self._judging.tools)
         missed: set[str] = set()
         while True:
@@ -128,7 +131,7 @@ class Checker:
             if more := mirror.missed():
                 missed |= more
                 continue
-            # A run takes an uncached task as it comes. Here it must still show which outputs it writes.
+            # A plain run never repeats an uncached task. A check may, to learn which outputs it writes.
             may_retry = (task.cache or task.outputs) and not self._is_stopping
             if not (may_retry and retries.wants_another(attempt)):
                 break
@@ -156,9 +159,8 @@ class Checker:
 
     def _hand_on(self, task: Task, stage: Stage, ran: _Ran) -> None:
         """Make a layer of what a run would have left in the working tree, but for scratch."""
-        written, removed = ran.changes
-        if self._isolation(task) is Isolation.TREE:
-            written = removed = frozenset()
+        # From a copied tree, a run takes nothing back but the outputs.
+        written, removed = Changes() if self._isolation(task) is Isolation.TREE else ran.changes
         is_scratch = self._project.fingerprinter.is_scratch
         kept = {name for name in written if not is_scratch(name)}.union(ran.products.owned())
         changes = Changes(frozenset(kept), removed | stage.superseded)

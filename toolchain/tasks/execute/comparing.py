@@ -56,6 +56,7 @@ def compare_with_working_tree(
     repairs = {it.path: rerun if it.expected or it.path in removed else by_hand for it in drifts}
     for diagnostic in explain.report(drifts, shown("."), repairs):
         findings.append(diagnostic._replace(fixes=fixes) if diagnostic.help == rerun else diagnostic)
+    # These differ in state, and yet the gate found the same bytes.
     for path in sorted(expected.keys() - repairs.keys()):
         message = f"`{path.as_posix()}` differs from what its task generates in its executable bit"
         findings.error("gate/changed", message, Place(path.as_posix()), rerun, fixes)
@@ -63,4 +64,5 @@ def compare_with_working_tree(
 
 
 def _content(state: State, file: str) -> bytes:
+    """The bytes to compare. For anything but a file, such as a link, they are the text of its state."""
     return Path(file).read_bytes() if state.is_file else os.fsencode(state.text)

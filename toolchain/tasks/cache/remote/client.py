@@ -83,7 +83,8 @@ class Remote:
             with self._lock:
                 is_first = self._fetching
                 self._fetching = False
-                self._writing &= isinstance(error, _WRONG)
+                has_answered = isinstance(error, _WRONG)
+                self._writing = self._writing and has_answered
             if is_first:
                 cause = getattr(error, "strerror", None) or error
                 message = f"the remote cache is left out of this run: {cause}"

@@ -10,6 +10,8 @@ from toolchain.tasks.known_tools import CACHES
 from toolchain.tasks.state.states import State
 
 _DIGEST = re.compile("[0-9a-f]{64}")
+_MOST_PATH_BYTES = 2047
+_MOST_NAME_BYTES = 255
 # Windows drops a final dot or space, and knows `.git` as `GIT~1` too.
 _OTHER_NAME = r"(?:[. ]|(?:^|/)[^/]{1,6}~[0-9]+)(?:/|\Z)"
 
@@ -22,16 +24,10 @@ def may_travel(result: Result) -> bool:
 
 def require_declared(result: Result, task: Task) -> None:
     """Raise `ValueError` unless a fetched result writes only files and folders among the declared outputs."""
-    files, folders, modes = result.products
-    names = [*(fact.name for fact in result.observed.all()), *result.leftovers, *result.leftovers.values()]
-    owned = result.products.owned()
-    is_whole = (
-        all(isinstance(name, str) and "\0" not in name for name in names)
-        and (result.log == "" or _DIGEST.fullmatch(result.log))
-        and all(mode in range(0o1000) and path in owned for path, mode in modes.items())
-    )
-    if not is_whole:
+    if not _is_well_formed(result):
         raise ValueError("it sent a damaged entry")
+    files, folders, _ = result.products
+    has_repeats = len(result.products.owned()) < len(files) + len(folders)
     declared = patterns.select(task.outputs)
     scratch = patterns.select(task.scratch)
     for path in (*files, *folders):
@@ -40,10 +36,22 @@ def require_declared(result: Result, task: Task) -> None:
             raise ValueError(
                 f"it sent an entry that would write `{path[:200]}`, which `{task.name}` does not declare"
             )
-        if not files.keys().isdisjoint(paths.parents(path)) or len(owned) < len(files) + len(folders):
+        is_under_a_file = not files.keys().isdisjoint(paths.parents(path))
+        if has_repeats or is_under_a_file:
             raise ValueError("it sent an entry in which one path is both a file and a folder")
     if not all(any(map(pattern.matches, files)) for pattern in declared.included):
         raise ValueError(f"it sent an entry that lacks an output of `{task.name}`")
+
+
+def _is_well_formed(result: Result) -> bool:
+    """Whether its names are text, its log is a digest, and its modes are plain ones of its own outputs."""
+    names = [*(fact.name for fact in result.observed.all()), *result.leftovers, *result.leftovers.values()]
+    owned = result.products.owned()
+    return (
+        all(isinstance(name, str) and "\0" not in name for name in names)
+        and (result.log == "" or _DIGEST.fullmatch(result.log) is not None)
+        and all(mode in range(0o1000) and path in owned for path, mode in result.products.modes.items())
+    )
 
 
 def _is_plain_file(path: str, state: State) -> bool:
@@ -57,6 +65,6 @@ def _is_plain(path: str) -> bool:
         (CACHES | {"", ".", ".."}).isdisjoint(names)
         and not re.search(r"[\\\0:\ud800-\udfff]", path)
         and not (paths.HAS_DRIVES and re.search(_OTHER_NAME, path))
-        and len(path.encode()) < 2048
-        and all(len(name.encode()) < 256 for name in names)
+        and len(path.encode()) <= _MOST_PATH_BYTES
+        and all(len(name.encode()) <= _MOST_NAME_BYTES for name in names)
     )

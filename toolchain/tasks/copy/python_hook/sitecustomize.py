@@ -22,10 +22,10 @@ class CopyFinder:
         self.tools = (*tools, copy, HERE, *(p for p in pythons if p.startswith(original + os.sep)))
 
     def in_copy(self, path: str) -> str:
+        """Where a path of the project is in the copy. Any other path, such as a tool's, stays as it is."""
         real = os.path.realpath(path) + os.sep
-        if not real.startswith(self.original + os.sep) or real.startswith(
-            tuple(t + os.sep for t in self.tools)
-        ):
+        is_tool = real.startswith(tuple(tool + os.sep for tool in self.tools))
+        if is_tool or not real.startswith(self.original + os.sep):
             return path
         return self.copy + real[len(self.original) : -1]
 
@@ -38,10 +38,10 @@ class CopyFinder:
                 return util.spec_from_file_location(name, copied)
             if name.partition(".")[0] != "toolchain":
                 raise ModuleNotFoundError(f"{spec.origin} is not among the task's inputs", name=name)
-        # A noxfile needs Planish, also where Planish is the project and the task does not declare it.
-        return spec or (
-            machinery.PathFinder.find_spec(name, [os.path.dirname(PLANISH)]) if name == "toolchain" else None
-        )
+        if not spec and name == "toolchain":
+            # A noxfile needs Planish, also where Planish is the project and the task does not declare it.
+            return machinery.PathFinder.find_spec(name, [os.path.dirname(PLANISH)])
+        return spec
 
 
 def install() -> None:
