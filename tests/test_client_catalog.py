@@ -151,6 +151,15 @@ def with_slot(schema):
     return {"catalogId": "a", "components": {"A": having(slot=schema)}}
 
 
+SLOT = {"$ref": "#/components/A/properties/slot"}
+
+
+@pytest.mark.parametrize("pattern", [r"\p{L}", "a{99999999999}", "[[a]"])
+def test_a_pattern_that_python_cannot_read_as_it_is_meant_is_left_to_the_client(pattern):
+    catalog = load_catalog(save("catalog.json", with_slot({"pattern": pattern})))
+    assert (catalog.document, catalog.checkable) == (with_slot({"pattern": pattern}), with_slot({}))
+
+
 @pytest.mark.parametrize(
     ("document", "subject", "words"),
     [
@@ -162,8 +171,17 @@ def with_slot(schema):
         (with_slot(ref("gone", "")), "/components/A/properties/slot/$ref", "leads to no schema"),
         (with_slot({"$ref": "#/catalogId"}), "/components/A/properties/slot/$ref", "leads to no schema"),
         (
-            with_slot({"anyOf": [{}, {"$ref": "#/components/A/properties/slot"}]}),
+            with_slot({"anyOf": [{}, SLOT]}),
             "/components/A/properties/slot/anyOf/1/$ref",
+            "is defined by itself",
+        ),
+        *(
+            (with_slot({keyword: SLOT}), f"/components/A/properties/slot/{keyword}/$ref", "defined by itself")
+            for keyword in ("not", "if", "then", "else")
+        ),
+        (
+            with_slot({"dependentSchemas": {"x": SLOT}}),
+            "/components/A/properties/slot/dependentSchemas/x/$ref",
             "is defined by itself",
         ),
         (with_slot(ref("slot", "other.json")), "/components/A/properties/slot/$ref", "no `$ref` is fetched"),

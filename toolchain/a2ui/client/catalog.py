@@ -5,6 +5,7 @@ Nothing is fetched, and no other file is read.
 """
 
 import re
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
@@ -86,12 +87,11 @@ def target(document: Json, reference: str) -> Json:
     if not reference.startswith("#/"):
         return None
     for step in unquote(reference).split("/")[1:]:
-        members = (
-            {str(n): item for n, item in enumerate(document)} if isinstance(document, list) else document
-        )
-        document = (
-            members.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(members, dict) else None
-        )
+        if isinstance(document, list):
+            document = {str(index): item for index, item in enumerate(document)}
+        if not isinstance(document, dict):
+            return None
+        document = document.get(step.replace("~1", "/").replace("~0", "~"))
     return document
 
 
@@ -136,7 +136,10 @@ def _loops(document: Json, reference: str) -> bool:
         schema = pending.pop()
         if not isinstance(schema, dict):
             continue
+        # These keywords apply another schema to the same value.
         pending += [branch for keyword in COMBINATIONS for branch in schema.get(keyword, ())]
+        pending += [schema.get(keyword) for keyword in ("not", "if", "then", "else")]
+        pending += schema.get("dependentSchemas", {}).values()
         inner = schema.get("$ref", "")
         if inner.startswith("#") and inner not in seen:
             seen.add(inner)
@@ -155,9 +158,10 @@ def _without_foreign_patterns(node: Json) -> Json:
 
 
 def _compiles(pattern: str) -> bool:
-    """Whether Python reads a pattern. Some are JavaScript's alone, such as one with `\\p{L}`."""
+    """Whether Python reads a pattern, and with no warning. Some are JavaScript's alone, as with `\\p{L}`."""
     try:
-        re.compile(pattern)
-    except re.error:
+        with warnings.catch_warnings(action="error"):
+            re.compile(pattern)
+    except (re.error, OverflowError, RecursionError, Warning):
         return False
     return True

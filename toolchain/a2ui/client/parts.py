@@ -71,6 +71,7 @@ class Anatomy:
         return [Part(role, at) for at, role in found.items()]
 
     def _walk(self, schema: Json, uri: str, value: Json, at: Pointer) -> Iterator[Part]:
+        """Yield the parts of the value at `at`, which fits the schema at `uri`."""
         if not isinstance(schema, dict):
             return
         name = _type_name(schema)
@@ -83,6 +84,10 @@ class Anatomy:
             return
         elif "$ref" in schema:
             yield from self._walk(target(self._catalog, schema["$ref"]), schema["$ref"], value, at)
+        yield from self._walk_branches(schema, uri, value, at)
+        yield from self._walk_members(schema, uri, value, at)
+
+    def _walk_branches(self, schema: Json, uri: str, value: Json, at: Pointer) -> Iterator[Part]:
         for keyword in COMBINATIONS:
             for index, branch in enumerate(schema.get(keyword, ())):
                 here = below(uri, keyword, index)
@@ -90,18 +95,18 @@ class Anatomy:
                     yield from self._walk(branch, here, value, at)
                 elif self._fits(here, value):
                     is_binding = isinstance(branch, dict) and set(branch.get("properties", ())) == {"path"}
-                    yield from self._walk(
-                        _reference("DataBinding") if is_binding else branch, here, value, at
-                    )
+                    known_as = _reference("DataBinding") if is_binding else branch
+                    yield from self._walk(known_as, here, value, at)
+
+    def _walk_members(self, schema: Json, uri: str, value: Json, at: Pointer) -> Iterator[Part]:
         if isinstance(value, list):
             for index, item in enumerate(value):
                 yield from self._walk(schema.get("items"), below(uri, "items"), item, (*at, index))
         elif isinstance(value, dict):
+            properties = schema.get("properties", {})
             for key, item in value.items():
-                steps = (
-                    ("properties", key) if key in schema.get("properties", ()) else ("additionalProperties",)
-                )
-                inner = schema.get("properties", {}).get(key, schema.get("additionalProperties"))
+                steps = ("properties", key) if key in properties else ("additionalProperties",)
+                inner = properties.get(key, schema.get("additionalProperties"))
                 yield from self._walk(inner, below(uri, *steps), item, (*at, key))
                 if key in _NAMED:
                     yield from _parts_of(_NAMED[key], item, (*at, key))

@@ -34,9 +34,7 @@ class Protocol:
         self.catalog_id: str = catalog["catalogId"]
         # The other schemas know the catalog in use by this placeholder.
         self._schemas = Schemas({**documents, _CATALOG: _for_checking(catalog)})
-        self._anatomy = Anatomy(
-            catalog, lambda uri, value: not self._schemas.violations(_CATALOG + uri, value)
-        )
+        self._anatomy = Anatomy(catalog, self._fits)
         self._components: dict[str, list[Violation]] = {}
 
     def violations(self, message: Json) -> Iterator[Violation]:
@@ -63,6 +61,9 @@ class Protocol:
             case {"updateComponents": {"components": list(components)}}:
                 return [[] if self._component(each) else self._anatomy.parts(each) for each in components]
         return []
+
+    def _fits(self, reference: str, value: Json) -> bool:
+        return not self._schemas.violations(_CATALOG + reference, value)
 
     def _component(self, component: Json) -> list[Violation]:
         """Say what is wrong with a component. One that was met before is not checked again."""

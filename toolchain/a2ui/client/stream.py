@@ -85,6 +85,7 @@ class _Stream:
         self._live: dict[str, _Surface] = {}
 
     def take(self, kind: str, body: Json, at: Pointer) -> None:
+        """Follow one message."""
         name = body["surfaceId"]
         if kind == "createSurface":
             if name in self._live:
@@ -107,6 +108,7 @@ class _Stream:
             self._data(body.get("value"), (*at, "value"))
 
     def end(self) -> None:
+        """Judge the surfaces that are left after the last message."""
         if not any("createSurface" in message for message in self._payload.messages) and not self._live:
             self._error("client/no-surface", "no message creates a surface", ())
         pickers: dict[str, str] = {}
@@ -151,9 +153,8 @@ class _Stream:
             case {"event": {"context": dict(context)}}:
                 for key in sorted(context.keys() & {"path", "call"}):
                     message = f"a context key named `{key}` breaks the button in clients up to 0.12"
-                    self._warn(
-                        "client/reserved-key", message, (*at, "event", "context", key), "rename the key"
-                    )
+                    where = (*at, "event", "context", key)
+                    self._warn("client/reserved-key", message, where, "rename the key")
 
     def _path(self, path: str, at: Pointer) -> None:
         for step in path.split("/"):
@@ -163,6 +164,7 @@ class _Stream:
                 self._error("client/forbidden-path", message, at, "rename the key")
 
     def _data(self, value: Json, at: Pointer) -> None:
+        """Warn of the first key named `path` in the data."""
         for _, where in _paths(value, at):
             message = "a client in strict mode reads the data under a key named `path` as a pointer"
             self._warn("client/reserved-key", message, where, "rename the key")

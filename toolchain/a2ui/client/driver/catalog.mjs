@@ -1,6 +1,7 @@
 // A host's own catalog, ready to run. The gallery bundles this file too, so both load a catalog alike.
 
-// A catalog's file holds no code, so a function of the host's gives a value of its type. A test passes.
+// Stand in for a function of the host's, whose code is in no catalog. It gives some value of its type, and a
+// boolean is true, so that a check passes.
 function standIn({ name, returnType, schema }) {
   const results = { string: `${name}(…)`, number: 0, boolean: true, array: [], object: {}, any: `${name}(…)` };
   // The schema describes the arguments as they are written. Their values are for the host to judge.

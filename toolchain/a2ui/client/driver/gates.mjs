@@ -1,7 +1,7 @@
 // Find the buttons that no input can ever enable.
 //
 // A button is judged by each check that fails: can any input change what the check reads, and to a value that passes?
-// Free text is taken to pass. A button that is enabled in one row is disabled in the others by their data, and is right.
+// Free text is taken to pass. A button that can be enabled in one row has no fault: their data disables it in the others.
 
 import { evaluate, objects } from "./client.mjs";
 

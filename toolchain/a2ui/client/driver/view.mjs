@@ -50,11 +50,11 @@ export class View {
           screen.reasons.push(props.validationErrors ?? []);
         } else screen.actions.push(...actions);
       }
-      // A function that is given nothing fails too, which would only be an echo.
+      // A function also fails when a path gives it nothing. That would only echo the dead path.
       if (this.errors.length && complete && !component.badPattern) {
         this.play.report("client/expression", at, `\`${source.id}\` fails in the client: ${reason(this.errors[0])}`);
       }
-      // So would be a button that stays disabled for a dead path or a bad pattern.
+      // A button that stays disabled for a dead path or a bad pattern would be an echo too.
       if (component.actions.length && !component.badPattern && !component.hasDeadPath) this.gates.addButton(instance);
     }
     for (const { found, missing } of this.reads.values()) {
