@@ -4,12 +4,18 @@ import json
 import signal
 import socket
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection
+from pathlib import Path
+from unittest import mock
+from urllib.parse import urlsplit
 
 import pytest
 
 from tests.driver import needs, planish, spawn
 from tests.live.conftest import live
+from toolchain.base.diagnostics import CannotRun, Diagnostic
+from toolchain.live.server import serving
 
 
 def test_only_the_page_itself_is_answered(lamp):
@@ -82,3 +88,13 @@ def test_a_port_that_is_taken_is_named(lamp):
 )
 def test_options_that_do_not_go_together(options):
     assert planish("preview", *options.split()).status == 2
+
+
+def test_a_fault_of_the_machine_is_told_to_the_page():
+    needs("npm")
+    session = mock.Mock(project=mock.Mock(root=Path()))
+    session.adopt.side_effect = CannotRun(Diagnostic("system/failed", "git is broken"))
+    with serving(session, 0) as url, closing(HTTPConnection(urlsplit(url).netloc)) as connection:
+        connection.request("POST", urlsplit(url).path + "adopt", "{}")
+        (refusal,) = json.load(connection.getresponse())["refused"]
+    assert (refusal["code"], refusal["message"]) == ("system/failed", "git is broken")

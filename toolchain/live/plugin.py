@@ -114,7 +114,7 @@ class Plugin:
             self._play(step)
 
     def _from_nothing(self) -> Played:
-        """Install the bundle, with the canned answers of all its scenarios. Of two, the first counts."""
+        """Install the bundle, with the canned answers of all its scenarios. An earlier scenario's wins."""
         scenarios = list(self.version.scenarios.values())
         canned = {name: answer for each in reversed(scenarios) for name, answer in each.canned.items()}
         render = next((each.render for each in scenarios if each.render), None)
@@ -141,6 +141,7 @@ class Plugin:
         return Played(title, reply, self.host.take_effects())
 
     def _take(self, step: Step) -> Reply:
+        """Play a new step, and remember it for the next start."""
         self.steps.append(step)
         self._play(step)
         return self._played[-1].reply
@@ -150,6 +151,7 @@ class Plugin:
         self._played.append(Played(step.title, reply, self.host.take_effects()))
 
     def _asked(self, perform: Callable[[Host], Reply]) -> Reply:
+        """Make a request of the host. What the host does not support becomes a reply too."""
         try:
             return perform(self.host)
         except Unsupported as refused:
@@ -178,15 +180,15 @@ class Plugin:
                 last = before.showing or self._bare(view)
                 self.views[id] = Rendered(last and replace(last, sent=self._sent[id]), reply.outcome, reasons)
             if reply.outcome == "trap":
-                # The trap took the state of the other views with it, and nobody asked for this one.
+                # The trap lost the guest's state, which the other views need. No step of the person's
+                # caused it, so the steps are played again.
                 self._start()
 
 
 def _described(played: Played, secrets: Secrets) -> Json:
     def shown(*values: Json) -> str:
-        return clipped(
-            ", ".join(map(jsontext.inline, secrets.mask_value(list(values)))), MOST_SHOWN_CHARACTERS
-        )
+        masked = secrets.mask_value(list(values))
+        return clipped(", ".join(map(jsontext.inline, masked)), MOST_SHOWN_CHARACTERS)
 
     reply = played.reply
     return {

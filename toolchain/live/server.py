@@ -111,6 +111,8 @@ class _Handler(BaseHTTPRequestHandler):
             answer = {"done": _perform(self.server.session, verb, self._body())}
         except Refused as refused:
             answer = {"refused": diagnostics_json(refused.diagnostics)}
+        except CannotRun as error:
+            answer = {"refused": diagnostics_json([error.diagnostic])}
         except OSError as error:
             answer = {"refused": diagnostics_json([Diagnostic("system/failed", str(error))])}
         self._answer(HTTPStatus.OK, "application/json", jsontext.dumps(answer))
@@ -123,11 +125,9 @@ class _Handler(BaseHTTPRequestHandler):
         host = self.headers.get("Host", "")
         origin = f"http://{host}"
         key, slash, rest = self.path.partition("?")[0].removeprefix("/").partition("/")
-        if (
-            _LOOPBACK_HOST.fullmatch(host)
-            and self.headers.get("Origin", origin) == origin
-            and secrets.compare_digest(f"{key}{slash}".encode(), f"{self.server.key}/".encode())
-        ):
+        is_same_origin = self.headers.get("Origin", origin) == origin
+        has_key = secrets.compare_digest(f"{key}{slash}".encode(), f"{self.server.key}/".encode())
+        if _LOOPBACK_HOST.fullmatch(host) and is_same_origin and has_key:
             return rest
         text = b"Open the whole address that `planish preview --live` printed. Each run has its own.\n"
         self._answer(HTTPStatus.FORBIDDEN, "text/plain", text)
@@ -150,12 +150,11 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _perform(session: Session, verb: str, body: Json) -> Json:
+    """Do what a page asks, and return what the page is to be told."""
     match verb, body:
         case "press", {"view": str(view), "action": dict(action)}:
             session.press(view, action)
-        case "call", {"view": str(view), "export": str(export), "arguments": list(texts)} if all(
-            isinstance(text, str) for text in texts
-        ):
+        case "call", {"view": str(view), "export": str(export), "arguments": list(texts)} if _are_text(texts):
             session.call(view, export, texts)
         case "restart", {"view": str(view), "scenario": str(scenario)}:
             session.restart(view, scenario)
@@ -168,3 +167,7 @@ def _perform(session: Session, verb: str, body: Json) -> Json:
         case _:
             raise refusal("host/wrong-request", "the live preview has no such request")
     return None
+
+
+def _are_text(values: list[Json]) -> bool:
+    return all(isinstance(value, str) for value in values)

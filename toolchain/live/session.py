@@ -163,9 +163,8 @@ class Session:
         # `check_bundles` has reported the recipes that cannot be read, and the views that are no surface.
         recipes = read_recipes(paths, Findings())
         for recipe in recipes:
-            self._bundles.setdefault(
-                recipe.path, _Bundle(files.shown(recipe.path))
-            ).views = recipe.manifest.views
+            bundle = self._bundles.setdefault(recipe.path, _Bundle(files.shown(recipe.path)))
+            bundle.views = recipe.manifest.views
         for recipe in recipes:
             if recipe.manifest.views and self._surfaces.keys() >= set(recipe.manifest.views):
                 self._start(recipe, self._bundles[recipe.path])
@@ -188,11 +187,11 @@ class Session:
         old = bundle.plugin
         with faults.collecting():
             version = packing.packed(recipe, surfaces, packing.read_scenarios(recipe, faults))
-            scenario, steps = (old.scenario, old.steps) if old else ("", [])
+            scenario = old.scenario if old else ""
+            steps = old.steps if old else []
             try:
-                bundle.run(
-                    _interruptibly(lambda: Plugin(version, lowering, bundle.compiler, scenario, steps))
-                )
+                plugin = _interruptibly(lambda: Plugin(version, lowering, bundle.compiler, scenario, steps))
+                bundle.run(plugin)
             except BaseException:
                 version.scratch.cleanup()
                 raise
@@ -225,7 +224,7 @@ class Session:
         plugin = bundle.plugin
         if not (plugin and (rendered := plugin.views.get(id))):
             return View(faults=bundle.faults)
-        # If it may be the scenario's doing, the view stays live, so that another start can be chosen.
+        # A scenario may be what made the view unavailable. It then stays live, so another can be chosen.
         if rendered.outcome == "unavailable" and not (plugin.scenario or rendered.showing):
             return View(faults=[*bundle.faults, *rendered.reasons])
         return View(bundle.name, rendered.showing, bundle.faults, rendered.reasons)
