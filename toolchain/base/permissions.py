@@ -20,6 +20,7 @@ def is_private(mode: int) -> bool:
 
 
 def of(path: "str | os.PathLike[str]") -> int:
+    """The mode of a file, with any link followed."""
     mode = S_IMODE(fs.stat(path).st_mode)
     if sys.platform == "win32" and windows.is_private(fs.long(path)):
         return mode & S_IRWXU

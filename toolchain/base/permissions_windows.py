@@ -48,7 +48,7 @@ def create_private_folder(path: str) -> None:
 
 
 def make_private(path: str) -> None:
-    """Close a file, or a folder with all that inherits from it."""
+    """Keep other users from a file, or from a folder and all that inherits its list."""
     entries = LPVOID()
     with _private(folder=os.path.isdir(path)) as attributes:
         descriptor = LPVOID(attributes.descriptor)
@@ -67,7 +67,7 @@ def is_private(path: str) -> bool:
         spell = _security.ConvertSecurityDescriptorToStringSecurityDescriptorW
         _check(spell(descriptor, _REVISION, _ACCESS_LIST, byref(text), None), path)
         entries = _ALLOWING.findall(text.value or "")
-    # All in a user's profile inherits such a list, which says nothing about the file.
+    # `ID` marks an inherited entry. Each file in a user's profile has those, so they say nothing of this one.
     return bool(entries) and all(
         "ID" not in flags and who in (_user(), *_NOT_OTHERS) for flags, who in entries
     )

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from toolchain.base.diagnostics import Findings
     from toolchain.bundle.signing.requirements import Claim
 
+_OBSERVED = {True: "observed", False: "not observed", None: "not known to be observed"}
+
 
 @command(gates=True)
 @click.argument("names", metavar="[NAME]...", nargs=-1)
@@ -42,8 +44,8 @@ def controls(findings: Findings, names: tuple[str, ...], jobs: int | None, recei
     if recorder:
         recorder.write(not findings.failed, outcomes, trials)
     listed = [
-        {"name": t.control.name, "task": t.control.task, "caught": t.caught, "log": t.log_path}
-        for t in trials
+        {"name": control.name, "task": control.task, "caught": caught, "log": log_path}
+        for control, caught, _, log_path in trials
     ]
     summary = f"{sum(trial.caught for trial in trials)} of {counted(len(trials), 'fault')} caught"
     return Outcome({"controls": listed, "tasks": [outcome.to_json() for outcome in outcomes]}, summary)
@@ -87,7 +89,7 @@ def describe_claim(claim: Claim | None) -> tuple[dict[str, Any], list[str]]:
         return keys, ["no receipt is signed, so no task is known to have passed"]
     lines = [f"receipt {_describe_receipt(claim.receipt)}"]
     for task in claim.tasks:
-        notes = [{True: "observed", False: "not observed", None: "not known to be observed"}[task.observed]]
+        notes = [_OBSERVED[task.observed]]
         if task.name == claim.producer:
             notes.append("produced the bundle")
         if task.arguments:

@@ -57,7 +57,8 @@ def _result(diagnostic: Diagnostic, top: str, stand_in: str) -> dict[str, Any]:
     place = _within(top, diagnostic.place)
     text = "\n".join(map(inert, _message(diagnostic, place)))
     # In a SARIF message, a bracket would start a link and a brace a placeholder.
-    text = re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[][\\]", r"\\\g<0>", text))
+    text = re.sub(r"[][\\]", r"\\\g<0>", text)
+    text = text.replace("{", "{{").replace("}", "}}")
     line = place.line or 1
     location = {
         "artifactLocation": {"uri": quote(os.fsencode(place.file or stand_in))},

@@ -38,7 +38,7 @@ from toolchain.surface.data import Secrets, read_data
 from toolchain.surface.model import Surface
 from toolchain.surface.render import from_wit, render_export, wit_type
 from toolchain.wit.exports import CallName, Function, World
-from toolchain.wit.types import STRING, Result, Tuple
+from toolchain.wit.types import STRING, Result, Tuple, Type
 from toolchain.wit.values import read_value
 
 
@@ -49,7 +49,7 @@ class Reply:
     value: Json = None
     """What the function returned, or the view's data."""
     messages: Sequence[Json] = ()
-    """What draws the view."""
+    """The A2UI messages that draw the view."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Host:
         return effects
 
     def record_imports(self, most: int) -> None:
-        """Have the next effects hold the first calls of imports, up to `most`."""
+        """Record the guests' next calls of imports, up to `most`, until the effects are taken."""
         self._imports.effects.most_import_calls = most
 
     def whole_import_name(self, name: str, place: Place) -> str:
@@ -139,14 +139,17 @@ class Host:
         }
 
     def install(self, location: Path) -> Reply:
+        """Load a packed bundle, and start its components."""
         if self._serving:
             return _wrong_request(f"`{self._serving.id}` is installed already")
         return self._publish(location)
 
     def replace(self, location: Path) -> Reply:
+        """Serve another revision of the installed bundle. The views that were open are then gone."""
         return self._publish(location) if self._serving else _NOT_INSTALLED
 
     def unpublish(self, id: str) -> Reply:
+        """Stop serving the bundle with this id."""
         if not self._serving:
             return _NOT_INSTALLED
         if id != self._serving.id:
@@ -165,6 +168,7 @@ class Host:
         return Reply()
 
     def open(self, id: str) -> tuple[Reply, View]:
+        """Open a view of the serving revision. The view can be used only if the reply is `ok`."""
         if not self._serving:
             return _NOT_INSTALLED, View(id)
         if not (view := self._serving.views.get(id)):
@@ -191,16 +195,8 @@ class Host:
         reply = self._invoke(view.guest, export, [view.id] * len(params))
         if reply.outcome != "ok":
             return reply
-        data_type = function.result
-        data = reply.value
-        if isinstance(data_type, Result):
-            data_type = data_type.ok
-            data = data["ok"]
         try:
-            if data_type == STRING:
-                data = jsontext.Document(data.encode()).value
-            elif data_type == wit_type(view.surface.data_type):
-                data = from_wit(view.surface.data_type, data)
+            data = _rendered_data(view.surface, function.result, reply.value)
             self.secrets.add_from_data(view.surface, data)
             data = read_data(view.surface, data)
         except Refused as refused:
@@ -348,6 +344,16 @@ class Host:
             message = f"`{export}` returned {clipped(jsontext.inline(reply.value), 200)}"
             return Reply("error", [Diagnostic("guest/error", message)], reply.value)
         return reply
+
+
+def _rendered_data(surface: Surface, type: Type | None, returned: Json) -> Json:
+    """Get a view's data out of what its `render` returned: JSON text or a typed value, perhaps in `ok`."""
+    if isinstance(type, Result):
+        type = type.ok
+        returned = returned["ok"]
+    if type == STRING:
+        return jsontext.Document(returned.encode()).value
+    return from_wit(surface.data_type, returned) if type == wit_type(surface.data_type) else returned
 
 
 def _declined(outcome: str, code: str, message: str, help: str | None = None) -> Reply:

@@ -59,7 +59,7 @@ class Effects:
 
     calls: int = 0
     arguments: Sequence[Json] = ()
-    """Those of the last call."""
+    """The arguments of the last call."""
     events: list[str] = field(default_factory=list)
     log: list[str] = field(default_factory=list)
     denied: Diagnostic | None = None
@@ -195,6 +195,7 @@ def _argument(type: Type, value: object) -> Json:
 
 
 def _on_track(name: str) -> CallName:
+    """Reduce the version in a call's name to the part that compatible versions share."""
     call = CallName.of(name)
     return call._replace(version=track(call.version))
 

@@ -33,7 +33,7 @@ Provide = Callable[[str, wasm.FuncType], Answer]
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 10
-    """For each call, and for starting."""
+    """How long each call may take, and the start."""
     memory_mib: int = 256
 
 
@@ -63,6 +63,7 @@ class Sandbox:
         self._errors = bytearray()
 
     def start(self) -> tuple[wasmtime.Store, wasm.Instance]:
+        """Start an instance unless one is running, and return it with its store."""
         if not self._running:
             store = wasmtime.Store(self._engine)
             wasi = wasmtime.WasiConfig()
@@ -79,6 +80,7 @@ class Sandbox:
         return self._running
 
     def call(self, export: str, arguments: list[Any]) -> Any:
+        """Call an export with wasmtime's values. Raises `Trap` or `Unsupported`."""
         store, instance = self.start()
         index = None
         for name in export.split("#"):
@@ -110,16 +112,19 @@ class Sandbox:
                 cause = f"it ran past the limit of {self._limits.seconds:g} s"
             self._running = None
             store.close()
-            lines = self._errors.decode(errors="replace").splitlines()
-            if len(self._errors) == KEPT_ERROR_BYTES:
-                # The first line has lost its start, and the tail of a secret could not be recognised.
-                del lines[0]
-            last_lines = filter(str.strip, lines[-SHOWN_ERROR_LINES:])
-            notes = tuple(f"the guest wrote: {clipped(line, 200)}" for line in last_lines)
-            raise Trap(Diagnostic("guest/trap", f"{about}: {cause}", notes=notes)) from None
+            raise Trap(Diagnostic("guest/trap", f"{about}: {cause}", notes=self._error_notes())) from None
         finally:
             timer.cancel()
             timer.join()
+
+    def _error_notes(self) -> tuple[str, ...]:
+        """Quote the last lines that the guest wrote to its standard error."""
+        lines = self._errors.decode(errors="replace").splitlines()
+        if len(self._errors) == KEPT_ERROR_BYTES:
+            # The first line has lost its start, and the tail of a secret could not be recognised.
+            del lines[0]
+        last_lines = filter(str.strip, lines[-SHOWN_ERROR_LINES:])
+        return tuple(f"the guest wrote: {clipped(line, 200)}" for line in last_lines)
 
 
 _WASI = re.compile(r"wasi:((cli|io|random|filesystem)/[a-z-]+|clocks/wall-clock)@0\.2\.\d+")

@@ -1,21 +1,20 @@
-"""Play scenarios on the host, and compare each step with what it expects.
+"""Play scenarios on the host. `surprises` compares each step with what it expects.
 
 A scenario ends at its first surprise, since the later steps would only echo it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Diagnostic, Findings, Fix, Refused, clipped, refusal, suggest
+from toolchain.base.diagnostics import Diagnostic, Findings, Fix, Place, Refused, refusal, suggest
 from toolchain.bundle.compiler import Compiler
 from toolchain.bundle.manifest import MANIFEST
 from toolchain.bundle.recipe import RECIPE
 from toolchain.formats import jsontext
-from toolchain.formats.jsontext import Json, Pointer
+from toolchain.formats.jsontext import Json
 from toolchain.project.bundles import bundle_files
 from toolchain.project.pack import pack
 from toolchain.project.settings import (
@@ -28,13 +27,10 @@ from toolchain.project.settings import (
 )
 from toolchain.project.skipped import report_skipped, resembles
 from toolchain.rehearsal.host import Host, Reply, View
-from toolchain.rehearsal.imports import ImportCall
 from toolchain.rehearsal.sandbox import Unsupported
 from toolchain.rehearsal.scenario import Scenario, Step, read_scenario
+from toolchain.rehearsal.surprises import differences, surprises
 from toolchain.surface.data import Secrets, masked_data, read_data
-from toolchain.wit.values import MAX_SAFE_INTEGER
-
-MOST_REASONS = 10
 
 
 @dataclass(frozen=True)
@@ -85,7 +81,10 @@ class Stage:
         keep_new: bool = False,
         packed: Mapping[Path, Path] | None = None,
     ) -> None:
-        """`packed` gives the bundles that are packed already, by the resolved folder of their source."""
+        """Set a stage that packs bundles into `scratch`.
+
+        `packed` gives those that are packed already, by the resolved folder of their source.
+        """
         self._keep_new = keep_new
         self._scratch = scratch
         self._findings = findings
@@ -103,8 +102,8 @@ class Stage:
             except Unsupported as refused:
                 place = scenario.locate((*step.at, step.verb))
                 raise Refused(*(fault._replace(place=place) for fault in refused.diagnostics)) from None
-            if surprises := list(_surprises(scenario, step, reply, host)):
-                raise Refused(*host.unused_answers(), *map(host.secrets.mask, surprises))
+            if found := list(surprises(scenario, step, reply, host)):
+                raise Refused(*host.unused_answers(), *map(host.secrets.mask, found))
             if "keep" in step.keys:
                 self._keep(scenario, step, views[step.subject], reply.value, host.secrets)
         if unused := host.unused_answers():
@@ -166,13 +165,7 @@ class Stage:
         path = project.goldens / view.id / (step.keys["keep"] + DATA_SUFFIX)
         if not path.exists():
             if not self._keep_new:
-                cases = sorted(
-                    case.name.removesuffix(DATA_SUFFIX) for case in path.parent.glob(f"*{DATA_SUFFIX}")
-                )
-                message = f"there is no case `{files.shown(path)}` to compare the view's data with"
-                helps = ("pass `--keep-new` to write it", suggest(step.keys["keep"], cases))
-                fix = Fix(("planish", "rehearse", "--keep-new", files.shown(scenario.path)), destroys=False)
-                raise refusal("rehearsal/no-case", message, place, "; ".join(filter(None, helps)), (fix,))
+                raise _no_case(path, scenario, place)
             files.create(path, jsontext.dumps(data))
             message = f"wrote the new case `{files.shown(path)}`, so nothing was compared with it"
             help = "read it, and run `planish build`"
@@ -181,97 +174,16 @@ class Stage:
             return
         case = jsontext.read(path)
         kept = masked_data(view.surface, read_data(view.surface, case.value, case.locate))
-        for at, expected, observed in _differences(kept, data):
+        for at, expected, observed in differences(kept, data):
             message = f"the view's data differs from `{files.shown(path)}` at `{jsontext.pointer_text(at)}`"
             help = "the case was left as it is; delete it to keep the new data"
             difference = Diagnostic("rehearsal/case-differs", message, place, help, expected, observed)
             raise Refused(secrets.mask(difference))
 
 
-def _surprises(scenario: Scenario, step: Step, reply: Reply, host: Host) -> Iterator[Diagnostic]:
-    """Each way in which the reply and its effects differ from what the step expects."""
-    effects = host.take_effects()
-    reasons = list(map(_reason_text, reply.reasons))
-    notes = (*reasons[:MOST_REASONS], *(note for reason in reply.reasons for note in reason.notes))
-    help = next((reason.help for reason in reply.reasons if reason.help), None)
-
-    def surprise(at: Pointer, what: str, expected: str, observed: str) -> Diagnostic:
-        message = f"{step.verb} `{step.subject}`: unexpected {what}"
-        place = scenario.locate((*step.at, *at))
-        return Diagnostic("rehearsal/unexpected", message, place, help, expected, observed, notes)
-
-    if reply.outcome != step.keys["expect"]:
-        yield surprise(("expect",), "outcome", f"`{step.keys['expect']}`", f"`{reply.outcome}`")
-        return
-    if "reason" in step.keys and not any(step.keys["reason"] in reason for reason in reasons):
-        yield surprise(("reason",), "reason", jsontext.inline(step.keys["reason"]), reasons[0])
-    if "returns" in step.keys and reply.outcome not in ("ok", "error", "denied"):
-        yield surprise(("returns",), "`returns`", _shown(step.keys["returns"]), "no value")
-        return
-    seen = {"returns": reply.value, "data": reply.value, **vars(effects)}
-    for key in (key for key in step.keys if key in seen):
-        for at, expected, observed in _differences(step.keys[key], seen[key]):
-            yield surprise((key, *at), f"`{key}`", expected, observed)
-    if difference := _first_wrong_call(_listed_calls(scenario, step, host), effects.import_calls):
-        at, expected, observed = difference
-        yield surprise(("imports", *at), f"`imports` at `{jsontext.pointer_text(at)}`", expected, observed)
-
-
-def _listed_calls(scenario: Scenario, step: Step, host: Host) -> list[Json]:
-    """List a step's `imports`, each with its whole name. Raises `Refused` for a name that has none."""
-    calls = []
-    for index, call in enumerate(step.keys.get("imports", ())):
-        place = scenario.locate((*step.at, "imports", index, "name"))
-        calls.append(call | {"name": host.whole_import_name(call["name"], place)})
-    return calls
-
-
-def _first_wrong_call(listed: list[Json], made: list[ImportCall]) -> tuple[Pointer, str, str] | None:
-    """Find where the calls of imports first differ, and give both calls as text.
-
-    A call is shown whole, since a secret that is passed as bytes could not be masked byte by byte.
-    """
-    for index, (expected, observed) in enumerate(zip_longest(listed, map(ImportCall._asdict, made))):
-        for at, _, _ in _differences(expected, observed):
-            return (index, *at), _call_text(expected), _call_text(observed)
-    return None
-
-
-def _call_text(call: Json) -> str:
-    if call is None:
-        return "no call"
-    arguments = ", ".join(map(_shown, call["args"])) if "args" in call else "..."
-    return f"{call['name']}({arguments})"
-
-
-def _reason_text(reason: Diagnostic) -> str:
-    where = f" (at {reason.place.subject})" if reason.place.subject else ""
-    return f"{reason.code}: {reason.message}{where}"
-
-
-def _differences(expected: Json, observed: Json, at: Pointer = ()) -> Iterator[tuple[Pointer, str, str]]:
-    """Each place where two values differ, with both as text.
-
-    A key that `expected` leaves out is not compared. An array is compared whole.
-    """
-    if isinstance(expected, dict) and isinstance(observed, dict) and expected.keys() <= observed.keys():
-        for key, item in expected.items():
-            yield from _differences(item, observed[key], (*at, key))
-    elif isinstance(expected, list) and isinstance(observed, list) and len(expected) == len(observed):
-        for index, item in enumerate(expected):
-            yield from _differences(item, observed[index], (*at, index))
-    elif not _same(expected, observed):
-        yield at, _shown(expected), _shown(observed)
-
-
-def _same(expected: Json, observed: Json) -> bool:
-    if expected is None:
-        return observed is None or observed == {}
-    if type(expected) is int and abs(expected) > MAX_SAFE_INTEGER and isinstance(observed, str):
-        return str(expected) == observed
-    # In Python, `True == 1`.
-    return isinstance(expected, bool) == isinstance(observed, bool) and bool(expected == observed)
-
-
-def _shown(value: Json) -> str:
-    return clipped(jsontext.inline(value), 400)
+def _no_case(path: Path, scenario: Scenario, place: Place) -> Refused:
+    cases = sorted(case.name.removesuffix(DATA_SUFFIX) for case in path.parent.glob(f"*{DATA_SUFFIX}"))
+    message = f"there is no case `{files.shown(path)}` to compare the view's data with"
+    helps = ("pass `--keep-new` to write it", suggest(path.name.removesuffix(DATA_SUFFIX), cases))
+    fix = Fix(("planish", "rehearse", "--keep-new", files.shown(scenario.path)), destroys=False)
+    return refusal("rehearsal/no-case", message, place, "; ".join(filter(None, helps)), (fix,))

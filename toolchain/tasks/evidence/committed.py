@@ -8,10 +8,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from toolchain.base import files, fs, git, paths
+from toolchain.tasks.evidence.sources import with_parents
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.states import State
 
@@ -27,7 +29,7 @@ class _Entry(NamedTuple):
     repository: Path
     """The top of the repository or submodule that has the object."""
     path: str
-    """From that top."""
+    """The file's path from that top."""
     mode: str
     object: str
 
@@ -39,8 +41,8 @@ class Commit:
         self._root = checkout.root
         self._disk = checkout.disk
         self._entries = dict(self._listed(Path(checkout.repository), commit))
-        self.names = {it for name in self._entries for it in (name, *paths.parents(name))}
-        """The folders too."""
+        self.names = with_parents(self._entries)
+        """The commit's files, and their folders."""
         self.missing = [
             name
             for name, entry in self._entries.items()
@@ -49,11 +51,11 @@ class Commit:
         """The files and submodules that are not checked out."""
 
     def held(self, found: Iterable[File]) -> set[File]:
-        """Those that are links of the commit, or that the commit's own links lead to its own bytes."""
+        """Pick the files and links that are as the commit has them. Only committed links may lead to one."""
         held = set()
         by_repository: dict[Path, dict[File, _Entry]] = {}
         for name, state in found:
-            if state.is_link and self._has_link(name):
+            if state.is_link and name in self._intact_links:
                 held.add((name, state))
             elif state.is_file and (entry := self._followed(name)):
                 by_repository.setdefault(entry.repository, {})[name, state] = entry
@@ -62,6 +64,7 @@ class Commit:
         return held
 
     def _held_in(self, repository: Path, entries: dict[File, _Entry]) -> Iterator[File]:
+        """Yield the files whose content is that of their entries in one repository or submodule."""
         now = self._disk.files(name for name, _ in entries)
         on_disk = {(name, state): it for (name, state), it in entries.items() if now.get(name) == state}
         # Most files are the commit's byte for byte, and their objects need not be read.
@@ -80,6 +83,7 @@ class Commit:
         yield from _hashing_alike(repository, converted)
 
     def _listed(self, repository: Path, commit: str) -> Iterator[tuple[str, _Entry]]:
+        """Yield each entry of a commit by its name, with those of the submodules that are checked out."""
         rows = git.ask(repository, "--no-replace-objects", "ls-tree", "-rz", "--full-tree", commit) or b""
         for row in filter(None, os.fsdecode(rows).split("\0")):
             about, _, path = row.partition("\t")
@@ -97,19 +101,27 @@ class Commit:
             link = next((it for it in way if it and fs.is_link(self._disk.path(it))), None)
             if link is None:
                 return self._entries.get(name)
-            if not self._has_link(link):
+            if link not in self._intact_links:
                 return None
             place = self._disk.path(link)
             target = paths.joined(paths.parent(place), fs.readlink(place))
             name = paths.relative(target + name.removeprefix(link), self._root)
         return None
 
-    def _has_link(self, name: str) -> bool:
-        entry = self._entries.get(name)
-        place = self._disk.path(name)
-        if entry is None or entry.mode != _LINK or not fs.is_link(place):
-            return False
-        return git.blobs(entry.repository, [entry.object]) == [os.fsencode(fs.readlink(place))]
+    @cached_property
+    def _intact_links(self) -> set[str]:
+        """The names of the commit's links that have the same target on disk."""
+        by_repository: dict[Path, list[str]] = {}
+        for name, entry in self._entries.items():
+            if entry.mode == _LINK and fs.is_link(self._disk.path(name)):
+                by_repository.setdefault(entry.repository, []).append(name)
+        intact = set()
+        for repository, names in by_repository.items():
+            targets = git.blobs(repository, [self._entries[name].object for name in names])
+            for name, target in zip(names, targets, strict=True):
+                if target == os.fsencode(fs.readlink(self._disk.path(name))):
+                    intact.add(name)
+        return intact
 
 
 def _hashing_alike(repository: Path, entries: dict[File, _Entry], *options: str) -> set[File]:
@@ -131,12 +143,12 @@ def _is_checked_out_from(entry: _Entry, blob: bytes) -> bool:
     if content.replace(b"\r\n", b"\n") == blob:
         return True
     with suppress(git.GitRefused):
-        return content == git.ask(
-            entry.repository, "cat-file", "--filters", f"--path={entry.path}", entry.object
-        )
+        checked_out = git.ask(entry.repository, "cat-file", "--filters", f"--path={entry.path}", entry.object)
+        return content == checked_out
     return False
 
 
 def _quoted_line(path: str) -> bytes:
+    """Quote a path as `git hash-object --stdin-paths` reads it."""
     escaped = re.sub(rb'["\\\r\n]', lambda match: b"\\%03o" % ord(match[0]), os.fsencode(path))
     return b'"%s"\n' % escaped

@@ -31,7 +31,7 @@ class Trial(NamedTuple):
 def run_controls(
     opened: Opened, names: Sequence[str], jobs: int, findings: Findings, report: Callable[[Trial], None]
 ) -> tuple[list[Outcome], list[Trial]]:
-    """Returns the outcomes without any fault, and then each trial."""
+    """Try the named controls, or all. Returns the tasks' outcomes without any fault, and each trial."""
     plan = opened.plan
     controls = _chosen(opened, names, findings)
     targets = {control.name: plan.select([control.task], findings) for control in controls}
@@ -39,14 +39,14 @@ def run_controls(
     clean = _run_in_copies(opened, [task for tasks in targets.values() for task in tasks], jobs, None)
     trials = []
     for control in controls:
-        log, fault = _try(opened, control, targets[control.name], clean, jobs)
+        log, failure = _try(opened, control, targets[control.name], clean, jobs)
         locations.make_state_folder(plan.root)
         path = plan.shown(f"{locations.STATE}/controls/{_file_name(control.name)}.log")
         files.write(Path(path), log)
-        if fault:
-            message = f"control `{control.name}`: {fault.message}"
-            findings.error(fault.code, message, plan.place(control.line), f"see {path}")
-        trials.append(Trial(control, fault is None, log, path))
+        if failure:
+            message = f"control `{control.name}`: {failure.message}"
+            findings.error(failure.code, message, plan.place(control.line), f"see {path}")
+        trials.append(Trial(control, failure is None, log, path))
         report(trials[-1])
     return clean, trials
 
@@ -70,7 +70,7 @@ def _chosen(opened: Opened, names: Sequence[str], findings: Findings) -> list[Co
 def _try(
     opened: Opened, control: Control, tasks: list[str], clean: Sequence[Outcome], jobs: int
 ) -> tuple[bytes, Diagnostic | None]:
-    """The log to keep, and why the control failed, if it did."""
+    """Run a control's tasks with its fault. Returns the log to keep, and why the control failed if it did."""
     needed = opened.plan.closure(tasks)
     if broken := [outcome for outcome in clean if outcome.name in needed and outcome.status is Status.FAILED]:
         message = f"`{broken[0].name}` fails even without the fault"
@@ -81,6 +81,7 @@ def _try(
     if any(_says(outcome, control.expect) for outcome in passes):
         message = f"`{control.task}` says `{control.expect}` even when it passes"
         return _output(passes), Diagnostic("control/wrong-failure", message)
+    # For each copy that got the fault, whether that changed the file.
     changes: list[bool] = []
 
     def edit(content: bytes) -> bytes | None:
@@ -121,6 +122,7 @@ def _edited(control: Control, content: bytes) -> bytes | None:
         return None if control.delete else content + _encoded(control.append or "")
     old, new = map(_encoded, control.replace)
     if old not in content:
+        # Git may have checked the file out with Windows line ends.
         old = old.replace(b"\n", b"\r\n")
         new = new.replace(b"\n", b"\r\n")
     return content.replace(old, new) if old else content
@@ -132,7 +134,8 @@ def _run_in_copies(opened: Opened, tasks: list[str], jobs: int, fault: Fault | N
 
 
 def _says(outcome: Outcome, text: str) -> bool:
-    """Our own words about a task hold its name, which must not pass for the expected text."""
+    """Whether a task's log, or an error that Planish reports of it, holds the text."""
+    # Those errors name the task, and its name must not pass for the expected text.
     ours = _notes(outcome).replace(f"`{outcome.name}`", "")
     log = bytes(outcome.log)
     return any(_encoded(text) in it for it in (log, log.replace(b"\r\n", b"\n"))) or text in ours
@@ -143,6 +146,7 @@ def _output(outcomes: Sequence[Outcome]) -> bytes:
 
 
 def _notes(outcome: Outcome) -> str:
+    """Planish's own errors about a task, as lines of a log. That it failed goes without saying."""
     return "".join(
         f"error[{d.code}]: {d.message}\n"
         for d in outcome.diagnostics

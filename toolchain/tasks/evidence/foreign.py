@@ -12,7 +12,7 @@ from toolchain.base import fs, git, paths
 from toolchain.tasks.state.disk import Disk, Mask
 from toolchain.tasks.state.states import Stamp, State
 
-# Nothing can lie under a file.
+# A path at which nothing can ever be, since it lies under a file.
 _NOWHERE = f"{paths.entered(sys.executable)}/nothing"
 
 
@@ -27,7 +27,11 @@ HERE = {"win32": System.WINDOWS, "darwin": System.MACOS}.get(sys.platform, Syste
 
 class ForeignDisk(Disk):
     def __init__(self, root: str, system: System, executables: set[str]) -> None:
-        """`executables` are those of the receipt. On Windows they stand, unless git's index knows better."""
+        """Show `root` as `system` would.
+
+        If either system is Windows, the disk cannot say which files are executable. The receipt's
+        `executables` are then taken to be so, except that on Windows git's index has the last word.
+        """
         super().__init__(root)
         self._system = system
         self._names_in = cache(lambda folder: frozenset(fs.names_in(folder)))

@@ -9,12 +9,12 @@ from toolchain.tasks import known_tools
 from toolchain.tasks.cache.facts import About, Asker, Fact, Facts, Hidden
 from toolchain.tasks.cache.fingerprint import Matched
 from toolchain.tasks.evidence.receipt import KEPT_FACTS, Input, Looks
-from toolchain.tasks.evidence.sources import Sources, inside, made_by
+from toolchain.tasks.evidence.sources import Sources, made_by
 from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.execute.run import Opened
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern
-from toolchain.tasks.graph.task import Isolation, Task, TaskKind
+from toolchain.tasks.graph.task import Isolation, Plan, Task, TaskKind
 from toolchain.tasks.state.states import ABSENT, PRESENT, States, stamp_at
 from toolchain.tasks.state.walk import Walk
 
@@ -40,13 +40,13 @@ class Start:
         }
 
     def lacked(self, name: str) -> bool:
-        """Whether a path under the root is known to be none of its sources."""
+        """Whether a path lies under the root, and was no source before the run."""
         is_under_root = not (paths.is_absolute(name) or name.startswith("../"))
         return is_under_root and paths.last_name(name) not in self.listings.get(paths.parent(name), ())
 
 
 class Gatherer:
-    """Made when the run is over."""
+    """Compares the tree after a run with its `Start`, and says what a receipt must keep of each task."""
 
     def __init__(self, start: Start, outcomes: Sequence[Outcome]) -> None:
         self._start = start
@@ -57,8 +57,9 @@ class Gatherer:
         self._asker = Asker(self._checkout, Hidden())
         self._git = known_tools.git_folders(self._checkout.repository)
         tasks = [self._plan.tasks[outcome.name] for outcome in outcomes]
-        corpora = (it.base for task in tasks for it in patterns.select(task.inputs + task.corpora).included)
-        self._near = [self._checkout.repository, *(paths.joined(self._plan.root, base) for base in corpora)]
+        bases = (it.base for task in tasks for it in patterns.select(task.inputs + task.corpora).included)
+        self._near = [self._checkout.repository, *(paths.joined(self._plan.root, base) for base in bases)]
+        """The folders whose files a receipt is about: the repository, and all that the tasks declare."""
         self._ran_unseen = any(
             outcome.isolation is Isolation.NONE and task.kind is not TaskKind.GROUP
             for task, outcome in zip(tasks, outcomes, strict=True)
@@ -67,17 +68,16 @@ class Gatherer:
         leftovers = self._leftovers(outcomes)
         self._sources = Sources(self._checkout, start.receipt, start.scratch, leftovers | start.made)
         self.leftovers = {it for it in leftovers if not self._sources.is_beside_the_tree(it)}
-        globs = (it for task in self._plan.tasks.values() for it in (task.inputs, task.corpora, task.outputs))
-        self._declared = {
-            pattern for it in map(patterns.select, globs) for pattern in it.included + it.excluded
-        }
+        self._declared = _declared_patterns(self._plan)
 
         before = start.unignored or {}
         after = self._sources.unignored() or {}
         kept = {name for name in before.keys() | self._outputs if self._sources.is_source(name)}
         self._is_edited = any(before[name] != after.get(name) for name in kept - self._outputs)
         self.tree = None if start.unignored is None else {it: after[it] for it in sorted(kept & after.keys())}
+        """What becomes `Record.tree`, if something counts as having read every file."""
         self.left: States = {name: after[name] for name in sorted(after.keys() - kept - self._outputs)}
+        """What becomes `Record.left`."""
         self.left |= {name: after[name] for name in sorted(self.leftovers & after.keys())}
 
     def looks(self, facts: Facts, *, everything: bool) -> Looks:
@@ -97,13 +97,20 @@ class Gatherer:
         if looks.everything and self._is_edited:
             return False
         # A name that an unobserved task added is not in the receipt, and so makes it stale while it is there.
-        return self._ran_unseen or all(
-            set(self._sources.names(it)) <= set(names) <= set(self._disk.names(it))
-            for it, names in looks.listed.items()
-        )
+        if self._ran_unseen:
+            return True
+        for folder, names in looks.listed.items():
+            has_new_source = not set(names).issuperset(self._sources.names(folder))
+            has_lost_name = not set(names).issubset(self._disk.names(folder))
+            if has_new_source or has_lost_name:
+                return False
+        return True
 
     def input(self, matched: Matched) -> Input:
-        """A key leaves leftovers out. A receipt does not, because git may take one in later."""
+        """Turn one pattern of a key into one of a receipt.
+
+        A key excludes leftovers from the pattern. A receipt does not, because git may track one later.
+        """
         pattern, excluded, group = matched
         lasting = tuple(it for it in excluded if it in self._declared or it.text in self._start.scratch)
         states = group.states()
@@ -115,7 +122,7 @@ class Gatherer:
         return Input(spelled.text, [it.text for it in lasting], states)
 
     def users_outputs(self, task: Task, outcome: Outcome) -> Facts:
-        """The files among its committed outputs that it did not write."""
+        """A fact for each file that matches a task's committed outputs, and that the task did not write."""
         if not (task.committed and outcome.result):
             return {}
         found = self._disk.outputs(patterns.select(task.outputs), patterns.select(task.scratch).included)
@@ -138,8 +145,9 @@ class Gatherer:
         ]
 
     def _leftovers(self, outcomes: Sequence[Outcome]) -> set[str]:
+        """The untracked paths that these tasks wrote, other than their outputs."""
         made = made_by(self._checkout, (outcome.name for outcome in outcomes))
-        # No ledger has a task's logs.
+        # The ledger lacks the files that a task only appends to, such as its logs.
         written = (path for outcome in outcomes if outcome.touched for path in outcome.touched.wrote)
         made.update(path for path in written if self._start.lacked(path) and self._is_there(path))
         made -= self._outputs
@@ -159,17 +167,17 @@ class Gatherer:
     def _listing(self, folder: str) -> list[str]:
         """The sources that a folder had when the run began, or all its names if tasks made the folder."""
         if folder and not self._sources.is_source(folder):
-            return sorted(
-                it
-                for it in self._disk.names(folder)
-                if not self._sources.is_beside_the_tree(inside(folder, it))
-            )
+            is_beside = self._sources.is_beside_the_tree
+            return sorted(it for it in self._disk.names(folder) if not is_beside(paths.child(folder, it)))
         now = self._sources.names(folder)
         before = self._start.listings.get(folder, now)
-        return [name for name in before if self._sources.is_source(inside(folder, name))]
+        return [name for name in before if self._sources.is_source(paths.child(folder, name))]
 
     def _tries_on_path(self, fact: Fact) -> Iterator[Fact]:
-        """The places in the tree that a search for a program came to. A hit may be from another PATH."""
+        """Yield a fact for each place in the tree that the search for a program passes on this PATH.
+
+        They are worked out afresh, because a replayed pass may have been stored under another PATH.
+        """
         if fact.about is not About.PROGRAM:
             return
         found = 0
@@ -191,10 +199,12 @@ class Gatherer:
         return self._sources.is_source(name) if self.tree is None else name in self.tree
 
     def _is_of_git(self, fact: Fact) -> bool:
+        """Whether a fact is about git's own files, other than those that say what git ignores."""
         path = paths.joined(self._plan.root, fact.name)
         return path not in self._git.route_to_excludes and paths.is_within(path, self._git.shared)
 
     def _is_of_tree(self, fact: Fact) -> bool:
+        """Whether a fact is about the tree, and not about the machine or installed packages."""
         if fact.about is About.GIT_EXCLUDES:
             return True
         if fact.about not in (*KEPT_FACTS, About.LISTING) or fact.in_home or paths.is_absolute(fact.name):
@@ -202,3 +212,12 @@ class Gatherer:
         path = paths.joined(self._plan.root, fact.name)
         is_near = any(paths.is_within(path, folder) for folder in self._near)
         return is_near and not self._sources.is_beside_the_tree(fact.name)
+
+
+def _declared_patterns(plan: Plan) -> set[Pattern]:
+    """Every pattern among the inputs, corpora and outputs of a plan's tasks."""
+    declared: set[Pattern] = set()
+    for task in plan.tasks.values():
+        for selection in map(patterns.select, (task.inputs, task.corpora, task.outputs)):
+            declared.update(selection.included, selection.excluded)
+    return declared

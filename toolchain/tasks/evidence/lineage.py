@@ -15,12 +15,13 @@ class Lineage:
     def __init__(self, record: Record, last: TaskRecord) -> None:
         self._record = record
         wanted = {last.name}
-        self._chain: list[TaskRecord] = []
         for task in reversed(record.tasks):
             if task.name in wanted:
-                self._chain.insert(0, task)
                 wanted.update(task.origin.built.values())
-        self._origins = {"the noxfile": record.origin} | {f"`{it.name}`": it.origin for it in self._chain}
+        chain = [task for task in record.tasks if task.name in wanted]
+        self._chain = {task.name: (task, task.read()) for task in chain}
+        """Each of these tasks with the files that it read, in the order of the run."""
+        self._origins = {"the noxfile": record.origin} | {f"`{it.name}`": it.origin for it in chain}
 
     def has_uncommitted(self) -> bool:
         return any(origin.uncommitted for origin in self._origins.values())
@@ -42,17 +43,18 @@ class Lineage:
         stale: dict[str, str] = {}
         for task in self._record.tasks:
             through_members = [stale[name] for name in task.requires if task.is_group and name in stale]
-            own = [] if task in self._chain else self._differences(task)
+            own = [] if task.name in self._chain else self._differences(task)
             if file := min([*through_members, *own], default=None):
                 stale[task.name] = file
         return stale
 
     def _differences(self, gate: TaskRecord) -> Iterator[str]:
+        """Yield the files that the chain read or made, and that `gate` saw with other bytes or missed."""
         seen = gate.read()
         sought = {fact.name for fact, state in gate.looks.facts.items() if state == ABSENT}
         tree = self._record.tree if gate.looks.everything else None
-        for task in self._chain:
-            for name, state in task.read().items():
+        for task, read in self._chain.values():
+            for name, state in read.items():
                 maker = task.origin.built.get(name)
                 if name in seen:
                     is_different = seen[name].content != state.content
@@ -63,4 +65,6 @@ class Lineage:
                     is_different = would_have_seen or bool(maker and name in (tree or ()))
                 if is_different and name not in gate.outputs:
                     yield name
-            yield from (name for name, it in task.outputs.items() if seen.get(name, it).content != it.content)
+            for name, state in task.outputs.items():
+                if name in seen and seen[name].content != state.content:
+                    yield name

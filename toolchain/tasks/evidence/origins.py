@@ -11,6 +11,7 @@ from toolchain.tasks import known_tools
 from toolchain.tasks.cache.facts import About, Facts
 from toolchain.tasks.evidence.committed import Commit, File
 from toolchain.tasks.evidence.receipt import Input, Looks, Origin
+from toolchain.tasks.evidence.sources import with_parents
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.states import ABSENT, States
@@ -25,7 +26,7 @@ class Work(NamedTuple):
     inputs: list[Input]
     looks: Looks
     facts: Facts
-    """All of them. `looks` lacks those about tools and their folders."""
+    """All its facts, also those about tools and their folders, which `looks` lacks."""
     is_observed: bool
     made: States
     """Its outputs and leftovers."""
@@ -35,19 +36,20 @@ class Work(NamedTuple):
 
 
 def origins(works: Sequence[Work], checkout: Checkout, commit: str | None) -> list[Origin]:
-    """The origin of what each one read. They must be in the order of the run."""
+    """Find the origin of what each work read. The works must be in the order of the run."""
     if commit is None:
         return [Origin({}, [], "ran outside any commit") for _ in works]
     tree = Commit(checkout, commit)
     reads = [dict(_read(work, tree, checkout)) for work in works]
     held = tree.held({file for read in reads for file in read.items()})
+    # By a file's name and content, the task that last made it so.
     makers: dict[tuple[str, str], str] = {}
     known = set(tree.names)
     found = []
     for work, read in zip(works, reads, strict=True):
-        known.update(it for name in work.made for it in (name, *paths.parents(name)))
+        known |= with_parents(work.made)
         others = {name: state.content for name, state in read.items() if (name, state) not in held}
-        built = {file[0]: makers[file] for file in others.items() if file in makers}
+        built = {name: makers[name, content] for name, content in others.items() if (name, content) in makers}
         uncommitted = {
             *(others.keys() - built.keys()),
             *_missed(work, tree),
@@ -60,12 +62,12 @@ def origins(works: Sequence[Work], checkout: Checkout, commit: str | None) -> li
 
 
 def _read(work: Work, tree: Commit, checkout: Checkout) -> Iterator[File]:
-    """The files that count as its sources. Installed tools do not, unless the commit has them."""
+    """Yield the files that count as a work's sources. Installed tools do not, unless the commit has them."""
     for fact, state in work.facts.items():
         if not (state.is_file or state.is_link) or fact.in_home or paths.is_absolute(fact.name):
             continue
         if fact.about is About.TOOL and fact.name in tree.names:
-            # The fact has the digest of its bytes less the checkout's path.
+            # A tool's fact masks the checkout's path in its bytes, so the disk is asked for the plain digest.
             yield fact.name, checkout.disk.state(fact.name)
         elif fact.about is About.FILE and (fact in work.looks.facts or _is_in_checkout(fact.name, checkout)):
             yield fact.name, state
@@ -83,28 +85,33 @@ def _is_in_checkout(name: str, checkout: Checkout) -> bool:
 
 
 def _missed(work: Work, tree: Commit) -> Iterator[str]:
-    """The files of the commit that it would have come upon, had they been there."""
+    """Yield the files of the commit that were not on disk, and that the work would have come upon."""
     sought = {fact.name for fact, state in work.facts.items() if state == ABSENT}
     yield from sought.intersection(tree.names).difference(work.made)
     for name in tree.missing:
-        way = (name, *paths.parents(name))
-        listing = next((it for it in way if it and paths.parent(it) in work.looks.listed), None)
-        is_unlisted = listing and paths.last_name(listing) not in work.looks.listed[paths.parent(listing)]
-        if is_unlisted or any(part.matches(name) for part in work.inputs):
+        if _is_unlisted(name, work.looks) or any(part.matches(name) for part in work.inputs):
             yield name
+
+
+def _is_unlisted(name: str, looks: Looks) -> bool:
+    """Whether the nearest folder around a path that was listed lacked the next name on the way to it."""
+    for step in filter(None, (name, *paths.parents(name))):
+        if (names := looks.listed.get(paths.parent(step))) is not None:
+            return paths.last_name(step) not in names
+    return False
 
 
 def _only_listed(work: Work, known: set[str]) -> Iterator[str]:
     """The names that it saw in a folder, and that neither the commit nor a task put there."""
     outputs = patterns.select(work.writes)
     for folder, names in work.looks.listed.items():
-        for name in (f"{folder}/{it}" if folder else it for it in names):
+        for name in (paths.child(folder, it) for it in names):
             if name not in known and not outputs.matches(name):
                 yield name
 
 
 def _copied_from_tools(work: Work, read: States) -> Iterator[str]:
-    """The installed files that it gave as its own. Those are sources, wherever they lie."""
+    """Yield the installed files whose bytes the work gave as an output. Those count as sources."""
     outputs = patterns.select(work.writes)
     given = {state.content for name, state in work.made.items() if outputs.matches(name)}
     new = given - {state.content for state in read.values()} - {_NO_BYTES}

@@ -5,13 +5,15 @@
     SHA256SUMS      the digests of those files. Its own digest is the receipt's
 
 A receipt is judged by content, never by commit or place. It shows damage, but only a
-signature over its digest can show who wrote it. `recording` writes one, and `vouching` judges it.
+signature over its digest can show who wrote it. `recording` writes one, `vouching` judges it, and
+`versions` knows its earlier formats.
 """
 
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Refused, refusal
@@ -20,19 +22,21 @@ from toolchain.formats.jsontext import Json
 from toolchain.tasks.cache.differences import file_differences
 from toolchain.tasks.cache.facts import About, Fact, Facts
 from toolchain.tasks.evidence.foreign import System
+from toolchain.tasks.evidence.versions import FORMAT, upgraded
 from toolchain.tasks.execute.outcome import Status
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Isolation
 from toolchain.tasks.state.checkout import ROOT
-from toolchain.tasks.state.states import ABSENT, Kind, State, States, parse_state, parsed, spelled
+from toolchain.tasks.state.states import Kind, State, States, parse_state, parsed, spelled
 
-FORMAT = 3
 SUMS = "SHA256SUMS"
 RECORD = "receipt.json"
 KEPT_FACTS = (About.FILE, About.TOOL, About.EXISTENCE, About.GIT_EXCLUDES)
 """The kinds of facts that are about a tree. Listings are too, and are kept as names."""
 # How the target of a link names the checkout.
 _REPOSITORY = "<repository>"
+
+_Made = TypeVar("_Made")
 
 
 @dataclass(frozen=True)
@@ -66,9 +70,9 @@ class Origin:
     """Where the files that something read came from, other than the commit."""
 
     built: dict[str, str]
-    """Those that an earlier task of the run made, each with that task."""
+    """The files that an earlier task of the run made, each with that task."""
     uncommitted: list[str]
-    """The rest, and the files of the commit that it went without."""
+    """The other files that the commit lacks, and those of the commit that were missing when it looked."""
     unchecked: str | None
     """Why it may have read more, as the end of a sentence about it."""
 
@@ -92,9 +96,9 @@ class TaskRecord:
     committed: bool
     log: str
     requires: list[str]
-    """At any distance."""
+    """The tasks that it requires, at any distance."""
     arguments: list[str]
-    """Those after `--`, if it was given them."""
+    """The words after `--` on the command line, if it was given them."""
     untouched: list[str]
     """The outputs of an uncached task that were there before the run, and that it did not write."""
     origin: Origin
@@ -125,18 +129,18 @@ class Record:
     commit: str | None
     dirty: bool | None
     folder: str
-    """The noxfile's, from the top of the repository."""
+    """The noxfile's folder, from the top of the repository."""
     command: list[str]
     noxfile: States
-    """The files that loading it read."""
+    """The files that loading the noxfile read."""
     loading: Looks
     origin: Origin
-    """Of what loading the noxfile read."""
+    """Where the files came from that loading the noxfile read."""
     scratch: list[str]
     leftovers: list[str]
     """The paths that its tasks wrote, besides the outputs that they gave."""
     left: States
-    """The files among those, or new after an unobserved task, that git does not ignore."""
+    """The files that git does not ignore, and that are leftovers or were new after an unobserved task."""
     tree: States | None
     """Every source that git tracked or would add, if something counts as having read those."""
     ok: bool
@@ -170,6 +174,22 @@ class Receipt:
 
 def read_receipt(folder: Path) -> Receipt:
     """Read a receipt, and raise `Refused` unless it is intact."""
+    sums, content = _verified(folder)
+    value = upgraded(jsontext.Document(content, files.shown(folder / RECORD)).value)
+    if value is None:
+        raise _damaged(folder, f"`{RECORD}` is not a receipt of format 1 to {FORMAT}")
+    return Receipt(folder, f"sha256:{files.digest(sums)}", _record(value))
+
+
+def receipt_files(record: Record, logs: Mapping[str, bytes]) -> dict[str, bytes]:
+    """All the files of a receipt, by their paths in its folder."""
+    contents = {**logs, RECORD: jsontext.dumps(_record_json(record))}
+    digests = {name: files.digest(content) for name, content in contents.items()}
+    return contents | {SUMS: _sums_text(digests)}
+
+
+def _verified(folder: Path) -> tuple[bytes, bytes]:
+    """Check a receipt's files against its `SUMS`, and return the bytes of that and of its `RECORD`."""
     if not (folder / SUMS).is_file():
         raise _damaged(folder, f"it has no `{SUMS}`" if folder.exists() else "it does not exist")
     present = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if not path.is_dir()}
@@ -182,22 +202,11 @@ def read_receipt(folder: Path) -> Receipt:
         raise _damaged(folder, difference.describe())
     if sums != _sums_text(found) or RECORD not in found:
         raise _damaged(folder, f"changed {SUMS}")
-    value = jsontext.Document(contents[RECORD], files.shown(folder / RECORD)).value
-    if isinstance(value, dict):
-        # Earlier receipts do not name their system.
-        value = {"system": System.LINUX, **value}
-    if _fits(value, _FORMAT_1_SHAPE) and value["format"] == 1:
-        value = _from_format_2(_from_format_1(value))
-    elif _fits(value, _FORMAT_2_SHAPE) and value["format"] == 2:
-        value = _from_format_2(value)
-    elif not (_fits(value, _RECORD_SHAPE) and value["format"] == FORMAT):
-        raise _damaged(folder, f"`{RECORD}` is not a receipt of format 1 to {FORMAT}")
-    return Receipt(folder, f"sha256:{files.digest(sums)}", _record(value))
+    return sums, contents[RECORD]
 
 
-def receipt_files(record: Record, logs: Mapping[str, bytes]) -> dict[str, bytes]:
-    """All the files of a receipt, by their paths in its folder."""
-    value = {
+def _record_json(record: Record) -> Json:
+    return {
         **vars(record),
         "noxfile": spelled(record.noxfile),
         "loading": _looks_json(record.loading),
@@ -207,8 +216,6 @@ def receipt_files(record: Record, logs: Mapping[str, bytes]) -> dict[str, bytes]
         "tasks": list(map(_task_json, record.tasks)),
         "controls": list(map(vars, record.controls)),
     }
-    contents = {**logs, RECORD: jsontext.dumps(value)}
-    return contents | {SUMS: _sums_text({name: files.digest(content) for name, content in contents.items()})}
 
 
 def _task_json(task: TaskRecord) -> Json:
@@ -251,43 +258,6 @@ def _looks(value: Json) -> Looks:
     return Looks(facts, listed, value["everything"], value["history"])
 
 
-def _from_format_1(value: Json) -> Json:
-    """A record of 0.1.0 as one of format 2. It has no `tree`, so an uncached task's looks are unknown."""
-
-    def looks(files: Json, listed: Json, *, everything: bool) -> Json:
-        return {
-            "facts": {About.FILE.value: files},
-            "listed": listed,
-            "everything": everything,
-            "history": False,
-        }
-
-    def upgraded(task: Json) -> Json:
-        files = task["seen"] | dict.fromkeys(task["absent"], ABSENT.text)
-        is_uncached = bool(task["key"]) and task["isolation"] == Isolation.NONE
-        return {**task, "looks": looks(files, task["listed"], everything=is_uncached)}
-
-    # What a task built in a copy was never in the tree.
-    in_copies = [task for task in value["tasks"] if not (task["key"] or task["committed"])]
-    return {
-        **value,
-        "loading": looks({}, {}, everything=False),
-        "scratch": [*value["scratch"], *(glob for task in in_copies for glob in task["writes"])],
-        "leftovers": [],
-        "left": {},
-        "tree": None,
-        "tasks": list(map(upgraded, value["tasks"])),
-    }
-
-
-def _from_format_2(value: Json) -> Json:
-    """A record of format 2 with today's keys. It does not say where files came from."""
-    origin = vars(Origin({}, [], "was not traced to the commit"))
-    new = {"requires": [], "arguments": [], "untouched": [], "origin": origin}
-    tasks = [task | new for task in value["tasks"]]
-    return {**value, "origin": origin, "tasks": tasks}
-
-
 def _record(value: Json) -> Record:
     typed = {
         "system": System(value["system"]),
@@ -299,8 +269,7 @@ def _record(value: Json) -> Record:
         "tasks": list(map(_task, value["tasks"])),
         "controls": [_made(ControlRecord, control) for control in value["controls"]],
     }
-    record: Record = _made(Record, value | typed)
-    return record
+    return _made(Record, value | typed)
 
 
 def _task(value: Json) -> TaskRecord:
@@ -312,12 +281,11 @@ def _task(value: Json) -> TaskRecord:
         "origin": _made(Origin, value["origin"]),
         "outputs": parsed(value["outputs"]),
     }
-    task: TaskRecord = _made(TaskRecord, value | typed)
-    return task
+    return _made(TaskRecord, value | typed)
 
 
-def _made(kind: type, value: Json) -> Json:
-    """A value of this kind from an object that may have further keys."""
+def _made(kind: type[_Made], value: Json) -> _Made:
+    """Make a value of a dataclass from a JSON object, which may have further keys."""
     return kind(**{name: value[name] for name in kind.__annotations__})
 
 
@@ -332,79 +300,3 @@ def _sums_text(digests: Mapping[str, str]) -> bytes:
 def _damaged(folder: Path, fault: str) -> Refused:
     message = f"`{files.shown(folder)}` is not an intact receipt: {fault}"
     return refusal("receipt/damaged", message, files.place(folder))
-
-
-def _fits(value: Json, shape: Json) -> bool:
-    """A shape is a type, a set of choices, `[ITEM]`, `{str: VALUE}`, or the shapes of required keys.
-
-    A tuple offers several shapes.
-    """
-    if isinstance(shape, tuple):
-        return any(_fits(value, choice) for choice in shape)
-    if isinstance(shape, list):
-        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
-    if isinstance(shape, set):
-        return isinstance(value, str) and value in shape
-    if shape is str:
-        return isinstance(value, str) and value != "" and "\0" not in value
-    if not isinstance(shape, dict):
-        return isinstance(value, shape)
-    if not isinstance(value, dict):
-        return False
-    if str in shape:
-        return all(_fits(key, str) and _fits(item, shape[str]) for key, item in value.items())
-    return all(key in value and _fits(value[key], inner) for key, inner in shape.items())
-
-
-_STATES = {str: str}
-_LOOKS_SHAPE = {
-    "facts": {str: {str: str}},
-    "listed": {str: [str]},
-    "everything": bool,
-    "history": bool,
-}
-_TASK_SHAPE = {
-    "name": str,
-    "status": set(Status),
-    "isolation": set(Isolation),
-    "reasons": list,
-    "key": str | None,
-    "sound": bool,
-    "remote": bool,
-    "inputs": [{"pattern": str, "except": [str], "files": _STATES}],
-    "outputs": _STATES,
-    "writes": [str],
-    "committed": bool,
-    "log": str,
-}
-_RUN_SHAPE = {
-    "format": int,
-    "system": set(System),
-    "commit": str | None,
-    "dirty": bool | None,
-    "folder": str,
-    "command": list,
-    "noxfile": _STATES,
-    "scratch": [str],
-    "ok": bool,
-    "controls": [{"name": object, "task": str, "caught": bool, "log": str}],
-}
-_FORMAT_1_SHAPE = {
-    **_RUN_SHAPE,
-    "tasks": [{**_TASK_SHAPE, "seen": _STATES, "absent": [str], "listed": {str: [str]}}],
-}
-_FORMAT_2_SHAPE = {
-    **_RUN_SHAPE,
-    "loading": _LOOKS_SHAPE,
-    "leftovers": [str],
-    "left": _STATES,
-    "tree": (_STATES, type(None)),
-    "tasks": [{**_TASK_SHAPE, "looks": _LOOKS_SHAPE}],
-}
-_ORIGIN_SHAPE = {"built": {str: str}, "uncommitted": [str], "unchecked": str | None}
-_TRACED_SHAPE = {"requires": [str], "arguments": list, "untouched": [str], "origin": _ORIGIN_SHAPE}
-_RECORD_SHAPE = {
-    **_FORMAT_2_SHAPE,
-    "origin": _ORIGIN_SHAPE,
-    "tasks": [{**_TASK_SHAPE, "looks": _LOOKS_SHAPE, **_TRACED_SHAPE}],
-}

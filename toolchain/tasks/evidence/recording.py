@@ -17,15 +17,8 @@ from toolchain.tasks.evidence.controls import Trial
 from toolchain.tasks.evidence.foreign import HERE
 from toolchain.tasks.evidence.gathering import Gatherer, Start
 from toolchain.tasks.evidence.origins import Work, origins
-from toolchain.tasks.evidence.receipt import (
-    FORMAT,
-    ControlRecord,
-    Input,
-    Origin,
-    Record,
-    TaskRecord,
-    receipt_files,
-)
+from toolchain.tasks.evidence.receipt import ControlRecord, Input, Origin, Record, TaskRecord, receipt_files
+from toolchain.tasks.evidence.versions import FORMAT
 from toolchain.tasks.execute import masking
 from toolchain.tasks.execute.outcome import Outcome
 from toolchain.tasks.execute.run import Opened
@@ -35,7 +28,7 @@ from toolchain.tasks.state.states import States
 
 
 class Recorder:
-    """Made before the run, when the tree is as the tasks will find it."""
+    """Writes one receipt. It must be made before the run, when the tree is as the tasks will find it."""
 
     def __init__(self, folder: Path, opened: Opened, command: Sequence[str]) -> None:
         _require_free(folder)
@@ -52,10 +45,10 @@ class Recorder:
         self._logs: dict[str, bytes] = {}
 
     def write(self, ok: bool, outcomes: Sequence[Outcome], trials: Sequence[Trial] = ()) -> None:
+        """Write the receipt, whole or not at all."""
         evidence = Gatherer(self._start, outcomes)
-        loading = evidence.looks(self._loading or {}, everything=self._loading is None)
-        noxfile = [Input(name, [], {name: state}) for name, state in self._noxfile.items()]
-        of_loading = Work("", noxfile, loading, self._loading or {}, self._loading is not None, {})
+        of_loading = self._work_of_loading(evidence)
+        loading = of_loading.looks
         works = [self._work(outcome, evidence) for outcome in outcomes]
         origin, *task_origins = origins([of_loading, *works], self._checkout, self._commit)
         parts = zip(outcomes, works, task_origins, strict=True)
@@ -87,6 +80,12 @@ class Recorder:
                 fs.rmdir(self._folder)
             fs.rename(draft, self._folder)
 
+    def _work_of_loading(self, evidence: Gatherer) -> Work:
+        is_observed = self._loading is not None
+        facts = self._loading or {}
+        inputs = [Input(name, [], {name: state}) for name, state in self._noxfile.items()]
+        return Work("", inputs, evidence.looks(facts, everything=not is_observed), facts, is_observed, {})
+
     def _work(self, outcome: Outcome, evidence: Gatherer) -> Work:
         task = self._plan.tasks[outcome.name]
         fingerprint = outcome.fingerprint
@@ -104,7 +103,7 @@ class Recorder:
         return Work(task.name, inputs, looks, facts, is_observed, made, task.outputs, task.committed)
 
     def _made(self, task: str, result: Result) -> States:
-        """Its outputs, and the files among its leftovers that are wholly its own work."""
+        """A task's outputs, and the files among its leftovers that are wholly its own work."""
         written = self._checkout.ledger.other_files.get(task) or {}
         left = {name: it for name, it in written.items() if paths.is_in_any(name, result.leftovers.keys())}
         return left | result.products.owned()
@@ -136,16 +135,18 @@ class Recorder:
 
     def _control(self, trial: Trial) -> ControlRecord:
         control = trial.control
-        return ControlRecord(
-            control.name, control.task, trial.caught, self._keep_log(control.name, trial.log)
-        )
+        log = self._keep_log(control.name, trial.log)
+        return ControlRecord(control.name, control.task, trial.caught, log)
 
     def _keep_log(self, name: str, log: bytes) -> str:
-        path = f"logs/{len(self._logs) + 1:03}-{re.sub(r'[^A-Za-z0-9_.-]', '_', name)[:80]}.log"
+        """Add a log to the receipt, and return its path there."""
+        safe_name = re.sub(r"[^A-Za-z0-9_.-]", "_", name)[:80]
+        path = f"logs/{len(self._logs) + 1:03}-{safe_name}.log"
         self._logs[path] = self._masked(log)
         return path
 
     def _arguments_of(self, task: Task) -> Sequence[str]:
+        """The words after `--` on the command line, if this task was given them."""
         words = tuple(self._command)
         given = words[words.index("--") + 1 :] if "--" in words else ()
         return given if task.argv[-len(given) :] == given else ()
@@ -158,6 +159,7 @@ class Recorder:
 
 
 def _require_free(folder: Path) -> None:
+    """Raise unless a receipt can be written to the folder, which must be new or empty."""
     if os.path.lexists(folder) and (not fs.is_folder(folder) or any(folder.iterdir())):
         message = f"`{files.shown(folder)}` already exists, and a receipt is never overwritten"
         raise refusal("receipt/exists", message, files.place(folder), "name a new folder")

@@ -24,15 +24,15 @@ class Sources:
     def __init__(
         self, checkout: Checkout, receipt: Path, scratch: Iterable[str], made: Iterable[str] = ()
     ) -> None:
-        """`made` are paths that tasks wrote, besides those that the checkout's ledger knows."""
+        """Look at a checkout. `made` are paths that tasks wrote, besides those that its ledger knows."""
         self._checkout = checkout
         self._disk = checkout.disk
         itself = Pattern(paths.relative(paths.real(str(receipt)), checkout.root), "")
         self._set_apart = Selection((itself, *patterns.select(tuple(scratch)).included), ())
         self._made = {*made, *made_by(checkout)}
-        self._around_made = _with_parents([*self._made, *(it.base for it in self._set_apart.included)])
-        self.tracked = _with_parents(git.tracked(Path(checkout.root)))
-        """The folders too."""
+        self._around_made = with_parents([*self._made, *(it.base for it in self._set_apart.included)])
+        self.tracked = with_parents(git.tracked(Path(checkout.root)))
+        """The files that git tracks, and their folders."""
         self._holds_packages = cache(known_tools.holds_packages)
 
     def is_set_apart(self, name: str) -> bool:
@@ -50,24 +50,25 @@ class Sources:
         )
 
     def is_source(self, name: str) -> bool:
+        """Whether a path belongs to the tree, and is not there only because a task or a tool made it."""
         if self.is_beside_the_tree(name):
             return False
         if name in self.tracked or name not in self._around_made:
             return True
-        # A folder that tasks write in comes and goes with their files, unless it holds more.
+        # A folder that tasks write in is a source only if it holds one.
         return bool(self.names(name)) if self._disk.state(name) == FOLDER else name not in self._made
 
     def names(self, folder: str) -> list[str]:
         """The sources directly in a folder."""
-        return sorted(name for name in self._disk.names(folder) if self.is_source(inside(folder, name)))
+        return sorted(name for name in self._disk.names(folder) if self.is_source(paths.child(folder, name)))
 
     def listings(self, tops: Iterable[str]) -> dict[str, list[str]]:
-        """`names` for these folders, and for every folder of sources under them."""
+        """List the sources in these folders, and in every folder of sources under them."""
         found = {}
         pending = list(tops)
         for folder in pending:
             found[folder] = self.names(folder)
-            inner = (inside(folder, name) for name in found[folder])
+            inner = (paths.child(folder, name) for name in found[folder])
             pending += [path for path in inner if (it := stamp_at(self._disk.path(path))) and it.is_folder]
         return found
 
@@ -92,12 +93,10 @@ def made_by(checkout: Checkout, tasks: Iterable[str] | None = None) -> set[str]:
     made = [(task, path) for table in tables for task, states in table.items() for path in states]
     made += [(task, path) for task, path, it in ledger.all_leftovers() if it.origin is not Origin.CHANGED]
     wanted = None if tasks is None else set(tasks)
-    return {path for task, path in made if not paths.is_absolute(path) and (wanted is None or task in wanted)}
+    of_wanted = (path for task, path in made if wanted is None or task in wanted)
+    return {path for path in of_wanted if not paths.is_absolute(path)}
 
 
-def inside(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
-
-
-def _with_parents(names: Iterable[str]) -> set[str]:
+def with_parents(names: Iterable[str]) -> set[str]:
+    """The paths, and every folder around them."""
     return {path for name in names for path in (name, *paths.parents(name))}

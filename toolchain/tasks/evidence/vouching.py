@@ -10,7 +10,7 @@ from toolchain.tasks.cache.differences import Difference, file_differences
 from toolchain.tasks.cache.facts import About, Asker, Facts, Hidden
 from toolchain.tasks.evidence import foreign
 from toolchain.tasks.evidence.receipt import Input, Looks, Receipt, TaskRecord
-from toolchain.tasks.evidence.sources import Sources, inside
+from toolchain.tasks.evidence.sources import Sources, with_parents
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.noxfile.loading import NOXFILE
@@ -21,6 +21,7 @@ _SHOWN_CHANGES = 5
 
 
 def require_passed(receipt: Receipt, findings: Findings) -> None:
+    """Report unless the receipt is of a run in which tasks ran, and all passed soundly."""
     tasks = receipt.record.tasks
     place = files.place(receipt.folder)
     if not receipt.record.ok or not tasks:
@@ -32,7 +33,7 @@ def require_passed(receipt: Receipt, findings: Findings) -> None:
 
 
 def present_root(receipt: Receipt) -> str:
-    """Where its paths start from: the same folder of this repository, or else this noxfile's."""
+    """Find where a receipt's paths start here: its folder in this repository, or the nearest noxfile's."""
     here = paths.real(".")
     top = locations.repository_top(here)
     if top and receipt.record.commit:
@@ -57,9 +58,9 @@ def compare(receipt: Receipt, root: str, findings: Findings) -> None:
         )
         findings.error("receipt/stale", message, place, "run the tasks again")
     lookers = {f"`{task.name}`": task.looks for task in record.tasks} | {"the noxfile": record.loading}
-    historians = [name for name, looks in lookers.items() if looks.history]
-    if historians and not changes and git.head(Path(root))[0] != record.commit:
-        message = f"{historians[0]} read git's history, and the receipt is for another commit"
+    read_history = [name for name, looks in lookers.items() if looks.history]
+    if read_history and not changes and git.commit_of(Path(root), "HEAD") != record.commit:
+        message = f"{read_history[0]} read git's history, and the receipt is for another commit"
         findings.error("receipt/stale", message, place, "run the tasks again")
     unseen = [name for name, looks in lookers.items() if looks.everything]
     if unseen and (record.tree is None or comparison.unignored is None):
@@ -74,7 +75,10 @@ def compare(receipt: Receipt, root: str, findings: Findings) -> None:
 
 
 class _Comparison:
-    """What the run's tasks built need not be there, as in a fresh clone. If it is, it must be the same."""
+    """Finds the differences between a receipt and a checkout.
+
+    What the run's tasks built need not be there, as in a fresh clone. If it is, it must be the same.
+    """
 
     def __init__(self, receipt: Receipt, checkout: Checkout) -> None:
         record = self._record = receipt.record
@@ -118,15 +122,16 @@ class _Comparison:
 
     def _matches(self, part: Input) -> States:
         """The files that a pattern matches now, less what any task has left among them in this checkout."""
-        known = {path for name in part.files for path in (name, *paths.parents(name))}
-        leftovers = (Pattern(path, "") for path in sorted(self._left_here - known))
+        leftovers = (Pattern(path, "") for path in sorted(self._left_here - with_parents(part.files)))
         excluded = (*map(patterns.parse, part.excluded), *leftovers)
         return self._disk.group(patterns.parse(part.pattern), excluded).states()
 
     def _facts_of(self, task: TaskRecord) -> Facts:
-        """A check builds in a copy, so the tree's answers about what it built say nothing."""
-        facts = task.looks.facts.items()
-        return {fact: it for fact, it in facts if task.key or not self._comes_with_a_build(fact.name)}
+        """The facts of a task that are to be asked again."""
+        if task.key:
+            return task.looks.facts
+        # A task with no key ran in a copy, so its facts about built files say nothing of the tree.
+        return {fact: it for fact, it in task.looks.facts.items() if not self._comes_with_a_build(fact.name)}
 
     def _changed_facts(self, facts: Facts, built_so_far: States) -> Iterator[Difference]:
         """Ask each fact again. A file may be missing only if the run builds it before it is looked at."""
@@ -153,7 +158,7 @@ class _Comparison:
                     yield change
 
     def _changed_leftovers(self) -> Iterator[Difference]:
-        """A leftover that git has taken in is part of the tree, so it must be as it was left."""
+        """Yield each leftover that has become a source, and is not as the run left it."""
         for name, state in (self.unignored or {}).items():
             then = self._record.left.get(name)
             is_as_left = state in (then, self._built.get(name))
@@ -161,19 +166,19 @@ class _Comparison:
                 yield Difference(name, then, state)
 
     def _changed_tree(self) -> Iterator[Difference]:
+        """Compare every file that git tracks or would add, if the receipt lists them."""
         tree = self._record.tree
         if tree is None or self.unignored is None:
             return
         for change in file_differences(tree, self.unignored):
-            is_left = change.name not in self._sources.tracked and change.new == self._record.left.get(
-                change.name
-            )
-            is_built = change.new == self._built.get(change.name)
-            if change.old or (self._sources.is_source(change.name) and not is_left and not is_built):
+            name = change.name
+            is_left = name not in self._sources.tracked and change.new == self._record.left.get(name)
+            is_built = change.new == self._built.get(name)
+            if change.old or (self._sources.is_source(name) and not is_left and not is_built):
                 yield change
 
     def _comes_with_a_build(self, name: str) -> bool:
-        """Whether it is about an output, which is compared as one, or about a folder that holds only such."""
+        """Whether a path is an output, a leftover, or a folder that holds nothing else."""
         if name in self._built or self._is_leftover(name):
             return True
         return name in self._around_made and not self._is_users(name)
@@ -188,10 +193,11 @@ class _Comparison:
         return filter(self._counts, file_differences(then, now))
 
     def _counts(self, change: Difference) -> bool:
+        """Whether a difference makes the receipt stale."""
         name = change.name
-        is_unbuilt = name in self._built and change.new in (None, ABSENT, self._built[name])
-        return not (is_unbuilt or self._is_leftover(name) or self._sources.is_set_apart(name))
+        is_absent_or_as_built = name in self._built and change.new in (None, ABSENT, self._built[name])
+        return not (is_absent_or_as_built or self._is_leftover(name) or self._sources.is_set_apart(name))
 
 
 def _entries(folder: str, names: Iterable[str]) -> States:
-    return {inside(folder, name): PRESENT for name in names}
+    return {paths.child(folder, name): PRESENT for name in names}

@@ -49,7 +49,10 @@ class WindowsAccesses(Accesses):
         return self._find(path, True)[0]
 
     def open_to_add(self, path: bytes, flags: int, *, follow: bool) -> None:
-        """Note an open only to write. A C runtime appends by seeking, so the end shows whether it did."""
+        """Note that a file is opened only for writing.
+
+        A C runtime appends by seeking, so `all` decides from the file's content whether the task appended.
+        """
         real, stamp = self._find(path, follow)
         self.open(path, flags | os.O_APPEND, follow=follow)
         if stamp and stamp.is_file and not self.wrote(path) and real not in self._kept:
@@ -81,7 +84,7 @@ class WindowsAccesses(Accesses):
         return paths.child(folder, kernel.name_on_disk(fs.long(path)) or paths.last_name(path))
 
     def _names(self, real: bytes) -> Names:
-        """An `OSError` here is a gap in the trace, since the task has the folder open and can list it."""
+        """List a folder. An `OSError` is a gap in the trace, since the task has it open and can list it."""
         self._entries[real] = kernel.entries(fs.long(os.fsdecode(real)))
         return list(map(os.fsencode, self._entries[real]))
 

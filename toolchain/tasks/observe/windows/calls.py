@@ -12,14 +12,13 @@ from toolchain.tasks.observe.guard import Guard
 from toolchain.tasks.observe.trace import Trace, Use
 from toolchain.tasks.observe.windows import names
 from toolchain.tasks.observe.windows.accesses import WindowsAccesses
-from toolchain.tasks.observe.windows.kernel import Process
+from toolchain.tasks.observe.windows.kernel import LOW_HALF, Process
 from toolchain.tasks.observe.windows.names import Kind, Named
 from toolchain.tasks.observe.windows.network import Network
 from toolchain.tasks.state.states import stamp_at
 
 Decode = Callable[["Decoder", Process, list[int]], None]
 
-_LOW_HALF = 0xFFFFFFFF
 # The rights that an open asks for: GENERIC_ALL, another generic one, and those that are particular to files.
 _TO_READ = 0x10000000 | 0xA0000000 | 0x21
 _TO_WRITE = 0x10000000 | 0x40000000 | 0x2
@@ -33,7 +32,7 @@ _DISPOSITIONS = (
     os.O_TRUNC,
     os.O_CREAT | os.O_TRUNC,
 )
-"""From FILE_SUPERSEDE to FILE_OVERWRITE_IF."""
+"""The flags of `os.open` for each of NT's dispositions, from FILE_SUPERSEDE to FILE_OVERWRITE_IF."""
 # The options of an open.
 _FOLDER = 0x1
 _DELETE_ON_CLOSE = 0x1000
@@ -95,7 +94,7 @@ class Decoder:
 
     def create_file(self, process: Process, arguments: list[int]) -> None:
         _, rights, attributes, _, _, _, _, disposition, options = arguments
-        if (disposition := disposition & _LOW_HALF) < len(_DISPOSITIONS):
+        if (disposition := disposition & LOW_HALF) < len(_DISPOSITIONS):
             self._open(process, attributes, rights, _DISPOSITIONS[disposition], options)
 
     def open_file(self, process: Process, arguments: list[int]) -> None:
@@ -111,7 +110,7 @@ class Decoder:
             self.accesses.remove(path)
 
     def search_folder(self, process: Process, arguments: list[int]) -> None:
-        """Only the first call on a handle has the pattern. The later ones fetch more of what it matches."""
+        """Note a search. Only the first call on a handle has the pattern, and the later ones fetch more."""
         handle = arguments[0]
         if not (folder := self._opened(process, handle)):
             return
@@ -124,7 +123,7 @@ class Decoder:
 
     def set_information(self, process: Process, arguments: list[int]) -> None:
         handle, _, information, _, kind = arguments
-        kind &= _LOW_HALF
+        kind &= LOW_HALF
         if kind not in (_ATTRIBUTES, *_RENAMES, *_LINKS, *_DELETES, *_SIZES):
             return
         if not (path := self._opened(process, handle)):
@@ -144,19 +143,19 @@ class Decoder:
                 self.accesses.link(path, target, follow=False, replace=is_set)
 
     def control_file_system(self, process: Process, arguments: list[int]) -> None:
-        if arguments[5] & _LOW_HALF in _CHANGES_A_LINK and (path := self._opened(process, arguments[0])):
+        if arguments[5] & LOW_HALF in _CHANGES_A_LINK and (path := self._opened(process, arguments[0])):
             self.accesses.change_opened(path)
             self.accesses.forget_links()
 
     def control_device(self, process: Process, arguments: list[int]) -> None:
         code, address, size = arguments[5:]
-        self.network.request(process, code & _LOW_HALF, address, size & _LOW_HALF)
+        self.network.request(process, code & LOW_HALF, address, size & LOW_HALF)
 
     def create_pipe(self, process: Process, arguments: list[int]) -> None:
         self.network.own_pipes.add(self._named(process, arguments[2]).path)
 
     def create_process(self, process: Process, arguments: list[int]) -> None:
-        """The kernel opens the program by itself, and may find none."""
+        """Note the program of a new process. The kernel opens it with no further call, and may find none."""
         if not (attributes := arguments[10]):
             return
         (total,) = process.unpack("Q", attributes)
@@ -258,4 +257,4 @@ CALLS: dict[str, tuple[int, Decode]] = {
     "NtCreateMailslotFile": (3, Decoder.create_pipe),
     "NtCreateUserProcess": (11, Decoder.create_process),
 }
-"""Each with the number of arguments that we need. An older Windows lacks some."""
+"""For each call, the number of arguments to read and its decoder. An older Windows lacks some calls."""

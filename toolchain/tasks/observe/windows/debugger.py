@@ -14,7 +14,7 @@ from contextlib import suppress
 from toolchain.tasks.observe.guard import Guard, WriteRefused
 from toolchain.tasks.observe.windows import kernel
 from toolchain.tasks.observe.windows.calls import CALLS, Decoder
-from toolchain.tasks.observe.windows.kernel import Event, Happening, Process, Unreadable
+from toolchain.tasks.observe.windows.kernel import LOW_HALF, Event, Happening, Process, Unreadable
 
 STUB_START = b"\x4c\x8b\xd1\xb8"
 """`mov r10, rcx`, and the first byte of the move of the call's number."""
@@ -26,19 +26,18 @@ _BREAKPOINTS = (0x80000003, 0x4000001F)
 """The codes of a breakpoint in 64-bit and in 32-bit code."""
 _INVALID_HANDLE = 0xC0000008
 _WRITE_PROTECTED = 0xC00000A2
-_LOW_HALF = 0xFFFFFFFF
 
 
 class Debugger:
     def __init__(self, guard: Guard) -> None:
         self.decoder = Decoder(guard)
         self.processes: dict[int, Process] = {}
-        """Those that are running."""
+        """The task's processes that are running, by id."""
         self.started = 0
         self._stubs = {address: name for name in CALLS if (address := kernel.address_of(name))}
         self._threads: dict[int, int] = {}
         self._loading: set[tuple[int, int]] = set()
-        """The breakpoints with which the loader has yet to greet a debugger, by process and code."""
+        """The loader raises one breakpoint of each kind in a debugged process. These are still to come."""
         self._registers = kernel.Registers()
 
     def handle(self, event: Event) -> None:
@@ -47,7 +46,7 @@ class Debugger:
         try:
             match event.what:
                 case Happening.EXCEPTION:
-                    handled = self._take_exception(event, event.first & _LOW_HALF, address=event.third)
+                    handled = self._take_exception(event, event.first & LOW_HALF, address=event.third)
                 case Happening.THREAD_STARTED:
                     self._threads[event.thread] = event.first
                 case Happening.THREAD_ENDED:
@@ -76,7 +75,7 @@ class Debugger:
             self.decoder.lose_track(f"its calls of {unarmed[0]} could not be watched")
 
     def _take_exception(self, event: Event, code: int, address: int) -> bool:
-        """Whether the exception is there only because we are. Any other is the task's own to handle."""
+        """Deal with an exception that debugging caused. False for any other, which the task must handle."""
         if code in _BREAKPOINTS and address in self._stubs:
             self._note_call(self.processes[event.pid], self._threads[event.thread], address)
             return True
@@ -104,6 +103,7 @@ class Debugger:
 
 
 def _arm(process: Process, stub: int) -> bool:
+    """Set a breakpoint on a stub. False if that fails, or if the stub is not as Windows ships it."""
     try:
         code = process.read(stub, _STUB_BYTES)
     except Unreadable:

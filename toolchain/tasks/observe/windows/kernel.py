@@ -19,6 +19,8 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 DEBUG_PROCESS = 0x1
+LOW_HALF = 0xFFFFFFFF
+"""The mask for a 32-bit value in a register, whose upper half may hold anything."""
 
 
 class Happening(IntEnum):
@@ -72,7 +74,7 @@ class Registers:
         self._words = (ctypes.c_uint64 * _CONTEXT_WORDS).from_address(aligned)
 
     def load(self, thread: int) -> bool:
-        """False if the thread was killed."""
+        """Read a stopped thread's registers. False if the thread was killed."""
         self._words[_FLAGS] = _CONTROL_AND_INTEGERS
         return bool(_get_context(thread, self._words))
 
@@ -163,9 +165,9 @@ class Process:
 
 
 def name_of(handle: int) -> str | None:
-    """Close a handle of ours, and return the NT name of its file. That of a pipe or a device says only that.
+    """Close a handle of ours, and return the NT name of its file, or None if the file has no path.
 
-    There is none if it is a file with no path.
+    All pipes get one name, and all devices another.
     """
     try:
         kind = _file_type(handle)

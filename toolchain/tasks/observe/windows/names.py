@@ -35,16 +35,17 @@ _FORBIDDEN = re.compile(r'[*?<>"|\x00-\x1f]')
 
 
 def parse(name: str) -> Named:
+    """Say what kind of thing an NT name stands for, and give its path in our spelling."""
     name = _GLOBAL_ROOT.sub("", name.replace("\\", "/"))
     if match := _ON_DRIVE.fullmatch(name):
         return _file(match[1])
     if match := _PIPE.fullmatch(name):
         return Named(Kind.PIPE, match[1].lower()) if match[1] else Named(Kind.NOTHING)
     if match := _ON_SHARE.fullmatch(name):
-        is_pipe = match[1].lower().endswith(("/pipe", "/mailslot"))
-        return (
-            Named(Kind.PIPE, f"/{match[1]}{match[2]}") if is_pipe else _file(f"/{match[1]}{match[2] or '/'}")
-        )
+        share, rest = match.groups()
+        if share.lower().endswith(("/pipe", "/mailslot")):
+            return Named(Kind.PIPE, f"/{share}{rest}")
+        return _file(f"/{share}{rest or '/'}")
     if match := _ON_VOLUME.fullmatch(name):
         root = paths.real(f"//?/GLOBALROOT{match[1]}/".replace("/", "\\"))
         return _file(root.rstrip("/") + match[2]) if root[1:3] == ":/" else Named(Kind.UNKNOWN, name)

@@ -36,7 +36,7 @@ class Network:
         """The local addresses that it tried while nobody listened there, with their ports."""
 
     def strangers(self) -> set[str]:
-        """All that it reached or tried, but for what it went on to open itself."""
+        """The servers and pipes that the task reached or tried, other than those that it opened itself."""
         closed = {name for name, port in self._unanswered.items() if port not in self._ports}
         return self._reached | closed | {f"the pipe {name}" for name in self._pipes - self.own_pipes}
 
@@ -83,7 +83,7 @@ class Network:
 
 
 def _address_in(request: bytes) -> tuple[IPv4Address | IPv6Address, int] | None:
-    """The host and the port. What comes first differs between requests, but each ends with the address."""
+    """Read the host and the port from a request. Requests differ, but each ends with the address."""
     for size, family, place in _ADDRESSES:
         address = request[-size:]
         if len(address) == size and int.from_bytes(address[:2], "little") == family:
