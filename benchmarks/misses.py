@@ -27,6 +27,7 @@ from toolchain.tasks.observe.linux import kernel
 
 TARGET = 1.25
 PYTEST = "pytest==8.4.2"
+PYFLAKES = ["setup.*", "LICENSE", "AUTHORS", "*.in", "*.rst", "bin", "pyflakes"]
 IGNORED = "__pycache__ *.egg-info *.tsbuildinfo .nox .venv .pytest_cache build dist node_modules target"
 
 
@@ -53,7 +54,7 @@ def nox_session(folder: Path) -> Project:
     session.run("pytest", "pyflakes")
 """
     _write(folder, {"plain_noxfile.py": f"import nox\n@nox.session\n{body}"})
-    tasks = f'@task(inputs=["setup.*", "README.rst", "LICENSE", "AUTHORS", "*.in", "*.rst", "bin", "pyflakes"])\n{body}'
+    tasks = f"@task(inputs={PYFLAKES})\n{body}"
     return Project(tasks, "nox -f plain_noxfile.py", "pyflakes/messages.py", "EDIT = {}\n")
 
 
@@ -63,15 +64,16 @@ def uv(folder: Path) -> Project:
     process("uv", "add", "--dev", "--no-sync", "--marker", "python_version >= '3.11'", PYTEST, cwd=folder)()
     script = "uv run pytest -k 'not pager'"
     inputs = ["pyproject.toml", "uv.lock", "tox.ini", "README.md", "LICENSE.txt", "src", "tests"]
-    return Project(_command("tests", script, inputs), script, "src/click/types.py", "EDIT = {}\n", scratch=".venv")
+    return Project(
+        _command("tests", script, inputs), script, "src/click/types.py", "EDIT = {}\n", scratch=".venv"
+    )
 
 
 def setuptools(folder: Path) -> Project:
     """A wheel of pyflakes, built in an environment of its own."""
     _unpack_sdist("pyflakes==3.2.0", folder)
     script = "python -m pip wheel --use-pep517 --no-deps --wheel-dir dist ."
-    inputs = ["setup.*", "LICENSE", "AUTHORS", "*.in", "*.rst", "bin", "pyflakes"]
-    return Project(_command("wheel", script, inputs, "dist"), script, "pyflakes/messages.py", "EDIT = {}\n")
+    return Project(_command("wheel", script, PYFLAKES, "dist"), script, "pyflakes/messages.py", "EDIT = {}\n")
 
 
 def pnpm(folder: Path) -> Project:
@@ -112,8 +114,8 @@ def cmake(folder: Path) -> Project:
         cmake_minimum_required(VERSION 3.20)
         project(cmark C)
         file(GLOB SOURCES third_party/cmark/src/*.c third_party/cmark/extensions/*.c)
+        include_directories(generated/unix third_party/cmark/src third_party/cmark/extensions)
         add_library(cmark STATIC ${SOURCES})
-        target_include_directories(cmark PRIVATE generated/unix third_party/cmark/src third_party/cmark/extensions)
         set_target_properties(cmark PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_SOURCE_DIR}/dist)
     """
     _write(folder, {"CMakeLists.txt": lists})

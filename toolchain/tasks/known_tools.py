@@ -319,6 +319,7 @@ if sys.platform == "win32":
 # fmt: on
 
 
+@cache
 def known(*roles: Role) -> tuple[str, ...]:
     """The names that have any of these roles."""
     return tuple(name for row in TABLE if row.role in roles for name in row.names.split())

@@ -14,6 +14,7 @@ from toolchain.tasks.copy.tree import Tree
 from toolchain.tasks.execute import outputs
 from toolchain.tasks.execute.launching import Launcher
 from toolchain.tasks.execute.outcome import Log, Watcher
+from toolchain.tasks.execute.processes.pool import Processes
 from toolchain.tasks.execute.undeclared import undeclared_reads
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern
@@ -36,7 +37,12 @@ class Attempt(NamedTuple):
 
 class Judging:
     def __init__(
-        self, plan: Plan, checkout: Checkout, scratch: tuple[Pattern, ...], watcher: Watcher
+        self,
+        plan: Plan,
+        checkout: Checkout,
+        scratch: tuple[Pattern, ...],
+        watcher: Watcher,
+        processes: Processes | None = None,
     ) -> None:
         """`scratch` is that of all tasks. This must be made before any thread starts."""
         self._plan = plan
@@ -44,7 +50,7 @@ class Judging:
         self._scratch = scratch
         self._owners = Owners(plan)
         self._machine = machine_of(checkout)
-        self.launcher = Launcher(plan, checkout, watcher)
+        self.launcher = Launcher(plan, checkout, watcher, processes or Processes(apart=watcher.verbatim))
         self.umask = os.umask(0o077)
         os.umask(self.umask)
 

@@ -13,7 +13,7 @@ from toolchain.base.diagnostics import Findings, listed
 from toolchain.tasks.copy.redirection import Copy
 from toolchain.tasks.execute import environment, masking
 from toolchain.tasks.execute.logs import LogWriter
-from toolchain.tasks.execute.outcome import UNWATCHED, Log, Watcher
+from toolchain.tasks.execute.outcome import Log, Watcher
 from toolchain.tasks.execute.processes.launch import Launch
 from toolchain.tasks.execute.processes.pool import Processes
 from toolchain.tasks.graph.task import Plan, Task, TaskKind
@@ -43,11 +43,11 @@ class Ran(NamedTuple):
 
 
 class Launcher:
-    def __init__(self, plan: Plan, checkout: Checkout, watcher: Watcher = UNWATCHED) -> None:
+    def __init__(self, plan: Plan, checkout: Checkout, watcher: Watcher, processes: Processes) -> None:
         self.plan = plan
         self.checkout = checkout
         self.watcher = watcher
-        self.processes = Processes(apart=watcher.verbatim)
+        self.processes = processes
 
     def run(
         self, task: Task, folder: str, findings: Findings, *, tree: Copy | None = None, observe: bool = False

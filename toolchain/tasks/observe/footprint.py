@@ -1,32 +1,31 @@
 """A task's footprint: what it did in the checkout, by the names that the disk gives those paths."""
 
 import stat
-from dataclasses import dataclass, field
 
 from toolchain.base import paths
 from toolchain.tasks.observe.trace import Access, Use
 from toolchain.tasks.state.states import Stamp
 
 
-@dataclass
 class Footprint:
-    used: set[str] = field(default_factory=set)
-    """Every path that it came to."""
-    created: set[str] = field(default_factory=set)
-    changed: set[str] = field(default_factory=set)
-    """What was there before, and it wrote to or replaced."""
-    removed: set[str] = field(default_factory=set)
-    """What it took away, its own temporary files included."""
-    read: set[str] = field(default_factory=set)
-    """The files whose earlier bytes it read, or whose bytes or mode it kept as it wrote to them."""
-    looked_at: set[str] = field(default_factory=set)
-    """What it found there, and did not replace."""
-    compared: set[str] = field(default_factory=set)
-    """The files that it looked at and then replaced, as a build does with those that are out of date."""
-    logs: set[str] = field(default_factory=set)
-    """The files that it only appended to. An empty one is a stamp, as from `touch`, and no log."""
-    folders: set[str] = field(default_factory=set)
-    """Which of all these are folders."""
+    def __init__(self) -> None:
+        self.used: set[str] = set()
+        """Every path that it came to."""
+        self.created: set[str] = set()
+        self.changed: set[str] = set()
+        """What was there before, and it wrote to or replaced."""
+        self.removed: set[str] = set()
+        """What it took away, its own temporary files included."""
+        self.read: set[str] = set()
+        """The files whose earlier bytes it read, or whose bytes or mode it kept as it wrote to them."""
+        self.looked_at: set[str] = set()
+        """What it found there, and did not replace."""
+        self.compared: set[str] = set()
+        """The files that it looked at and then replaced, as a build does with those that are out of date."""
+        self.logs: set[str] = set()
+        """The files that it only appended to. An empty one is a stamp, as from `touch`, and no log."""
+        self.folders: set[str] = set()
+        """Which of all these are folders."""
 
     def add(self, name: str, access: Access, after: Stamp | None) -> None:
         before = access.before

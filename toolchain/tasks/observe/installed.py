@@ -1,6 +1,5 @@
 """Which paths belong to installed tools. A task may read those without declaring them."""
 
-import os
 import sys
 from collections.abc import Container
 from typing import NamedTuple
@@ -84,11 +83,12 @@ class Tools:
     def is_tool(self, path: str) -> bool:
         machine = self._machine
         folder = paths.parent(path)
-        if paths.last_name(path) in _SETTINGS_FILES or path in machine.installed:
-            return True
-        if folder == machine.home != machine.repository and machine.is_personal(path):
-            return True
-        return self.is_tool_folder(folder)
+        return (
+            self.is_tool_folder(folder)
+            or paths.last_name(path) in _SETTINGS_FILES
+            or path in machine.installed
+            or (folder == machine.home != machine.repository and machine.is_personal(path))
+        )
 
     def is_tool_folder(self, folder: str) -> bool:
         if folder not in self._folders:
@@ -128,4 +128,4 @@ class Tools:
 
 
 def _listed_folders(search_path: str) -> list[str]:
-    return [paths.real(folder) for folder in search_path.split(os.pathsep) if os.path.isabs(folder)]
+    return [paths.real(folder) for folder in paths.search_folders(search_path) if paths.is_absolute(folder)]

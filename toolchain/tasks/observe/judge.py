@@ -8,7 +8,6 @@ Invariant: `judge` is a function of values. It touches no disk; `recording` does
 
 import stat
 from collections.abc import Callable, Container, Mapping, Set
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolchain.base import locations, paths
@@ -59,24 +58,24 @@ class Aftermath(NamedTuple):
     """Of the relative paths that it searched for in vain, those that some folder above does hold."""
 
 
-@dataclass
 class Verdict:
-    answered: Facts = field(default_factory=dict)
-    """The facts that the trace itself answers."""
-    to_ask: list[Fact] = field(default_factory=list)
-    """The facts that the disk must answer."""
-    listed: dict[Fact, list[str]] = field(default_factory=dict)
-    """The listings, each with the names that the task saw."""
-    relied_on: dict[str, tuple[str, Stamp]] = field(default_factory=dict)
-    """By path, the name and stamp of each file that must not change until `to_ask` is answered."""
-    installed: set[str] = field(default_factory=set)
-    """Which of those belong to tools."""
-    undeclared: list[str] = field(default_factory=list)
-    spoilers: list[str] = field(default_factory=list)
-    """Why the pass may not be stored."""
-    stale_bytecode: list[str] = field(default_factory=list)
-    footprint: Footprint = field(default_factory=Footprint)
-    reached_index: bool = False
+    def __init__(self, spoilers: list[str], reached_index: bool) -> None:
+        self.answered: Facts = {}
+        """The facts that the trace itself answers."""
+        self.to_ask: list[Fact] = []
+        """The facts that the disk must answer."""
+        self.listed: dict[Fact, list[str]] = {}
+        """The listings, each with the names that the task saw."""
+        self.relied_on: dict[str, tuple[str, Stamp]] = {}
+        """By path, the name and stamp of each file that must not change until `to_ask` is answered."""
+        self.installed: set[str] = set()
+        """Which of those belong to tools."""
+        self.undeclared: list[str] = []
+        self.spoilers = spoilers
+        """Why the pass may not be stored."""
+        self.stale_bytecode: list[str] = []
+        self.footprint = Footprint()
+        self.reached_index = reached_index
 
 
 def judge(trace: Trace, aftermath: Aftermath, scope: Scope, machine: Machine) -> Verdict:

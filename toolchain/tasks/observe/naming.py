@@ -1,5 +1,6 @@
 """The names under which a path that a task used must be asked about again, in any checkout."""
 
+import re
 from collections.abc import Iterable
 
 from toolchain.base import paths
@@ -10,6 +11,7 @@ from toolchain.tasks.known_tools import Role, known
 from toolchain.tasks.observe.installed import Machine, Tools
 
 _SEARCHED_FOR = {*known_tools.PACKAGES, *known(Role.SETTINGS_FILE)}
+_mentions_one = re.compile("|".join(map(re.escape, _SEARCHED_FOR))).search
 
 
 class Names:
@@ -54,8 +56,16 @@ class Names:
             return [plain]
         return list(dict.fromkeys([plain, Fact(about, paths.relative(path, machine.root))]))
 
+    def may_be_sought_above(self, path: str) -> bool:
+        """Whether a task may have come to a path by a search up the parents of the project."""
+        if paths.is_within(path, self._machine.root):
+            return False
+        return paths.parent(path) in self.above or not self._has_fixed_place(path)
+
     def is_in_absolute_corpus(self, path: str) -> bool:
-        return any(paths.is_within(path, base) for base in self._absolute_corpora)
+        return bool(self._absolute_corpora) and any(
+            paths.is_within(path, it) for it in self._absolute_corpora
+        )
 
     def _has_fixed_place(self, path: str) -> bool:
         """Tools have one, but for those that are found by a search up the parents."""
@@ -69,7 +79,7 @@ class Names:
         )
 
     def _may_be_searched_for(self, path: str) -> bool:
-        if not any(name in path for name in _SEARCHED_FOR):
+        if not _mentions_one(path):
             return False
         below = way_down(self._machine.root, path)
         name, _, rest = below.partition("/")

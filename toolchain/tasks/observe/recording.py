@@ -8,9 +8,9 @@ from toolchain.base import fs, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.facts import About, Asker, Fact, Facts, exists_above
 from toolchain.tasks.observe.footprint import Footprint
-from toolchain.tasks.observe.installed import Machine
+from toolchain.tasks.observe.installed import Machine, Tools
 from toolchain.tasks.observe.judge import LANDMARKS, Aftermath, Verdict, changed_meanwhile
-from toolchain.tasks.observe.naming import way_down
+from toolchain.tasks.observe.naming import Names, way_down
 from toolchain.tasks.observe.trace import Trace, Use
 from toolchain.tasks.state.states import PRESENT, Stamp, stamp_at
 
@@ -52,10 +52,13 @@ def survey(trace: Trace, machine: Machine, locate: paths.Locate = str) -> Afterm
         if access.did(Use.READ) and known_tools.is_bytecode(access.path)
     }
     stamps = {path: stamp_at(locate(path)) for path in (*touched, *sources.values())}
+    # Most paths are installed ones, about which neither a marker nor a search up the parents can tell more.
+    tools = Tools(machine, marked=())
+    names = Names(machine, tools, declared=(), found=())
     innermost = {*map(paths.parent, stamps), *(path for path, now in stamps.items() if now and now.is_folder)}
     folders = {up for folder in (*innermost, *trace.listings) for up in (folder, *paths.parents(folder))}
-    missing = (access.path for access in trace.accesses if not access.before)
-    searched = {way_down(machine.root, path) for path in missing if not paths.is_within(path, machine.root)}
+    missing = (path for path, before, _ in trace.accesses if not before)
+    searched = {way_down(machine.root, path) for path in missing if names.may_be_sought_above(path)}
     searched.update(LANDMARKS if trace.listings.keys() & set(paths.parents(machine.repository)) else ())
     return Aftermath(
         stamps,
@@ -63,6 +66,7 @@ def survey(trace: Trace, machine: Machine, locate: paths.Locate = str) -> Afterm
         marked={
             it
             for it in folders
+            if not tools.is_tool_folder(it)
             if known_tools.is_marked(it) or (locate(it) != it and known_tools.is_marked(locate(it)))
         },
         found_above={name for name in searched if exists_above(machine.repository, name)},

@@ -12,14 +12,18 @@ import marshal
 import os
 import signal
 import time
+from typing import TYPE_CHECKING
 
+from toolchain.base import paths
 from toolchain.base.diagnostics import inert
 from toolchain.tasks.execute.processes.launch import NOT_STARTED, Launch
 from toolchain.tasks.observe.guard import Guard
 from toolchain.tasks.observe.linux import kernel, tracer
 from toolchain.tasks.observe.linux.accesses import LinuxAccesses
-from toolchain.tasks.observe.linux.mirror import Copy
 from toolchain.tasks.observe.trace import Mirror, Unobservable, Use
+
+if TYPE_CHECKING:
+    from toolchain.tasks.observe.linux.mirror import Copy
 
 
 class Worker:
@@ -32,10 +36,14 @@ class Worker:
         kernel.signal_when_parent_dies(signal.SIGTERM)
         signal.signal(signal.SIGTERM, self.stop)
         signal.signal(signal.SIGALRM, self.stop)
+        # A task would inherit a signal that is ignored here, but gets the default for one that is handled.
+        for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT):
+            signal.signal(number, lambda *_: None)
         os.set_inheritable(answers, False)
-        with open(answers, "wb") as stream:
-            while self.stopped_by != signal.SIGTERM and (size := int.from_bytes(sys.stdin.buffer.read(4))):
-                launch = _launch_of(sys.stdin.buffer.read(size))
+        with open(os.dup(0), "rb") as requests, open(answers, "wb") as stream, open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), 0)
+            while self.stopped_by != signal.SIGTERM and (size := int.from_bytes(requests.read(4))):
+                launch = _launch_of(requests.read(size))
                 answer = marshal.dumps(self.run(launch))
                 stream.write(len(answer).to_bytes(4) + answer)
                 stream.flush()
@@ -52,10 +60,12 @@ class Worker:
         self.stopped_by = 0
         guard = launch.guard()
         copy = _copy_for(launch, guard)
+        # In the fork, each page of memory that is touched must first be copied. So it does little.
+        programs = _places_of(launch.argv[0], launch.env)
         wait, go = os.pipe()
         if not (child := os.fork()):
             os.close(go)
-            _become_task(launch, wait)
+            _become_task(launch, programs, wait)
         self.child = child
         signal.setitimer(signal.ITIMER_REAL, launch.timeout or 0)
         follower = tracer.Tracer(guard, copy)
@@ -95,34 +105,39 @@ def _launch_of(request: bytes) -> Launch:
     return launch._replace(observe=True, mirror=Mirror._make(launch.mirror)) if launch.mirror else launch
 
 
-def _copy_for(launch: Launch, guard: Guard) -> Copy | None:
+def _copy_for(launch: Launch, guard: Guard) -> "Copy | None":
     """Start the copy of a task that runs in a mirror, with its working directory in it."""
     if launch.mirror is None:
         return None
+    from toolchain.tasks.observe.linux.mirror import Copy
+
     copy = Copy(launch.mirror, guard)
     LinuxAccesses(guard, copy).look(os.fsencode(launch.cwd), Use.LOOKED, follow=True)
     return copy
 
 
-def _become_task(launch: Launch, wait: int) -> None:
+def _places_of(program: str, env: dict[str, str]) -> list[str]:
+    """The files that a command's first word may stand for, in order."""
+    if "/" in program:
+        return [program]
+    return [paths.child(folder, program) for folder in paths.search_folders(env.get("PATH", os.defpath))]
+
+
+def _become_task(launch: Launch, programs: list[str], wait: int) -> None:
     """Turn this fork into the task, once a byte on `wait` says that the tracer is ready."""
     argv = launch.argv
-    env = launch.env
     reason = "no such program on PATH"
     try:
         os.setsid()
         kernel.signal_when_parent_dies(signal.SIGKILL)
-        for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT):
-            signal.signal(number, signal.SIG_DFL)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.chdir(launch.cwd)
         if not os.read(wait, 1):
             os._exit(1)
         if launch.observe and not kernel.install_filter():
             os._exit(tracer.FILTER_REFUSED)
-        for folder in [""] if "/" in argv[0] else env.get("PATH", os.defpath).split(":"):
+        for program in programs:
             try:
-                os.execve(os.path.join(folder, argv[0]), argv, env)
+                os.execve(program, argv, launch.env)
             except OSError as error:
                 if "/" in argv[0] or not isinstance(error, FileNotFoundError | NotADirectoryError):
                     reason = error.strerror or reason

@@ -6,12 +6,15 @@ assert sys.platform == "linux"
 
 import os
 import struct
+from typing import TYPE_CHECKING
 
 from toolchain.tasks.observe.accesses import MOST_LINKS, Accesses, Names, opens_to_write
 from toolchain.tasks.observe.guard import Guard
-from toolchain.tasks.observe.linux.mirror import Copy
 from toolchain.tasks.observe.trace import Use
 from toolchain.tasks.state.states import Stamp, stamp_at
+
+if TYPE_CHECKING:
+    from toolchain.tasks.observe.linux.mirror import Copy
 
 _MOST_INTERPRETERS = 5
 _ELF_64_LITTLE_ENDIAN = b"\x7fELF\x02\x01"
@@ -19,7 +22,7 @@ _PT_INTERP = 3
 
 
 class LinuxAccesses(Accesses):
-    def __init__(self, guard: Guard, copy: Copy | None) -> None:
+    def __init__(self, guard: Guard, copy: "Copy | None") -> None:
         super().__init__(guard)
         self.pid = 0
         """The process whose call is at hand."""

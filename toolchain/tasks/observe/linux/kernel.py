@@ -9,15 +9,15 @@ import errno
 import os
 import signal
 import struct
-from typing import NamedTuple
 
 from toolchain.tasks.observe.linux import syscalls
 from toolchain.tasks.observe.trace import Unobservable
 
 WAIT_ALL = 0x40000000
 PAGE = 4096
-EVENT_SECCOMP = 7
 EVENT_STOP = 128
+AT_A_CALL = 7 << 16 | signal.SIGTRAP << 8 | 0x7F
+"""The wait status of a process that the filter has stopped."""
 CALL_RETURNED = signal.SIGTRAP | 0x80
 """The signal of the stop that `resume_until_return` leads to."""
 
@@ -28,10 +28,10 @@ _PTRACE_SETREGSET = 0x4205
 _PTRACE_SEIZE = 0x4206
 _PTRACE_LISTEN = 0x4208
 _PTRACE_GET_SYSCALL_INFO = 0x420E
-_TRACE_FORK, _TRACE_VFORK, _TRACE_CLONE, _TRACE_EXEC, _TRACE_SECCOMP = 0x2, 0x4, 0x8, 0x10, 0x80
+_TRACE_FORK, _TRACE_VFORK, _TRACE_CLONE, _TRACE_SECCOMP = 0x2, 0x4, 0x8, 0x80
 _MARK_CALL_STOPS = 0x1
 _KILL_IF_WE_DIE = 0x100000
-_OPTIONS = _TRACE_FORK | _TRACE_VFORK | _TRACE_CLONE | _TRACE_EXEC | _TRACE_SECCOMP | _KILL_IF_WE_DIE
+_OPTIONS = _TRACE_FORK | _TRACE_VFORK | _TRACE_CLONE | _TRACE_SECCOMP | _KILL_IF_WE_DIE
 _X86_RAX, _X86_ORIG_RAX = 80, 120
 _NT_PRSTATUS, _NT_ARM_SYSTEM_CALL = 1, 0x404
 _PR_SET_PDEATHSIG = 1
@@ -48,20 +48,19 @@ _libc.prctl.argtypes = [ctypes.c_long] * 5
 
 _INFO = struct.Struct("4xI16xQ6Q")
 _RESULT = struct.Struct("24xq")
-_info = ctypes.create_string_buffer(128)
+_INFO_SIZE = 128
+_USUAL_PATH = 256
+_info = ctypes.create_string_buffer(_INFO_SIZE)
 _text = ctypes.create_string_buffer(PAGE)
 _local_vector = (ctypes.c_ulong * 2)(ctypes.addressof(_text), PAGE)
 _remote_vector = (ctypes.c_ulong * 2)()
+_text_view = memoryview(_text)
+_aim = struct.Struct("LL").pack_into
 _program = ctypes.create_string_buffer(syscalls.filter_program())
 _filter = (ctypes.c_ulong * 2)(len(_program) // 8, ctypes.addressof(_program))
 
-
-class Stop(NamedTuple):
-    """The system call at which a process has stopped."""
-
-    arch: int
-    number: int
-    arguments: list[int]
+Stop = tuple[int, ...]
+"""The architecture and the number of the call at which a process has stopped, and then its six arguments."""
 
 
 def adopt_orphans() -> None:
@@ -98,7 +97,7 @@ def resume_until_return(pid: int) -> None:
 
 def result_of(pid: int) -> int | None:
     """What the call returned, at a `CALL_RETURNED` stop. None if the process was killed meanwhile."""
-    if _ptrace(_PTRACE_GET_SYSCALL_INFO, pid, len(_info), _info) < 0:
+    if _ptrace(_PTRACE_GET_SYSCALL_INFO, pid, _INFO_SIZE, _info) < 0:
         return None
     return int(_RESULT.unpack_from(_info)[0])
 
@@ -128,37 +127,35 @@ def leave_stopped(pid: int) -> None:
 
 def stop_of(pid: int) -> Stop | None:
     """None if the process was killed meanwhile."""
-    if _ptrace(_PTRACE_GET_SYSCALL_INFO, pid, len(_info), _info) < 0:
+    if _ptrace(_PTRACE_GET_SYSCALL_INFO, pid, _INFO_SIZE, _info) < 0:
         if ctypes.get_errno() == errno.ESRCH:
             return None
         raise Unobservable("the kernel is older than 5.3")
-    arch, number, *arguments = _INFO.unpack_from(_info)
-    return Stop(arch, number, arguments)
+    return _INFO.unpack_from(_info)
 
 
 def memory(pid: int, address: int, size: int) -> bytes:
     """Read from another process. An address that is not mapped gives no bytes."""
-    _remote_vector[0] = address
-    _remote_vector[1] = size
+    _aim(_remote_vector, 0, address, size)
     count = _process_vm_readv(pid, _local_vector, 1, _remote_vector, 1, 0)
-    if count < 0 and (code := ctypes.get_errno()) != errno.EFAULT:
+    if count >= 0:
+        return _text_view[:count].tobytes()
+    if (code := ctypes.get_errno()) != errno.EFAULT:
         raise OSError(code, os.strerror(code))
-    return _text[: max(count, 0)]  # type: ignore[return-value]
+    return b""
 
 
 def string(pid: int, address: int) -> bytes | None:
     """Read a path from another process. None if it has no end, so that the call is bound to fail."""
-    text = b""
     # Most paths are short, and a read must not run on into a page that is not mapped.
-    wanted = 256
-    while len(text) <= PAGE:
+    rest_of_page = PAGE - address % PAGE
+    text, end, _ = memory(
+        pid, address, _USUAL_PATH if rest_of_page > _USUAL_PATH else rest_of_page
+    ).partition(b"\0")
+    while not end:
         start = address + len(text)
-        chunk = memory(pid, start, min(wanted, PAGE - start % PAGE))
+        if len(text) > PAGE or not (chunk := memory(pid, start, PAGE - start % PAGE)):
+            return None
         more, end, _ = chunk.partition(b"\0")
         text += more
-        if end:
-            return text
-        if not chunk:
-            break
-        wanted = PAGE
-    return None
+    return text

@@ -8,17 +8,23 @@ import errno
 import os
 import signal
 import struct
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from toolchain.tasks.observe.guard import Guard, WriteRefused
 from toolchain.tasks.observe.linux import kernel, syscalls
 from toolchain.tasks.observe.linux.accesses import LinuxAccesses
-from toolchain.tasks.observe.linux.mirror import Copy
 from toolchain.tasks.observe.linux.sockets import Sockets
 from toolchain.tasks.observe.linux.syscalls import Call, Effect
 from toolchain.tasks.observe.trace import Unobservable, Use
 
+if TYPE_CHECKING:
+    from toolchain.tasks.observe.linux.mirror import Copy
+
 FILTER_REFUSED = 126
 """The exit status of a task's process that could not install the filter."""
+
+Arguments = tuple[int, ...]
 
 _DESCRIPTOR = 0xFFFFFFFF
 _AT_FDCWD = -100 & _DESCRIPTOR
@@ -32,7 +38,7 @@ _OTHER_VIEW = "it changed its view of the file system"
 
 
 class Tracer:
-    def __init__(self, guard: Guard, copy: Copy | None) -> None:
+    def __init__(self, guard: Guard, copy: "Copy | None") -> None:
         self.accesses = LinuxAccesses(guard, copy)
         self.gaps: set[str] = set()
         """Why the record may be incomplete."""
@@ -45,8 +51,14 @@ class Tracer:
         """Trace until the main process ends, and return its wait status."""
         while True:
             pid, status = os.waitpid(-1, kernel.WAIT_ALL)
-            if os.WIFSTOPPED(status):
-                self._continue(pid, status >> 16, os.WSTOPSIG(status))
+            if pid in self._unknown and os.WIFSTOPPED(status):
+                has_returned = os.WSTOPSIG(status) == kernel.CALL_RETURNED
+                self._end_unknown_call(pid, kernel.result_of(pid) if has_returned else None)
+            if status == kernel.AT_A_CALL:
+                self._note_call(pid)
+                (kernel.resume_until_return if pid in self._unknown else kernel.resume)(pid)
+            elif os.WIFSTOPPED(status):
+                _pass_on(pid, status >> 16, os.WSTOPSIG(status))
             elif pid == main:
                 break
         if not self.accesses.pid and os.waitstatus_to_exitcode(status) == FILTER_REFUSED:
@@ -59,19 +71,6 @@ class Tracer:
             self.gaps |= self._copy.failures
         return status
 
-    def _continue(self, pid: int, event: int, sign: int) -> None:
-        if pid in self._unknown:
-            self._end_unknown_call(pid, kernel.result_of(pid) if sign == kernel.CALL_RETURNED else None)
-        if event == kernel.EVENT_SECCOMP:
-            self._note_call(pid)
-        if pid in self._unknown:
-            kernel.resume_until_return(pid)
-        elif event == kernel.EVENT_STOP and sign != signal.SIGTRAP:
-            # A process that was told to stop must stay stopped, and a signal must still arrive.
-            kernel.leave_stopped(pid)
-        else:
-            kernel.resume(pid, 0 if event or sign == kernel.CALL_RETURNED else sign)
-
     def _end_unknown_call(self, pid: int, result: int | None) -> None:
         """Report an unknown call, unless the kernel lacks it too: programs probe for new calls."""
         number = self._unknown.pop(pid)
@@ -83,27 +82,13 @@ class Tracer:
         if stop is None:
             return
         self.accesses.pid = pid
-        call = syscalls.CALLS.get(stop.number)
-        if stop.arch != syscalls.ARCH or stop.number in syscalls.X32_CALLS:
-            self._lose_track("it ran a program of another architecture")
-        elif call and call.effect is not Effect.UNKNOWN:
-            self._note_known_call(pid, call, stop.arguments)
-        elif self._copy:
-            # It might change a real file. Programs do without a call that an older kernel lacks.
-            kernel.fail_call(pid, errno.ENOSYS)
-        else:
-            self._unknown[pid] = stop.number
-
-    def _lose_track(self, why: str) -> None:
-        """Note a gap. In a mirror the call at hand fails, since nothing could guard real files from it."""
-        self.gaps.add(why)
-        if self._copy:
-            self._copy.failures.add(why)
-            kernel.fail_call(self.accesses.pid, errno.EPERM)
-
-    def _note_known_call(self, pid: int, call: Call, arguments: list[int]) -> None:
+        known = _DECODERS.get(stop[:2])
+        if known is None:
+            self._note_unknown_call(pid, *stop[:2])
+            return
+        decode, call = known
         try:
-            self._decode(pid, call, arguments)
+            decode(self, pid, call, stop[2:])
         except WriteRefused:
             kernel.fail_call(pid, errno.EROFS)
         except (FileNotFoundError, ProcessLookupError):
@@ -112,10 +97,40 @@ class Tracer:
         except (OSError, RecursionError):
             self._lose_track("a path could not be read from one of its processes")
 
-    def _decode(self, pid: int, call: Call, arguments: list[int]) -> None:
-        effect = call.effect
-        if effect is Effect.STAT and _is_fstat(pid, call, arguments):
+    def _note_unknown_call(self, pid: int, arch: int, number: int) -> None:
+        if arch != syscalls.ARCH or number in syscalls.X32_CALLS:
+            self._lose_track("it ran a program of another architecture")
+        elif self._copy:
+            # It might change a real file. Programs do without a call that an older kernel lacks.
+            kernel.fail_call(pid, errno.ENOSYS)
+        else:
+            self._unknown[pid] = number
+
+    def _lose_track(self, why: str) -> None:
+        """Note a gap. In a mirror the call at hand fails, since nothing could guard real files from it."""
+        self.gaps.add(why)
+        if self._copy:
+            self._copy.failures.add(why)
+            kernel.fail_call(self.accesses.pid, errno.EPERM)
+
+    def _note_open(self, pid: int, call: Call, arguments: Arguments) -> None:
+        if path := _path(pid, arguments, call.folder, call.path):
+            self.accesses.open_with(path, 0 if call.flags is None else arguments[call.flags])
+
+    def _note_stat(self, pid: int, call: Call, arguments: Arguments) -> None:
+        flags = 0 if call.flags is None else arguments[call.flags]
+        # libc's fstat tells nothing new, but the filter cannot see that its name is empty.
+        if flags & syscalls.AT_EMPTY_PATH and _names_no_path(pid, call, arguments):
             return
+        if path := _path(pid, arguments, call.folder, call.path):
+            self.accesses.look(path, Use.LOOKED, not flags & syscalls.AT_SYMLINK_NOFOLLOW)
+
+    def _note_lstat(self, pid: int, call: Call, arguments: Arguments) -> None:
+        if path := _path(pid, arguments, call.folder, call.path):
+            self.accesses.look(path, Use.LOOKED, False)
+
+    def _note_other(self, pid: int, call: Call, arguments: Arguments) -> None:
+        effect = call.effect
         if effect is Effect.LIST:
             self.accesses.list(_opened_as(pid, arguments[0]))
         elif effect is Effect.OPAQUE:
@@ -128,16 +143,10 @@ class Tracer:
         elif path := _path(pid, arguments, call.folder, call.path):
             self._note_path(pid, call, path, arguments)
 
-    def _note_path(self, pid: int, call: Call, path: bytes, arguments: list[int]) -> None:
+    def _note_path(self, pid: int, call: Call, path: bytes, arguments: Arguments) -> None:
         accesses = self.accesses
         flags = 0 if call.flags is None else arguments[call.flags]
         match call.effect:
-            case Effect.OPEN:
-                accesses.open_with(path, flags)
-            case Effect.STAT:
-                accesses.look(path, Use.LOOKED, follow=not flags & syscalls.AT_SYMLINK_NOFOLLOW)
-            case Effect.LSTAT:
-                accesses.look(path, Use.LOOKED, follow=False)
             case Effect.CHANGE:
                 accesses.change(path, follow=not flags & syscalls.AT_SYMLINK_NOFOLLOW)
             case Effect.LCHANGE:
@@ -166,7 +175,7 @@ class Tracer:
                 if turns_on and (quotas := _path(pid, arguments, None, 3)):
                     accesses.change(quotas, follow=True)
 
-    def _note_socket(self, pid: int, call: Call, arguments: list[int]) -> None:
+    def _note_socket(self, pid: int, call: Call, arguments: Arguments) -> None:
         descriptor = arguments[0] & _DESCRIPTOR
         pointer, length = arguments[call.path : call.path + 2]
         if call.effect is Effect.SEND_MESSAGE:
@@ -180,19 +189,30 @@ class Tracer:
             self.sockets.connect(pid, descriptor, address, sending=call.effect is not Effect.CONNECT)
 
 
-def _is_fstat(pid: int, call: Call, arguments: list[int]) -> bool:
-    """Whether it is libc's fstat, which follows every open. The filter cannot see that its name is empty."""
-    flags = 0 if call.flags is None else arguments[call.flags]
-    return bool(flags & syscalls.AT_EMPTY_PATH) and _names_no_path(pid, call, arguments)
+# These three make up nearly all stops, so they are reached with no search among the effects.
+_FREQUENT = {Effect.OPEN: Tracer._note_open, Effect.STAT: Tracer._note_stat, Effect.LSTAT: Tracer._note_lstat}
+_DECODERS: dict[kernel.Stop, tuple[Callable[[Tracer, int, Call, Arguments], None], Call]] = {
+    (syscalls.ARCH, number): (_FREQUENT.get(call.effect, Tracer._note_other), call)
+    for number, call in syscalls.CALLS.items()
+    if call.effect is not Effect.UNKNOWN
+}
 
 
-def _names_no_path(pid: int, call: Call, arguments: list[int]) -> bool:
+def _pass_on(pid: int, event: int, sign: int) -> None:
+    """End a stop that is at no call. A signal must still arrive, and a process that was told to stop must."""
+    if event == kernel.EVENT_STOP and sign != signal.SIGTRAP:
+        kernel.leave_stopped(pid)
+    else:
+        kernel.resume(pid, 0 if event or sign == kernel.CALL_RETURNED else sign)
+
+
+def _names_no_path(pid: int, call: Call, arguments: Arguments) -> bool:
     """Whether a call that takes a descriptor and a path is about the descriptor itself."""
     pointer = arguments[call.path]
     return call.folder is not None and (not pointer or kernel.memory(pid, pointer, 1) == b"\0")
 
 
-def _path(pid: int, arguments: list[int], folder: int | None, at: int) -> bytes | None:
+def _path(pid: int, arguments: Arguments, folder: int | None, at: int) -> bytes | None:
     """The absolute path of an argument, or None if the call is bound to fail."""
     path = kernel.string(pid, arguments[at])
     if path is None or path.startswith(b"/"):
@@ -205,7 +225,7 @@ def _path(pid: int, arguments: list[int], folder: int | None, at: int) -> bytes 
     return start + b"/" + path if path else start
 
 
-def _second_path(pid: int, arguments: list[int], call: Call) -> bytes | None:
+def _second_path(pid: int, arguments: Arguments, call: Call) -> bytes | None:
     if call.folder is None:
         return _path(pid, arguments, None, call.path + 1)
     return _path(pid, arguments, call.path + 1, call.path + 2)
