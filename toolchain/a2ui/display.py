@@ -67,7 +67,7 @@ def _text(type: Type, value: Json, style: Style, *, nested: bool) -> str:
             return NONE if value is None else _some(type, value, style, nested=nested)
         case Variant() | Result():
             ((name, payload),) = value.items()
-            item = dict(type.cases)[name]
+            item = type.payloads[name]
             label = case_text(name, style)
             if item is None:
                 return label

@@ -10,7 +10,7 @@ from toolchain.a2ui.display import display, field_text
 from toolchain.a2ui.inputs import widget_of
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
-from toolchain.surface.model import Constant, Field, Input, Intent, Parameter, Section, Surface, Target
+from toolchain.surface.model import Constant, Input, Intent, Parameter, Section, Surface, Target
 from toolchain.wit.types import List, Option
 
 INTENT = "do_"
@@ -25,11 +25,6 @@ def path_of(parameter: Parameter) -> str:
     """Say where a parameter's value is, within its intent's object."""
     key = PARAMETER + parameter.name
     return f"{DRAFT}/{key}" if isinstance(parameter.source, Input) else key
-
-
-def row_title(section: Section) -> Field | None:
-    """Find the field that tells one row's buttons from another's."""
-    return next((field for field in section.fields if field.role == "title" and section.collection), None)
 
 
 class Drafts:
@@ -66,7 +61,7 @@ class Drafts:
             draft[SURE] = False
         if draft:
             model[DRAFT] = draft
-        if title := row_title(section):
+        if title := section.row_title:
             value = self.rows[section.name][title.name]
             model[SPOKEN] = f"{intent.label}: {field_text(title, value)}"
             if draft:

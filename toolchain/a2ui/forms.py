@@ -109,7 +109,7 @@ class Forms:
     def dialog(self, intent: Intent, section: Section, base: str, controls: list[Control]) -> str:
         id = f"intent.{intent.name}"
         children = [self.canvas.label(f"{id}.heading", intent.label, "h4")]
-        if title := drafts.row_title(section):
+        if title := section.row_title:
             children.append(self.canvas.shown(f"{id}.subject", title, base + drafts.SUBJECT))
         if intent.confirm:
             children.append(self.canvas.label(f"{id}.confirm", intent.confirm))
@@ -168,7 +168,7 @@ class Forms:
 def _spoken(intent: Intent, section: Section, base: str) -> dict[str, Json]:
     """Make the property that tells a screen reader which row a button is for, and what it does."""
     spoken: dict[str, Json] = {}
-    if drafts.row_title(section):
+    if section.row_title:
         spoken["label"] = {"path": base + drafts.SPOKEN}
     if intent.meaning:
         spoken["description"] = intent.meaning

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from toolchain.a2ui import drafts, view
 from toolchain.a2ui.actions import act, bound_form
 from toolchain.a2ui.lower import Lowering, Screen
+from toolchain.base import collector
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.surface.data import read_data
@@ -46,6 +47,7 @@ class FormName(NamedTuple):
     bound: str
 
 
+@collector.paused()
 def updates(
     surface: Surface, old: Json, new: Json, lowering: Lowering | None = None, *, sent: Iterable[Json] = ()
 ) -> Updates:
@@ -74,7 +76,7 @@ def between(screen: Screen, old: Json, new: Json, sent: Iterable[FormName] = ())
     before = {form.path: form for form in _forms(screen.surface.sections, held)}
     after = list(_forms(screen.surface.sections, wanted))
     origins = _origins(screen.surface, list(before.values()), after, set(sent))
-    survivors = {form.path: _surviving(origins.get(form.path), form) for form in after}
+    survivors = {form.path: _surviving(origins[form.path], form) for form in after if form.path in origins}
 
     kept: set[Pointer] = set()
     for form in after:
@@ -180,10 +182,8 @@ def _own_fields(row: Json) -> list[Json]:
     ]
 
 
-def _surviving(old: _Form | None, new: _Form) -> list[str]:
+def _surviving(old: _Form, new: _Form) -> list[str]:
     """Name the inputs that keep what they hold when `new` continues `old`."""
-    if old is None:
-        return []
     names = [name for name, seed in new.draft.items() if seed == old.draft[name]]
     if drafts.SURE in names and (old.path != new.path or old.row != new.row):
         names.remove(drafts.SURE)
@@ -195,21 +195,21 @@ def _writes(old: Json, new: Json, at: Pointer, kept: set[Pointer]) -> list[tuple
     if old == new:
         return []
     whole = [(at, new)]
+    changed: list[Json]
     if isinstance(old, dict):
-        parts = [
-            write for key in sorted(new, key=_turn) for write in _writes(old[key], new[key], (*at, key), kept)
-        ]
+        changed = sorted([key for key in new if old[key] != new[key]], key=_turn)
+        added = []
     elif isinstance(old, list) and len(old) <= len(new):
-        parts = [
-            write for index, item in enumerate(old) for write in _writes(item, new[index], (*at, index), kept)
-        ]
-        parts += [((*at, index), new[index]) for index in range(len(old), len(new))]
+        changed = [index for index, item in enumerate(old) if item != new[index]]
+        added = [((*at, index), new[index]) for index in range(len(old), len(new))]
     else:
         return whole
+    parts = [write for key in changed for write in _writes(old[key], new[key], (*at, key), kept)] + added
     return whole if len(parts) > 1 and at not in kept and _size(whole) < _size(parts) else parts
 
 
 def _turn(key: str) -> tuple[bool, bool]:
+    """Order the keys of an object for writing: its intents, then its sections, then what it shows."""
     return not key.startswith(drafts.INTENT), not key.startswith((view.SECTION, view.ROWS))
 
 

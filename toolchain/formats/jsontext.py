@@ -156,7 +156,7 @@ def inline(value: Json) -> str:
 
 def compact(value: Json) -> bytes:
     """Serialize the value with no white space, for a message that is sent and not stored."""
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode(errors="backslashreplace")
+    return _COMPACT.encode(value).encode(errors="backslashreplace")
 
 
 def number_text(number: float) -> str:
@@ -238,6 +238,7 @@ def _keys_and_values(text: str) -> Iterator[tuple[Pointer, int, re.Match[str]]]:
                 path.append(0 if token == "[" else "")
 
 
+_COMPACT = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False)
 _TOKEN = re.compile(r'(?P<string>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*:)?|[][{},\n]|[^][{},\s"]+')
 
 # In indented JSON a line that holds a string ends with a quote, so these match real numbers only.

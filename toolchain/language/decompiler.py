@@ -45,8 +45,8 @@ class _Builder:
         self.members: dict[Target, Node] = {}
         self.references: list[tuple[Node, str, Target]] = []
         """A node, the key of its link, and the target. Each is set once all the nodes exist."""
-        self.conditions: list[tuple[Node, Target, str]] = []
-        """Each node in an intent's `is`, with the intent's `when` and the name of the case."""
+        self.conditions: list[tuple[Target, dict[str, Node]]] = []
+        """Each intent's `when`, with the nodes in its `is` by the names of their cases."""
 
     def root(self) -> Node:
         surface = self.surface
@@ -54,8 +54,8 @@ class _Builder:
         root = self.node("Surface", name=surface.id, **stated(surface), sections=sections)
         for node, key, target in self.references:
             node.references[key] = Reference(self.file.model_id, self.members[target].id, target.name)
-        for node, when, name in self.conditions:
-            self.refer_to_case(node, self.members[when], name)
+        for when, referring in self.conditions:
+            self.refer_to_cases(referring, self.members[when])
         return root
 
     def section(self, section: Section) -> Node:
@@ -78,7 +78,7 @@ class _Builder:
     def intent(self, intent: Intent) -> Node:
         cases = {name: self.node("CaseReference") for name in intent.is_}
         if intent.when:
-            self.conditions += [(node, intent.when, name) for name, node in cases.items()]
+            self.conditions.append((intent.when, cases))
         return self.node(
             "Intent",
             name=intent.name,
@@ -111,16 +111,17 @@ class _Builder:
         """Make the node of a field or an input, with its type and a style for each of its `cases`."""
         type = self.type(part.type)
         styles = {name: self.node("CaseStyle", **stated(case)) for name, case in part.cases.items()}
-        for name, style in styles.items():
-            self.refer_to_case(style, type, name)
+        self.refer_to_cases(styles, type)
         cases = list(styles.values())
         return self.node(concept, name=part.name, **stated(part), **features, type=type, cases=cases)
 
-    def refer_to_case(self, node: Node, typed: Node, name: str) -> None:
-        # A new root uses no named type, so no other model is needed to find the case.
-        case = case_nodes(Repository(), typed)[name]
-        key = language().shapes[node.concept].keys["case"]
-        node.references[key] = Reference(self.file.model_id, case.id, name)
+    def refer_to_cases(self, referring: dict[str, Node], typed: Node) -> None:
+        """Make each node refer to the case of its name, in the type that `typed` is or has."""
+        # A new root uses no named type, so no other model is needed to find the cases.
+        cases = case_nodes(Repository(), typed) if referring else {}
+        for name, node in referring.items():
+            key = language().shapes[node.concept].keys["case"]
+            node.references[key] = Reference(self.file.model_id, cases[name].id, name)
 
     def type(self, type: Type) -> Node:
         def optional(payload: Type | None) -> Node | None:

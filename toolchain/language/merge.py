@@ -5,6 +5,8 @@ means the right thing is not touched, so its named types survive. What JSON cann
 express stays, and a node that holds any of it is commented out instead of deleted.
 """
 
+import json
+from collections import defaultdict
 from collections.abc import Iterator
 
 from toolchain.base.diagnostics import Refused
@@ -146,42 +148,43 @@ class _Merger:
             partners = self.pair(present, wanted)
         else:
             partners = dict(zip(wanted, present, strict=False))
-        slots = {node: parent.children.index(node) for node in present}
+        slots = {node: index for index, node in enumerate(parent.children) if node.role == role}
         results = [self.merged(partners.get(node), node) for node in wanted]
         # Kept nodes take the places that kept nodes had, so other roles and comments do not move.
         kept = [node for node in results if node in slots]
         for index, node in zip(sorted(slots[node] for node in kept), kept, strict=True):
             parent.children[index] = node
         used = {inner for node in results for inner in node.walk()}
+        staying = set(kept)
         for node in present:
-            if node not in kept:
+            if node not in staying:
                 self.discard(parent, node, used)
-        position = min((parent.children.index(node) for node in kept), default=len(parent.children))
+        position = parent.children.index(kept[0]) if kept else len(parent.children)
         for node in results:
             if node not in slots:
                 node.role = role
                 node.parent = parent
                 parent.children.insert(position, node)
-            position = parent.children.index(node) + 1
+            position = parent.children.index(node, position) + 1
 
     def pair(self, present: list[Node], wanted: list[Node]) -> dict[Node, Node]:
         """Choose an old node for each new one: by name, for types by meaning, and for the rest in order."""
         partners = {node: self.twins[node] for node in wanted if node in self.twins}
         free = [node for node in present if node not in self.spoken_for]
+        # The first of several alike is at the end of its list, where it is taken from.
+        alike = defaultdict(list)
+        for node in reversed(free):
+            alike[self.identity(node)].append(node)
         for node in wanted:
-            if node in partners:
-                continue
-            matches = (candidate for candidate in free if self.corresponds(candidate, node))
-            if partner := next(matches, None):
-                free.remove(partner)
-                partners[node] = partner
-        unpaired = [node for node in wanted if node not in partners]
-        return partners | dict(zip(unpaired, free, strict=False))
+            if node not in partners and (matches := alike[self.identity(node)]):
+                partners[node] = matches.pop()
+        taken = set(partners.values())
+        unpaired = (node for node in wanted if node not in partners)
+        return partners | dict(zip(unpaired, (node for node in free if node not in taken), strict=False))
 
-    def corresponds(self, old: Node, new: Node) -> bool:
-        if self.is_type(new):
-            return bool(self.type_json(old) == self.type_json(new))
-        return _name(old) == _name(new)
+    def identity(self, node: Node) -> str | None:
+        """What an old node and the new one that corresponds to it have in common."""
+        return json.dumps(self.type_json(node), sort_keys=True) if self.is_type(node) else _name(node)
 
     def discard(self, parent: Node, node: Node, used: set[Node]) -> None:
         """Take a node out of its role. One that holds annotations stays behind as a comment."""

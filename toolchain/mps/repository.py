@@ -3,14 +3,12 @@
 Nothing is skipped in silence, and one cause is reported once, however many models it touches.
 """
 
-import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
 
-from toolchain.base import files
+from toolchain.base import collector, files
 from toolchain.base.diagnostics import Diagnostic, Findings, counted
 from toolchain.mps.discovery import Home, discover
 from toolchain.mps.modules import Module
@@ -56,19 +54,7 @@ class Repository:
             yield Diagnostic("mps/stray-model", message, files.place(first), help, severity="warning")
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Loading makes many objects and no garbage, so looking for some would waste a quarter of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector.paused()
 def load(
     path: Path,
     findings: Findings,

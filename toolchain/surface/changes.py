@@ -310,7 +310,7 @@ def _fields(
 
 
 def _cases(
-    old: dict[str, Type | None], new: dict[str, Type | None], around: str, direction: Direction
+    old: Mapping[str, Type | None], new: Mapping[str, Type | None], around: str, direction: Direction
 ) -> Iterator[Change]:
     for name in {**old, **new}:
         at = f"{around}/{name}"
@@ -328,10 +328,8 @@ def _cases(
     yield from _order(list(old), list(new), around)
 
 
-def _cases_of(type: Type) -> dict[str, Type | None]:
-    if isinstance(type, Enum | Flags):
-        return dict.fromkeys(type.names)
-    return dict(type.cases) if isinstance(type, Variant | Result) else {}
+def _cases_of(type: Type) -> Mapping[str, Type | None]:
+    return type.payloads if isinstance(type, Enum | Flags | Variant | Result) else {}
 
 
 def _includes(wide: str, narrow: str) -> bool:

@@ -5,7 +5,7 @@ other fields by name, and tests/test_attributes.py fails when a stage misses one
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, NamedTuple
@@ -83,6 +83,12 @@ class Section:
         """The fields and then the subsections, by name."""
         members: tuple[Field | Section, ...] = (*self.fields, *self.sections)
         return {member.name: member for member in members}
+
+    @cached_property
+    def row_title(self) -> Field | None:
+        """The field that tells one row of a collection from another."""
+        titles = (field for field in self.fields if field.role == "title")
+        return next(titles, None) if self.collection else None
 
     @cached_property
     def type(self) -> Type:
@@ -211,11 +217,9 @@ def innermost(type: Type) -> Type:
     return innermost(type.item) if isinstance(type, Option | List) else type
 
 
-def case_names(type: Type) -> tuple[str, ...]:
-    """The names of the cases of an enum, flags or a variant. Any other type has none."""
-    if isinstance(type, Variant):
-        return tuple(name for name, _ in type.cases)
-    return type.names if isinstance(type, Enum | Flags) else ()
+def case_names(type: Type) -> Collection[str]:
+    """The names of the cases of an enum, flags or a variant, in their order. Any other type has none."""
+    return type.payloads if isinstance(type, Enum | Flags | Variant) else ()
 
 
 def scopes_of(sections: tuple[Section, ...], around: Scope = ()) -> Iterator[Scope]:

@@ -232,7 +232,7 @@ class _Reader(Styles):
             self.error("surface/invalid-when", "`is` is empty, so the button never shows", (*at, "is"), help)
         elif not has_cases and type != BROKEN_TYPE:
             self.error("surface/unfit-key", f"`is` fits an enum or a variant, but {found}", (*at, "is"))
-        names: list[str] = []
+        names: dict[str, None] = {}
         for name, where in self.items(raw, "is", at):
             if not self.is_a(str, "a case's name", name, where) or not has_cases:
                 continue
@@ -240,7 +240,7 @@ class _Reader(Styles):
                 self.error("surface/duplicate-name", f"`is` already lists `{clipped(name)}`", where)
             else:
                 self.check_case(name, where, type)
-            names.append(name)
+            names[name] = None
         return tuple(names)
 
     def parameter(self, value: Json, at: Pointer, scope: Scope, names: set[str]) -> Parameter:

@@ -129,7 +129,7 @@ def from_wit(type: Type | None, value: Json) -> Json:
                 name: from_wit(item, value[names[name]] if name in names else None) for name, item in fields
             }
         case Variant() | Result():
-            cases = dict(type.cases)
+            cases = type.payloads
             ((case, payload),) = value.items()
             name = _original(tuple(cases), case)
             return {name: from_wit(cases[name], payload)}

@@ -1,10 +1,20 @@
 """Plausible data for a surface that has none yet. It is the same on every run."""
 
 import re
+from collections import defaultdict
 
 from toolchain.formats.jsontext import Json
 from toolchain.surface.data import MASK
-from toolchain.surface.model import Input, Parameter, Section, Surface, Target, case_names, without_option
+from toolchain.surface.model import (
+    Field,
+    Input,
+    Parameter,
+    Section,
+    Surface,
+    Target,
+    case_names,
+    without_option,
+)
 from toolchain.wit import types
 from toolchain.wit.types import Enum, Flags, List, Option, Primitive, Record, Result, Tuple, Type, Variant
 from toolchain.wit.values import read_value
@@ -24,12 +34,13 @@ _MOST_ROWS = 100
 def sample_data(surface: Surface) -> Json:
     """Data with two rows in each collection, or as many as it takes to reach a case of every `is`."""
     first_rows = (
-        min(map(case_names(surface.member(intent.when).type).index, intent.is_))
+        _first_row(surface, intent.when, intent.is_)
         for intent in surface.intents.values()
         if intent.when and intent.is_
     )
     rows = min(max([1, *first_rows]) + 1, _MOST_ROWS)
-    return {section.name: _section(surface, section, rows, row=0) for section in surface.sections}
+    sampler = _Sampler(surface)
+    return {section.name: sampler.section(section, rows, row=0) for section in surface.sections}
 
 
 def sample_value(type: Type, name: str, row: int = 0, format: str | None = None) -> Json:
@@ -73,36 +84,52 @@ def within_bounds(parameter: Parameter, value: Json) -> Json:
     return read_value(parameter.type, parameter.max if parameter.min is None else parameter.min)
 
 
-def _field(surface: Surface, target: Target, row: int) -> Json:
-    """A field's value, fitted to each input that starts from it or is picked from it."""
-    scope = surface.scopes[target.section]
-    field = next(field for field in scope[-1].fields if field.name == target.name)
-    row = row if any(section.collection for section in scope) else 0
-    value = sample_value(field.type, field.name, row, field.format)
-    for parameter in (parameter for intent in surface.intents.values() for parameter in intent.context):
-        match parameter.source:
-            case Input(choices=choices) if choices == target:
-                items = [within_bounds(parameter, item) for item in value]
-                value = [item for index, item in enumerate(items) if item not in items[:index]]
-            case Input(initial=initial, choices=choices) if initial == target and value is not None:
-                # An option of an option wraps its value, so an entry of the list is not written like it.
-                if choices and not isinstance(without_option(field.type), Option):
-                    value = _field(surface, choices, row)[0]
-                value = within_bounds(parameter, value)
-    return value
+def _first_row(surface: Surface, when: Target, cases: tuple[str, ...]) -> int:
+    """The number of the first row in which the field `when` has one of the cases."""
+    wanted = set(cases)
+    return next(row for row, name in enumerate(case_names(surface.member(when).type)) if name in wanted)
 
 
-def _section(surface: Surface, section: Section, rows: int, row: int) -> Json:
-    """A section's data. A collection gets `rows` rows, numbered from `row`, and those within it get one."""
+class _Sampler:
+    def __init__(self, surface: Surface) -> None:
+        self.surface = surface
+        self.supplied: defaultdict[Target | None, list[Parameter]] = defaultdict(list)
+        """By a field: the inputs that start from it or are picked from it."""
+        for intent in surface.intents.values():
+            for parameter in intent.context:
+                if isinstance(parameter.source, Input):
+                    for target in {parameter.source.initial, parameter.source.choices}:
+                        self.supplied[target].append(parameter)
 
-    def one(row: int) -> Json:
-        fields = {
-            field.name: _field(surface, Target(section.name, field.name), row) for field in section.fields
-        }
-        inner_rows = 1 if section.collection else rows
-        return fields | {inner.name: _section(surface, inner, inner_rows, row) for inner in section.sections}
+    def section(self, section: Section, rows: int, row: int) -> Json:
+        """A section's data. A collection gets `rows` rows, numbered from `row`, and those in it get one."""
 
-    return [one(row + index) for index in range(rows)] if section.collection else one(row)
+        def one(row: int) -> Json:
+            targets = (Target(section.name, field.name) for field in section.fields)
+            fields = {target.name: self.field(target, row) for target in targets}
+            inner_rows = 1 if section.collection else rows
+            return fields | {inner.name: self.section(inner, inner_rows, row) for inner in section.sections}
+
+        return [one(row + index) for index in range(rows)] if section.collection else one(row)
+
+    def field(self, target: Target, row: int) -> Json:
+        """A field's value, fitted to each input that it supplies."""
+        field = self.surface.member(target)
+        assert isinstance(field, Field)
+        is_in_row = any(section.collection for section in self.surface.scopes[target.section])
+        row = row if is_in_row else 0
+        value = sample_value(field.type, field.name, row, field.format)
+        for parameter in self.supplied[target]:
+            match parameter.source:
+                case Input(choices=choices) if choices == target:
+                    items = [within_bounds(parameter, item) for item in value]
+                    value = [item for index, item in enumerate(items) if item not in items[:index]]
+                case Input(choices=choices) if value is not None:
+                    # An option of an option wraps its value, so an entry of the list is not written like it.
+                    if choices and not isinstance(without_option(field.type), Option):
+                        value = self.field(choices, row)[0]
+                    value = within_bounds(parameter, value)
+        return value
 
 
 def _formatted(type: Primitive, format: str | None, row: int) -> Json:

@@ -4,8 +4,9 @@ Types compare by structure: the name under which one was declared does not count
 the names and order of fields and cases do.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from toolchain.formats.jsontext import Json
@@ -56,28 +57,48 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Enum:
+class _Names:
     names: tuple[str, ...]
 
+    @cached_property
+    def payloads(self) -> Mapping[str, None]:
+        """The cases by name, as a variant gives its own. None of them has a payload."""
+        return dict.fromkeys(self.names)
 
-@dataclass(frozen=True)
-class Flags:
-    names: tuple[str, ...]
+
+class Enum(_Names):
+    """One of the names."""
+
+
+class Flags(_Names):
+    """Any set of the names."""
 
 
 @dataclass(frozen=True)
 class Variant:
+    """One of the cases, each of which has a name and may have a payload."""
+
     cases: tuple[tuple[str, "Type | None"], ...]
+
+    @cached_property
+    def payloads(self) -> Mapping[str, "Type | None"]:
+        return dict(self.cases)
 
 
 @dataclass(frozen=True)
 class Result:
+    """A variant whose cases are `ok` and `err`."""
+
     ok: "Type | None"
     err: "Type | None"
 
     @property
     def cases(self) -> tuple[tuple[str, "Type | None"], ...]:
         return (("ok", self.ok), ("err", self.err))
+
+    @property
+    def payloads(self) -> Mapping[str, "Type | None"]:
+        return dict(self.cases)
 
 
 Type = Primitive | Option | List | Tuple | Record | Enum | Flags | Variant | Result

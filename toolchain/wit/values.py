@@ -7,7 +7,7 @@ is no number and `5` is no string.
 import math
 import re
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from toolchain.base.diagnostics import Diagnostic, Refused, clipped, suggest
 from toolchain.formats import jsontext
@@ -84,7 +84,7 @@ class _Reader:
             case Option():
                 return None if value is None else self.some(type, value, at)
             case Enum():
-                return self.case(type, type.names, value, at)
+                return self.case(type, value, at)
             case List():
                 if not isinstance(value, list):
                     return self.wrong(type, value, at)
@@ -163,12 +163,12 @@ class _Reader:
                 self.fault("value/unknown-key", type, f"the extra key `{clipped(key)}`", (*at, key), help)
         return canonical
 
-    def case(self, type: Type, names: Iterable[str], value: Json, at: Pointer) -> Json:
+    def case(self, type: Enum | Flags | Variant | Result, value: Json, at: Pointer) -> Json:
         if not isinstance(value, str):
             return self.wrong(type, value, at)
-        if value not in names:
+        if value not in type.payloads:
             found = f"the name `{clipped(value)}`"
-            return self.fault("value/unknown-case", type, found, at, suggest(value, names))
+            return self.fault("value/unknown-case", type, found, at, suggest(value, type.payloads))
         return value
 
     def flags(self, type: Flags, value: Json, at: Pointer) -> Json:
@@ -176,7 +176,7 @@ class _Reader:
             return self.wrong(type, value, at, "write an array of names")
         chosen = set()
         for index, item in enumerate(value):
-            name = self.case(type, type.names, item, (*at, index))
+            name = self.case(type, item, (*at, index))
             if name is not None and name in chosen:
                 self.fault("value/duplicate-flag", type, f"`{name}` twice", (*at, index))
             chosen.add(name)
@@ -187,10 +187,9 @@ class _Reader:
             help = 'write `{"CASE": PAYLOAD}`, with `null` where there is no payload'
             return self.wrong(type, value, at, help)
         ((name, payload),) = value.items()
-        cases = dict(type.cases)
-        if self.case(type, cases, name, at) is None:
+        if self.case(type, name, at) is None:
             return None
-        if (payload_type := cases[name]) is not None:
+        if (payload_type := type.payloads[name]) is not None:
             return {name: self.read(payload_type, payload, (*at, name))}
         if payload is not None:
             self.wrong(type, payload, (*at, name), f"`{name}` has no payload, so write `null`")
