@@ -4,9 +4,13 @@ import os
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.driver import needs
+
+# Only a test that fails waits this long. Playwright's own five seconds are too few on a busy machine.
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @contextmanager
@@ -32,7 +36,7 @@ def visit(browser, path, address="", *, width=1280, height=800, **options):
     requests, errors = [], []
     with browser.new_context(offline=True, viewport={"width": width, "height": height}, **options) as context:
         page = context.new_page()
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(PATIENCE_MS)
         page.on("request", lambda request: requests.append(request.url.partition("#")[0]))
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("console", lambda line: line.type == "error" and errors.append(line.text))

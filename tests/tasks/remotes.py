@@ -11,6 +11,7 @@ import pytest
 from tests.driver import save, snapshot
 from tests.tasks.driver import only
 from tests.tasks.observing import execute
+from toolchain.tasks.cache.remote import patience
 
 FETCHED = ("cached", ["from the remote cache", "restored out/a"])
 
@@ -19,6 +20,8 @@ FETCHED = ("cached", ["from the remote cache", "restored out/a"])
 def machine(tmp_path, monkeypatch):
     """Run the task in a new checkout with an empty local cache."""
     monkeypatch.setenv("PLANISH_ISOLATION", "tree")
+    # A busy machine must not make a sound server seem too slow.
+    monkeypatch.setattr(patience, "PATIENCE_SECONDS", 120)
 
     def run(url, *, token="", write=False, content="one"):
         folder = tmp_path / f"machine-{len(os.listdir(tmp_path))}"

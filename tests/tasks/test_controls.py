@@ -95,9 +95,13 @@ def test_the_starter_projects_control_is_caught():
 
 
 def test_the_name_of_a_task_that_hangs_is_not_the_expected_text():
-    task = shell("grep -qx good src/a || sleep 60", "lint", inputs=["src"], timeout=1)
-    noxfile(task + "control('c', task='lint', file='src/a', replace=('good', '\\udcff'), expect='lint')")
-    assert report("controls").codes == ["control/wrong-failure"]
+    # On a busy machine even the run without the fault may need longer.
+    for seconds in (0.3, 3, 30):
+        task = shell("grep -qx good src/a || sleep 60", "lint", inputs=["src"], timeout=seconds)
+        noxfile(task + "control('c', task='lint', file='src/a', replace=('good', '\\udcff'), expect='lint')")
+        if (codes := report("controls").codes) != ["control/no-baseline"]:
+            break
+    assert codes == ["control/wrong-failure"]
 
 
 def test_the_failure_of_a_requirement_catches_nothing():

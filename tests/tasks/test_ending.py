@@ -27,13 +27,22 @@ def leaving(pid_file, launcher="setsid"):
     return f'({launcher} sh -c "{grandchild}" &); until test -s {pid_file}; do sleep 0.01; done'
 
 
+def timed_out(script, pid_file):
+    """Run a script until its time is up. If a busy machine had not started its grandchild, it gets longer."""
+    for seconds in (0.2, 2, 30):
+        done = execute(f"{script}; sleep 60", f"--timeout={seconds}")
+        if pid_file.exists() and pid_file.read_text():
+            break
+    return done
+
+
 @pytest.fixture
 def pid_file(tmp_path):
     return tmp_path / "pid"
 
 
 def test_a_time_out_ends_the_whole_tree(isolation, pid_file):
-    done = execute(f"echo begun; {leaving(pid_file)}; sleep 60", "--timeout=0.5")
+    done = timed_out(f"echo begun; {leaving(pid_file)}", pid_file)
     assert done.codes == ["task/timed-out"]
     assert "begun" in done.stderr
     assert is_gone(pid_file)
@@ -78,7 +87,7 @@ class TestProcessGroups:
         assert only(execute(script, "--output=out"))[0] == "cached"
 
     def test_a_time_out_ends_the_group(self, pid_file):
-        assert execute(f"{leaving(pid_file, '')}; sleep 60", "--timeout=0.5").codes == ["task/timed-out"]
+        assert timed_out(leaving(pid_file, ""), pid_file).codes == ["task/timed-out"]
         until(lambda: is_gone(pid_file))
 
     def test_failures(self):

@@ -157,7 +157,8 @@ def test_no_redirect_or_proxy_is_followed(machine, monkeypatch):
 
 
 def test_a_store_that_drips_is_cut_off(machine, monkeypatch):
-    monkeypatch.setattr(patience, "PATIENCE_SECONDS", 0.2)
+    # This leaves a request 0.3 s in all. The socket's own time-out stays long, and cannot come first.
+    monkeypatch.setattr(patience, "USUAL_SECONDS", 0.3 - patience.PATIENCE_SECONDS)
     over = threading.Event()
 
     def drip(request):

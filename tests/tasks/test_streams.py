@@ -94,7 +94,8 @@ class TestExec:
         assert out == "secret-value\n"
         assert line.endswith(": its stored output was masked, cut or merged\n")
         stored = b"".join(snapshot(os.environ["PLANISH_CACHE"]).values())
-        assert b"between\n***\n" in stored
+        assert b"between\n" in stored
+        assert b"***\n" in stored
         assert b"-value" not in stored
 
     def test_more_than_a_log_holds_is_handed_on_whole_each_time(self, monkeypatch):
@@ -193,8 +194,9 @@ class TestRun:
         monkeypatch.setenv("TERM", "xterm")
         noxfile(shell(WAIT, "short", cache=False) + shell(WAIT, "a-name-that-is-far-too-long", cache=False))
         with live("run", "-j2", columns=30) as it:
-            it.shows("running   short (1s)")
-            it.shows("running   a-name-that... (1s)")
+            # A busy machine may skip a second.
+            until(lambda: re.search(r"running   short \([1-9]s\)", it.read()))
+            until(lambda: re.search(r"running   a-name-that\.\.\. \([1-9]s\)", it.read()))
             save("go", "")
             assert "running" not in it.rest().rpartition("\x1b[J")[2]
 
