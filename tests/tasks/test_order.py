@@ -76,3 +76,28 @@ def test_two_tasks_that_raced_for_a_shared_folder_hit_afterwards(tmp_path):
     commit()
     assert run("-j2").status == 0
     assert statuses(run("-j2")) == {"one": "cached", "two": "cached"}
+
+
+def test_two_commands_of_one_build_tool_are_done_once_from_their_first_run():
+    save("cargo", "#!/bin/sh\necho $1 >> ../started; mkdir -p target; echo $1 > target/tag\n").chmod(0o755)
+    noxfile("".join(shell(f"./cargo {name}", name, inputs=["cargo"]) for name in ("build", "test")))
+    assert run("-j2").status == 0
+    assert Path("../started").read_text().split() == ["build", "test"]
+
+
+def test_a_shared_folder_is_still_known_while_one_of_its_writers_runs(tmp_path):
+    """`brief` ends while `one` runs, which is when `two` is considered again."""
+    wait = "until test -d {}; do sleep 0.01; done"
+    write = "echo {0} >> ../started; mkdir -p b; echo {0} > b/tag"
+    noxfile(
+        shell(f"{write.format('one')}; mkdir -p {tmp_path}/running; sleep 0.3", "one")
+        + shell(write.format("two"), "two")
+        + shell(wait.format(tmp_path / "running"), "brief")
+    )
+    save(".gitignore", "b")
+    commit()
+    assert run("-j1").status == 0
+    (tmp_path / "running").rmdir()
+    save("../started", "")
+    assert run("-j3", "--force").status == 0
+    assert Path("../started").read_text().split() == ["one", "two"]

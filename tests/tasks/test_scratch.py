@@ -11,7 +11,7 @@ import pytest
 
 from tests.driver import needs, save
 from tests.tasks.driver import noxfile, only, run, shell
-from tests.tasks.observing import execute, status, undeclared
+from tests.tasks.observing import execute, python, status, undeclared
 
 pytestmark = pytest.mark.observer
 
@@ -136,3 +136,20 @@ def test_a_header_that_the_makefile_forgot_is_built():
     time.sleep(0.02)
     save("src/h", "bad")
     assert status(execute(*task)) == "failed"
+
+
+def test_a_warm_run_compiles_only_the_python_that_changed():
+    save("kept.py", "")
+    save("edited.py", "VALUE = 1")
+    task = (python("import kept, edited; assert edited.VALUE < 3"), "--input=*.py", "--scratch=build")
+    time.sleep(0.02)
+    assert status(execute(*task)) == "ran"
+    (bytecode,) = Path("__pycache__").glob("kept.*")
+    compiled = bytecode.stat().st_ctime_ns
+    # Python tells times apart by whole seconds, so it notices neither edit by itself.
+    later = time.time_ns() // 10**9 * 10**9 + 100 * 10**9
+    for value, verdict in ((2, "ran"), (3, "failed")):
+        time.sleep(0.02)
+        os.utime(save("edited.py", f"VALUE = {value}"), ns=(later, later + value))
+        assert status(execute(*task)) == verdict
+        assert bytecode.stat().st_ctime_ns == compiled

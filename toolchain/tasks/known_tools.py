@@ -57,6 +57,8 @@ class Role(Enum):
     """The same for what a build rewrites, and other tasks may read without declaring it."""
     BUILD_MARKER = auto()
     """The start of a name that marks the folder around it as a build's, whether or not git ignores that."""
+    BUILDER = auto()
+    """`NAME=FOLDER`: all commands of that program write there, so two of them never start side by side."""
     LANDMARK = auto()
     """A name that counts when a task lists a folder above the repository. No other does."""
     INDEX = auto()
@@ -282,6 +284,9 @@ TABLE: tuple[Row, ...] = (
     Row("Java", Role.HOME, "JAVA_HOME",
         "it chooses the JDK"),
 
+    Row("build tools", Role.BUILDER,
+        "cargo=target uv=.venv mvn=target mvnw=target gradle=build gradlew=build",
+        "they build and test in one folder, and two tasks that raced there would be done again"),
     Row("installers", Role.INSTALLER, "uv uvx pnpm cargo rustup go mamba micromamba pixi",
         "they fetch packages themselves, and run a project's code only in other processes"),
     Row("Python", Role.INSTALLER_SCRIPT, "pip __pip-runner__.py pipenv poetry pdm conda",
@@ -334,6 +339,7 @@ KEYED_VARIABLES = known(Role.KEYED, Role.HOME, Role.SEARCH_PATH)
 CACHES = frozenset(known(Role.CACHE))
 PACKAGES = frozenset(known(Role.PACKAGES))
 MARKERS = frozenset(known(Role.MARKER))
+_BUILDERS = assignments(Role.BUILDER)
 
 GIT = ".git"
 BYTECODE = "__pycache__"
@@ -352,6 +358,11 @@ def marks_a_build(names: list[str]) -> bool:
     """Whether a folder with these names in it was made by a build."""
     starts = known(Role.BUILD_MARKER)
     return any(name.startswith(starts) for name in names)
+
+
+def build_folders(argv: tuple[str, ...]) -> set[str]:
+    """The folders of the build tools that a command names, also within a script for a shell."""
+    return {_BUILDERS[word] for word in re.findall(r"[\w-]+", " ".join(argv)) if word in _BUILDERS}
 
 
 def state_root(path: str, *roles: Role) -> str | None:

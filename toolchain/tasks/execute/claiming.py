@@ -59,12 +59,15 @@ def claim_leftovers(
         venvs = {path for path in made if known_tools.is_marked(disk.path(path))}
         origins |= dict.fromkeys(git.ignored(Path(disk.root), made) | venvs, Origin.STATE)
     files = (ledger.other_files.get(task.name) or {}) if warm else {}
-    files |= {path: disk.state(path) for path in own} | {base: FOLDER for base, _ in scratch.included}
+    seen = freshness.leftovers.files(task, origins)
+    files |= {path: seen[path].state if path in seen else disk.state(path) for path in own}
+    files |= {base: FOLDER for base, _ in scratch.included}
     ledger.other_files.set(task.name, files or None)
     left = {
         path: Leftover(origin, freshness.leftovers.digest(task, path)) for path, origin in origins.items()
     }
-    ledger.left.set(task.name, Left(left) if left else None)
+    # That a build tool has left nothing is worth knowing too: its tasks may then run side by side.
+    ledger.left.set(task.name, Left(left) if left or known_tools.build_folders(task.argv) else None)
 
 
 def _around_outputs(task: Task, footprint: Footprint) -> set[str]:

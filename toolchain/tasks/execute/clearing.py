@@ -32,7 +32,7 @@ def delete_own(task: Task, freshness: Freshness, tools: Tools) -> States:
     made = {path: state for path, state in others.items() if not paths.is_in_any(paths.folded(path), spared)}
     if not task.committed:
         made |= Outputs(task, plan, checkout).ours
-    delete(made, checkout.disk)
+    delete(made, checkout.disk, freshness.leftovers.files(task, ledger.leftovers(task.name)))
     checkout.disk.forget(made)
     ledger.other_files.set(task.name, None)
     return made

@@ -23,6 +23,7 @@ from toolchain.tasks.execute.launching import workplace
 from toolchain.tasks.execute.outputs import Outputs, delete
 from toolchain.tasks.execute.retries import Retries
 from toolchain.tasks.execute.shelf import Shelf
+from toolchain.tasks.execute.warmth import Start
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Isolation, Task
 from toolchain.tasks.observe.footprint import Footprint
@@ -52,6 +53,7 @@ class InPlace:
         self._outputs = Outputs(task, self._plan, freshness.checkout)
         self._shelf = Shelf(freshness.checkout, locks.label(task.name))
         self._moved: set[str] = set()
+        self._start: Start | None = None
         self.retries = Retries(task, self._plan, freshness.checkout, freshness.leftovers, judging.tools)
         self.disturbed: set[str] = set()
         """Every path that was written, deleted or moved, over all attempts."""
@@ -62,12 +64,13 @@ class InPlace:
         moved = sorted(map(self._plan.shown, self._moved))
         return [f"ran without the earlier {listed(moved, 3)}, set aside meanwhile"] if moved else []
 
-    def attempt(self, *, warm: bool = False) -> Ran | None:
-        """Run the task once. None if it must run again. A `warm` attempt finds all that the last one left."""
+    def attempt(self, start: Start | None) -> Ran | None:
+        """Run the task once. None if it must run again. With a `start`, it finds what its last run left."""
+        self._start = start
         known = self._ledger.leftovers(self._task.name)
         ran = None
         try:
-            ran = self._attempt(warm)
+            ran = self._attempt(warm=start is not None)
         finally:
             if ran is None or ran.attempt.findings.failed:
                 self._recall(known)
@@ -152,10 +155,7 @@ class InPlace:
         stamps = {path: stamp_at(self._disk.path(path)) for path in earlier}
         await_tick_after(max([fingerprint.newest_change(), *(it.changed for it in stamps.values() if it)]))
         if self._observed:
-            # Python trusts a `.pyc` by its source's size and time, which an edit can keep.
-            for file in known_tools.bytecode_beside(list(map(self._disk.path, fingerprint.names()))):
-                with suppress(OSError):
-                    fs.unlink(file)
+            self._delete_bytecode(fingerprint)
         with workplace() as folder:
             if self._observed:
                 kept = self._outputs.ours if warm else {}
@@ -166,6 +166,20 @@ class InPlace:
         footprint.changed = {p for p in products.files if stamp_at(self._disk.path(p)) != stamps.get(p)}
         footprint.removed = earlier.keys() - products.files.keys()
         return attempt, products
+
+    def _delete_bytecode(self, fingerprint: Fingerprint) -> None:
+        """Python trusts a `.pyc` by its source's size and time, which an edit can keep."""
+        for file in known_tools.bytecode_beside(list(map(self._disk.path, fingerprint.names()))):
+            if not self._is_warm_bytecode(file):
+                with suppress(OSError):
+                    fs.unlink(file)
+
+    def _is_warm_bytecode(self, file: str) -> bool:
+        """Whether the attempt is warm, and a `.pyc` was there after the last pass, newer than its source."""
+        if self._start is None:
+            return False
+        bytecode, source = stamp_at(file), stamp_at(paths.real(known_tools.source_of(file)))
+        return bool(bytecode and source and 0 < source.changed < bytecode.changed <= self._start.since)
 
     def _keep_or_undo(self, attempt: Attempt, products: Products, earlier: States, again: bool) -> bool:
         """Decide whether the new outputs stay. Committed ones need a pass that spares every edit."""

@@ -15,7 +15,7 @@ from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.graph.task import Plan, Task
 from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
-from toolchain.tasks.state.disk import Group
+from toolchain.tasks.state.disk import Group, Seen
 from toolchain.tasks.state.ledger import Left, Origin
 from toolchain.tasks.state.states import FOLDER
 
@@ -28,11 +28,19 @@ class Leftovers:
         self._plan = plan
         self._checkout = checkout
         self._ledger = checkout.ledger
+        self._expected = {name: set(left.leftovers) for name, left in checkout.ledger.left.items()}
+        """Where each task left something before this run. The ledger forgets that while the task runs."""
 
     def digest(self, task: Task, path: str) -> str:
         """One value for all that is at or under a path, but for the task's outputs."""
         group = self._group(task, path)
         return group.digest if group.size else NOT_THERE
+
+    def files(self, task: Task, leftovers: Iterable[str]) -> dict[str, Seen]:
+        """The files in some leftovers whose stamps vouch for their states, so that none is read twice."""
+        groups = [self._group(task, path) for path in leftovers]
+        files = ((name, seen, it.scanned) for it in groups for name, seen in it.files().items())
+        return {name: seen for name, seen, scanned in files if seen.stamp.is_settled(scanned)}
 
     def changed(self, task: Task, key: str, result: Result) -> list[str]:
         """The paths of the leftovers that keep this pass from being replayed."""
@@ -100,10 +108,19 @@ class Leftovers:
         return self._checkout.disk.scan(Pattern(path, ""), excluded, inputs=False)
 
     def are_shared(self, task: Task, others: Iterable[Task]) -> bool:
-        """Whether one of the others has left something where this task did."""
-        ours = self._ledger.leftovers(task.name)
-        theirs = (path for other in (others if ours else ()) for path in self._ledger.leftovers(other.name))
+        """Whether one of the others has left something where this task did, or is likely to."""
+        ours = self._places(task)
+        theirs = (path for other in (others if ours else ()) for path in self._places(other))
         return any(Pattern(path, "").touches(own) for path in theirs for own in ours)
+
+    def _places(self, task: Task) -> set[str]:
+        """The paths of a task's leftovers. Before its first run here, only its command tells of them."""
+        if task.name not in self._expected:
+            folders = (paths.joined(task.cwd, it) for it in known_tools.build_folders(task.argv))
+            path = self._checkout.disk.path
+            # A venv that is there already is only read.
+            self._expected[task.name] = {it for it in folders if not known_tools.is_marked(path(it))}
+        return self._expected[task.name].union(self._ledger.leftovers(task.name))
 
     def of_strangers(self, task: Task, folder: str) -> list[list[str]]:
         """The names in a folder that unrequired tasks have made: their leftovers, then their outputs too."""
@@ -146,10 +163,8 @@ class Leftovers:
 
     def _is_free(self, task: Task, path: str) -> bool:
         """Whether nothing is declared at or under the path, but for the task's own outputs."""
-        return self._claims.get(paths.folded(path), set()) <= {task.name} and paths.last_name(path) not in (
-            "",
-            "..",
-        )
+        claimants = self._claims.get(paths.folded(path), set())
+        return claimants <= {task.name} and paths.last_name(path) not in ("", "..")
 
     @cached_property
     def _claims(self) -> dict[str, set[str | None]]:

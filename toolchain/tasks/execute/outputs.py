@@ -7,7 +7,7 @@ committed output that git holds. Any other file that must make way is displaced.
 import os
 import stat
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -21,9 +21,9 @@ from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.rules import Owners, report_conflict
 from toolchain.tasks.graph.task import Plan, Task
 from toolchain.tasks.state.checkout import Checkout
-from toolchain.tasks.state.disk import Disk
+from toolchain.tasks.state.disk import Disk, Seen
 from toolchain.tasks.state.placing import Source, place
-from toolchain.tasks.state.states import ABSENT, FOLDER, States
+from toolchain.tasks.state.states import ABSENT, FOLDER, State, States, stamp_at
 from toolchain.tasks.state.walk import Walk
 
 _GATE_LEDGER = threading.Lock()
@@ -221,13 +221,21 @@ def _help_with_links(glob: str, plan: Plan) -> str | None:
     return link and f"`{plan.shown(link)}` is a link; declare the output by the path that it leads to"
 
 
-def delete(owned: States, disk: Disk) -> None:
-    """Delete the files that still have their states, and then the folders that are empty."""
+def delete(owned: States, disk: Disk, seen: Mapping[str, Seen] = {}) -> None:
+    """Delete the files that still have their states, and then the folders that are empty.
+
+    A file that still has the stamp with which it was `seen` is not read.
+    """
+
+    def state_of(path: str) -> State:
+        known = seen.get(path)
+        return known.state if known and known.stamp == stamp_at(disk.path(path)) else disk.state(path)
+
     folders = sorted(path for path, state in owned.items() if state == FOLDER)
     for folder in folders:
         fs.make_writable(disk.path(folder))
     for path, state in owned.items():
-        if state != FOLDER and disk.state(path) == state:
+        if state != FOLDER and state_of(path) == state:
             fs.unlink(disk.path(path))
     for folder in reversed(folders):
         fs.remove_tree(disk.path(f"{folder}/{known_tools.BYTECODE}"))

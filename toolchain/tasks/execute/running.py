@@ -69,7 +69,7 @@ class Running:
         ran = None
         while ran is None:
             with self._gate.entered(alone=place.retries.moves_state):
-                ran = place.attempt(warm=start is not None)
+                ran = place.attempt(start)
             if ran and start and not start.was_enough_for(ran.attempt):
                 ran = start = None
         observation, findings, _ = ran.attempt

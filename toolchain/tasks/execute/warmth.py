@@ -39,6 +39,8 @@ class Start(NamedTuple):
     facts: Facts
     read: set[str]
     must_read: set[str]
+    since: int
+    """When the last pass ended."""
 
     def was_enough_for(self, attempt: Attempt) -> bool:
         """A warm failure stands. A warm pass does not, if it overlooked a file that had changed."""
@@ -64,7 +66,8 @@ class Warmth:
             return None
         if self._freshness.broken_facts(self._task, Observed.of(earlier.facts)):
             return None
-        return Start(earlier.facts, set(earlier.read), {it.name for it in changes}.intersection(earlier.read))
+        must_read = {it.name for it in changes}.intersection(earlier.read)
+        return Start(earlier.facts, set(earlier.read), must_read, earlier.ended)
 
     def keep(self, fingerprint: Fingerprint, facts: Facts, read: set[str]) -> None:
         kept = _Pass(fingerprint.parts, facts, sorted(read), time.time_ns(), self._stamps())

@@ -403,5 +403,6 @@ def _is_under(path: str, folders: set[str]) -> bool:
 def _only_walked_through(trace: Trace) -> list[str]:
     """The likes of `.git` that a search listed and read nothing from. Listings leave those out too."""
     folders = [path for path in trace.listings if paths.last_name(path) in known_tools.CACHES]
-    read = [path for path, before, uses in trace.accesses if before and before.is_file and uses & Use.READ]
-    return [folder for folder in folders if not any(paths.is_within(path, folder) for path in read)]
+    read = (path for path, before, uses in trace.accesses if before and uses & Use.READ and before.is_file)
+    read_from = {folder for path in (read if folders else ()) for folder in paths.parents(path)}
+    return [folder for folder in folders if folder not in read_from]

@@ -47,7 +47,7 @@ def survey(trace: Trace, machine: Machine, locate: paths.Locate = str) -> Afterm
     """Find out all that the judge may need to know about the disk. `locate` leads into a task's copy."""
     touched = [access.path for access in trace.accesses]
     sources = {
-        access.path: paths.real(known_tools.source_of(access.path))
+        access.path: _real_source(access.path)
         for access in trace.accesses
         if access.did(Use.READ) and known_tools.is_bytecode(access.path)
     }
@@ -71,6 +71,12 @@ def survey(trace: Trace, machine: Machine, locate: paths.Locate = str) -> Afterm
         },
         found_above={name for name in searched if exists_above(machine.repository, name)},
     )
+
+
+def _real_source(bytecode: str) -> str:
+    """The path of a `.pyc` is real already, so only the source's own name may be a link."""
+    source = known_tools.source_of(bytecode)
+    return paths.real(source) if fs.is_link(source) or paths.IGNORES_CASE else source
 
 
 def _has_changed(path: str, before: Stamp) -> bool:
