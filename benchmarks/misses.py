@@ -23,7 +23,7 @@ from pathlib import Path
 from benchmarks.timing import REPOSITORY, Comparison, process
 from toolchain.a2ui.client import npm
 from toolchain.base import files
-from toolchain.tasks.observe.linux import kernel
+from toolchain.tasks.observe.linux import kernel, waiting
 
 TARGET = 1.25
 PYTEST = "pytest==8.4.2"
@@ -209,8 +209,7 @@ def _only_continued(checkout: "Checkout") -> None:
             os._exit(status)
     kernel.seize(child)
     os.write(go, b"!")
-    while True:
-        pid, status = os.waitpid(-1, kernel.WAIT_ALL)
+    for pid, status in waiting.events():
         if os.WIFSTOPPED(status):
             kernel.resume(pid, 0 if status >> 16 else os.WSTOPSIG(status))
         elif pid == child:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from toolchain.tasks.observe.guard import Guard, WriteRefused
-from toolchain.tasks.observe.linux import kernel, syscalls
+from toolchain.tasks.observe.linux import kernel, syscalls, waiting
 from toolchain.tasks.observe.linux.accesses import LinuxAccesses
 from toolchain.tasks.observe.linux.sockets import Sockets
 from toolchain.tasks.observe.linux.syscalls import Call, Effect
@@ -49,8 +49,7 @@ class Tracer:
 
     def follow(self, main: int) -> int:
         """Trace until the main process ends, and return its wait status."""
-        while True:
-            pid, status = os.waitpid(-1, kernel.WAIT_ALL)
+        for pid, status in waiting.events():
             if pid in self._unknown and os.WIFSTOPPED(status):
                 has_returned = os.WSTOPSIG(status) == kernel.CALL_RETURNED
                 self._end_unknown_call(pid, kernel.result_of(pid) if has_returned else None)
