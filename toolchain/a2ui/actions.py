@@ -23,6 +23,8 @@ Read = Callable[[Parameter, Json, Locate], Json]
 
 @dataclass(frozen=True)
 class Call:
+    """A function that a plugin exports, with its arguments."""
+
     call: str
     args: list[Json]
     """Canonical values, in the order of the function's parameters."""

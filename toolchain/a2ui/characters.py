@@ -21,7 +21,7 @@ def exact(text: str) -> str:
     """
     if text.isascii() and text.isprintable():
         return text
-    return _REORDERED.sub(_held_in_place, _UNSEEN.sub(_symbol, text))
+    return re.sub(_REORDERED, _held_in_place, re.sub(_UNSEEN, _symbol, text))
 
 
 def unfolded(line: str) -> str:
@@ -37,12 +37,13 @@ _INVISIBLES = (
     r"\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202c\u2060-\u206f\u3164"
     r"\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffc\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-_UNSEEN = re.compile(f"[{_CONTROLS}{_BLANKS}{_INVISIBLES}]")
+# This pattern and `_REORDERED` are slow to compile and seldom needed, so `re` compiles them on first use.
+_UNSEEN = f"[{_CONTROLS}{_BLANKS}{_INVISIBLES}]"
 _FOLDED = re.compile(r"^ +| +$| {2,}")
 
 _RIGHT_TO_LEFT = r"\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 # A right-to-left word. `parted` matches if another such word or a number follows, with no letter between.
-_REORDERED = re.compile(
+_REORDERED = (
     f"(?P<word>[{_RIGHT_TO_LEFT}][{_RIGHT_TO_LEFT}0-9]*+)"
     f"(?P<parted>(?=[^{_RIGHT_TO_LEFT}0-9A-Za-z\\n]++[{_RIGHT_TO_LEFT}0-9]))?"
 )

@@ -131,6 +131,8 @@ class _CheckBox(Widget):
 
 @dataclass
 class _Text(Widget):
+    """A string, in a text field or a date picker."""
+
     style: Parameter | None
     optional: bool
 
@@ -182,6 +184,8 @@ class _OptionalText(Widget):
 
 @dataclass
 class _Character(Widget):
+    """A text field for one character."""
+
     optional: bool
 
     def controls(self, slot: Slot) -> Iterator[Control]:
@@ -249,6 +253,8 @@ class _Lines(Widget):
 
 @dataclass
 class _JsonText(Widget):
+    """Any value that no form can hold, typed as JSON."""
+
     type: Type
 
     def controls(self, slot: Slot) -> Iterator[Control]:
@@ -307,6 +313,8 @@ class _RowLines(Widget):
 
 @dataclass
 class _Choice(Widget):
+    """One of some names, picked from chips."""
+
     names: tuple[str, ...]
     style: Parameter | None
     optional: bool
@@ -338,6 +346,8 @@ class _Choice(Widget):
 
 @dataclass
 class _Flags(Widget):
+    """Any of some names, picked from chips."""
+
     names: tuple[str, ...]
     style: Parameter | None
 

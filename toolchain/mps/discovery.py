@@ -31,6 +31,8 @@ class Home(NamedTuple):
 
 @dataclass
 class Found:
+    """What a search came across. No model has been read yet."""
+
     projects: list[Path] = field(default_factory=list)
     modules: list[Module] = field(default_factory=list)
     entries: dict[Path, Home] = field(default_factory=dict)

@@ -22,6 +22,8 @@ from toolchain.surface.writer import surface_bytes
 
 @dataclass
 class Generated:
+    """The files that a project should hold, beside those that it does."""
+
     sources: dict[str, Source]
     """The chosen surfaces that have no mistake, by id."""
     sources_failed: bool

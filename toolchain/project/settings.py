@@ -37,6 +37,8 @@ SETTINGS_FILES = ("planish.toml", "pyproject.toml")
 
 @dataclass(frozen=True)
 class Project:
+    """A project's settings. A folder that is None was switched off there."""
+
     root: Path
     settings_file: Path
     locate: Locate

@@ -17,6 +17,8 @@ from toolchain.formats.jsontext import Json
 
 @dataclass(frozen=True, kw_only=True)
 class _Kind:
+    """What a plain attribute holds."""
+
     display_only: bool = True
     """`diff` reports a change as safe. If this is false, `changes` needs a rule for the attribute."""
 

@@ -54,6 +54,8 @@ class Case:
 
 @dataclass(frozen=True, kw_only=True)
 class Field:
+    """One value of a section's data, and how it is shown."""
+
     name: str
     label: Annotated[str | None, Text()] = None
     meaning: Annotated[str | None, Text()] = None
@@ -68,6 +70,8 @@ class Field:
 
 @dataclass(frozen=True, kw_only=True)
 class Section:
+    """A group of fields, subsections and intents. A collection has them once in each of its rows."""
+
     name: str
     label: Annotated[str | None, Text()] = None
     meaning: Annotated[str | None, Text()] = None
@@ -109,11 +113,15 @@ class Target(NamedTuple):
 
 @dataclass(frozen=True)
 class Constant:
+    """A value that the surface itself states. It may be null, which None could not tell from no value."""
+
     value: Json
 
 
 @dataclass(frozen=True)
 class Input:
+    """A value that a person or an agent enters."""
+
     default: Constant | None = None
     initial: Target | None = None
     choices: Target | None = None
@@ -121,6 +129,8 @@ class Input:
 
 @dataclass(frozen=True, kw_only=True)
 class Parameter:
+    """One argument of an intent's call, and where its value comes from."""
+
     name: str
     label: Annotated[str | None, Text()] = None
     meaning: Annotated[str | None, Text()] = None
@@ -162,6 +172,8 @@ class Parameter:
 
 @dataclass(frozen=True, kw_only=True)
 class Intent:
+    """Something that a person or an agent can do, and the function that does it."""
+
     name: str
     label: Annotated[str, Text()]
     meaning: Annotated[str | None, Text()] = None
@@ -178,6 +190,8 @@ Scope = tuple[Section, ...]
 
 @dataclass(frozen=True, kw_only=True)
 class Surface:
+    """One screen of a plugin."""
+
     id: str
     title: Annotated[str, Text()]
     meaning: Annotated[str | None, Text()] = None

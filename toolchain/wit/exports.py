@@ -16,6 +16,8 @@ _NEIGHBOURS = 16
 
 @dataclass(frozen=True)
 class Function:
+    """A function's signature."""
+
     params: tuple[tuple[str, Type], ...]
     result: Type | None
     is_async: bool = False

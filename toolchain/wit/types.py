@@ -21,6 +21,8 @@ _MOST_SHOWN_MEMBERS = 8
 
 @dataclass(frozen=True)
 class Primitive:
+    """A bool, a number, a character or a string."""
+
     name: str
 
 
@@ -38,26 +40,36 @@ class Special(Primitive):
 
 @dataclass(frozen=True)
 class Option:
+    """An item, or none."""
+
     item: "Type"
 
 
 @dataclass(frozen=True)
 class List:
+    """Any number of items of one type."""
+
     item: "Type"
 
 
 @dataclass(frozen=True)
 class Tuple:
+    """A fixed row of items, each of its own type."""
+
     items: tuple["Type", ...]
 
 
 @dataclass(frozen=True)
 class Record:
+    """Fields, each with a name and a type."""
+
     fields: tuple[tuple[str, "Type"], ...]
 
 
 @dataclass(frozen=True)
 class _Names:
+    """A type that is no more than the names of its cases."""
+
     names: tuple[str, ...]
 
     @cached_property
