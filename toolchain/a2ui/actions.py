@@ -13,8 +13,8 @@ from toolchain.a2ui.inputs import Unused, from_json_text, widget_of
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal, suggest
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate, Pointer
-from toolchain.surface.model import Constant, Input, Intent, Parameter, Surface
-from toolchain.wit.types import Option, Primitive, Type, type_text
+from toolchain.surface.model import Constant, Input, Intent, Parameter, Surface, without_option
+from toolchain.wit.types import Primitive, Type, type_text
 from toolchain.wit.values import read_value
 
 # Turns what was sent for a parameter into its canonical value, or raises `Refused`.
@@ -75,7 +75,7 @@ def context_key(name: str) -> str:
 
 def bound_form(type: Type, value: Json) -> Json:
     """Put a bound value in the form that the data model carries, and so that the client sends back."""
-    item = type.item if isinstance(type, Option) else type
+    item = without_option(type)
     if value is not None and isinstance(item, Primitive) and item.name in ("u64", "s64"):
         return str(value)
     # The client takes a `path` key in any object for a pointer, so no object is given to it.
@@ -111,8 +111,9 @@ def _intent(surface: Surface, action: Json, at: Pointer, locate: Locate) -> Inte
 
 def _check_keys(intent: Intent, context: dict[str, Json], locate: Locate, findings: Findings) -> None:
     """Report each key that the context lacks, and each that it must not have."""
-    wanted = {context_key(p.name): p for p in intent.context if not isinstance(p.source, Constant)}
-    constants = {context_key(p.name): p for p in intent.context if isinstance(p.source, Constant)}
+    by_key = {context_key(parameter.name): parameter for parameter in intent.context}
+    constants = {key: each for key, each in by_key.items() if isinstance(each.source, Constant)}
+    wanted = {key: each for key, each in by_key.items() if key not in constants}
     for key, parameter in wanted.items():
         if key not in context:
             type = type_text(parameter.type)
@@ -170,13 +171,6 @@ def _from_client_form(parameter: Parameter, sent: Json) -> Json:
     widget = widget_of(parameter)
     default = parameter.source.default
     # An untouched control stands for its default, even one that it cannot show, such as an empty line.
-    if default and _same(sent, widget.draft(default)):
+    if default and jsontext.same(sent, widget.draft(default)):
         return default.value
     return widget.value(sent)
-
-
-def _same(one: Json, other: Json) -> bool:
-    """Compare as JSON does, where `true` is not `1`."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
-    return type(one) is type(other) and bool(one == other)

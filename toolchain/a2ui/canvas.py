@@ -23,14 +23,15 @@ class Canvas:
         """Add what draws the value that `fields.shown` made, which is at `path`."""
         if not fields.is_split(field, plain=self.plain):
             return self.add(id, "Text", text={"path": path}, **more)
-        line = self.add(f"{id}.line", "Text", text={"path": "."})
-        return self.add(id, "Column", children={"componentId": line, "path": path}, **more)
+        return self.lines(id, path, **more)
 
-    def lines(self, id: str, path: str) -> str:
-        return self.repeat(id, self.add(f"{id}.line", "Text", text={"path": "."}), path)
+    def lines(self, id: str, path: str, **more: Json) -> str:
+        """Add a Text for each string in the list at `path`."""
+        return self.repeat(id, self.add(f"{id}.line", "Text", text={"path": "."}), path, **more)
 
-    def repeat(self, id: str, template: str, path: str, component: str = "Column") -> str:
-        return self.add(id, component, children={"componentId": template, "path": path})
+    def repeat(self, id: str, template: str, path: str, component: str = "Column", **more: Json) -> str:
+        """Add a container that draws the template once for each item of the list at `path`."""
+        return self.add(id, component, children={"componentId": template, "path": path}, **more)
 
     def add(self, id: str, component: str, **properties: Json) -> str:
         self.made.append({"id": id, "component": component, **properties})

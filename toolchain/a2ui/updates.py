@@ -86,7 +86,8 @@ def between(screen: Screen, old: Json, new: Json, sent: Iterable[FormName] = ())
             if survivors[form.path]:
                 kept.update(_prefixes((*form.path, drafts.DRAFT)))
         elif there and (form.draft or there.name != form.name):
-            reduce(getitem, form.path[:-1], held)[form.path[-1]] = _STALE
+            *way, last = form.path
+            reduce(getitem, way, held)[last] = _STALE
     writes = _writes(held, wanted, (), kept)
 
     written = {path for path, _ in writes}
@@ -155,11 +156,13 @@ def _origins(
     old = [(key(form), form) for form in before]
     new = [(key(form), form) for form in after]
     alike = _repeated(key for key, _ in old) | _repeated(key for key, _ in new)
-    # Forms that nothing tells apart are matched by their place.
-    found = {(key, key in alike and form.path): form for key, form in old}
-    return {
-        form.path: origin for key, form in new if (origin := found.get((key, key in alike and form.path)))
-    }
+
+    def told_apart(keyed: list[tuple[Hashable, _Form]]) -> dict[Hashable, _Form]:
+        """Forms that nothing else tells apart are matched by their place."""
+        return {(key, form.path if key in alike else None): form for key, form in keyed}
+
+    earlier = told_apart(old)
+    return {form.path: earlier[key] for key, form in told_apart(new).items() if key in earlier}
 
 
 def _binds_its_row(surface: Surface, intent: Intent) -> bool:

@@ -130,6 +130,17 @@ def nests_too_deep(value: Json) -> bool:
     return bool(level)
 
 
+def same(one: Json, other: Json) -> bool:
+    """Compare two values as JSON does. Python alone takes `true` for `1`."""
+    if one != other:
+        return False
+    if isinstance(one, dict):
+        return all(same(item, other[key]) for key, item in one.items())
+    if isinstance(one, list):
+        return all(map(same, one, other))
+    return isinstance(one, bool) == isinstance(other, bool)
+
+
 def dumps(value: Json) -> bytes:
     """Serialize the value to the bytes that `JSON.stringify` gives, with an indent of 2 and a newline."""
     return _with_ecmascript_floats(_indented(value))

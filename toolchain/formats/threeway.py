@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from toolchain.base.diagnostics import clipped
 from toolchain.formats import jsontext
-from toolchain.formats.jsontext import Json
+from toolchain.formats.jsontext import Json, same
 
 Side = Literal["ours", "theirs"]
 SIDES: tuple[Side, Side] = ("ours", "theirs")
@@ -69,20 +69,24 @@ class Merger:
         common = set(base) & set(ours) & set(theirs)
         shared = [[key for key in version if key in common] for version in (base, ours, theirs)]
         # Reorderings of different stretches do not disturb each other.
-        merged = [their if our == was else our for was, our, their in zip(*shared, strict=True)]
-        if len(set(merged)) < len(merged) or any(len(set(at)) == 3 for at in zip(*shared, strict=True)):
-            merged = self.whole(
-                shared[0], shared[1], shared[2], what, lambda keys: f"has {', '.join(map(name, keys))}"
-            )
+        places = list(zip(*shared, strict=True))
+        merged = [their if our == was else our for was, our, their in places]
+        has_repeats = len(set(merged)) < len(merged)
+        if has_repeats or any(len(set(place)) == 3 for place in places):
+
+            def describe(keys: list[Key]) -> str:
+                return f"has {', '.join(map(name, keys))}"
+
+            merged = self.whole(shared[0], shared[1], shared[2], what, describe)
         for side in (ours, theirs):
             _insert_missing(merged, side)
         return list(dict.fromkeys([*merged, *members]))
 
     def value(self, base: Json, ours: Json, theirs: Json) -> Json:
         """Merge values of the kinds that JSON has. Any of them, and the result, may be `ABSENT`."""
-        if _same(theirs, base) or _same(theirs, ours):
+        if same(theirs, base) or same(theirs, ours):
             return ours
-        if _same(ours, base):
+        if same(ours, base):
             return theirs
         if all(isinstance(version, dict) for version in (base, ours, theirs)):
             return self._object(base, ours, theirs)
@@ -91,20 +95,26 @@ class Merger:
         return ours if self.decide("", _described(ours), _described(theirs)) == "ours" else theirs
 
     def _object(self, base: Json, ours: Json, theirs: Json) -> Json:
-        renames = {side: _renames(base, version) for side, version in zip(SIDES, (ours, theirs), strict=True)}
         # A rename is followed only if the other side has no use of its own for the new name.
-        renamed = {old: new for old, new in renames["ours"].items() if new not in theirs and old in theirs}
-        renamed |= {old: new for old, new in renames["theirs"].items() if new not in ours and old in ours}
-        versions = [{renamed.get(key, key): item for key, item in v.items()} for v in (base, ours, theirs)]
+        renamed = {
+            old: new
+            for renamer, other in ((ours, theirs), (theirs, ours))
+            for old, new in _renames(base, renamer).items()
+            if old in other and new not in other
+        }
+        versions = [
+            {renamed.get(key, key): item for key, item in version.items()} for version in (base, ours, theirs)
+        ]
         merged = {}
         for key in versions[1] | versions[2]:
             was, our, their = (version.get(key, ABSENT) for version in versions)
             # A list or an object that is left out while it is empty can be started by both sides.
-            if was is ABSENT and key not in base and type(our) is type(their) and type(our) in (list, dict):
-                was = type(our)() if base else ABSENT
+            is_new = was is ABSENT and key not in base
+            if base and is_new and type(our) is type(their) and type(our) in (list, dict):
+                was = type(our)()
             merged[key] = self.within(key).value(was, our, their)
         kept = {key: item for key, item in merged.items() if item is not ABSENT}
-        keys = Merger(lambda _: "ours").order([list(version) for version in versions], kept, "", str)
+        keys = unasked_order([list(version) for version in versions], kept)
         return {key: kept[key] for key in keys}
 
     def _list(self, base: Json, ours: Json, theirs: Json) -> Json:
@@ -113,7 +123,10 @@ class Merger:
             _keyed(base, ours),
             _keyed(base, theirs),
         ]
-        names = {key: _name(item, at) for v in versions[::-1] for at, (key, item) in enumerate(v.items())}
+        names: dict[Hashable, str] = {}
+        for version in versions:
+            for position, (key, item) in enumerate(version.items()):
+                names.setdefault(key, _name(item, position))
         merged = {
             key: self.within(names[key]).value(*(version.get(key, ABSENT) for version in versions))
             for key in versions[1] | versions[2]
@@ -121,6 +134,11 @@ class Merger:
         kept = {key: item for key, item in merged.items() if item is not ABSENT}
         keys = self.order([list(version) for version in versions], kept, "order", names.__getitem__)
         return [kept[key] for key in keys]
+
+
+def unasked_order(versions: Sequence[Sequence[Key]], members: Collection[Key]) -> list[Key]:
+    """Merge an order that has no meaning. Where the sides disagree, ours stands."""
+    return Merger(lambda _: "ours").order(versions, members, "", str)
 
 
 def _insert_missing(merged: list[Key], side: Sequence[Key]) -> None:
@@ -140,7 +158,7 @@ def _renames(base: dict[str, Json], side: dict[str, Json]) -> dict[str, str]:
     added = [key for key in side if key not in base]
     renames = {}
     for old in (key for key in base if key not in side):
-        if new := next((key for key in added if _same(base[old], side[key])), None):
+        if new := next((key for key in added if same(base[old], side[key])), None):
             renames[old] = new
             added.remove(new)
     return renames
@@ -155,14 +173,17 @@ def _keyed(base: list[Json], side: list[Json]) -> dict[Hashable, Json]:
         return old == new and len(base) == len(side) and not _identity(base[old])
 
     tests: list[Callable[[int, int], object]] = [
-        lambda old, new: _same(base[old], side[new]),
+        lambda old, new: same(base[old], side[new]),
         lambda old, new: _identity(base[old]) and _identity(base[old]) == _identity(side[new]),
         lambda old, new: _is_mostly_kept(base[old], side[new]),
         is_in_its_place,
     ]
     for matches in tests:
         for new in range(len(side)):
-            if new not in origins and (old := next((o for o in free if matches(o, new)), None)) is not None:
+            if new in origins:
+                continue
+            old = next((candidate for candidate in free if matches(candidate, new)), None)
+            if old is not None:
                 origins[new] = old
                 del free[old]
     seen: Counter[str] = Counter()
@@ -185,18 +206,7 @@ def _identity(item: Json) -> tuple[str, Json] | None:
 def _is_mostly_kept(old: Json, new: Json) -> bool:
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return False
-    return 2 * sum(_same(item, new.get(key, ABSENT)) for key, item in old.items()) > len(old)
-
-
-def _same(one: Json, other: Json) -> bool:
-    """Compare two values. Python alone takes `true` for `1`."""
-    if one != other:
-        return False
-    if isinstance(one, dict):
-        return all(_same(item, other[key]) for key, item in one.items())
-    if isinstance(one, list):
-        return all(map(_same, one, other))
-    return isinstance(one, bool) == isinstance(other, bool)
+    return 2 * sum(same(item, new.get(key, ABSENT)) for key, item in old.items()) > len(old)
 
 
 def _name(item: Json, position: int) -> str:

@@ -137,16 +137,17 @@ def _origin(artifact: Artifact, ours: list[str], theirs: list[str], first: int) 
     # An added or removed item first shows as a comma on the line before it.
     only_a_comma = ours[first].rstrip(",") == theirs[first].rstrip(",")
     line = first + (2 if only_a_comma else 1)
+    text = ours[min(line, len(ours)) - 1]
+    earlier: jsontext.Pointer = ()
     pointer: jsontext.Pointer = ()
-    for pointer, start in jsontext.value_lines(artifact.content.decode()):  # noqa: B007
+    for pointer, start in jsontext.value_lines(artifact.content.decode()):
         if start >= line:
             break
+        earlier = pointer
     # A closing bracket means that the file has more than the source: blame the value that closes.
-    text = ours[min(line, len(ours)) - 1]
     if text.strip(" ,") in ("]", "}"):
         depth = (len(text) - len(text.lstrip())) // 2
-        earlier = [p for p, start in jsontext.value_lines("\n".join(ours[: line - 1]))]
-        pointer = earlier[-1][:depth] if earlier else ()
+        pointer = earlier[:depth]
     return artifact.locate(pointer)
 
 

@@ -31,8 +31,7 @@ def fresh_ids(seed: bytes, taken: Container[str]) -> Iterator[str]:
     """
     while True:
         seed = sha256(seed).digest()
-        # An id is a Java long, and the shift keeps it positive.
-        id = ids.encode(int.from_bytes(seed[:8]) >> 1)
+        id = ids.from_digest(seed)
         if id not in taken:
             yield id
 

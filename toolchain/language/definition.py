@@ -12,7 +12,7 @@ from toolchain.base import files
 from toolchain.language import table
 from toolchain.mps import ids, nodes
 from toolchain.mps.modules import Module
-from toolchain.mps.nodes import CORE, NAME, NAMED_CONCEPT, REGISTRY_TAGS, Registry
+from toolchain.mps.nodes import CORE, CORE_NAME, NAME, NAMED_CONCEPT, REGISTRY_TAGS, Registry
 from toolchain.mps.structure import Enumeration, Link, Property
 
 FOLDER = Path("languages", table.NAME)
@@ -21,13 +21,12 @@ STRUCTURE = FOLDER / f"models/{table.NAME}.structure.mps"
 EDITOR = FOLDER / f"models/{table.NAME}.editor.mps"
 CONSTRAINTS = FOLDER / f"models/{table.NAME}.constraints.mps"
 MODELS = (STRUCTURE, EDITOR, CONSTRAINTS)
-CORE_NAME = "jetbrains.mps.lang.core"
 
 _CORE_CONCEPTS = {
     NAMED_CONCEPT: "INamedConcept",
     nodes.BASE_CONCEPT: "BaseConcept",
     nodes.COMMENT: "BaseCommentAttribute",
-    nodes.COMMENTED_ROLE.rpartition("/")[0]: "ChildAttribute",
+    nodes.owner_of(nodes.COMMENTED_ROLE): "ChildAttribute",
 }
 _CORE_FEATURES = {
     NAME: ("property", "name"),

@@ -10,11 +10,9 @@ from typing import NamedTuple
 
 from toolchain.base.diagnostics import Refused, listed, refusal, suggest
 from toolchain.mps import ids
-from toolchain.mps.nodes import BASE_CONCEPT, CORE, FEATURE_TAGS, Node
+from toolchain.mps.nodes import BASE_CONCEPT, CORE, CORE_NAME, FEATURE_TAGS, Node, owner_of
 from toolchain.mps.repository import Repository
 from toolchain.mps.structure import COMMON_FEATURES, Link, Property, Structure
-
-_CORE_NAME = "jetbrains.mps.lang.core"
 
 
 class Feature(NamedTuple):
@@ -28,7 +26,7 @@ class Concepts:
 
     def __init__(self, repository: Repository) -> None:
         self._structure = Structure.of(repository)
-        self._languages = {CORE: _CORE_NAME}
+        self._languages = {CORE: CORE_NAME}
         self.names: dict[str, str] = {}
         """The qualified name of each concept by key: as it is declared, or else as some file saved it."""
         self._saved: dict[tuple[str, str], dict[str, str]] = {}
@@ -38,7 +36,7 @@ class Concepts:
             self.names |= {key: entry["name"] for key, entry in file.registry["concept"].items()}
             for tag in FEATURE_TAGS:
                 for key, entry in file.registry[tag].items():
-                    self._saved.setdefault((tag, _owner(key)), {})[entry["name"]] = key
+                    self._saved.setdefault((tag, owner_of(key)), {})[entry["name"]] = key
         self._languages |= {module.id: module.name for module in repository.modules}
         for key, concept in self._structure.concepts.items():
             self.names[key] = f"{self._language(key)}.structure.{concept.name}"
@@ -104,7 +102,7 @@ class Concepts:
         if link.specializes is None:
             return link.key
         links = (key for key in _used(node) if key in node.file.registry[link.tag])
-        undeclared = [key for key in links if _owner(key) not in self._structure.concepts]
+        undeclared = [key for key in links if owner_of(key) not in self._structure.concepts]
         # The original link is in a missing language. Its id is nearly always that of its declaration.
         ending = f"/{ids.decode(link.specializes)}"
         return next((key for key in undeclared if key.endswith(ending)), None) if undeclared else ""
@@ -121,10 +119,9 @@ class Concepts:
 
     def _proven_ancestry(self, node: Node) -> list[str]:
         """The concepts that a node is known to be. It is each concept whose features it uses."""
-        starts = [node.concept, *map(_owner, _used(node))] if self.missing(node) else [node.concept]
-        return list(
-            dict.fromkeys([*(key for start in starts for key in self._ancestry(start)), BASE_CONCEPT])
-        )
+        declarers = map(owner_of, _used(node)) if self.missing(node) else ()
+        ancestors = (key for start in (node.concept, *declarers) for key in self._ancestry(start))
+        return list(dict.fromkeys([*ancestors, BASE_CONCEPT]))
 
     def _missing_languages(self, key: str) -> list[str]:
         missing: set[str] = set()
@@ -139,11 +136,6 @@ class Concepts:
 
 def _comes_with_mps(language: str) -> bool:
     return language.startswith("jetbrains.mps.")
-
-
-def _owner(feature: str) -> str:
-    """The key of the concept that declares a feature."""
-    return feature.rpartition("/")[0]
 
 
 def _used(node: Node) -> Iterable[str]:

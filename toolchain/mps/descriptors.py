@@ -12,7 +12,7 @@ from lxml import etree
 from toolchain.mps import markup
 from toolchain.mps.document import Xml
 from toolchain.mps.markup import Element
-from toolchain.mps.nodes import CORE
+from toolchain.mps.nodes import CORE, CORE_NAME
 
 MIGRATION_FILE = Path(".mps/migration.xml")
 
@@ -110,7 +110,7 @@ class Descriptor:
 def new_solution(id: str, name: str) -> Descriptor:
     """Start the descriptor of a solution that keeps its models in `models`."""
     descriptor = _new("solution", {"name": name, "uuid": id}, f"{id}({name})")
-    descriptor.use_language(CORE, "jetbrains.mps.lang.core", 2)
+    descriptor.use_language(CORE, CORE_NAME, 2)
     return descriptor
 
 

@@ -19,6 +19,11 @@ def encode(number: int) -> str:
     return text or "0"
 
 
+def from_digest(digest: bytes) -> str:
+    """Make a node id of a hash. An id is a Java long, and the shift keeps it positive."""
+    return encode(int.from_bytes(digest[:8]) >> 1)
+
+
 def decode(text: str) -> int | None:
     """The signed number behind an id, or None for a foreign id."""
     if not 0 < len(text) <= 11 or not set(text).issubset(DIGITS):

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Place
-from toolchain.mps import jars
+from toolchain.mps import ids, jars
 from toolchain.mps.document import Document
 from toolchain.mps.markup import Attributes, Element
 
 CORE = "ceab5195-25ea-4f22-9b92-103b95ca8c0c"
+CORE_NAME = "jetbrains.mps.lang.core"
 BASE_CONCEPT = f"{CORE}/1133920641626"
 NAMED_CONCEPT = f"{CORE}/1169194658468"
 NAME = f"{NAMED_CONCEPT}/1169194664001"
@@ -37,6 +38,11 @@ INNER_TAGS: dict[str, tuple[str, ...]] = {
     "concept": FEATURE_TAGS,
     **dict.fromkeys(FEATURE_TAGS, ()),
 }
+
+
+def owner_of(key: str) -> str:
+    """The key of a feature's concept, or of a concept's language."""
+    return key.rpartition("/")[0]
 
 
 class Reference(NamedTuple):
@@ -182,6 +188,7 @@ class ModelFile:
     content: bytes | None = None
     """The bytes that were read. None for a file that is not on disk yet."""
     document: Document | None = None
+    """What knows the lines of those bytes."""
     bom: bool = False
     newline: str = "\n"
     final_newlines: int = 2
@@ -192,6 +199,12 @@ class ModelFile:
     def on_disk(self) -> Path:
         """Its path, or that of the jar that holds it."""
         return jars.holding(self.path) or self.path
+
+    @property
+    def imports(self) -> dict[str, Attributes]:
+        """The attributes of each import in its head, by the id of the imported model."""
+        entries = (element.attributes for element in self.head.find("imports", "import"))
+        return {ids.split_model_reference(entry["ref"])[0]: entry for entry in entries}
 
     def imported_name(self, model_id: str) -> str:
         """The name under which this file knows a model, or else that model's id."""

@@ -98,7 +98,6 @@ class Concept(NamedTuple):
     parents: tuple[str, ...] = ()
     declared: tuple[Property | Link, ...] = ()
     interface: bool = False
-    abstract: bool = False
     rootable: bool = False
     alias: str | None = None
     description: str | None = None
@@ -171,7 +170,6 @@ class Structure:
                 *(self._link(declaration) for declaration in node.in_role(_LINKS)),
             ),
             interface=node.concept == _INTERFACE,
-            abstract=node.properties.get(_ABSTRACT) == "true",
             rootable=node.properties.get(_ROOTABLE) == "true",
             alias=node.properties.get(_ALIAS),
             description=node.properties.get(_DESCRIPTION),
@@ -244,7 +242,7 @@ def _core_concepts() -> dict[str, Concept]:
         )
         parents = tuple(keys[parent] for parent in row.parents)
         is_interface = name in core.INTERFACES
-        concepts[key] = Concept(key, name, parents, declared, is_interface, abstract=not is_interface)
+        concepts[key] = Concept(key, name, parents, declared, is_interface)
     return concepts
 
 
@@ -306,7 +304,6 @@ def _spelled(decimal: str) -> str:
 _LANGUAGE = "c72da2b9-7cce-4447-8389-f407dc1158b7"
 _DECLARATION = f"{_LANGUAGE}/1169125787135"
 _CONCEPT_ID = f"{_DECLARATION}/6714410169261853888"
-_ABSTRACT = f"{_DECLARATION}/4628067390765956802"
 _ALIAS = f"{_DECLARATION}/5092175715804935370"
 _DESCRIPTION = f"{_DECLARATION}/4628067390765907488"
 _PROPERTIES = f"{_DECLARATION}/1071489727084"

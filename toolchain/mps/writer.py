@@ -20,6 +20,7 @@ from toolchain.mps.nodes import (
     Node,
     Reference,
     Registry,
+    owner_of,
 )
 from toolchain.mps.reader import HEADER, ROOT_SUFFIX
 
@@ -82,13 +83,8 @@ def use_language(file: ModelFile, id: str, name: str, version: int) -> None:
 
 def implicit_imports(model: Model) -> dict[str, Attributes]:
     """The imports that only a reference accounts for, by model id. MPS offers no node of such a model."""
-
-    def imports(file: ModelFile) -> dict[str, Attributes]:
-        entries = (entry.attributes for entry in file.head.find("imports", "import"))
-        return {ids.split_model_reference(entry["ref"])[0]: entry for entry in entries}
-
-    stated = {id for id, entry in imports(model.files[0]).items() if entry.get("implicit") != "true"}
-    return {id: entry for file in model.files for id, entry in imports(file).items() if id not in stated}
+    stated = {id for id, entry in model.files[0].imports.items() if entry.get("implicit") != "true"}
+    return {id: entry for file in model.files for id, entry in file.imports.items() if id not in stated}
 
 
 def state_import(header: ModelFile, entry: Attributes) -> None:
@@ -113,19 +109,14 @@ def reference_to(target: Node, file: ModelFile) -> Reference:
     model_id = target.file.model_id
     if model_id == file.model_id:
         return Reference(model_id, target.id, target.name)
-    (imports,) = file.head.find("imports")
-    known = [element.attributes for element in imports.find("import")]
-    indexes = {ids.split_model_reference(entry["ref"])[0]: entry["index"] for entry in known}
-    if model_id not in indexes:
+    if model_id not in file.imports:
         # Any unused index will do, and MPS replaces it with its own when it next saves the file.
-        indexes[model_id] = next(
-            index for number in count() if (index := f"m{number}") not in indexes.values()
-        )
-        ref = target.file.head.attributes["ref"]
-        imports.children.append(
-            Element("import", {"index": indexes[model_id], "ref": ref, "implicit": "true"})
-        )
-    return Reference(model_id, target.id, target.name, indexes[model_id])
+        taken = {entry["index"] for entry in file.imports.values()}
+        index = next(f"m{number}" for number in count() if f"m{number}" not in taken)
+        entry = {"index": index, "ref": target.file.head.attributes["ref"], "implicit": "true"}
+        (imports,) = file.head.find("imports")
+        imports.children.append(Element("import", entry))
+    return Reference(model_id, target.id, target.name, file.imports[model_id]["index"])
 
 
 def refresh(file: ModelFile, known: Registry) -> None:
@@ -139,7 +130,7 @@ def refresh(file: ModelFile, known: Registry) -> None:
     def entries(owner_tag: str, owner: str) -> Iterator[Element]:
         """Make the entries below one owner, and give each its index."""
         for tag in INNER_TAGS[owner_tag]:
-            keys = [key for key in used[tag] if _owner(key) == owner]
+            keys = [key for key in used[tag] if owner_of(key) == owner]
             for key in sorted(keys, key=_registry_order):
                 entry = dict(file.registry[tag].get(key) or known[tag][key])
                 registry[tag][key] = entry
@@ -165,14 +156,9 @@ def _used_keys(file: ModelFile) -> dict[str, set[str]]:
             if node.role:
                 used["child"].add(node.role)
     # A feature is listed under the concept that declares it, and a concept under its language.
-    used["concept"].update(_owner(key) for tag in FEATURE_TAGS for key in used[tag])
-    used["language"].update(map(_owner, used["concept"]))
+    used["concept"].update(owner_of(key) for tag in FEATURE_TAGS for key in used[tag])
+    used["language"].update(map(owner_of, used["concept"]))
     return used
-
-
-def _owner(key: str) -> str:
-    """The key of a feature's concept, or of a concept's language."""
-    return key.rpartition("/")[0]
 
 
 def _registry_order(key: str) -> tuple[int, str]:

@@ -14,12 +14,11 @@ from toolchain.base import files, git
 from toolchain.base.diagnostics import Findings, Fix, Refused
 from toolchain.gate import compare, ledger
 from toolchain.project import journal, rebinding, replacing, versions
-from toolchain.project.generate import Generated, generate
+from toolchain.project.generate import BUILD, Generated, generate
 from toolchain.project.settings import GOLDEN_SUFFIX, Project, find_project
 from toolchain.project.sources import Sources
 from toolchain.project.upkeep import Survey
 
-BUILD = Fix(("planish", "build"), destroys=False)
 FORCE = Fix(("planish", "build", "--force"), destroys=True)
 
 

@@ -5,10 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from toolchain.base import files, parallel
-from toolchain.base.diagnostics import Diagnostic, Findings, Fix
+from toolchain.base.diagnostics import Diagnostic, Findings
 from toolchain.formats import jsontext
 from toolchain.gate import compare
-from toolchain.project.generate import Generated, artifacts
+from toolchain.project.generate import BUILD, Generated, artifacts
 from toolchain.project.settings import Project
 from toolchain.project.sources import Sources
 from toolchain.project.upkeep import Survey
@@ -46,8 +46,7 @@ def judge(project: Project, generated: Generated, findings: Findings) -> None:
     for path in generated.starters:
         message = f"the surface `{path.parent.name}` has no case, so nothing shows that it can be drawn"
         help = "run `planish build`, which writes a first one"
-        fix = Fix(("planish", "build"), destroys=False)
-        findings.error("golden/no-case", message, files.place(path), help, (fix,))
+        findings.error("golden/no-case", message, files.place(path), help, (BUILD,))
     drifts = compare.drifts(generated.expected, generated.found)
     if generated.starters:
         # `golden/no-case` already explains why the golden of such a case is missing.
@@ -115,15 +114,16 @@ def _report_unpressed(generated: Generated, pressed: set[tuple[str, str]], findi
 def _report(project: Project, ids: Iterable[str], drifts: Sequence[compare.Drift]) -> list[Diagnostic]:
     """Explain each drift, with the command that repairs it."""
     from toolchain.gate import explain
-    from toolchain.project.build import BUILD, Repair, hand_edited, is_golden, keep_or_drop, ways_out
+    from toolchain.project.build import Repair, hand_edited, is_golden, keep_or_drop, ways_out
 
     repairs = {drift.path: Repair("run `planish build`", (BUILD,)) for drift in drifts}
     orphans = [drift.path for drift in drifts if drift.kind == "orphaned"]
     repairs |= dict.fromkeys(orphans, Repair("run `planish build` to remove it", (BUILD,)))
     missing = {drift.path for drift in drifts if drift.kind == "missing"}
-    for id in (id for id in ids if project.surface_path(id) in missing and not project.exporter):
-        help = f"run `planish build`, or `planish remove {id}` if the surface should go"
-        repairs[project.surface_path(id)] = Repair(help, (BUILD,))
+    for id in ids:
+        if project.surface_path(id) in missing and not project.exporter:
+            help = f"run `planish build`, or `planish remove {id}` if the surface should go"
+            repairs[project.surface_path(id)] = Repair(help, (BUILD,))
     repairs |= {path: ways_out(project, path) for path in hand_edited(project, drifts)}
     if project.models and not project.exporter:
         overwritable = [d for d in drifts if repairs[d.path].fixes == (BUILD,) and not is_golden(d.path)]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from toolchain.a2ui.lower import Screen
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings, Refused
+from toolchain.base.diagnostics import Findings, Fix, Refused
 from toolchain.gate.compare import Artifact
 from toolchain.mps.repository import Repository
 from toolchain.project.goldens import Case, Goldens
@@ -18,6 +18,9 @@ from toolchain.project.settings import SURFACE_SUFFIX, Project
 from toolchain.project.sources import Sources
 from toolchain.surface.reader import MAX_BYTES, Source
 from toolchain.surface.writer import surface_bytes
+
+BUILD = Fix(("planish", "build"), destroys=False)
+"""The command that writes what is generated."""
 
 
 @dataclass

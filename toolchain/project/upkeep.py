@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings, Fix
+from toolchain.base.diagnostics import Findings
 from toolchain.language import copies, definition, table
 from toolchain.language.copies import State
 from toolchain.mps import descriptors, ids, jars, modules, writer
@@ -19,8 +19,7 @@ from toolchain.mps.markup import Attributes
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import Model
 from toolchain.mps.repository import Repository
-
-_BUILD = Fix(("planish", "build"), destroys=False)
+from toolchain.project.generate import BUILD
 
 
 class Survey:
@@ -36,7 +35,8 @@ class Survey:
             return
         # A descriptor within a jar is no file. To pathlib, `../other` lies within `.`.
         on_disk = (module for module in repository.modules if module.path.is_file())
-        own = [it for it in on_disk if Path(os.path.abspath(it.path)).is_relative_to(os.path.abspath(folder))]
+        top = os.path.abspath(folder)
+        own = [module for module in on_disk if Path(os.path.abspath(module.path)).is_relative_to(top)]
         if language := next((module for module in own if _is_the_language(module, folder)), None):
             self._survey_language(language)
             self._survey_migrations(folder)
@@ -80,7 +80,7 @@ class Survey:
             self.repairs += renewals
             message = f"the project's copy of `{table.NAME}` is from an earlier Planish, or lacks a part"
             help = "run `planish build`, and then make the language again in MPS"
-            self.findings.warn("language/old-copy", message, files.place(module.path), help, (_BUILD,))
+            self.findings.warn("language/old-copy", message, files.place(module.path), help, (BUILD,))
 
     def _copy_of(self, model: Path, language: Module) -> Path:
         """Find the file that has a model of the language, under whatever name, or else the place for it."""
@@ -109,8 +109,8 @@ class Survey:
         if not descriptor.uses_language(table.ID):
             descriptor.use_language(table.ID, table.NAME, table.VERSION)
             self._report(solution.path, f"{about} does not list the version of `{table.NAME}` that it uses")
-        owners = (self._repository.owners.get(id) for model in models for id in _imports(model))
-        for owner in dict.fromkeys(filter(None, owners)):
+        imported = (id for model in models for file in model.files for id in file.imports)
+        for owner in dict.fromkeys(filter(None, map(self._repository.owners.get, imported))):
             if owner.kind == "solution" and owner is not solution and not self._sees(descriptor, owner):
                 descriptor.depend_on(f"{owner.id}({owner.name})")
                 message = f"{about} uses a model of `{owner.name}`, but does not depend on it"
@@ -145,7 +145,7 @@ class Survey:
 
     def _report(self, path: Path, message: str) -> None:
         help = "run `planish build`"
-        self.findings.warn("mps/incomplete-project", message, files.place(path), help, (_BUILD,))
+        self.findings.warn("mps/incomplete-project", message, files.place(path), help, (BUILD,))
 
 
 def lacks_use(model: Model) -> bool:
@@ -164,15 +164,10 @@ def lacking_imports(model: Model, repository: Repository) -> list[Attributes]:
     ]
 
 
-def _is_the_language(module: Module, folder: Path) -> bool:
-    return module.id == table.ID or module.path == folder / definition.DESCRIPTOR
-
-
 def holds_the_language(model: Model) -> bool:
+    """Whether any node of a model uses the surface language."""
     return any(table.ID in file.registry["language"] for file in model.files)
 
 
-def _imports(model: Model) -> list[str]:
-    """The ids of the models that a model's files import."""
-    entries = (entry for file in model.files for entry in file.head.find("imports", "import"))
-    return [ids.split_model_reference(entry.attributes["ref"])[0] for entry in entries]
+def _is_the_language(module: Module, folder: Path) -> bool:
+    return module.id == table.ID or module.path == folder / definition.DESCRIPTOR

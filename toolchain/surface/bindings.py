@@ -20,8 +20,8 @@ def lost_bindings(old: Surface, new: Source) -> Iterator[Diagnostic]:
         now = parameter.source
         if was is None or was == now:
             continue
-        # Where one field went and another came, that is one field, moved or in a renamed section.
-        # Where both fields are in both surfaces, the edit was made to the intent itself.
+        # Two cases are no slip. If the old field is gone and the new one is new, the field was moved or
+        # its section renamed. If both fields are in both surfaces, the author edited the intent itself.
         if isinstance(now, Target) and _has(new.surface, was) == _has(old, now):
             continue
         becomes = f"be bound to `{now}`" if isinstance(now, Target) else "become an input"
@@ -41,14 +41,14 @@ def implied_inputs(source: Source) -> Iterator[Diagnostic]:
 def _earlier_field(old: Surface, new: Surface, intent: Intent, position: int) -> Target | None:
     """The field that a parameter was bound to, even if it or its intent has been renamed."""
     gone = (other for other in old.intents.values() if other.name not in new.intents)
-    earlier = old.intents.get(intent.name) or next(
-        (other for other in gone if other.call == intent.call), None
-    )
+    same_call = (other for other in gone if other.call == intent.call)
+    earlier = old.intents.get(intent.name) or next(same_call, None)
     if earlier is None:
         return None
     names = {parameter.name for parameter in intent.context}
     same = [other for other in earlier.context if other.name == intent.context[position].name]
-    # A renamed parameter that finds a field of its new name was renamed to that end.
+    # With a new name, it continues the parameter that had its position. But if the new name
+    # binds it to a field, that is taken for the purpose of the rename.
     if not same and isinstance(intent.context[position].source, Input):
         same = [other for other in earlier.context[position : position + 1] if other.name not in names]
     return next((other.source for other in same if isinstance(other.source, Target)), None)

@@ -5,8 +5,9 @@ The client sends an intent's context, so it is safe only if that type still allo
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple, TypeVar
 
 from toolchain.formats import jsontext
@@ -46,6 +47,7 @@ from toolchain.wit.types import (
 Level = Literal["breaking", "warning", "safe"]
 Direction = Literal["data", "context"]
 _Named = TypeVar("_Named", Section, Parameter)
+_Part = TypeVar("_Part")
 
 # The level of a change that lets a type hold more values, and of one that lets it hold fewer.
 _WIDER: dict[Direction, Level] = {"data": "breaking", "context": "safe"}
@@ -89,14 +91,25 @@ def are_swapped(old: Sequence[str], new: Sequence[str]) -> bool:
 def _members(
     old: Mapping[str, Field | Section], new: Mapping[str, Field | Section], around: str
 ) -> Iterator[Change]:
+    return _keyed(old, new, around, _member, added=lambda _: "safe")
+
+
+def _keyed(
+    old: Mapping[str, _Part],
+    new: Mapping[str, _Part],
+    around: str,
+    compare: Callable[[_Part, _Part, str], Iterator[Change]],
+    added: Callable[[_Part], Level],
+) -> Iterator[Change]:
+    """Compare the members of a section or the fields of a record. `added` gives the level of a new one."""
     for name in {**old, **new}:
         at = f"{around}/{name}"
         if name not in new:
             yield Change("diff/field-removed", "breaking", at, f"`{name}` was removed")
         elif name not in old:
-            yield Change("diff/field-added", "safe", at, f"`{name}` was added")
+            yield Change("diff/field-added", added(new[name]), at, f"`{name}` was added")
         else:
-            yield from _member(old[name], new[name], at)
+            yield from compare(old[name], new[name], at)
     yield from _order(list(old), list(new), around)
 
 
@@ -250,9 +263,11 @@ def _bounds(old: Parameter, new: Parameter, at: str) -> Iterator[Change]:
 def _span(parameter: Parameter) -> tuple[float, float]:
     """The least and the most that a parameter's number, or its text's length, can be."""
     type = without_option(parameter.type)
-    integers = types.INTEGERS.get(type.name) if isinstance(type, Primitive) else None
-    least = integers[0] if integers else 0 if type == types.STRING else -math.inf
-    most = integers[-1] if integers else math.inf
+    least: float = 0 if type == types.STRING else -math.inf
+    most = math.inf
+    if isinstance(type, Primitive) and (integers := types.INTEGERS.get(type.name)):
+        least = integers[0]
+        most = integers[-1]
     return (
         least if parameter.min is None else parameter.min,
         most if parameter.max is None else parameter.max,
@@ -281,7 +296,7 @@ def _types(old: Type, new: Type, at: str, direction: Direction) -> Iterator[Chan
             for index, pair in enumerate(zip(befores, afters, strict=True)):
                 yield from _types(*pair, f"{at}/{index}", direction)
         case Record(), Record():
-            yield from _fields(dict(old.fields), dict(new.fields), at, direction)
+            yield from _fields(old, new, at, direction)
         case (Enum(), Enum()) | (Flags(), Flags()) | (Variant(), Variant()) | (Result(), Result()):
             yield from _cases(_cases_of(old), _cases_of(new), at, direction)
         case Primitive(), Primitive() if _includes(new.name, old.name):
@@ -294,19 +309,11 @@ def _types(old: Type, new: Type, at: str, direction: Direction) -> Iterator[Chan
             yield Change("diff/type-changed", "breaking", at, message)
 
 
-def _fields(
-    old: dict[str, Type], new: dict[str, Type], around: str, direction: Direction
-) -> Iterator[Change]:
-    for name in {**old, **new}:
-        at = f"{around}/{name}"
-        if name not in new:
-            yield Change("diff/field-removed", "breaking", at, f"`{name}` was removed")
-        elif name not in old:
-            harmless = direction == "data" or isinstance(new[name], Option)
-            yield Change("diff/field-added", "safe" if harmless else "breaking", at, f"`{name}` was added")
-        else:
-            yield from _types(old[name], new[name], at, direction)
-    yield from _order(list(old), list(new), around)
+def _fields(old: Record, new: Record, around: str, direction: Direction) -> Iterator[Change]:
+    def added(type: Type) -> Level:
+        return "safe" if direction == "data" or isinstance(type, Option) else "breaking"
+
+    return _keyed(dict(old.fields), dict(new.fields), around, partial(_types, direction=direction), added)
 
 
 def _cases(

@@ -103,7 +103,7 @@ def wit_type(type: Type) -> Type:
             kept = tuple((names[name], wit_type(item)) for name, item in fields if name in names)
             return Record(kept) if kept else NO_DATA
         case Variant(cases):
-            names = wit_names(tuple(dict(cases)))
+            names = wit_names(tuple(type.payloads))
             return Variant(tuple((names[name], item and wit_type(item)) for name, item in cases))
         case Enum():
             return Enum(tuple(wit_names(type.names).values()))
@@ -129,10 +129,9 @@ def from_wit(type: Type | None, value: Json) -> Json:
                 name: from_wit(item, value[names[name]] if name in names else None) for name, item in fields
             }
         case Variant() | Result():
-            cases = type.payloads
             ((case, payload),) = value.items()
-            name = _original(tuple(cases), case)
-            return {name: from_wit(cases[name], payload)}
+            name = _original(tuple(type.payloads), case)
+            return {name: from_wit(type.payloads[name], payload)}
         case Enum():
             return _original(type.names, value)
         case Flags():

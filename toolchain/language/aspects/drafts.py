@@ -83,7 +83,7 @@ def print_model(
         root = _node(draft, file, imports)
         for position, node in enumerate(root.walk()):
             digest = sha256(f"{id} {seed} {position}".encode()).digest()
-            node.id = node.id or ids.encode(int.from_bytes(digest[:8]) >> 1)
+            node.id = node.id or ids.from_digest(digest)
         file.roots.append(root)
     file.head.find("imports")[0].children = _import_elements(imports)
     writer.refresh(file, vocabulary.REGISTRY)

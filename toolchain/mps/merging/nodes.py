@@ -10,7 +10,7 @@ from functools import partial
 from hashlib import sha256
 
 from toolchain.base.diagnostics import clipped
-from toolchain.formats.threeway import SIDES, Merger, Side
+from toolchain.formats.threeway import SIDES, Merger, Side, unasked_order
 from toolchain.mps import ids
 from toolchain.mps.merging.table import (
     CONCEPT,
@@ -70,8 +70,9 @@ class Merge:
         ordered = {}
         for parent, members in self.result.children().items():
             versions = [children.get(parent, []) for children in saved]
-            keys = ordered[parent] = Merger(lambda _: "ours").order(versions, dict.fromkeys(members), "", str)
-            if versions[0] in versions[1:]:
+            keys = ordered[parent] = unasked_order(versions, dict.fromkeys(members))
+            base, ours, theirs = versions
+            if base in (ours, theirs):
                 continue
             roles = {key: home.role for key in keys if (home := self.result.home(key)) and home.role}
             for role in dict.fromkeys(roles.values()):
@@ -90,8 +91,8 @@ class Merge:
             if key.node and key in ours.items and key not in self.base.items:
                 differs = any(item.get(f) != ours.items[key].get(f) for f in (HOME, NAMED, CONCEPT))
                 if differs or theirs.parent(key) in fresh:
-                    number = int.from_bytes(sha256(repr((key, item)).encode()).digest()[:8]) >> 1
-                    fresh[key] = Key(key.model, ids.encode(number))
+                    digest = sha256(repr((key, item)).encode()).digest()
+                    fresh[key] = Key(key.model, ids.from_digest(digest))
         theirs.renumber(fresh)
 
     def _merge_items(self) -> None:
@@ -129,10 +130,10 @@ class Merge:
             loser = self.sides[_OTHER[winner]]
             for key in loser.items.keys() - self.base.items.keys() - table.items.keys():
                 parent = loser.parent(key) or key
-                concepts = [
-                    t.items.get(parent, {}).get(CONCEPT) for t in (self.base, loser, table, self.result)
-                ]
-                if None not in concepts and len(set(concepts)) == 3 and concepts[2] == concepts[3]:
+                versions = (self.base, loser, table, self.result)
+                was, lost, won, merged = (each.items.get(parent, {}).get(CONCEPT) for each in versions)
+                all_differ = len({was, lost, won} - {None}) == 3
+                if all_differ and merged == won:
                     self._drop(key, winner)
 
     def _merge_removals(self, remover: Side) -> None:
@@ -190,12 +191,13 @@ class Merge:
             rival = holders.setdefault(slot, key)
             if rival == key or rival not in self.result.items:
                 continue
-            held = {
-                side: [k for k in (rival, key) if k in table.items and self._slot(table, k) == slot]
-                for side, table in self.sides.items()
-            }
-            if sorted(map(len, held.values())) == [1, 1] and held["ours"] != held["theirs"]:
-                holders[slot] = self._settle({side: keys[0] for side, keys in held.items()})
+            ours, theirs = (
+                [each for each in (rival, key) if each in table.items and self._slot(table, each) == slot]
+                for table in self.sides.values()
+            )
+            # The merge made the two clash only if each side has just one of them there, and not the same one.
+            if len(ours) == len(theirs) == 1 and ours != theirs:
+                holders[slot] = self._settle({"ours": ours[0], "theirs": theirs[0]})
 
     def _settle(self, rivals: dict[Side, Key]) -> Key:
         """Choose between two rivals, and let references to the loser lead to the winner."""
@@ -266,12 +268,10 @@ class Merge:
     def _drop(self, key: Key, winner: Side) -> None:
         """Remove a node. What was moved into it goes back to where the winner has it."""
         self.result.items.pop(key, None)
-        inside = {
-            inner
-            for table in (self.result, self.sides[_OTHER[winner]])
-            for inner in table.items
-            if (self.result if inner in self.result.items else table).parent(inner) == key
-        }
+        merged = self.result
+        loser = self.sides[_OTHER[winner]]
+        inside = {inner for inner in merged.items if merged.parent(inner) == key}
+        inside |= {inner for inner in loser.items.keys() - merged.items.keys() if loser.parent(inner) == key}
         for inner in sorted(inside):
             self._undo(inner, [HOME], winner)
 
@@ -285,8 +285,13 @@ class Merge:
         return name and (home, name)
 
     def _roles_seen_with_many(self) -> dict[str, bool]:
-        homes = (Counter(map(table.home, table.items)) for table in self.versions)
-        return {home.role: True for seen in homes for home in seen if home and home.role and seen[home] > 1}
+        """Find the roles in which some version gives a node several children."""
+        roles = {}
+        for table in self.versions:
+            for home, children in Counter(map(table.home, table.items)).items():
+                if home and home.role and children > 1:
+                    roles[home.role] = True
+        return roles
 
 
 def _emptied(feature: Feature, ours: object) -> object:

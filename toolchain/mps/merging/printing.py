@@ -21,7 +21,6 @@ from toolchain.mps.merging.table import (
     USER_OBJECTS,
     Key,
     Target,
-    imports_of,
 )
 from toolchain.mps.nodes import ModelFile, Node, Reference
 from toolchain.mps.reader import HEADER
@@ -62,11 +61,12 @@ class _Printer:
             yield path, self.file(path, root, [root])
 
     def file_name(self, root: Key, taken: list[str]) -> str:
-        """Name a root's file as the side does whose name the root has. A changed file name comes first."""
+        """Take a root's file name from a side that gives the root its merged name, and prefer a new one."""
         name = self.items[root].get(NAMED)
         saved = [side for side in self.sides if root in side.files and side.items[root].get(NAMED) == name]
         names = [side.files[root].path.name for side in saved]
-        names.sort(key=lambda name: root in self.base.files and name == self.base.files[root].path.name)
+        if root in self.base.files:
+            names.sort(key=lambda file_name: file_name == self.base.files[root].path.name)
         if names and names[0].lower() not in map(str.lower, taken):
             return names[0]
         return writer.root_file_name(name or root.node, taken)
@@ -76,17 +76,8 @@ class _Printer:
         model = self.items[Key(owner.model)]
         keys = [key for root in roots for key in self.walk(root)]
         earlier = [side.files[owner] for side in self.sides if owner in side.files]
-        for side, children in zip(self.sides, self.saved_children, strict=True):
-            saved = side.files.get(owner)
-            if (
-                saved
-                and saved.path.suffix == path.suffix
-                and saved.head.attributes["ref"] == model[REFERENCE]
-                and [root.id for root in saved.roots] == [root.node for root in roots]
-                and all(side.items.get(key) == self.items[key] for key in (owner, *keys))
-                and all(children[key] == self.children[key] for key in keys)
-            ):
-                return saved.content or b""
+        if same := self.same_file(path, owner, roots, keys):
+            return same.content or b""
         if any(b"<!--" in (saved.content or b"") for saved in earlier):
             message = f"`{files.shown(path)}` holds an XML comment, which rewriting the file would lose"
             raise refusal("resolve/cannot-merge", message, files.place(path), "remove it on its branch")
@@ -106,14 +97,30 @@ class _Printer:
         writer.refresh(file, self.table.registry)
         return writer.print_file(file)
 
+    def same_file(self, path: Path, owner: Key, roots: list[Key], keys: list[Key]) -> ModelFile | None:
+        """Find a side's file that already says what the merged one must. `keys` are all its nodes."""
+        reference = self.items[Key(owner.model)][REFERENCE]
+        for side, children in zip(self.sides, self.saved_children, strict=True):
+            saved = side.files.get(owner)
+            if (
+                saved
+                and saved.path.suffix == path.suffix
+                and saved.head.attributes["ref"] == reference
+                and [root.id for root in saved.roots] == [root.node for root in roots]
+                and all(side.items.get(key) == self.items[key] for key in (owner, *keys))
+                and all(children[key] == self.children[key] for key in keys)
+            ):
+                return saved
+        return None
+
     def imports(self, owner: Key, keys: list[Key], earlier: list[ModelFile]) -> dict[str, Attributes]:
         """List the imports that the model states and the file needs, each with an index of its own."""
         # MPS marks every import of a root's file as implicit, even one that the header states.
         stated = self.items[owner].get(IMPORTS, [])
         used = dict.fromkeys(target.key.model for key in keys for _, target in self.table.targets(key))
         wanted = dict.fromkeys([*stated, *used])
-        saved = {id: entry for file in reversed(earlier) for id, entry in imports_of(file).items()}
-        in_order = [id for file in earlier for id in imports_of(file) if id in wanted] + list(wanted)
+        saved = {id: entry for file in reversed(earlier) for id, entry in file.imports.items()}
+        in_order = [id for file in earlier for id in file.imports if id in wanted] + list(wanted)
         imports: dict[str, Attributes] = {}
         for id in sorted(dict.fromkeys(in_order), key=lambda id: id not in stated):
             if id in stated or id not in ("", owner.model):

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from toolchain.base import files
 from toolchain.base.diagnostics import refusal
-from toolchain.mps import ids
 from toolchain.mps.markup import Attributes
 from toolchain.mps.merging.elements import to_value
 from toolchain.mps.nodes import NAME, REGISTRY_TAGS, ModelFile, Node, Registry
@@ -109,7 +108,7 @@ class Table:
         model = Key(file.model_id)
         for tag, entries in file.registry.items():
             self.registry[tag] |= entries
-        imports = imports_of(file)
+        imports = file.imports
         self.imports |= imports
         if file.path.suffix != ROOT_SUFFIX:
             settings = [part for part in file.head.children if part.tag not in ("imports", "registry")]
@@ -134,12 +133,6 @@ class Table:
         if self.items.setdefault(key, item) is not item:
             message = f"on one side of the merge, the id `{key.node or key.model}` is used twice"
             raise refusal("mps/duplicate-id", message, files.place(file.path), "delete one on that side")
-
-
-def imports_of(file: ModelFile) -> dict[str, Attributes]:
-    """The attributes of each import of a file, by the id of the imported model."""
-    entries = (element.attributes for element in file.head.find("imports", "import"))
-    return {ids.split_model_reference(entry["ref"])[0]: entry for entry in entries}
 
 
 def is_model_file(path: Path) -> bool:

@@ -66,7 +66,8 @@ def _choose(world: str, roots: list[Resolved], packages: list[Resolved], path: P
             raise scope.block.name.refusal("wit/unknown-world", message)
     plain = {name: None for package in roots for name in package.worlds}
     elsewhere = [name for name, members in every.items() if members.scope.block.name.text == world]
-    hint = nearest(world, elsewhere or (every if ":" in world or not plain else plain))
+    wants_full_name = ":" in world or not plain
+    hint = nearest(world, elsewhere or (every if wants_full_name else plain))
     raise refusal("wit/unknown-world", f"there is no world `{world}`", files.place(path), hint)
 
 

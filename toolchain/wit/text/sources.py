@@ -22,7 +22,7 @@ def read_packages(path: Path, features: Collection[str], strict: bool) -> tuple[
     dependencies = []
     if _is_folder(path) and (path / "deps").is_dir():
         for entry in reader.entries(path / "deps"):
-            if entry.is_dir() or (entry.suffix in (".wit", ".wasm", ".wat") and _is_source(entry)):
+            if entry.is_dir() or entry.suffix in (".wit", ".wasm", ".wat"):
                 dependencies += reader.packages(entry)
     if strict and (unknown := sorted(set(features) - reader.features)):
         message = f"nothing in this WIT is marked `@unstable(feature = {unknown[0]})`"
@@ -42,7 +42,8 @@ class _Reader:
     def packages(self, path: Path) -> list[Package]:
         paths = [path]
         if _is_folder(path):
-            paths = [entry for entry in self.entries(path) if entry.suffix == ".wit" and _is_source(entry)]
+            # A pipe or a broken link of such a name is read too, and so refused.
+            paths = [entry for entry in self.entries(path) if entry.suffix == ".wit" and not entry.is_dir()]
         if not paths:
             message = f"the folder `{files.shown(path)}` has no `.wit` file"
             raise refusal("wit/package", message, files.place(path))
@@ -89,8 +90,3 @@ def _is_folder(path: Path) -> bool:
 
 def _is_misnamed(entry: Path) -> bool:
     return entry.suffix != ".wit" and entry.name.lower().endswith((".wit", ".wit.txt")) and entry.is_file()
-
-
-def _is_source(entry: Path) -> bool:
-    """Whether to read an entry. A pipe or a broken link is read, and so refused, unless it is hidden."""
-    return entry.is_file() or not (entry.is_dir() or entry.name.startswith("."))
