@@ -62,6 +62,7 @@ def steps_of(text):
         pytest.param("docs/guides/author/changes.md", marks=pytest.mark.slow),
         pytest.param("docs/guides/author/rehearsal.md", marks=pytest.mark.slow),
         pytest.param("docs/guides/ci/gates.md", marks=pytest.mark.slow),
+        pytest.param("docs/guides/ci/receipts.md", marks=pytest.mark.slow),
         pytest.param("docs/guides/tasks/first-task.md", marks=pytest.mark.slow),
     ],
 )
@@ -74,6 +75,14 @@ def test_the_examples_of_a_page_run_in_order(page):
 def test_a_host_gates_its_own_goldens():
     needs("node")
     follow("docs/guides/host/host.md")
+
+
+@pytest.mark.slow
+@pytest.mark.posix
+@pytest.mark.observer
+def test_the_surprises_of_tasks_happen_as_shown():
+    needs("make")
+    follow("docs/guides/tasks/troubleshooting.md")
 
 
 @pytest.mark.slow
