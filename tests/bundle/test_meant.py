@@ -333,9 +333,7 @@ def test_a_component_with_a_feature_that_is_off_is_packed_with_a_warning(demo):
     assert (packed.status, packed.codes) == (0, ["component/not-compiled"])
 
 
-def test_pack_and_rehearsal_share_a_cache_that_depends_on_the_engine(demo, monkeypatch, tmp_path):
-    monkeypatch.setattr(compiler.files, "user_cache", lambda: tmp_path / "cache")
-
+def test_pack_and_rehearsal_share_a_cache_that_depends_on_the_engine(demo, monkeypatch):
     def compiled():
         return report("rehearse").json["compiled"]
 

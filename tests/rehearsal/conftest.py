@@ -47,6 +47,6 @@ def rehearse(*steps, top="", install="lamp"):
 
 @pytest.fixture
 def lamp(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "user_cache", lambda: tmp_path / "cache")
+    monkeypatch.setenv("PLANISH_CACHE", str(tmp_path / "cache"))
     bundle("lamp")
     shutil.make_archive("lamp", "zip", "lamp")

@@ -35,7 +35,7 @@ def built(tmp_path_factory):
 @pytest.fixture
 def sessions(built, monkeypatch):
     monkeypatch.chdir(built)
-    monkeypatch.setattr(compiler.files, "user_cache", lambda: built / "cache")
+    monkeypatch.setenv("PLANISH_CACHE", str(built / "cache"))
 
 
 def test_the_guest_has_the_exports_of_its_wit(built):
@@ -60,7 +60,7 @@ def test_approve_in_the_real_client_reaches_the_real_component(built, tmp_path, 
     assert planish("bundle", "pack", "--out", tmp_path).status == 0
     with closing(Host(compiler.Compiler())) as host:
         with monkeypatch.context() as patch:
-            patch.setattr(compiler.files, "user_cache", lambda: built / "cache")
+            patch.setenv("PLANISH_CACHE", str(built / "cache"))
             assert host.install(tmp_path / "bearpunch.agents-0.1.0.zip").outcome == "ok"
         _, view = host.open("sessions.main")
         host.call("create", ["coder", "manual"])

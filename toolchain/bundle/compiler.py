@@ -1,13 +1,15 @@
-"""Compile a component once, and keep the machine code in the user's cache.
+"""Compile a component once, and keep the machine code in the user's cache, or in `PLANISH_CACHE`.
 
 Invariant: machine code is loaded only from that cache, and only when it has the digest that
 was stored with it for this component, this wasmtime and these settings.
 """
 
+import os
 import platform
 import re
 from contextlib import suppress
 from importlib.metadata import version
+from pathlib import Path
 
 import wasmtime
 from wasmtime.component import Component
@@ -38,7 +40,7 @@ class Compiler:
         return self._loaded[key]
 
     def _cached_or_compiled(self, key: str, binary: bytes) -> Component:
-        path = files.user_cache() / "components" / key
+        path = Path(os.environ.get("PLANISH_CACHE") or files.user_cache()) / "components" / key
         with suppress(Refused, OSError, wasmtime.WasmtimeError):
             seal, _, code = files.read(path, MAX_CODE_BYTES).partition(b"\n")
             if seal == _seal(key, code):
