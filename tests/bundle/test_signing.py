@@ -84,6 +84,27 @@ def test_a_threshold_counts_distinct_keys(signed):
     assert len(verify(signed, *options).json["signers"]) == 2
 
 
+def test_a_signature_counts_for_the_key_that_made_it_whichever_it_names(signed):
+    other = report("bundle", "pubkey", "ed25519.key").json["keyid"]
+    envelope = json.loads(ENVELOPE.read_bytes())
+    envelope["signatures"][0]["keyid"] = other
+    save(ENVELOPE, envelope)
+    verified = verify(signed, "--signature", ENVELOPE, "--key", "ed25519.pub", "p256.pub")
+    assert [signer["key"] for signer in verified.json["signers"]] == ["p256.pub"]
+
+
+@pytest.mark.parametrize("uri", ["hv:release", "hv://s3cret@release"])
+@pytest.mark.parametrize("command", [("verify", "--key"), ("sign", "--key", "p256.key", "--trust")])
+def test_a_uri_is_no_public_key_and_is_not_repeated(signed, command, uri):
+    (found,) = report("bundle", command[0], signed, *command[1:], uri).diagnostics
+    assert (found["code"], found["message"], found["help"]) == (
+        "key/invalid",
+        "the key is no file, and a URI such as `hv:...` cannot stand for a public key",
+        "save its public half with `planish bundle pubkey URI > NAME.pub`, and name that file",
+    )
+    assert uri not in str(found)
+
+
 def test_a_second_signer_does_not_join_an_envelope_about_other_bytes(signed):
     before = ENVELOPE.read_bytes()
     repack()

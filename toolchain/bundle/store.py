@@ -54,10 +54,10 @@ def stage(
         else:
             _verify(target, packed.identity, progress)
         # The signatures go first, so that a host never finds the revision without them.
-        written = [copies.add(target, file) for file in signature_files]
+        written = copies.add(target, signature_files)
         if new:
             _write(packed, store, target, progress)
-    return Staged(target, new, [path for path in dict.fromkeys(written) if path])
+    return Staged(target, new, written)
 
 
 def _require_unused_version(packed: Packed, revisions: Path) -> None:

@@ -203,8 +203,8 @@ def verify(findings: Findings, path: Path, **options: Any) -> Outcome:
     """Check a bundle and its signatures."""
     if path.suffix in PUBLIC_SUFFIXES:
         raise click.UsageError("name the bundle first, and then `--key` with the keys")
-    packed = _admit(path, findings)
     demands = verifying.Demands(**options)
+    packed = _admit(path, findings)
     verified, claim = demands.check(packed, demands.signature_files, findings)
     return Outcome(*_verified(packed, verified, claim))
 

@@ -1,6 +1,6 @@
 """Carry a bundle's signature files to a copy of it, which may have some already. No signature is lost."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -40,20 +40,30 @@ def to_carry(packed: Packed, contents: Mapping[Path, bytes], findings: Findings)
     return carried
 
 
-def add(bundle: Path, file: SignatureFile) -> Path | None:
-    """Put a file's signatures beside `bundle`. Returns what was written, or None if they were all there."""
+def add(bundle: Path, carried: Iterable[SignatureFile]) -> list[Path]:
+    """Put the signatures of these files beside `bundle`, and return the files that gained any."""
     held = signatures.read_files(signatures.signature_files(bundle).values())
-    if file.content in held.values():
-        return None
-    for path, content in held.items():
-        if joined := _joined(content, file.content):
-            return path if files.write(path, joined) else None
+    written = []
+    for file in carried:
+        if file.content not in held.values():
+            path, content = _placed(bundle, file, held)
+            held[path] = content
+            if files.write(path, content):
+                written.append(path)
+    return list(dict.fromkeys(written))
+
+
+def _placed(bundle: Path, file: SignatureFile, held: Mapping[Path, bytes]) -> tuple[Path, bytes]:
+    """Choose where a file's signatures go, and give the new content of that place."""
+    if file.suffix == ENVELOPE:
+        for path, content in held.items():
+            if joined := _joined(content, file.content):
+                return path, joined
     path = signatures.signature_path(bundle, file.suffix)
     if path in held:
         kind = ENVELOPE if file.suffix == ENVELOPE else SIGSTORE
         path = signatures.signature_path(bundle, f"{ALSO}{files.digest(file.content)[:16]}{kind}")
-    files.write(path, file.content)
-    return path
+    return path, file.content
 
 
 def _joined(ours: bytes, theirs: bytes) -> bytes | None:

@@ -1,7 +1,9 @@
 """DSSE envelopes: a payload, and signatures over its bytes. The payload is never parsed here."""
 
 import base64
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from toolchain.base.diagnostics import NOWHERE, Place, Refused, clipped, refusal
@@ -36,11 +38,19 @@ class Envelope:
 
     def signature_of(self, key: keys.PublicKey) -> Signature | None:
         """The first signature that verifies with this key."""
-        message = self.signed_bytes
-        for signature in self.signatures:
-            if keys.verifies(key, _decode(signature.encoded) or b"", message):
-                return signature
-        return None
+        return next((signature for signature in self.signatures if self._verifies(signature, key)), None)
+
+    def signers(self, trusted: Mapping[str, keys.PublicKey]) -> Iterator[str]:
+        """The id of the trusted key that made each signature. A key id only says which key to try first."""
+        for signature in dict.fromkeys(self.signatures):
+            named = [signature.keyid] if signature.keyid in trusted else []
+            for id in chain(named, trusted):
+                if self._verifies(signature, trusted[id]):
+                    yield id
+                    break
+
+    def _verifies(self, signature: Signature, key: keys.PublicKey) -> bool:
+        return keys.verifies(key, _decode(signature.encoded) or b"", self.signed_bytes)
 
 
 def read(value: Json, place: Place) -> Envelope:

@@ -89,6 +89,11 @@ def encrypt(path: Path, passphrase: bytes) -> str:
 
 def load_public(path: Path) -> list[PublicKey]:
     """Read every public key in the file, so that a team's keys can share one."""
+    # The URI is not repeated, since it may hold a secret.
+    if scheme := uri_scheme(str(path)):
+        message = f"the key is no file, and a URI such as `{scheme}:...` cannot stand for a public key"
+        help = "save its public half with `planish bundle pubkey URI > NAME.pub`, and name that file"
+        raise refusal("key/invalid", message, help=help)
     pem = files.read(path, files.MIB)
     if b"PRIVATE KEY-----" in pem:
         raise _invalid(path, "is a private key", "verify with the public key, NAME.pub")
@@ -105,6 +110,19 @@ def load_public(path: Path) -> list[PublicKey]:
             raise _invalid(path, "is neither a P-256 nor an Ed25519 key")
         found.append(key)
     return found
+
+
+def uri_scheme(key: str) -> str | None:
+    """The scheme of a key that is given as a URI, or None for a file.
+
+    Raises `Refused` for the text of a private key, which no later message may repeat.
+    """
+    if "PRIVATE KEY-----" in key:
+        help = "name its file, or give `-` and send the key to standard input"
+        raise refusal("key/invalid", "a private key itself does not belong on the command line", help=help)
+    # One letter before the colon is a Windows drive.
+    scheme = re.match(r"([A-Za-z][A-Za-z0-9+.-]+):", key)
+    return scheme[1] if scheme and not os.path.lexists(key) else None
 
 
 def public_pem(key: PublicKey) -> bytes:

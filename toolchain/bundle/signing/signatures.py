@@ -96,8 +96,7 @@ def sign(packed: Packed, key: keys.Signer, payload: bytes) -> Signed:
             raise Refused(_cannot_join(joined, packed))
         others = [each for each in signature_files(bundle).values() if each != path]
         wrapped = read_supported(read_files(others), Findings())
-        for held in wrapped.values():
-            trust.require_unaltered(held, {keys.key_id(public): public})
+        trust.require_unaltered(wrapped.values(), {keys.key_id(public): public})
         stale = _stale(wrapped, payload, packed, public)
         envelope = dsse.signed(joined, key)
         for each in stale:
@@ -137,8 +136,7 @@ def verify(
     unsupported = Findings()
     contents = read_files(_files_to_verify(packed, named))
     envelopes = list(read_supported(contents, unsupported).values())
-    for envelope in envelopes:
-        trust.require_unaltered(envelope, trusted)
+    trust.require_unaltered(envelopes, trusted)
     statements = []
     unused = Findings()
     for group in trust.by_statement(envelopes):

@@ -56,16 +56,12 @@ class KeyUri:
 
 def locate(text: str) -> Path | KeyUri:
     """Tell a file from a URI, and check the URI's form. No service is asked."""
-    if "PRIVATE KEY-----" in text:
-        help = "name its file, or give `-` and send the key to standard input"
-        raise refusal("key/invalid", "a private key itself does not belong on the command line", help=help)
-    # One letter before the colon is a Windows drive.
-    scheme = re.match(r"([A-Za-z][A-Za-z0-9+.-]+):", text)
-    if not scheme or os.path.lexists(text):
+    scheme = keys.uri_scheme(text)
+    if not scheme:
         return Path(text)
-    service = SERVICES.get(scheme[1])
+    service = SERVICES.get(scheme)
     if not service:
-        message = f"the key is no file, and `{scheme[0]}` starts no key URI that Planish knows"
+        message = f"the key is no file, and `{scheme}:` starts no key URI that Planish knows"
         forms = ", ".join(f"`{known.form}`" for known in SERVICES.values())
         raise refusal("key/uri", message, help=f"the forms are {forms}")
     parts = re.fullmatch(service.pattern, text, re.ASCII)

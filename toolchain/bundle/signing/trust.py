@@ -4,7 +4,7 @@ The only parser of a statement is inside `verify`, which first checks the signat
 same bytes. A key id is not signed, so it never counts for a signature.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -62,7 +62,7 @@ def verify(envelopes: Sequence[Envelope], trusted: Mapping[str, keys.PublicKey],
     place = envelopes[0].place
     signatures = tuple(signature for envelope in envelopes for signature in envelope.signatures)
     joined = Envelope(payload, signatures, place)
-    signers = tuple(sorted(id for id, key in trusted.items() if joined.signature_of(key)))
+    signers = tuple(sorted(set(joined.signers(trusted))))
     if len(signers) < max(threshold, 1):
         raise _too_few(joined, len(signers), trusted, threshold)
     try:
@@ -85,13 +85,14 @@ def verify(envelopes: Sequence[Envelope], trusted: Mapping[str, keys.PublicKey],
     raise malformed("its statement needs `_type`, `predicateType` and a subject with a SHA-256 digest", place)
 
 
-def require_unaltered(envelope: Envelope, trusted: Mapping[str, keys.PublicKey]) -> None:
-    """Raise `Refused` if the envelope names a trusted key, and no trusted key signed it."""
+def require_unaltered(envelopes: Iterable[Envelope], trusted: Mapping[str, keys.PublicKey]) -> None:
+    """Raise `Refused` if an envelope names a trusted key, and no trusted key signed it."""
     names = {*trusted, *map(sigstore.hint, trusted.values())}
-    claimed = {envelope.hint, *(signature.keyid for signature in envelope.signatures)}
-    if names & claimed and not any(map(envelope.signature_of, trusted.values())):
-        message = "the envelope was altered: a signature names a trusted key, but does not verify"
-        raise refusal("signature/invalid", message, envelope.place)
+    for envelope in envelopes:
+        claimed = {envelope.hint, *(signature.keyid for signature in envelope.signatures)}
+        if names & claimed and not any(envelope.signers(trusted)):
+            message = "the envelope was altered: a signature names a trusted key, but does not verify"
+            raise refusal("signature/invalid", message, envelope.place)
 
 
 def _too_few(
