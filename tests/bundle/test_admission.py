@@ -157,6 +157,18 @@ def test_a_stated_size_is_not_believed(plain):
 
 # Windows would write every byte of the file, where POSIX leaves a hole.
 @pytest.mark.posix
+def test_every_file_is_hashed_whichever_thread_and_batch_it_falls_to(plain, monkeypatch):
+    monkeypatch.setattr("toolchain.bundle.integrity.THREADED_BYTES", 3)
+    monkeypatch.setattr("toolchain.bundle.integrity.BATCH_BYTES", 8)
+    sizes = range(1, 12)
+    for size in sizes:
+        save(f"src/assets/{size}", "a" * size)
+    assert report("bundle", "pack", "src").status == 0
+    for size in sizes:
+        save(f"{plain}/assets/{size}", "b" * size)
+    assert report("bundle", "check", plain).codes == ["package/resource-digest-mismatch"] * len(sizes)
+
+
 def test_a_file_past_the_limit_is_refused_unread(plain):
     os.truncate(plain / "assets/a.txt", 1 << 40)
     assert report("bundle", "check", plain).codes == ["artifact/too-large"]

@@ -6,7 +6,6 @@ belong to no member, a local name that differs, or a stream longer than it claim
 """
 
 import io
-import re
 import stat
 import struct
 import zipfile
@@ -17,6 +16,7 @@ from pathlib import Path
 from toolchain.base import files
 from toolchain.base.diagnostics import Refused, clipped, refusal
 from toolchain.bundle.contents import CHUNK, MAX_FILE_BYTES, MAX_FILES, Contents, too_large, too_many_files
+from toolchain.bundle.paths import folders_around
 
 MAX_DIRECTORY_BYTES = 32 * files.MIB
 
@@ -126,7 +126,7 @@ class Archive(Contents):
             self._add(info, end)
         # A folder's own entry is harmless only if some file needs that folder anyway.
         if self._folders:
-            needed = {name[: cut.end()] for name in self.names for cut in re.finditer("/", name)}
+            needed = {folder for name in self.names for folder in folders_around(name)}
             self.names.update(self._folders - needed)
 
     def _add(self, info: zipfile.ZipInfo, end: int) -> None:

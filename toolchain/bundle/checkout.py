@@ -53,9 +53,12 @@ def require_checked_out(recipe: Recipe) -> None:
     """Raise `Refused` if a resource, or part of one, is not checked out or is still being merged."""
     sources = {files.real(item.source): item for item in recipe.items}
     folders = {folder for source in sources for folder in _folders_of(source)}
-    hollow = {folder for folder in folders if set(os.listdir(fs.long(folder))) <= {_GIT}}
+    listings = {folder: set(os.listdir(fs.long(folder))) for folder in folders}
+    hollow = {folder for folder in folders if listings[folder] <= {_GIT}}
+    # Any other folder is in the same repository as its parent.
+    outermost = [folder for folder in folders if _GIT in listings[folder] or folder.parent not in folders]
     findings = Findings()
-    for path, gap in _gaps(folders, hollow):
+    for path, gap in _gaps(outermost, hollow):
         around = [sources[folder] for folder in (path, *path.parents) if folder in sources]
         within = (item for source, item in sources.items() if source.is_relative_to(path))
         if item := next(iter(around), None) or (next(within, None) if path in hollow else None):

@@ -1,19 +1,22 @@
 """All that clients and hosts can rely on, how it changed, and which breaking changes are excused."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolchain.base.diagnostics import Findings, Place
 from toolchain.bundle.manifest import WASM_DRIVER, Component, Manifest
 from toolchain.bundle.world_changes import export_changes, import_changes
+from toolchain.formats.jsontext import Pointer
 from toolchain.formats.versions import is_same, may_break, precedence, track
 from toolchain.surface.changes import Change, surface_changes
-from toolchain.surface.model import Field
+from toolchain.surface.model import Section
 from toolchain.surface.reader import Source
 from toolchain.surface.render import render_export
 from toolchain.wit.exports import World
+
+_Names = tuple[str, ...]
 
 
 class ResourceContract(NamedTuple):
@@ -87,6 +90,7 @@ def judge(
         changes.append((Change("diff/no-baseline", "breaking", "project", message), list[str](), Place()))
     changes += _changes(old, new)
     fresh = Counter(it.line for it in new.acceptances) - Counter(it.line for it in old.acceptances)
+    accepted = set(accepted)
     verdicts = []
     for change, owners, place in changes:
         excuse = None
@@ -99,7 +103,7 @@ def judge(
         elif change.level == "breaking" and not excuse:
             findings.error(change.code, message, place, _ways_out(change, owners, new))
         verdicts.append(Verdict(change, excuse))
-    for name in set(accepted) - {_accept_name(change) for change, _ in verdicts}:
+    for name in accepted - {_accept_name(change) for change, _ in verdicts}:
         findings.warn("diff/unused-accept", f"`--accept {name}` matches no change")
     breaks = {_accept_line(change) for change, _ in verdicts if change.level == "breaking"}
     for line, place in new.acceptances:
@@ -134,15 +138,21 @@ def _changes(old: Contract, new: Contract) -> Iterator[tuple[Change, list[str], 
     if old.catalog_id != new.catalog_id:
         message = f"clients needed the catalog `{old.catalog_id}`, and now need `{new.catalog_id}`"
         yield Change("diff/catalog-changed", "breaking", "project", message), list(old.bundles), Place()
+    owners_of = defaultdict(list)
+    for key, bundle in old.bundles.items():
+        for view in bundle.manifest.views:
+            owners_of[view].append(key)
     for id in sorted({*old.surfaces, *new.surfaces}):
-        owners = [key for key, bundle in old.bundles.items() if id in bundle.manifest.views]
+        owners = owners_of[id]
         if id not in new.surfaces:
             yield Change("diff/surface-removed", "breaking", id, "the surface was removed"), owners, Place()
         elif id not in old.surfaces:
             yield Change("diff/surface-added", "safe", id, "the surface was added"), owners, Place()
         else:
-            for change in surface_changes(old.surfaces[id].surface, new.surfaces[id].surface):
-                yield change, owners, _place(change, new.surfaces[id])
+            source = new.surfaces[id]
+            pointers = dict(_data_pointers(source.surface.sections, (), ()))
+            for change in surface_changes(old.surfaces[id].surface, source.surface):
+                yield change, owners, source.locate(_pointer(change, pointers))
     lasting_surfaces = old.surfaces.keys() & new.surfaces.keys()
     for id in sorted({*old.bundles, *new.bundles}):
         if id not in new.bundles:
@@ -269,24 +279,25 @@ def _new_track(old: BundleContract, new: BundleContract | None) -> str | None:
     return None
 
 
-def _place(change: Change, source: Source) -> Place:
+def _pointer(change: Change, data_pointers: Mapping[_Names, Pointer]) -> Pointer:
     """Where the new surface holds the change's subject, or else the nearest thing around it."""
-    # A subject is SURFACE/PART/STEP..., and the empty name stands in for a part or step that it lacks.
-    _, part, *steps = (*change.subject.split("/"), "")
+    # A subject is SURFACE/PART/NAME..., and the empty name stands in for a part or name that it lacks.
+    _, part, *names = (*change.subject.split("/"), "")
     if part == "intents":
-        return source.locate(("intents", steps[0]))
-    pointer: list[str | int] = []
-    fields: tuple[Field, ...] = ()
-    sections = source.surface.sections
-    for name in steps:
-        field_names = [each.name for each in fields]
-        section_names = [each.name for each in sections]
-        if name in field_names:
-            return source.locate((*pointer, "fields", field_names.index(name)))
-        if name not in section_names:
-            break
-        index = section_names.index(name)
-        pointer += ["sections", index]
-        fields = sections[index].fields
-        sections = sections[index].sections
-    return source.locate(tuple(pointer))
+        return ("intents", names[0])
+    while names and tuple(names) not in data_pointers:
+        names.pop()
+    return data_pointers.get(tuple(names), ())
+
+
+def _data_pointers(
+    sections: Sequence[Section], around: _Names, at: Pointer
+) -> Iterator[tuple[_Names, Pointer]]:
+    """Each section and field, by the names that lead to it, with its place in the surface's JSON."""
+    for index, section in enumerate(sections):
+        names = (*around, section.name)
+        pointer = (*at, "sections", index)
+        yield names, pointer
+        for position, member in enumerate(section.fields):
+            yield (*names, member.name), (*pointer, "fields", position)
+        yield from _data_pointers(section.sections, names, pointer)

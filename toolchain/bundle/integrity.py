@@ -5,7 +5,7 @@ judged only from the same bytes that were hashed.
 """
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
@@ -18,14 +18,15 @@ from toolchain.base.parallel import cores
 from toolchain.bundle import contents as limits
 from toolchain.bundle.contents import Contents, Folder
 from toolchain.bundle.manifest import MANIFEST, Manifest, Resource, identity, read_manifest
-from toolchain.bundle.paths import path_fault
+from toolchain.bundle.paths import folders_around, path_fault
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Locate
 
 MAX_MANIFEST_BYTES = 64 * files.MIB
 MAX_TEXT_BYTES = 16 * files.MIB
-# Below this size a file costs more to hand to a thread than to hash.
-THREADED_BYTES = 128 * 1024
+# Below this size a file is hashed so soon that threads would mostly wait for each other.
+THREADED_BYTES = 64 * 1024
+BATCH_BYTES = 8 * files.MIB
 MAX_THREADS = 8
 
 # A function that is called with the bytes done so far and the bytes in all.
@@ -130,9 +131,9 @@ def _check_names(
     for name, what in contents.irregular.items():
         message = f"`{clipped(name, 200)}` is {what}, and a bundle holds regular files only"
         findings.error("package/not-a-file", message, contents.place(name))
-    behind_links = tuple(f"{name}/" for name in contents.irregular)
+    links = {f"{name}/" for name in contents.irregular}
     for path in declared.keys() - contents.names - contents.irregular.keys():
-        if not path.startswith(behind_links):
+        if links.isdisjoint(folders_around(path)):
             message = f"`{path}` is declared, but not there"
             findings.error("package/resource-missing", message, contents.place(path))
     for name in contents.names - declared.keys() - invalid - {MANIFEST}:
@@ -175,7 +176,22 @@ def _measure_all(contents: Contents, resources: Sequence[Resource]) -> Iterator[
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(min(cores(), MAX_THREADS)) as pool:
-            yield from pool.map(measure, large)
+            for measured in pool.map(lambda batch: list(map(measure, batch)), _batches(large)):
+                yield from measured
+
+
+def _batches(resources: Iterable[Resource]) -> Iterator[list[Resource]]:
+    """Group resources into jobs for the pool. The largest come first, so that the threads end together."""
+    batch = []
+    size = 0
+    for resource in sorted(resources, key=lambda resource: resource.size, reverse=True):
+        batch.append(resource)
+        size += resource.size
+        if size >= BATCH_BYTES:
+            yield batch
+            batch = []
+            size = 0
+    yield batch
 
 
 def _mismatch(contents: Contents, resource: Resource, found: _Measure) -> Diagnostic:

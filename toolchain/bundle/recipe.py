@@ -13,6 +13,7 @@ from toolchain.base.diagnostics import Findings, clipped, suggest
 from toolchain.base.paths import child, folded, real
 from toolchain.bundle.contents import MAX_FILES, Folder, too_many_files
 from toolchain.bundle.manifest import AUTHORS_KINDS, Manifest, ManifestReader, path_faults, view_path
+from toolchain.bundle.paths import folders_around
 from toolchain.formats import tomltext
 from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.formats.versions import is_semver, is_stored_version
@@ -37,9 +38,6 @@ class Item(NamedTuple):
     @property
     def is_folder(self) -> bool:
         return self.path.endswith("/")
-
-    def covers(self, path: str) -> bool:
-        return path.startswith(self.path) if self.is_folder else path == self.path
 
 
 class Interface(NamedTuple):
@@ -72,11 +70,12 @@ def read_recipe(path: Path) -> Recipe:
         reader.error("manifest/invalid", message, ("version",), rule)
     items = tuple(_item(reader, value, at, path) for value, at in reader.items(raw, "resource", ()))
     reader.finish()
+    listed = {item.path for item in items}
     interfaces = {}
     for (value, at), component in zip(reader.items(raw, "component", ()), manifest.components, strict=True):
         if interface := _interface(reader, value, at, path):
             interfaces[component.id] = interface
-        if not any(item.covers(component.entry) for item in items):
+        if listed.isdisjoint([component.entry, *folders_around(component.entry)]):
             message = f"the entry `{clipped(component.entry)}` is not a resource"
             help = suggest(component.entry, (item.path for item in items))
             reader.error("package/resource-missing", message, (*at, "entry"), help)
@@ -105,7 +104,7 @@ def gather(recipe: Recipe) -> list[Item]:
         found = list(_in_folder(item, listed, findings))
         listed.update(inner.path for inner in found)
         gathered += found
-        is_empty = not found and not any(map(item.covers, listed))
+        is_empty = not found and not any(path.startswith(item.path) for path in listed)
         if is_empty and not findings.failed:
             message = f"the folder `{files.shown(item.source)}` holds no files"
             findings.error("package/resource-missing", message, recipe.locate(item.at))

@@ -5,11 +5,12 @@ Nothing is written outside the given folder, and no link is made in it.
 """
 
 import os
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import files, git, paths
+from toolchain.base import files, fs, git, paths
 from toolchain.base.diagnostics import CannotRun, Diagnostic, Fix
 
 MOST_LINKS = 6
@@ -25,6 +26,21 @@ class Blob(NamedTuple):
     repository: Path
     """A folder of the repository or submodule that holds it."""
     id: str
+
+
+class PathIndex:
+    """Some paths, sorted so that those in one folder are found without a look at the rest."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._paths = sorted(paths, key=_as_folder)
+
+    def under(self, place: Path) -> Iterator[Path]:
+        """List the paths that are `place`, or lie under it."""
+        prefix = _as_folder(place)
+        for index in range(bisect_left(self._paths, prefix, key=_as_folder), len(self._paths)):
+            if not _as_folder(self._paths[index]).startswith(prefix):
+                return
+            yield self._paths[index]
 
 
 class Snapshot:
@@ -47,6 +63,7 @@ class Snapshot:
         self._submodules: dict[Path, str] = {}
         """The commit of each submodule whose files are not listed yet."""
         self._list_files(folder, self.commit, top)
+        self._index = PathIndex(self.paths)
 
     def export(self, *places: Path, lfs: bool = True) -> None:
         """Write these files, and those under these folders. A link becomes a copy of what it leads to.
@@ -60,9 +77,9 @@ class Snapshot:
                 if content is None:
                     raise _unreadable(self._ref, f"`{git.relative(path, self._top)}` is not in this clone")
                 if lfs:
-                    files.write(path, git.through_lfs(repository, git.relative(path, self._top), content))
+                    _write(path, git.through_lfs(repository, git.relative(path, self._top), content))
                 elif not path.exists():
-                    files.write(path, content)
+                    _write(path, content)
 
     def holds(self, place: Path) -> bool:
         """Say whether a place is in the repository, as opposed to beside it."""
@@ -73,13 +90,16 @@ class Snapshot:
 
         History cannot show such a place, and it must not pass for one that did not exist.
         """
+        seen = set(places)
         pending = list(dict.fromkeys(places))
         for place in pending:
             links = {link: target for link, target in self._links.items() if _overlap(link, place)}
             if not self.holds(place) or None in links.values():
                 reason = f"`{git.relative(place, self.here)}` leads outside the repository"
                 raise _unreadable(self._ref, reason, _COMPARE_FILES)
-            pending += {target for target in links.values() if target} - set(pending)
+            targets = {target for target in links.values() if target} - seen
+            pending += targets
+            seen |= targets
 
     def in_working_tree(self, path: Path) -> Path:
         """Say where a path of the snapshot is in the working tree."""
@@ -94,10 +114,10 @@ class Snapshot:
         for row in listing.split(b"\0")[:-1]:
             about, _, name = row.partition(b"\t")
             mode, _, id = about.decode().split()
-            # A tree can hold an entry named `..`, which would be written outside `top`.
-            if b".." in name.split(b"/"):
-                continue
             path = top / os.fsdecode(name)
+            # A tree can hold an entry named `..`, or on Windows `..\x` or `C:x`, which would leave `top`.
+            if ".." in path.parts or not path.is_relative_to(top):
+                continue
             if mode == _SUBMODULE:
                 self._submodules[path] = id
             elif mode == _LINK:
@@ -118,6 +138,7 @@ class Snapshot:
                     reason = f"the submodule `{files.shown(checkout)}` is not here with commit {commit[:12]}"
                     raise _unreadable(self._ref, reason, "check the submodule out, with its history")
                 self._list_files(checkout, commit, path)
+            self._index = PathIndex(self.paths)
 
     def _under(self, places: Sequence[Path], followed: tuple[Path, ...]) -> dict[Path, Blob]:
         """Find the object behind each file at or under the places, following links not in `followed`."""
@@ -126,7 +147,7 @@ class Snapshot:
             raise _unreadable(self._ref, reason, _COMPARE_FILES)
         self._list_submodules(places)
         prefixes = tuple(_as_folder(place) for place in places)
-        found = {path: id for path, id in self.paths.items() if _as_folder(path).startswith(prefixes)}
+        found = {path: self.paths[path] for place in places for path in self._index.under(place)}
         for link, target in list(self._links.items()):
             if target is None or link in followed:
                 continue
@@ -138,6 +159,12 @@ class Snapshot:
                 for path, id in self._under(beyond, (*followed, link)).items():
                     found[link / path.relative_to(target)] = id
         return found
+
+
+def _write(path: Path, content: bytes) -> None:
+    """Write a file plainly. The folder is ours alone, so the care of `files.write` would only cost time."""
+    files.make_folder(path.parent)
+    Path(fs.long(path)).write_bytes(content)
 
 
 def _as_folder(path: Path) -> str:

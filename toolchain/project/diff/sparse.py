@@ -5,7 +5,7 @@ from pathlib import Path
 
 from toolchain.base import files, git
 from toolchain.base.diagnostics import Place
-from toolchain.project.diff.snapshot import Snapshot
+from toolchain.project.diff.snapshot import PathIndex, Snapshot
 
 
 class WholeTree:
@@ -13,18 +13,17 @@ class WholeTree:
 
     def __init__(self, root: Path, top: Path) -> None:
         self._root = root
-        self._left_out = git.left_out(root)
-        self._head = Snapshot(root, "HEAD", top) if self._left_out else None
+        left_out = git.left_out(root)
+        self._head = Snapshot(root, "HEAD", top) if left_out else None
+        self._absent = PathIndex(files.normal(self._head.here / name) for name in left_out if self._head)
 
     def whole(self, path: Path) -> Path:
         """Give the path itself if all of it is checked out, and otherwise a complete copy."""
         if self._head is None:
             return path
         path = self._original(path)
-        here = self._head.here
-        copy = files.normal(here / git.relative(path, self._root))
-        absent = (files.normal(here / name) for name in self._left_out)
-        missing = [file for file in absent if file.is_relative_to(copy)]
+        copy = files.normal(self._head.here / git.relative(path, self._root))
+        missing = list(self._absent.under(copy))
         if not missing:
             return path
         self._head.require_inside(copy)
