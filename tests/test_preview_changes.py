@@ -119,6 +119,14 @@ EDITS = {
 }
 
 
+@pytest.fixture(params=["exactly", "by-anchors"])
+def _matching(request, monkeypatch):
+    """Match short lists as usual, and then as long ones are matched."""
+    if request.param == "by-anchors":
+        monkeypatch.setattr("toolchain.preview.differences._MOST_MATCHED_EXACTLY", 0)
+
+
+@pytest.mark.usefixtures("_matching")
 @pytest.mark.parametrize(("change", "expected"), EDITS.values(), ids=EDITS)
 def test_each_edit_is_put_into_words(change, expected):
     surface = copy.deepcopy(SURFACE)
@@ -142,6 +150,7 @@ def test_a_long_text_is_quoted_where_it_differs():
     ]
 
 
+@pytest.mark.usefixtures("_matching")
 @pytest.mark.parametrize("seed", range(20))
 def test_the_marked_rows_are_exactly_those_that_were_edited(seed):
     chance = random.Random(seed)

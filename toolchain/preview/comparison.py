@@ -1,13 +1,15 @@
 """What `preview --against` shows: the changes that `planish diff` lists, and the screens that differ."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from toolchain.base.diagnostics import CannotRun, Findings, Refused
-from toolchain.bundle.contract import Verdict, judge
+from toolchain.bundle.contract import judge
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.preview import secrets
@@ -23,6 +25,9 @@ from toolchain.surface.model import Surface
 
 # Comparing the screens finds all that these changes do to them.
 _ONLY_DISPLAY = ("diff/display-changed", "diff/reordered")
+
+T = TypeVar("T")
+Key = TypeVar("Key", bound=Hashable)
 
 
 class _Golden(NamedTuple):
@@ -41,14 +46,23 @@ def compared(
     old_surfaces, comparison = _contracts(project, ref, findings)
     surfaces = {entry.group: entry.surface for entry in entries if entry.surface}
     successors = _successors(old_surfaces, surfaces)
+    olds = _grouped(goldens, lambda golden: successors.get(golden.surface_id, golden.surface_id))
+    news = _grouped((entry for entry in entries if entry.messages), lambda entry: entry.group)
+    to_mark = (change for change, _ in comparison.verdicts if change.code not in _ONLY_DISPLAY)
+    changes = _grouped((it for it in to_mark if "/" in it.subject), lambda it: it.subject.partition("/")[0])
     shown: list[Entry] = []
-    for id in sorted({*surfaces, *(successors.get(it.surface_id, it.surface_id) for it in goldens)}):
-        olds = [it for it in goldens if successors.get(it.surface_id, it.surface_id) == id]
-        news = [entry for entry in entries if entry.group == id and entry.messages]
+    for id in sorted({*surfaces, *olds}):
         absent = Entry(id, "", [], surfaces.get(id) or old_surfaces.get(id))
-        pairs = [_side_by_side(old, new, old_surfaces) for old, new in _paired_cases(olds, news, absent)]
-        shown += _showing_changes(pairs, comparison.verdicts)
+        pairs = _paired_cases(olds[id], news[id], absent)
+        shown += _showing_changes([_side_by_side(old, new, old_surfaces) for old, new in pairs], changes[id])
     return shown, comparison
+
+
+def _grouped(items: Iterable[T], key: Callable[[T], Key]) -> defaultdict[Key, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
 
 
 def _goldens_at(project: Project, ref: str, findings: Findings) -> list[_Golden]:
@@ -83,11 +97,12 @@ def _contracts(project: Project, ref: str, findings: Findings) -> tuple[dict[str
 def _successors(old: Mapping[str, Surface], new: Mapping[str, Surface]) -> dict[str, str]:
     """Find the new id of each renamed surface. It has kept its sections, or else its title."""
     successors: dict[str, str] = {}
-    for kept in ("sections", "title"):
+    for kept in (attrgetter("sections"), attrgetter("title")):
+        arrived = sorted(new.keys() - old.keys() - set(successors.values()))
+        free = _grouped((new[id] for id in arrived), kept)
         for id in sorted(old.keys() - new.keys() - successors.keys()):
-            free = sorted(new.keys() - old.keys() - set(successors.values()))
-            if alike := [other for other in free if getattr(new[other], kept) == getattr(old[id], kept)]:
-                successors[id] = alike[0]
+            if alike := free[kept(old[id])]:
+                successors[id] = alike.pop(0).id
     return successors
 
 
@@ -100,14 +115,20 @@ def _paired_cases(
     """
     names = {entry.case for entry in news}
     by_name = {old.case: old for old in olds}
-    gone = [old for old in olds if old.case not in names]
+    gone = {old.case: old for old in olds if old.case not in names}
+    by_data = _grouped(gone.values(), lambda old: _hashable(data_model(old.messages)))
     for new in news:
         old = by_name.get(new.case)
-        if old is None:
-            old = next((it for it in gone if data_model(it.messages) == data_model(new.messages)), None)
-            gone = [it for it in gone if it is not old]
+        if old is None and (alike := by_data[_hashable(data_model(new.messages))]):
+            old = gone.pop(alike.pop(0).case)
         yield old, new
-    yield from ((old, replace(absent, case=old.case)) for old in gone)
+    yield from ((old, replace(absent, case=old.case)) for old in gone.values())
+
+
+def _hashable(value: Json) -> Hashable:
+    if isinstance(value, dict):
+        return frozenset((key, _hashable(item)) for key, item in value.items())
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value
 
 
 def _side_by_side(old: _Golden | None, new: Entry, old_surfaces: Mapping[str, Surface]) -> Entry:
@@ -133,12 +154,12 @@ def _side_by_side(old: _Golden | None, new: Entry, old_surfaces: Mapping[str, Su
     return replace(new, before=Before(messages, found))
 
 
-def _showing_changes(cases: list[Entry], verdicts: Sequence[Verdict]) -> Iterator[Entry]:
+def _showing_changes(cases: list[Entry], changes: Sequence[Change]) -> Iterator[Entry]:
     """Mark the contract's changes on the cases of one surface, and keep the cases that are worth a look.
 
     A case whose screen is the same is kept only for a change that no other case can point at.
     """
-    marks = {entry.case: _contract_marks(entry, verdicts) for entry in cases}
+    marks = {entry.case: _contract_marks(entry, changes) for entry in cases}
     covered = {it for entry in cases if entry.before and entry.before.differences for it in marks[entry.case]}
     for entry in cases:
         own = marks[entry.case]
@@ -148,14 +169,12 @@ def _showing_changes(cases: list[Entry], verdicts: Sequence[Verdict]) -> Iterato
             yield replace(entry, before=replace(entry.before, differences=found))
 
 
-def _contract_marks(entry: Entry, verdicts: Sequence[Verdict]) -> dict[Change, Difference]:
+def _contract_marks(entry: Entry, changes: Sequence[Change]) -> dict[Change, Difference]:
     """Point each change of a surface's contract at its field, input or button, if both screens draw that."""
-    own = (change for change, _ in verdicts if change.subject.startswith(f"{entry.group}/"))
-    changes = [change for change in own if change.code not in _ONLY_DISPLAY]
     if not (changes and entry.before):
         return {}
-    old = drawn(entry.before.messages, plain=entry.plain)
-    new = drawn(entry.messages, plain=entry.plain)
+    old = _spots_by_id(drawn(entry.before.messages, plain=entry.plain))
+    new = _spots_by_id(drawn(entry.messages, plain=entry.plain))
     marks = {}
     for change in changes:
         before = _spots(change, old)
@@ -165,16 +184,22 @@ def _contract_marks(entry: Entry, verdicts: Sequence[Verdict]) -> dict[Change, D
     return marks
 
 
-def _spots(change: Change, screen: Row) -> list[Spot]:
+def _spots_by_id(screen: Row) -> defaultdict[str, list[Spot]]:
+    """List each spot under its id, and under each id that its own continues after a dot."""
+    spots = defaultdict(list)
+    for piece in screen.pieces:
+        for id in accumulate(piece.spot.id.split("."), "{}.{}".format):
+            spots[id].append(piece.spot)
+    return spots
+
+
+def _spots(change: Change, spots: defaultdict[str, list[Spot]]) -> list[Spot]:
     """Find what draws a change's subject. Ids are made of the same names as subjects are."""
-    _, part, *names = change.subject.split("/")
-    ids = []
-    if part == "data":
-        ids = [f"field.{section}.{field}.value" for section, field in pairwise(names)]
-    elif part == "intents" and names[1:]:
-        ids = [f"input.{names[0]}.{names[1]}"]
-    spots = [piece.spot for piece in screen.pieces]
-    found = [spot for spot in spots if f"{spot.id}.".startswith(tuple(f"{id}." for id in ids))]
-    if not found and part == "intents" and names:
-        return [spot for spot in spots if spot.id == f"intent.{names[0]}"]
-    return found
+    match change.subject.split("/")[1:]:
+        case ["data", *names]:
+            ids = (f"field.{section}.{field}.value" for section, field in pairwise(names))
+            return [spot for id in ids for spot in spots[id]]
+        case ["intents", intent, *parameter]:
+            inputs = spots[f"input.{intent}.{parameter[0]}"] if parameter else []
+            return inputs or [spot for spot in spots[f"intent.{intent}"] if spot.id == f"intent.{intent}"]
+    return []

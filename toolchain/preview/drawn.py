@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from toolchain.a2ui import drafts
-from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 
 _CONTAINERS = ("Column", "Row", "Card", "Divider")
@@ -35,8 +34,7 @@ class Spot(NamedTuple):
     """The dialog that must be open to see it."""
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """A text, a button or an input."""
 
     spot: Spot
@@ -45,10 +43,8 @@ class Piece:
     """Its text or its label."""
     properties: dict[str, Json]
     """All else about it, with each binding replaced by its value."""
-
-    @cached_property
-    def content(self) -> str:
-        return jsontext.inline([self.kind, self.words, self.properties])
+    content: str
+    """The same for any two pieces that are equal but for their spots."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +114,7 @@ class _Drawing:
                     yield Rows(spot, rows)
             case {"children": [*ids]}:
                 for id in ids:
-                    yield from self.parts(spot._replace(id=str(id)), around)
+                    yield from self.parts(Spot(str(id), spot.path, spot.dialog), around)
             case {"component": "Card", "child": str(id)}:
                 yield from self.parts(spot._replace(id=id), around)
             case {"trigger": str(trigger), "content": str(content)}:
@@ -142,7 +138,7 @@ class _Drawing:
         properties["description"] = spoken.get("description")
         if isinstance(checks := component.get("checks"), list):
             properties["checks"] = [check.get("condition") for check in checks if isinstance(check, dict)]
-        return Piece(spot, kind, words, properties)
+        return Piece(spot, kind, words, properties, repr((kind, words, properties)))
 
     def resolved(self, value: Json, base: str, *, with_drafts: bool) -> Json:
         """Replace each binding by its value. A draft counts for its input, and not for the button too."""

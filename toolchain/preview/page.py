@@ -89,13 +89,17 @@ def page_bytes(
     )
     if live_script:
         policy += "; connect-src 'self'"
-    page = _asset("page.html").format(
-        policy=policy,
-        style=_asset("page.css") + _asset("changes.css"),
-        data=jsontext.dumps(data).decode().replace("<", r"\u003c"),
-        script=script,
+    # The data may be most of the page, so it stays in bytes and is copied no more than it must be.
+    head, tail = _asset("page.html").split("{data}")
+    style = _asset("page.css") + _asset("changes.css")
+    return b"".join(
+        [
+            SIGNATURE + b"\n",
+            head.format(policy=policy, style=style).encode(),
+            jsontext.compact(data).replace(b"<", rb"\u003c"),
+            tail.format(script=script).encode(),
+        ]
     )
-    return SIGNATURE + b"\n" + page.encode()
 
 
 def _asset(name: str) -> str:

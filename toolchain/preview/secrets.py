@@ -9,6 +9,7 @@ from toolchain.formats.jsontext import Json
 from toolchain.surface.model import Input, Surface
 
 NOTICE = "Not shown, because it holds what is now a secret"
+_START_LETTERS = 8
 
 
 def new_secrets(old: Surface | None, old_data: Json, new: Surface) -> Iterator[str]:
@@ -26,11 +27,21 @@ def withheld(old: list[Json], new: Sequence[Json], secrets: Collection[str]) -> 
     """Return the old messages, or a notice in their place if they hold a secret that the new ones do not."""
     if not secrets:
         return old
+    sought = set(map(_letters, secrets))
     before = _letters(old)
     after = _letters(list(new))
-    if any(secret in before and secret not in after for secret in map(_letters, secrets)):
+    if any(secret in before and secret not in after for secret in _likely_in(before, sought)):
         return lower(Surface(id="withheld", title=NOTICE, sections=(), intents={}), {})
     return old
+
+
+def _likely_in(text: str, secrets: Collection[str]) -> list[str]:
+    """Pick the secrets whose start is in the text. A search for each of a table's would be quadratic."""
+    starts = {secret[:_START_LETTERS] for secret in secrets}
+    found: set[str] = set()
+    for length in set(map(len, starts)):
+        found |= starts.intersection(text[at : at + length] for at in range(len(text)))
+    return [secret for secret in secrets if secret[:_START_LETTERS] in found]
 
 
 def _strings_under(names: Collection[str], data: Json, *, found: bool = False) -> Iterator[str]:
