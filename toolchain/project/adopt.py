@@ -56,16 +56,17 @@ def adopt(
         }
 
         last_written = ledger.Ledger(project.root)
+        past = ancestry.Past(project, incoming.keys(), last_written)
         models = {}
         overruled: set[Path] = set()
         for id, source in incoming.items():
             forced = Fix(("planish", "adopt", "--force", files.shown(source.files[0])), destroys=True)
             if id not in existing:
-                if not force and (removal := ancestry.removal(project, source, last_written)):
+                if not force and (removal := ancestry.removal(past, source)):
                     findings.append(removal._replace(fixes=(forced,)))
                 models[id] = workspace.add_surface(source.surface, model_name).name
             elif surface_bytes(existing[id].surface) != surface_bytes(source.surface):
-                objection = ancestry.objection(project, existing[id], source, last_written)
+                objection = ancestry.objection(past, existing[id], source)
                 if objection and force:
                     overruled.update(existing[id].files)
                 elif objection:

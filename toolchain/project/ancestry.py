@@ -7,9 +7,8 @@ change that the model made since that base. If several bases are plausible, that
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -38,13 +37,38 @@ Values = dict[tuple[str, ...], str]
 """Each value of a surface as JSON text, by the names that lead to it."""
 
 
-def objection(project: Project, model: Source, given: Source, ledger: Ledger) -> Diagnostic | None:
+class Past:
+    """What one adoption knows of earlier times. A commit's models are compiled once for all its surfaces."""
+
+    def __init__(self, project: Project, ids: Collection[str], ledger: Ledger) -> None:
+        self.project = project
+        self.ledger = ledger
+        self._ids = ids
+        self._by_commit: dict[str, dict[str, bytes]] = {}
+
+    def generated_at(self, commit: str) -> dict[str, bytes]:
+        """The surfaces that the models of a commit generate, by id, as far as those can be compiled."""
+        if commit not in self._by_commit:
+            self._by_commit[commit] = self._compile(commit)
+        return self._by_commit[commit]
+
+    def _compile(self, commit: str) -> dict[str, bytes]:
+        ignored = Findings()
+        with suppress(Refused, CannotRun), baseline(self.project, commit, ignored) as (old, history):
+            if old and old.models and not old.exporter:
+                history.export(*old.model_folders)
+                sources = Sources(old, ignored).read(ignored, self._ids.__contains__)
+                return {id: surface_bytes(source.surface) for id, source in sources.items()}
+        return {}
+
+
+def objection(past: Past, model: Source, given: Source) -> Diagnostic | None:
     """Say why the given file must not replace the model's surface, if there is a reason."""
     id = model.surface.id
     name = files.shown(given.files[0])
     generated = surface_bytes(model.surface)
     edited = surface_bytes(given.surface)
-    bases = _Lineage(project, id, given.files[0], generated, ledger).bases(edited)
+    bases = _Lineage(past, id, given.files[0], generated).bases(edited)
     if not bases:
         message = f"nothing records what `{name}` was edited from, so adopting it may undo a change to `{id}`"
         help = "pass `--force` to adopt it all the same, which keeps a copy of the model"
@@ -66,10 +90,10 @@ def objection(project: Project, model: Source, given: Source, ledger: Ledger) ->
     return Diagnostic("adopt/model-moved", message, model.locate(()), help, notes=tuple(notes))
 
 
-def removal(project: Project, given: Source, ledger: Ledger) -> Diagnostic | None:
+def removal(past: Past, given: Source) -> Diagnostic | None:
     """Say why a surface that no model holds must not be added, if a model once held it."""
     id = given.surface.id
-    if not _Lineage(project, id, given.files[0], b"", ledger).was_in_a_model():
+    if not _Lineage(past, id, given.files[0], b"").was_in_a_model():
         return None
     name = files.shown(given.files[0])
     message = f"`{id}` was removed from the models or renamed, and adopting `{name}` would add it again"
@@ -80,18 +104,19 @@ def removal(project: Project, given: Source, ledger: Ledger) -> Diagnostic | Non
 class _Lineage:
     """What `.planish/` and git know about the versions of one surface, and about one file of it."""
 
-    def __init__(self, project: Project, id: str, file: Path, generated: bytes, ledger: Ledger) -> None:
+    def __init__(self, past: Past, id: str, file: Path, generated: bytes) -> None:
+        project = past.project
+        self._past = past
         self._project = project
         self._id = id
         self._generated = generated
-        self._ledger = ledger
+        self._ledger = past.ledger
         self._home = project.surface_path(id)
         self._file = self._home if files.real(file) == files.real(self._home) else file
         self._built = versions.read(project.root, id)
         stored = git.versions(project.root, self._home)
         self._staged = _canonical(stored.pop("", None))
         self._committed = {commit: v for commit, blob in stored.items() if (v := _canonical(blob))}
-        self._generated_at = cache(self._compile)
 
     def bases(self, edited: bytes) -> list[bytes]:
         """List the versions that the file may have been edited from."""
@@ -174,15 +199,8 @@ class _Lineage:
         commits = [at for (start, content), end in spans if content == version for at in (start, end)]
         return any(self._generated_at(commit) == version for commit in commits)
 
-    def _compile(self, commit: str) -> bytes | None:
-        """Compile the surface from the models of a commit. None if that cannot be done."""
-        ignored = Findings()
-        with suppress(Refused, CannotRun), baseline(self._project, commit, ignored) as (old, history):
-            if old and old.models and not old.exporter:
-                history.export(*old.model_folders)
-                if source := Sources(old, ignored).read(ignored, self._id.__eq__).get(self._id):
-                    return surface_bytes(source.surface)
-        return None
+    def _generated_at(self, commit: str) -> bytes | None:
+        return self._past.generated_at(commit).get(self._id)
 
 
 def _canonical(content: bytes | None) -> bytes | None:

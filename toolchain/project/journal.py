@@ -5,7 +5,7 @@ a kill the next command that takes the project's lock does. Undoing never replac
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
@@ -65,7 +65,7 @@ def all_or_none(root: Path, findings: Findings) -> Iterator[Journal]:
     except BaseException:
         # Ctrl-C can come between a step and its entry in `steps`, so the noted steps are undone.
         if is_unfinished(root):
-            _undo(root, _read(root)[0], journal.steps, findings)
+            _undo(root, _read(root)[0], set(journal.steps), findings)
         raise
     if is_unfinished(root):
         fs.unlink(_file(root))
@@ -83,7 +83,7 @@ def recover(root: Path, findings: Findings) -> None:
     if is_complete and all(map(_is_taken, steps[-1:])):
         fs.unlink(_file(root))
         return
-    _undo(root, steps, steps, findings)
+    _undo(root, steps, set(steps), findings)
     message = "an earlier `new`, `rename` or `remove` was cut short, so its changes were undone"
     findings.warn("author/undone", message, help="run that command again if you still want it")
 
@@ -116,7 +116,7 @@ def _remove_empty_folders(path: Path) -> None:
             folder.rmdir()
 
 
-def _undo(root: Path, steps: Sequence[Step], taken: Sequence[Step], findings: Findings) -> None:
+def _undo(root: Path, steps: Sequence[Step], taken: Set[Step], findings: Findings) -> None:
     """Take back each step whose result is still there.
 
     If a file was saved after a step that may have been `taken`, its earlier content is kept aside.

@@ -1,7 +1,7 @@
 """Make a new surface a view of the bundle whose WIT it is drafted from. If there is none, start one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,12 +45,7 @@ def home_for(session: Session, id: str, path: Path, world: str | None) -> Home:
     mistakes = Findings()
     recipes = read_recipes(recipe_paths(session.project), mistakes)
     mistakes.refuse_if_failed()
-    owners = [
-        _Owner(recipe, index, interface)
-        for recipe in recipes
-        for index in range(len(recipe.manifest.components))
-        if (interface := _interface_at(recipe, index, path))
-    ]
+    owners = [owner for recipe in recipes for owner in _owners_in(recipe, path)]
     owners = [owner for owner in owners if world and owner.interface.world == world] or owners
     if not owners:
         source = _package(path)
@@ -69,18 +64,24 @@ def home_for(session: Session, id: str, path: Path, world: str | None) -> Home:
     return Home(exports, recipe.path)
 
 
-def _interface_at(recipe: Recipe, index: int, path: Path) -> Interface | None:
-    """Give the source of a component's exports, if `path` is its WIT, its binary or its bundle."""
-    component = recipe.manifest.components[index]
-    interface = recipe.interfaces.get(component.id)
-    binaries = [item.source for item in recipe.items if item.path == component.entry]
+def _owners_in(recipe: Recipe, path: Path) -> Iterator[_Owner]:
+    """Find the recipe's components of which `path` is the WIT, the binary or the bundle."""
     named = files.real(path)
-    own = [recipe.path, recipe.path.parent, *binaries, *([interface.wit] if interface else [])]
-    is_in_package = interface is not None and path.is_file() and named.parent == files.real(interface.wit)
-    is_beside = interface is None and named.is_relative_to(files.real(recipe.path.parent))
-    if named in map(files.real, own) or is_in_package:
-        return interface or next((Interface(binary, None, ()) for binary in binaries), None)
-    return Interface(_package(path), None, ()) if is_beside else None
+    home = files.real(recipe.path.parent)
+    is_the_bundle = named in (home, files.real(recipe.path))
+    sources = {item.path: item.source for item in recipe.items}
+    for index, component in enumerate(recipe.manifest.components):
+        binary = sources.get(component.entry)
+        is_named = is_the_bundle or (binary is not None and named == files.real(binary))
+        if interface := recipe.interfaces.get(component.id):
+            wit = files.real(interface.wit)
+            if is_named or named == wit or (path.is_file() and named.parent == wit):
+                yield _Owner(recipe, index, interface)
+        elif is_named:
+            if binary:
+                yield _Owner(recipe, index, Interface(binary, None, ()))
+        elif named.is_relative_to(home):
+            yield _Owner(recipe, index, Interface(_package(path), None, ()))
 
 
 def _free_folder(bundles: Path, recipes: Sequence[Recipe], id: str, source: Path) -> Path:

@@ -30,8 +30,9 @@ def remove(project: Project, id: str, findings: Findings) -> Changed:
             listings.append(settings.without((*table, *parts)))
         folders = Goldens(project.goldens, id.__eq__).data if project.goldens else {}
         cases = [Write(path, files.read(path), None) for paths in folders.values() for path in paths]
-        staying = [case for case in session.uncommitted(cases) if not _is_starter(case, generated, id)]
-        going = [case for case in cases if case not in staying]
+        starter = _starter(generated, id)
+        staying = {case.path for case in session.uncommitted(cases) if case.before != starter}
+        going = [case for case in cases if case.path not in staying]
         outputs = [Write(path, content, None) for path, content in session.seen.items()]
         authored = in_models or [step for step in outputs if step.path == project.surface_path(id)]
         session.keep([*session.uncommitted(authored), *session.edited_goldens])
@@ -39,7 +40,7 @@ def remove(project: Project, id: str, findings: Findings) -> Changed:
     if staying:
         message = f"{counted(len(staying), 'case')} of `{id}` stayed, which git does not hold"
         help = "move or delete what stayed; until then `planish check` reports it"
-        findings.warn("author/case-kept", message, files.place(staying[0].path), help)
+        findings.warn("author/case-kept", message, files.place(min(staying)), help)
     uses.report_mentions(project, id, "take it out there", findings)
     return changed
 
@@ -64,7 +65,7 @@ def _model_steps(session: Session, id: str) -> list[Write]:
     return [*session.model_steps(), *(Write(file.path, file.content, None) for file in emptied)]
 
 
-def _is_starter(case: Write, generated: Generated, id: str) -> bool:
-    """Whether a case is exactly the one that `build` would write again."""
+def _starter(generated: Generated, id: str) -> bytes | None:
+    """The case that `build` would write again, and whose removal therefore loses nothing."""
     source = generated.sources.get(id)
-    return source is not None and case.before == jsontext.dumps(sample_data(source.surface))
+    return jsontext.dumps(sample_data(source.surface)) if source else None

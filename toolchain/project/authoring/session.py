@@ -142,9 +142,10 @@ class Session:
         ledger.announce(project.root, ours)
         starters = [Write(path, None, data) for path, data in generated.starters.items()]
         drifts = compare.drifts(generated.expected, generated.found)
+        # A file may have been moved, so it is known by its content.
+        known = {None, *self.seen.values()}
         for drift in drifts:
-            # The file may have been moved, so it is known by its content.
-            if drift.found is not None and drift.found not in self.seen.values():
+            if drift.found not in known:
                 raise journal.saved_meanwhile(drift.path)
         writes = [Write(drift.path, drift.found, contents.get(drift.path)) for drift in drifts]
         changed = self.finish([*starters, *writes])

@@ -23,10 +23,10 @@ class TomlFile(tomltext.Document):
 
     def keys_at(self, pointers: Collection[Pointer]) -> list[Word]:
         """Find every place where these keys are written."""
-        return [word for word in self.keys if word.pointer in pointers]
+        return _at(self.keys, pointers)
 
     def strings_at(self, pointers: Collection[Pointer]) -> list[Word]:
-        return [word for word in self.scalars if word.pointer in pointers]
+        return _at(self.scalars, pointers)
 
     def matches_at(self, pointers: Collection[Pointer], pattern: str) -> list[Word]:
         """Find what the first group of a pattern matches within these strings."""
@@ -75,3 +75,8 @@ class TomlFile(tomltext.Document):
 
     def _step(self, text: str) -> Write:
         return Write(self.path, self.content, self._bom + text.encode())
+
+
+def _at(words: Iterable[Word], pointers: Iterable[Pointer]) -> list[Word]:
+    wanted = set(pointers)
+    return [word for word in words if word.pointer in wanted]

@@ -4,6 +4,7 @@ A case follows only what a side did to the surface's members: an added one gets 
 one keeps its value, and a removed one goes. Any other mistake in a case is left for `build` to report.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ from toolchain.formats.jsontext import Json
 from toolchain.project.resolve.attempts import Contents
 from toolchain.project.resolve.sides import Sides
 from toolchain.project.settings import DATA_SUFFIX, SURFACE_SUFFIX, Project, is_named
-from toolchain.surface.model import Field, Section, Surface
+from toolchain.surface.model import Section, Surface
 from toolchain.surface.reader import parse_surface
 from toolchain.surface.samples import sample_data
 
@@ -27,6 +28,11 @@ def fitted_cases(project: Project, sides: Sides, surfaces: Mapping[str, Surface]
     homes = {project.surface_path(id) for id in surfaces}
     paths = [path for path in sorted(sides.touched) if path in homes or is_named(path, SURFACE_SUFFIX)]
     versions = [_surfaces(sides.read(tree, paths)) for tree in sides.trees]
+    gone = [[old for id, old in version.items() if id not in surfaces] for version in versions]
+    committed = defaultdict(list)
+    for path in sides.trees[1] | sides.trees[2]:
+        if is_named(path, DATA_SUFFIX):
+            committed[path.parent].append(path)
     fitted: Contents = {}
     for id, surface in surfaces.items():
         if project.surface_path(id) not in sides.touched:
@@ -36,11 +42,13 @@ def fitted_cases(project: Project, sides: Sides, surfaces: Mapping[str, Surface]
         if not cases:
             # One side removed the surface with its cases, and the other side won.
             for tree in sides.trees[1:]:
-                cases |= sides.read(
-                    tree, [p for p in tree if p.parent == folder and is_named(p, DATA_SUFFIX)]
-                )
+                cases |= sides.read(tree, committed[folder])
             fitted |= cases
-        found = [old for version in versions if (old := _earlier(surface, version, surfaces))]
+        olds = (
+            version.get(id) or _likeliest(surface, lost) for version, lost in zip(versions, gone, strict=True)
+        )
+        found = list(filter(None, olds))
+        sample = sample_data(surface)
         earlier = list(map(_top, found))
         for path, content in cases.items():
             # If each side gave the surface another id, the loser's folder holds a copy of the case.
@@ -48,7 +56,7 @@ def fitted_cases(project: Project, sides: Sides, surfaces: Mapping[str, Surface]
             fitted |= {copy: None for copy in copies if copy.is_file() and files.read(copy) == content}
             with suppress(Refused):
                 data = jsontext.Document(content).value
-                if (fit := _fit(_top(surface), earlier, data, sample_data(surface))) != data:
+                if (fit := _fit(_top(surface), earlier, data, sample)) != data:
                     fitted[path] = jsontext.dumps(fit)
     return fitted
 
@@ -62,15 +70,13 @@ def _surfaces(contents: Mapping[Path, bytes]) -> dict[str, Surface]:
     return found
 
 
-def _earlier(
-    surface: Surface, version: Mapping[str, Surface], merged: Mapping[str, Surface]
-) -> Surface | None:
-    """Find a surface in an earlier version: by its id, or else as the likeliest of those that are gone."""
-    if surface.id in version:
-        return version[surface.id]
-    shared = {id: len(old.scopes.keys() & surface.scopes.keys()) for id, old in version.items()}
-    gone = [id for id in version if id not in merged and shared[id]]
-    return version[max(gone, key=shared.__getitem__)] if gone else None
+def _likeliest(surface: Surface, gone: Sequence[Surface]) -> Surface | None:
+    """Find which of the surfaces that are gone has become this one, by the sections that they share."""
+
+    def shared(old: Surface) -> int:
+        return len(old.scopes.keys() & surface.scopes.keys())
+
+    return max(filter(shared, gone), key=shared, default=None)
 
 
 def _top(surface: Surface) -> Section:
@@ -83,9 +89,10 @@ def _fit(section: Section, earlier: Sequence[Section], data: Json, sample: Json)
         return [_fit(section, earlier, row, sample[at % len(sample)]) for at, row in enumerate(data)]
     if not (isinstance(data, dict) and isinstance(sample, dict)):
         return data
+    former_names = _former_names(section, earlier)
     row = {}
     for name, member in section.members.items():
-        before = [_earlier_member(member, section, version, earlier) for version in earlier]
+        before = [it.members.get(name) or it.members.get(former_names.get(name, name)) for it in earlier]
         written = next((n for n in (name, *(old.name for old in before if old)) if n in data), None)
         if written and isinstance(member, Section):
             inner = [old for old in before if isinstance(old, Section)]
@@ -98,15 +105,12 @@ def _fit(section: Section, earlier: Sequence[Section], data: Json, sample: Json)
     return row | {name: value for name, value in data.items() if name not in known}
 
 
-def _earlier_member(
-    member: Field | Section, section: Section, version: Section, versions: Sequence[Section]
-) -> Field | Section | None:
-    """Find a member in one version: by its name, or else as the one whose place and type it took."""
-    if member.name in version.members:
-        return version.members[member.name]
+def _former_names(section: Section, versions: Sequence[Section]) -> dict[str, str]:
+    """Find the members that a side renamed. Each took the place and the type of one that is gone."""
+    former: dict[str, str] = {}
     for renamer in versions:
         for old, new in zip(versions[0].members.values(), renamer.members.values(), strict=False):
             is_replaced = old.name not in renamer.members and old.name not in section.members
-            if new.name == member.name and is_replaced and old.type == new.type:
-                return version.members.get(old.name)
-    return None
+            if is_replaced and old.type == new.type:
+                former.setdefault(new.name, old.name)
+    return former

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from toolchain.base.diagnostics import Findings
+from toolchain.base.diagnostics import Diagnostic, Findings
 from toolchain.formats.threeway import Merger
 from toolchain.language.compiler import compile_surfaces
 from toolchain.language.definition import language
@@ -59,10 +59,11 @@ class Models:
         sources = self._compile([read_file(*part) for part in contents.items()], mistakes)
         if mistakes.failed:
             sound = [self._compile(side, Findings()) for side in self._versions[1:]]
+            first = {(found.place.subject or "").split(" > ")[0]: found for found in reversed(mistakes)}
             for id, root in _surface_roots(merge.result).items():
                 names = [table.items.get(root, {}).get(NAMED) for table in (ours, theirs)]
-                if id not in sources and names[0] in sound[0] and names[1] in sound[1]:
-                    _choose_whole(merge, root, id, mistakes)
+                if id in first and id not in sources and names[0] in sound[0] and names[1] in sound[1]:
+                    _choose_whole(merge, root, first[id])
             contents = print_models(merge)
             sources = self._compile([read_file(*part) for part in contents.items()], Findings())
         merged = MergedModels(contents)
@@ -81,12 +82,10 @@ class Models:
         return compile_surfaces(Repository(models=models), findings)
 
 
-def _choose_whole(merge: Merge, root: Key, id: str, mistakes: Findings) -> None:
+def _choose_whole(merge: Merge, root: Key, mistake: Diagnostic) -> None:
     """Ask about a surface that is sound on each side, and whose merged form breaks a rule."""
-    own = (found for found in mistakes if (found.place.subject or "").split(" > ")[0] == id)
-    if mistake := next(own, None):
-        what = f"the whole surface, because in the merged one {mistake.message}"
-        merge.take_root(root, merge.words.at(root).decide(what, "changes it", "changes it"))
+    what = f"the whole surface, because in the merged one {mistake.message}"
+    merge.take_root(root, merge.words.at(root).decide(what, "changes it", "changes it"))
 
 
 def _surface_roots(table: Table) -> dict[str, Key]:

@@ -4,7 +4,8 @@ Nothing is remembered between runs. While a conflict stands, its files hold mark
 git's index, so both `check` and `git commit` refuse.
 """
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -58,17 +59,17 @@ def resolve(project: Project, choices: Choices, findings: Findings, *, force: bo
         merging = tree.merging(force=force)
         resolved = Resolved(sides.next, sorted(merging.settled.keys() & sides.touched))
         contested = _contested(project, merging)
+        sides.prefetch([one.path for one in contested])
         edited = [] if force or None in choices else _edited(contested, merging, tree)
-        winners = {
-            conflict: _winner(one, sides, tree) or "ours" for one in edited for conflict in one.conflicts
-        }
-        to_adopt = [one.path for one in edited if not _winner(one, sides, tree)]
+        taken = {one.path: _winner(one, sides, tree) for one in edited}
+        winners = {conflict: taken[one.path] or "ours" for one in edited for conflict in one.conflicts}
+        to_adopt = [path for path, side in taken.items() if not side]
         for path in to_adopt:
             load_surface(path)
         attempt, standing = _attempt(merging, choices, winners)
         if standing:
-            _mark(project, merging, [one for one in contested if one not in edited], sides, tree)
-            findings.extend(_reported(number, standing[number], contested, sides) for number in standing)
+            _mark(project, merging, [one for one in contested if one.path not in taken], sides, tree)
+            findings.extend(_reports(standing, contested, sides))
             return resolved
         tree.write(attempt.sources)
         resolved.merged = sorted(tree.changed)
@@ -77,7 +78,7 @@ def resolve(project: Project, choices: Choices, findings: Findings, *, force: bo
         sides.unmerge([path for path, content in merging.marked().items() if markers.are_in(content)])
         sides.stage((attempt.sources.keys() & sides.touched) | {*tree.changed})
         tree.release_generated()
-        decided = {one.path: tree.read(one.path) for one in edited if one.path not in to_adopt}
+        decided = {path: tree.read(path) for path, side in taken.items() if side}
         ledger.announce(project.root, {path: content for path, content in decided.items() if content})
     if to_adopt:
         # The file was written as the answer to these conflicts, so it overrules the model.
@@ -124,35 +125,36 @@ def _attempt(
     merging: Merging, choices: Choices, winners: Mapping[Conflict, Side]
 ) -> tuple[Attempt, dict[int, Conflict]]:
     """Merge as chosen. Also give the conflicts that have no winner yet, by number."""
-    known = list(dict.fromkeys([*merging.ours.conflicts, *merging.theirs.conflicts]))
+    numbers: dict[Conflict, int] = {}
 
     def chosen(conflict: Conflict) -> Side | None:
-        # A mix of choices can raise a conflict that neither side's choices do.
-        if conflict not in known:
-            known.append(conflict)
-        return winners.get(conflict) or choices.get(known.index(conflict) + 1) or choices.get(None)
+        # A mix of choices can raise a conflict that neither side's choices do. It gets the next number.
+        number = numbers.setdefault(conflict, len(numbers) + 1)
+        return winners.get(conflict) or choices.get(number) or choices.get(None)
 
-    attempt = merging.attempt(lambda conflict: chosen(conflict) or "ours") if known else merging.ours
+    for conflict in (*merging.ours.conflicts, *merging.theirs.conflicts):
+        numbers.setdefault(conflict, len(numbers) + 1)
+    attempt = merging.attempt(lambda conflict: chosen(conflict) or "ours") if numbers else merging.ours
     for number in choices:
-        if number and number > len(known):
-            message = f"there is no conflict {number}: the merge has {counted(len(known), 'conflict')}"
+        if number and number > len(numbers):
+            message = f"there is no conflict {number}: the merge has {counted(len(numbers), 'conflict')}"
             raise refusal("resolve/conflict", message, help="run `planish resolve` to list them")
-    return attempt, {known.index(c) + 1: c for c in attempt.conflicts if not chosen(c)}
+    return attempt, {numbers[conflict]: conflict for conflict in attempt.conflicts if not chosen(conflict)}
 
 
 def _contested(project: Project, merging: Merging) -> list[_Contested]:
     ours = merging.ours.models
     theirs = merging.theirs.models
-    in_models = [
-        c for c in (*merging.ours.conflicts, *merging.theirs.conflicts) if is_model_file(Path(c.file))
-    ]
+    by_root = defaultdict(list)
+    for conflict in (*merging.ours.conflicts, *merging.theirs.conflicts):
+        if conflict.names and is_model_file(Path(conflict.file)):
+            by_root[conflict.names[0]].append(conflict)
     contested = []
     for id, name in (theirs.known_as | ours.known_as).items():
         forms = ours.surfaces.get(id), theirs.surfaces.get(id)
         has_mistake = any(merged.surfaces.get(id, b"") is None for merged in (ours, theirs))
         if forms[0] != forms[1] and not has_mistake:
-            conflicts = [conflict for conflict in in_models if conflict.names[:1] == (name,)]
-            contested.append(_Contested(project.surface_path(id), forms, conflicts))
+            contested.append(_Contested(project.surface_path(id), forms, by_root[name]))
     return contested
 
 
@@ -185,7 +187,7 @@ def _mark(project: Project, merging: Merging, open_: list[_Contested], sides: Si
     agreed = (id for id, form in ours.items() if form and form == merging.theirs.models.surfaces.get(id))
     surfaces: Contents = {project.surface_path(id): ours[id] for id in agreed}
     surfaces |= {one.path: either(*one.forms) for one in open_}
-    surfaces = {path: content for path, content in surfaces.items() if tree.is_replaceable(path)}
+    surfaces = {path: surfaces[path] for path in tree.replaceable(surfaces)}
     ledger.announce(project.root, {path: content for path, content in surfaces.items() if content})
     # The JSON comes first: beside a marked model, a JSON without markers is an answer.
     contents = surfaces | merging.marked()
@@ -194,17 +196,20 @@ def _mark(project: Project, merging: Merging, open_: list[_Contested], sides: Si
     sides.unmerge(undecided | {Path(conflict.file) for conflict in merging.ours.conflicts})
 
 
-def _reported(number: int, conflict: Conflict, contested: list[_Contested], sides: Sides) -> Diagnostic:
-    subject = " > ".join(conflict.names)
-    about = ", ".join(filter(None, [f"`{subject or conflict.file}`", conflict.what]))
-    message = f"conflict {number}, at {about}: ours {conflict.ours}, and theirs {conflict.theirs}"
-    shown = next((files.shown(one.path) for one in contested if conflict in one.conflicts), conflict.file)
-    help = (
-        f"run `planish resolve --take {number}=ours` or `{number}=theirs`, with a `--take` for each conflict"
-    )
-    if not is_model_file(Path(shown)):
-        help += f"; or settle the markers in `{shown}`, and run `planish resolve`"
+def _reports(
+    standing: Mapping[int, Conflict], contested: list[_Contested], sides: Sides
+) -> Iterator[Diagnostic]:
+    """Report each conflict, in the JSON of its surface if that shows it."""
+    in_json = {conflict: files.shown(one.path) for one in reversed(contested) for conflict in one.conflicts}
+    notes = tuple(sides.names())
     fixes = tuple(Fix(("planish", "resolve", "--take", side), destroys=True) for side in SIDES)
-    return Diagnostic(
-        "resolve/conflict", message, Place(shown), help, notes=tuple(sides.names()), fixes=fixes
-    )
+    for number, conflict in standing.items():
+        subject = " > ".join(conflict.names)
+        about = ", ".join(filter(None, [f"`{subject or conflict.file}`", conflict.what]))
+        message = f"conflict {number}, at {about}: ours {conflict.ours}, and theirs {conflict.theirs}"
+        shown = in_json.get(conflict, conflict.file)
+        command = f"`planish resolve --take {number}=ours` or `{number}=theirs`"
+        help = f"run {command}, with a `--take` for each conflict"
+        if not is_model_file(Path(shown)):
+            help += f"; or settle the markers in `{shown}`, and run `planish resolve`"
+        yield Diagnostic("resolve/conflict", message, Place(shown), help, notes=notes, fixes=fixes)

@@ -72,6 +72,11 @@ class Sides:
             self._contents[id] = content.replace(b"\r\n", b"\n")
         return {path: self._contents[tree[path]] for path in paths if path in tree}
 
+    def prefetch(self, paths: Collection[Path]) -> None:
+        """Read every version of these files now, so that questions about each do not each start git."""
+        for tree in (*self.trees, *self.stages, self.left_by_git):
+            self.read(tree, paths)
+
     def versions(self, path: Path) -> list[bytes | None]:
         """A file in the base, in ours and in theirs. Git's word stands on one that a side added or moved."""
         if path in self.unmerged:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -70,19 +70,18 @@ def _update(written: Json, wanted: Json) -> None:
     if isinstance(wanted, dict):
         for key in written.keys() - wanted.keys():
             del written[key]
-        places = list(wanted)
-        present: Callable[[Json], bool] = written.__contains__
+        places: Iterable[Json] = wanted
     else:
         for at, item in enumerate(wanted):
             if len(written) < len(wanted) and (at == len(written) or written[at] != item):
                 written.insert(at, item)
         while len(written) > len(wanted):
             del written[-1]
-        places = list(range(len(wanted)))
-        present = places.__contains__
+        places = range(len(wanted))
     for place in places:
         item = wanted[place]
-        if present(place) and isinstance(item, dict | list) and isinstance(written[place], type(item)):
+        is_present = isinstance(wanted, list) or place in written
+        if is_present and isinstance(item, dict | list) and isinstance(written[place], type(item)):
             _update(written[place], item)
-        elif not present(place) or written[place] != item:
+        elif not is_present or written[place] != item:
             written[place] = item

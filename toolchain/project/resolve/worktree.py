@@ -51,8 +51,7 @@ class WorkTree:
         project = self._project
         sides = self._sides
         paths = source_paths(project, sides)
-        for tree in (*sides.trees, sides.left_by_git):
-            sides.read(tree, paths)
+        sides.prefetch(paths)
         edited = {path for path in paths if path in sides.staged or not self.is_as_git_left_it(path)}
         merging = None
         if edited:
@@ -77,19 +76,25 @@ class WorkTree:
         self._findings.refuse_if_failed()
         return merging
 
-    def is_replaceable(self, path: Path) -> bool:
-        """Whether a generated file holds nothing that git or Planish could not make again."""
-        content = self.read(path)
-        if content is None or self.is_as_git_left_it(path) or self._sides.has_version(path, content):
-            return True
-        return ledger.Ledger(self._project.root).was_written(path, content)
+    def replaceable(self, paths: Collection[Path]) -> list[Path]:
+        """Pick the generated files that hold nothing that git or Planish could not make again."""
+        self._sides.read(self._sides.left_by_git, paths)
+        written = ledger.Ledger(self._project.root)
+        doubtful = {
+            path: content
+            for path in paths
+            if (content := self.read(path)) is not None
+            and not (self.is_as_git_left_it(path) or written.was_written(path, content))
+        }
+        self._sides.prefetch(doubtful)
+        return [
+            path for path in paths if path not in doubtful or self._sides.has_version(path, doubtful[path])
+        ]
 
     def release_generated(self) -> None:
         """Let `build` replace the generated files that the merge left."""
-        sides = self._sides
-        paths = [path for path in sides.touched if is_generated(self._project, path)]
-        sides.read(sides.left_by_git, paths)
-        found = {path: self.read(path) for path in paths if self.is_replaceable(path)}
+        paths = [path for path in self._sides.touched if is_generated(self._project, path)]
+        found = {path: self.read(path) for path in self.replaceable(paths)}
         ledger.announce(self._project.root, {path: content for path, content in found.items() if content})
 
     def write(self, contents: Mapping[Path, bytes | None]) -> None:
@@ -97,20 +102,18 @@ class WorkTree:
         changing = [path for path in contents if _with_lf(self.read(path)) != _with_lf(contents[path])]
         for path in changing:
             replacing.unchanged(path, self.read(path))()
+        neighbours = {path.parent: seen for path in reversed(list(contents)) if (seen := self.read(path))}
         # New files come before removals, so that a killed run loses no root.
         for path in sorted(changing, key=lambda path: contents[path] is None):
             seen = self.read(path)
             content = _with_lf(contents[path])
-            if content and b"\r\n" in (seen or self._neighbour(path, contents)):
+            if content and b"\r\n" in (seen or neighbours.get(path.parent, b"")):
                 content = content.replace(b"\n", b"\r\n")
             if seen and path in self.precious:
                 replacing.keep(self._project, path, seen, self._findings)
             replacing.replace(path, seen, content, durable=True)
             self._seen[path] = content
             self.changed.append(path)
-
-    def _neighbour(self, path: Path, paths: Collection[Path]) -> bytes:
-        return next(filter(None, (self.read(other) for other in paths if other.parent == path.parent)), b"")
 
 
 def _with_lf(content: bytes | None) -> bytes | None:
