@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 import signal
@@ -15,6 +16,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def pytest_addoption(parser):
     parser.addoption("--first-cases", action="store_true", help="Run only the first case of each test.")
+
+
+def pytest_configure(config):
+    # Tests start Planish some thousand times. Under PYTHONDONTWRITEBYTECODE each would compile it anew.
+    if config.getoption("numprocesses", None):
+        compileall.compile_dir(REPOSITORY / "toolchain", quiet=2)
 
 
 def pytest_collection_modifyitems(config, items):
@@ -55,6 +62,12 @@ def _own_folder(tmp_path, caches, monkeypatch):
         "PLANISH_REMOTE_CACHE",
     ):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting_for_the_disk(monkeypatch):
+    """Only a loss of power could show that a file was not synced. A test of syncing counts the calls."""
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 @pytest.fixture

@@ -17,6 +17,13 @@ import pytest
 from toolchain.cli import main
 
 REPOSITORY = Path(__file__).resolve().parent.parent
+# Maintenance would start another git after each commit.
+_GIT_SETTINGS = (
+    "user.name=Test",
+    "user.email=test@example.com",
+    "commit.gpgsign=false",
+    "maintenance.auto=false",
+)
 
 
 @dataclass
@@ -85,8 +92,8 @@ def interrupt(process):
 
 
 def git(*arguments, cwd=None):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    command = [needs("git"), *identity, *map(str, arguments)]
+    settings = (word for setting in _GIT_SETTINGS for word in ("-c", setting))
+    command = [needs("git"), *settings, *map(str, arguments)]
     done = subprocess.run(command, cwd=cwd, check=True, capture_output=True)
     return done.stdout.decode().strip()
 
@@ -129,6 +136,11 @@ def snapshot(folder="."):
         for path in sorted(Path(folder).rglob("*"))
         if path.is_file() and ".git" not in path.parts
     }
+
+
+def slow(*values):
+    """Cases of a parameter that only the slow tests run, such as further seeds or a larger size."""
+    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
 
 
 def needs(program):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import REPOSITORY, commit, edit, git, planish, report, save, snapshot
+from tests.driver import REPOSITORY, commit, edit, git, planish, report, save, slow, snapshot
 from tests.generators import random_surface
 from toolchain.formats import jsontext
 
@@ -13,9 +13,10 @@ SMALL = {"version": 2, "id": "small.main", "title": "Small", "sections": [{"name
 MODELS = "models/solutions/planish.examples/models"
 
 
-def test_any_surface_adopted_and_built_gives_back_its_canonical_bytes():
+@pytest.mark.parametrize("count", [100, *slow(200)])
+def test_any_surface_adopted_and_built_gives_back_its_canonical_bytes(count):
     rng = random.Random(7)
-    surfaces = [random_surface(rng, f"m{number % 5}.s{number}") for number in range(200)]
+    surfaces = [random_surface(rng, f"m{number % 5}.s{number}") for number in range(count)]
     texts = [json.dumps(surface) for surface in surfaces]
     assert all(
         any(part in text for text in texts)

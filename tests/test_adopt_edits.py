@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import commit, edit, planish, report, save, snapshot
+from tests.driver import commit, edit, planish, report, save, slow, snapshot
 from tests.generators import edited, random_surface
 from tests.test_gate import FILE, MODEL, edit_file, edit_model
 from tests.test_language import Models, comment_in_each_role
@@ -56,10 +56,11 @@ def test_a_named_type_survives_being_wrapped_and_is_never_edited(examples):
     assert planish("check").status == 0
 
 
-def test_random_edits_to_any_surface():
+@pytest.mark.parametrize("count", [12, *slow(60)])
+def test_random_edits_to_any_surface(count):
     rng = random.Random(8)
     save("planish.toml", "goldens = false\nbundles = false")
-    surfaces = [random_surface(rng, f"m.s{number}") for number in range(60)]
+    surfaces = [random_surface(rng, f"m.s{number}") for number in range(count)]
     for _ in range(4):
         before = live_ids() if Path("models").exists() else {}
         paths = [save(f"surfaces/{surface['id']}.surface.json", surface) for surface in surfaces]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import REPOSITORY, commit, edit, planish, report, save, snapshot
+from tests.driver import REPOSITORY, commit, edit, planish, report, save, slow, snapshot
 from tests.generators import random_data, random_surface, scopes_of
 from toolchain.base import atomic
 from toolchain.project import journal
@@ -400,7 +400,7 @@ def test_a_kill_at_any_step_leaves_all_or_nothing_once_the_next_command_has_run(
 
 
 @pytest.mark.parametrize("models", ["true", "false"])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 1, *slow(2, 3, 4, 5)])
 def test_renaming_there_and_back_gives_the_same_bytes(seed, models):
     rng = random.Random(seed)
     surface = random_surface(rng, "a.b")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import needs, save
+from tests.driver import needs, save, slow
 from toolchain.a2ui.client import Payload, load_messages, play, player
 from toolchain.a2ui.client.player import PINNED
 from toolchain.a2ui.client.stream import OUTDATED_CATALOG
@@ -320,7 +320,7 @@ def test_the_hosts_settings_are_heeded(version):
     assert findings(other) == ["error catalog /0/createSurface/catalogId"]
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", [OLDEST, *slow(*VERSIONS[1:-1]), PINNED])
 def test_the_clients_own_examples_have_no_error(version):
     paths = sorted((player.find() / "src/v0_9/schemas/catalogs/basic/examples").glob("*.json"))
     played = play([load_messages(path) for path in paths], version=version)

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.driver import planish, save
+from tests.driver import planish, save, slow
 from tests.generators import INTEGERS, random_type, random_value
 from toolchain.a2ui import client
 from toolchain.a2ui.actions import act
@@ -70,9 +70,10 @@ def edit_form(rng):
 
 
 @VERSIONS
-def test_an_untouched_form_sends_its_rows_values_and_nothing_else_is_sent(version):
+@pytest.mark.parametrize("count", [12, *slow(80)])
+def test_an_untouched_form_sends_its_rows_values_and_nothing_else_is_sent(version, count):
     rng = random.Random(15)
-    screens = [edit_form(rng) for _ in range(80)]
+    screens = [edit_form(rng) for _ in range(count)]
     for (raw, rows, _), played in zip(screens, play(screens, version), strict=True):
         names = [input["name"] for input in raw["intents"]["save"]["context"]]
         sent = [(action["name"], args(read_surface(raw), action["context"])) for action in played.actions]

@@ -42,6 +42,7 @@ def registry(tmp_path_factory):
             process.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.observer
 def test_a_release_is_published_pulled_and_signed_again(registry, tmp_path, monkeypatch):
     needs("oras")

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from tests.driver import REPOSITORY, needs, planish, report, save
+from tests.driver import REPOSITORY, needs, planish, report, save, slow
 from tests.generators import random_data, random_surface
 from toolchain import api
 from toolchain.a2ui import client
@@ -20,7 +20,7 @@ from toolchain.surface.model import Input, Target
 
 TRACKER = REPOSITORY / "examples/tracker"
 OLDEST = "0.9.2"
-BETWEEN = [pytest.param(version, marks=pytest.mark.slow) for version in ("0.10.7", "0.12.0")]
+BETWEEN = slow("0.10.7", "0.12.0")
 VERSIONS = pytest.mark.parametrize("version", [OLDEST, *BETWEEN, None])
 
 
@@ -183,12 +183,13 @@ def test_the_command_prints_messages_and_names_the_file_at_fault():
     assert planish("lower", surface, new, "--sent", login).status == 2
 
 
-def test_one_changed_cell_among_10000_rows_is_under_1_kb():
+@pytest.mark.parametrize("rows", [100, *slow(10_000)])
+def test_one_changed_cell_among_many_rows_is_under_1_kb(rows):
     """A title is the dearest cell, since each button of its row repeats it and one input starts from it."""
     data = json.loads((TRACKER / "goldens/tracker.main/typical.data.json").read_text("utf-8"))
-    data["issues"] = [data["issues"][0] | {"id": id, "title": f"Issue {id}"} for id in range(10_000)]
+    data["issues"] = [data["issues"][0] | {"id": id, "title": f"Issue {id}"} for id in range(rows)]
     old = save("old.json", json.dumps(data))
-    data["issues"][9_000]["title"] = "A new title"
+    data["issues"][-10]["title"] = "A new title"
     new = save("new.json", json.dumps(data))
     run = planish("lower", TRACKER / "surfaces/tracker.main.surface.json", new, "--since", old)
     assert "A new title" in run.stdout

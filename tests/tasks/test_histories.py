@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driver import commit, git, save, snapshot
+from tests.driver import commit, git, save, slow, snapshot
 from tests.tasks.driver import noxfile, run, shell, statuses, until
 
 pytestmark = pytest.mark.observer
@@ -222,7 +222,13 @@ STEPS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(*map(int, os.environ.get("HISTORIES", "0-5").split("-"))))
+def seeds():
+    if chosen := os.environ.get("HISTORIES"):
+        return range(*map(int, chosen.split("-")))
+    return [0, 1, *slow(2, 3, 4)]
+
+
+@pytest.mark.parametrize("seed", seeds())
 def test_a_run_equals_a_plain_run_in_a_clean_copy_and_loses_nothing(seed):
     history = History(seed)
     for step in [*history.random.choices(list(STEPS), list(STEPS.values()), k=20), History.run]:
