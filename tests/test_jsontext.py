@@ -67,3 +67,9 @@ def test_a_value_is_found_on_its_line(encoding):
     document = jsontext.Document('{"a/b": [\r\n  "],\\"",\r\n  {"é": 1}]}'.encode(encoding), "a.json")
     assert document.locate(("a/b", 1, "é")) == Place("a.json", 3, "/a~1b/1/é")
     assert document.locate(("a/b", 1, "absent")).line == 3
+
+
+@pytest.mark.parametrize("second", [[0], [[], {"a": [1.0, "\n]\n"]}]])
+def test_two_arrays_are_joined_to_the_bytes_of_one(second):
+    first = [{"a": [[]]}, ["["]]
+    assert jsontext.joined(jsontext.dumps(first), jsontext.dumps(second)) == jsontext.dumps(first + second)
