@@ -203,10 +203,16 @@ class Workspace:
         solutions = [module for module in own if module.kind == "solution" and module.source_roots]
         names = [name, *(f"{solution.name}.{name}" for solution in solutions)]
         for candidate in names:
-            for model in self.repository.models.values():
-                if model.name == candidate:
-                    return model
-        return self._new_model(name, solutions)
+            if candidate in self._models_by_name:
+                return self._models_by_name[candidate]
+        model = self._new_model(name, solutions)
+        self._models_by_name[model.name] = model
+        return model
+
+    @cached_property
+    def _models_by_name(self) -> dict[str, Model]:
+        """Of several with one name, this has the first."""
+        return {model.name: model for model in reversed(self.repository.models.values())}
 
     def _new_model(self, name: str, solutions: list[Module]) -> Model:
         if not MODEL_NAME.fullmatch(name) or len(name) > 200:
@@ -234,21 +240,25 @@ class Workspace:
         """Choose the solution for a new model: the one that its name starts with, or the only likely one."""
         if not any(self._is_own(module.path) for module in self.repository.modules):
             return None
-        users = [
-            self.repository.owners.get(id)
-            for id, model in self.repository.models.items()
-            if model in self._extended or upkeep.holds_the_language(model)
-        ]
         by_name = [solution for solution in solutions if f"{model_name}.".startswith(f"{solution.name}.")]
         if by_name:
             return max(by_name, key=lambda solution: len(solution.name))
-        candidates = [solution for solution in solutions if solution in users] or solutions
+        candidates = solutions if len(solutions) == 1 else self._holding_surfaces(solutions)
         if len(candidates) == 1:
             return candidates[0]
         message = f"no single solution is the place for a new model `{model_name}`"
         choices = listed(solution.name for solution in solutions)
         help = f"pass `--model SOLUTION.NAME`, with one of {choices}"
         raise refusal("adopt/invalid-model", message, help=help if solutions else "add a solution in MPS")
+
+    def _holding_surfaces(self, solutions: list[Module]) -> list[Module]:
+        """Pick the solutions with a model that uses the surface language, or soon will."""
+        users = {
+            self.repository.owners.get(id)
+            for id, model in self.repository.models.items()
+            if model in self._extended or upkeep.holds_the_language(model)
+        }
+        return [solution for solution in solutions if solution in users]
 
 
 def _project_files(solution: Module, descriptor: Path) -> dict[Path, bytes]:
