@@ -85,7 +85,7 @@ def between(screen: Screen, old: Json, new: Json, sent: Iterable[FormName] = ())
             there.draft.update({name: _STALE for name in form.draft if name not in survivors[form.path]})
             if survivors[form.path]:
                 kept.update(_prefixes((*form.path, drafts.DRAFT)))
-        elif there and (form.draft or there.name != form.name):
+        elif there:
             *way, last = form.path
             reduce(getitem, way, held)[last] = _STALE
     writes = _writes(held, wanted, (), kept)
@@ -114,7 +114,7 @@ class _Form(NamedTuple):
 def _forms(
     sections: tuple[Section, ...], model: Json, at: Pointer = (), around: tuple[Json, ...] = ()
 ) -> Iterator[_Form]:
-    """Find every form in a data model."""
+    """Find every form in a data model that has a draft. No other holds anything that could be lost."""
     for section in sections:
         if section.collection:
             key = view.ROWS + section.name
@@ -128,23 +128,22 @@ def _forms(
 def _forms_of_row(section: Section, row: Json, at: Pointer, around: tuple[Json, ...]) -> Iterator[_Form]:
     yield from _forms(section.sections, row, at, around)
     for intent in section.intents:
-        path = (*at, drafts.INTENT + intent)
-        form = row[path[-1]]
-        if form == []:
-            continue
-        if isinstance(form, list):
-            path = (*path, 0)
+        key = drafts.INTENT + intent
+        form = row[key]
+        path = (*at, key)
+        if form and isinstance(form, list):
             form = form[0]
-        bound = [value for key, value in form.items() if key.startswith(drafts.PARAMETER)]
-        yield _Form(FormName(intent, repr(bound)), path, form.get(drafts.DRAFT, {}), row, around)
+            path = (*path, 0)
+        if drafts.DRAFT in form:
+            bound = [value for name, value in form.items() if name.startswith(drafts.PARAMETER)]
+            yield _Form(FormName(intent, repr(bound)), path, form[drafts.DRAFT], row, around)
 
 
 def _origins(
     surface: Surface, before: list[_Form], after: list[_Form], sent: set[FormName]
 ) -> dict[Pointer, _Form]:
-    """Find the old form that each new form with a draft continues, by the new form's path."""
-    before = [form for form in before if form.draft and form.name not in sent]
-    after = [form for form in after if form.draft]
+    """Find the old form that each new form continues, by the new form's path."""
+    before = [form for form in before if form.name not in sent]
     vague = {name for name, intent in surface.intents.items() if not _binds_its_row(surface, intent)}
     shared = _repeated(form.name for form in before) | _repeated(form.name for form in after)
 
@@ -201,6 +200,9 @@ def _writes(old: Json, new: Json, at: Pointer, kept: set[Pointer]) -> list[tuple
     changed: list[Json]
     if isinstance(old, dict):
         changed = sorted([key for key in new if old[key] != new[key]], key=_turn)
+        # A form that binds other values is another form, and a button must never send a mix of the two.
+        if at[-1:] != (drafts.DRAFT,) and any(key.startswith(drafts.PARAMETER) for key in changed):
+            return whole
         added = []
     elif isinstance(old, list) and len(old) <= len(new):
         changed = [index for index, item in enumerate(old) if item != new[index]]
