@@ -9,7 +9,7 @@ from toolchain.tasks.cache.remote import vetting
 from toolchain.tasks.copy import redirection
 from toolchain.tasks.execute import keeping
 from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.ordering import writers_of_inputs
+from toolchain.tasks.graph.ordering import with_writers
 from toolchain.tasks.graph.rules import Owners, check_plan
 from toolchain.tasks.graph.task import Plan, Task
 from toolchain.tasks.noxfile import plan_text
@@ -98,7 +98,7 @@ def test_case_counts_in_the_rules_only_where_it_counts_on_disk(like, system):
     assert faults(in_git) == (["`a`: `.GIT/hooks` must not lie in `.git`"] if folds else [])
     plan = plan_of(reader={"inputs": ("gen/a.txt",)}, writer={"outputs": ("Gen/*.TXT",)})
     assert Owners(plan).of("gen/a.txt") == (["writer"] if folds else [])
-    assert writers_of_inputs(plan) == ({"reader": ("writer",)} if folds else {})
+    assert with_writers(plan).writers == ({"reader": ("writer",)} if folds else {})
 
 
 def test_files_are_named_as_the_disk_names_them(like, tmp_path):

@@ -19,11 +19,15 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     console.prepare()
     # A command builds large trees and ends. Collecting garbage as often as usual would double its time.
     gc.set_threshold(1_000_000)
-    if words[:1] == ["run"] and not any(word.startswith("-") for word in words):
-        # With no option to parse, importing click would be half the time of a run with nothing to do.
-        from toolchain.cli.running import run_plainly
+    line = None
+    if "run" in words:
+        from toolchain.cli.usual import read_run
 
-        status = run_plainly(words[1:])
+        line = read_run(words)
+    if line:
+        from toolchain.cli.running import run_usual
+
+        status = run_usual(line)
         if arguments is None:
             # All is written and closed. Taking the interpreter apart would add a tenth to such a run.
             os._exit(status)

@@ -25,6 +25,8 @@ class Outcome(NamedTuple):
     """Joins the JSON document."""
     text: Text = ""
     """Standard output in the text format."""
+    is_plain: bool = False
+    """Whether `json` spells the keys as `jsontext` does, as it does unless a float is whole or extreme."""
 
 
 def run_command(
@@ -69,7 +71,7 @@ def run_command(
         if findings or format != "text":
             from toolchain.cli.render import render
 
-            render(findings, format, outcome.keys, outcome.text, directory)
+            render(findings, format, outcome.keys, outcome.text, directory, is_plain=outcome.is_plain)
         else:
             write_text(outcome.text)
         sys.stdout.flush()

@@ -3,6 +3,7 @@
 People get each cause once, in text and in annotations. Programs get every diagnostic, in JSON and SARIF.
 """
 
+import json
 import re
 import shlex
 import sys
@@ -18,18 +19,24 @@ _PROGRAMS_WITH_C = ("planish", "git")
 
 
 def render(
-    findings: Findings, format: str, keys: dict[str, Any], text: lines.Text = "", directory: str = ""
+    findings: Findings,
+    format: str,
+    keys: dict[str, Any],
+    text: lines.Text = "",
+    directory: str = "",
+    *,
+    is_plain: bool = False,
 ) -> None:
     """Print the findings. `keys` join a JSON document, and `text` follows lines or annotations.
 
-    `directory` is where `-C` led, from the folder that the user is in.
+    `directory` is where `-C` led, from the folder that the user is in. `is_plain` is as in an `Outcome`.
     """
     diagnostics = in_order(findings)
     if directory:
         diagnostics = [_for_elsewhere(diagnostic, directory) for diagnostic in diagnostics]
     if format == "json":
         listed = [diagnostic.to_json() for diagnostic in diagnostics]
-        _write_json({"ok": not findings.failed, "diagnostics": listed, **keys})
+        _write_json({"ok": not findings.failed, "diagnostics": listed, **keys}, is_plain=is_plain)
     elif format == "sarif":
         from toolchain.cli.github import sarif
 
@@ -66,10 +73,15 @@ def _for_elsewhere(diagnostic: Diagnostic, directory: str) -> Diagnostic:
     return diagnostic._replace(help=help, fixes=tuple(map(moved, diagnostic.fixes)))
 
 
-def _write_json(document: Any) -> None:
-    from toolchain.formats import jsontext
+def _write_json(document: Any, *, is_plain: bool = False) -> None:
+    if is_plain:
+        # Importing `jsontext` would add a third to a run with nothing to do.
+        text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+        lines.write_json(text.encode(errors="backslashreplace"))
+    else:
+        from toolchain.formats import jsontext
 
-    lines.write_json(jsontext.dumps(document))
+        lines.write_json(jsontext.dumps(document))
 
 
 def _write_diagnostic(diagnostic: Diagnostic) -> None:

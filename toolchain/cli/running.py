@@ -3,13 +3,14 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import chdir, closing, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolchain.base import console
 from toolchain.base.diagnostics import Findings
 from toolchain.cli.outcome import INTERRUPTED, PASSED, Outcome, run_command
 from toolchain.cli.transcript import Transcript, ending_on_signals
+from toolchain.cli.usual import UsualRun
 from toolchain.tasks.execute.run import Opened, Options, run
 from toolchain.tasks.graph import selection
 from toolchain.tasks.noxfile.loading import open_noxfile
@@ -35,8 +36,16 @@ class Reporting(NamedTuple):
         return Recorder(Path(self.receipt), opened, self.command)
 
 
-def run_plainly(names: Sequence[str]) -> int:
-    return run_command(lambda findings: run_named(findings, names, Options(), Reporting()), "text")
+def run_usual(line: UsualRun) -> int:
+    """Run the tasks that a command line asks for, and return the exit status."""
+    options = Options(line.jobs, force=line.force, dry_run=line.dry_run)
+
+    def run_them(findings: Findings) -> Outcome:
+        reporting = Reporting(line.format)
+        return run_named(findings, line.names, options, reporting, line.tags, line.shard, line.arguments)
+
+    with chdir(line.directory) if line.directory else nullcontext():
+        return run_command(run_them, line.format, directory=line.directory.replace(os.sep, "/"))
 
 
 def run_for_nox(noxfile: str, name: str, arguments: Sequence[str], named: Sequence[str] | None) -> bool:
@@ -85,12 +94,11 @@ def run_tasks(
         transcript = Verbatim(opened.plan, options, findings, sys.stdout, sys.stderr)
     else:
         transcript = Transcript(opened.plan, names, options, sys.stdout)
+    options = options._replace(watcher=transcript, detailed=recorder is not None)
     with ending_on_signals(), closing(transcript):
-        outcomes = run(opened, names, options._replace(watcher=transcript), findings, transcript.add)
+        outcomes = run(opened, names, options, findings, transcript.add)
     transcript.raise_if_output_was_lost()
     if recorder:
         recorder.write(not findings.failed, outcomes)
-    return Outcome(
-        {"tasks": [outcome.to_json() for outcome in outcomes]},
-        "" if reporting.alone else transcript.summary(),
-    )
+    keys = {"tasks": [outcome.to_json() for outcome in outcomes]} if reporting.format == "json" else {}
+    return Outcome(keys, "" if reporting.alone else transcript.summary(), is_plain=True)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from toolchain.cli.command import PATH, Outcome, command, directory_option
+from toolchain.cli.usual import read_shard
 from toolchain.tasks.graph.options import OPTIONS
 
 if TYPE_CHECKING:
@@ -36,10 +37,10 @@ class _WithArguments(click.Command):
 
 
 def _shard(ctx: click.Context, _: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    match = re.fullmatch("([0-9]{1,6})/([0-9]{1,6})", text or "")
-    if text is not None and not (match and 1 <= int(match[1]) <= int(match[2])):
-        raise click.BadParameter("write I/N, with I from 1 to N")
-    return (int(match[1]), int(match[2])) if match else None
+    try:
+        return None if text is None else read_shard(text)
+    except ValueError:
+        raise click.BadParameter("write I/N, with I from 1 to N") from None
 
 
 def _engine_options(function: Any) -> Any:

@@ -41,6 +41,7 @@ class Transcript(Watcher):
         self._one_job = (options.jobs or cores()) == 1
         self._has_several = len(names) > 1
         self._lines = lines
+        self._is_terminal = lines.isatty()
         self._streams = dict.fromkeys(Stream, lines)
         self._words = {status: str(status) for status in _COLORS} | {Status.WOULD_RUN: "would run"}
         self._statuses: dict[str, Status] = {}
@@ -56,11 +57,12 @@ class Transcript(Watcher):
         self._lock = allocate_lock()
 
     def started(self, name: str) -> None:
-        with self._drawing():
+        with self._lock:
+            self._erase_board()
             if name == self._streaming:
                 self._say("running", f"{name}, again")
             self._unshown[name] = bytearray()
-            if self._board is None and not self.verbatim and self._lines.isatty():
+            if self._board is None and not self.verbatim and self._is_terminal:
                 from toolchain.cli.progress import Board
 
                 self._board = Board(self._lines, self._lock)
@@ -77,7 +79,8 @@ class Transcript(Watcher):
 
     def add(self, outcome: Outcome) -> None:
         name = outcome.name
-        with self._drawing():
+        with self._lock:
+            self._erase_board()
             self._statuses[name] = outcome.status
             self._unfinished.pop(name, None)
             self._unshown.pop(name, None)
@@ -140,19 +143,17 @@ class Transcript(Watcher):
             waiting.add(other)
         return True
 
-    @contextmanager
-    def _drawing(self) -> Iterator[None]:
-        with self._lock:
-            if self._board:
-                self._board.erase()
-            yield
+    def _erase_board(self) -> None:
+        if self._board:
+            self._board.erase()
 
     def _say(self, label: str, text: str, color: str | None = None, *, flush: bool = True) -> None:
         self._end_line()
+        line = shown(
+            f"{label:{_LABEL_WIDTH}} {text}", self._lines, color if self._is_terminal else None, _LABEL_WIDTH
+        )
         try:
-            self._lines.write(
-                shown(f"{label:{_LABEL_WIDTH}} {text}", self._lines, color, _LABEL_WIDTH) + "\n"
-            )
+            self._lines.write(f"{line}\n")
             if flush:
                 self._lines.flush()
         except OSError as error:
@@ -174,7 +175,7 @@ class Transcript(Watcher):
             _write_whole(target, content)
         except OSError as error:
             self._failures[target] = error
-        if target is self._lines or (target.isatty() and self._lines.isatty()):
+        if target is self._lines or (self._is_terminal and target.isatty()):
             self._mid_line = not content.endswith(b"\n")
 
 

@@ -11,6 +11,7 @@ from toolchain.tasks.graph.task import Plan, Task, TaskKind
 from toolchain.tasks.known_tools import Role, known
 
 _PROJECT_FILE = ".mps/modules.xml"
+_RUNNING_OTHERS = {"run", "exec", "controls"}
 
 
 def beside_models(plan: Plan) -> list[Pattern]:
@@ -45,6 +46,6 @@ def _may_match(selection: Selection, written: Pattern) -> bool:
 
 def _is_planish(task: Task) -> bool:
     """Whether the task is a command of Planish that runs no other program of the project."""
-    if task.kind is not TaskKind.COMMAND or not {"run", "exec", "controls"}.isdisjoint(task.argv):
+    if task.kind is not TaskKind.COMMAND or not _RUNNING_OTHERS.isdisjoint(task.argv):
         return False
     return paths.last_name(task.argv[0]) == "planish" or ("-m", "toolchain") in pairwise(task.argv[:4])

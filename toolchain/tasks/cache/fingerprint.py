@@ -1,5 +1,6 @@
 """What a task declares, as the parts of its key."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from toolchain.tasks.graph.patterns import Pattern, Selection
 from toolchain.tasks.graph.task import Isolation, Plan, Task, TaskKind
 from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
-from toolchain.tasks.state.disk import Group
+from toolchain.tasks.state.disk import Group, Question
 from toolchain.tasks.state.states import States, digest_text
 
 UNKEYED = {
@@ -50,8 +51,7 @@ class Fingerprint(NamedTuple):
         return [name for matched in self.matched.values() for name in matched.group.names()]
 
     def newest_change(self) -> int:
-        files = (seen for matched in self.matched.values() for seen in matched.group.files().values())
-        return max((seen.stamp.changed for seen in files), default=0)
+        return max((matched.group.newest_change() for matched in self.matched.values()), default=0)
 
     def touched_until(self, later: "Fingerprint") -> list[str]:
         """The files that came, went or got another stamp between the two."""
@@ -78,13 +78,34 @@ class Fingerprinter:
             *beside_models(plan),
         )
         """The folders that are never an input of any task."""
+        self._scratch = patterns.Index(self.scratch)
+        self._leftovers: _Leftovers | None = None
 
     def is_scratch(self, name: str) -> bool:
-        return any(pattern.matches(name) for pattern in self.scratch)
+        return any(pattern.matches(name) for pattern in self.scratch_near(name))
 
-    def leftovers(self) -> tuple[Pattern, ...]:
-        """What tasks have made without declaring it. That enters no key, and is a fact if it is used."""
-        return tuple([Pattern(path, "") for path in sorted(self._checkout.ledger.made_leftovers())])
+    def scratch_near(self, folder: str) -> list[Pattern]:
+        return self._scratch.touching(folder)
+
+    def setting(self) -> str:
+        """One value for all that an observed task's key is made from, except the content of files."""
+        return self._fixed_setting + self._made_leftovers().digest
+
+    def questions(self, task: Task, isolation: Isolation) -> Iterator[tuple[Topic, str, Question]]:
+        """Each glob in the task's key, with the group of files that it stands for."""
+        outputs = patterns.select(task.outputs).included
+        for topic, globs in self._globs(task, isolation):
+            selection = patterns.select(globs)
+            is_source = topic is Topic.INPUT or topic is Topic.CORPUS
+            unwanted = selection.excluded + outputs if is_source else selection.excluded
+            for glob, pattern in zip(patterns.wanted(globs), selection.included, strict=True):
+                excluded = [other for other in unwanted if other.touches(pattern.base)]
+                if is_source:
+                    excluded += self.scratch_near(pattern.base)
+                if isolation is Isolation.OBSERVE:
+                    near = self._made_leftovers().paths.touching(pattern.base)
+                    excluded += [it for it in near if it != pattern and is_within(it.base, pattern.base)]
+                yield topic, glob, (pattern, tuple(excluded), True)
 
     def fingerprint(self, task: Task, isolation: Isolation, *, fresh: bool = False) -> Fingerprint:
         """Raises `Refused` if something that the task declares is not there."""
@@ -114,28 +135,37 @@ class Fingerprinter:
         """Find the files of each pattern. `overlaid` ones come from elsewhere, and need not be on disk."""
         findings = Findings()
         find = self._checkout.disk.scan if fresh else self._checkout.disk.group
-        never_inputs = (*patterns.select(task.outputs).included, *self.scratch)
-        leftovers = self.leftovers() if isolation is Isolation.OBSERVE else ()
         matched = {}
-        for topic, globs in self._globs(task, isolation):
-            selection = patterns.select(globs)
-            unwanted = selection.excluded
-            if topic is Topic.INPUT or topic is Topic.CORPUS:
-                unwanted += never_inputs
-            for glob, pattern in zip(patterns.wanted(globs), selection.included, strict=True):
-                excluded = tuple([other for other in unwanted if other.touches(pattern.base)])
-                if leftovers:
-                    excluded += tuple(
-                        it for it in leftovers if it != pattern and is_within(it.base, pattern.base)
-                    )
-                group = find(pattern, excluded)
-                matched[Part(topic, self._checkout.portable(glob))] = Matched(pattern, excluded, group)
-                if group.size or topic is Topic.REQUIRED:
-                    continue
-                if not (overlaid and any(other.touches(pattern.base) for other in overlaid.included)):
-                    self._report_missing(task, topic, glob, findings)
+        for topic, glob, (pattern, excluded, _) in self.questions(task, isolation):
+            group = find(pattern, excluded)
+            matched[Part(topic, self._checkout.portable(glob))] = Matched(pattern, excluded, group)
+            if group.size or topic is Topic.REQUIRED:
+                continue
+            if not (overlaid and any(other.touches(pattern.base) for other in overlaid.included)):
+                self._report_missing(task, topic, glob, findings)
         findings.refuse_if_failed()
         return matched
+
+    def _made_leftovers(self) -> "_Leftovers":
+        ledger = self._checkout.ledger
+        revision = ledger.left.revision
+        known = self._leftovers
+        if known is None or known.revision != revision:
+            made = sorted(ledger.made_leftovers())
+            index = patterns.Index(Pattern(path, "") for path in made)
+            known = self._leftovers = _Leftovers(revision, index, digest_text("\0".join(made)))
+        return known
+
+    @cached_property
+    def _fixed_setting(self) -> str:
+        checkout = self._checkout
+        tasks = self._plan.tasks.values()
+        parts = self._common_parts | self._variables(tuple({name for task in tasks for name in task.env}))
+        for task in tasks:
+            if task.kind is TaskKind.SESSION:
+                parts |= self._session_parts(task)
+        places = (checkout.repository, checkout.home, checkout.program_folders)
+        return digest_text(json.dumps([self._plan, self.scratch, places, list(parts.items())]))
 
     def _globs(self, task: Task, isolation: Isolation) -> Iterator[tuple[Topic, tuple[str, ...]]]:
         yield Topic.INPUT, task.inputs
@@ -184,6 +214,15 @@ class Fingerprinter:
 
     def _digest(self, text: str) -> str:
         return digest_text(self._checkout.portable(text))
+
+
+class _Leftovers(NamedTuple):
+    """What tasks have made without declaring it. That enters no key, and is a fact if it is used."""
+
+    revision: int
+    """Of the ledger's table, when they were read."""
+    paths: patterns.Index
+    digest: str
 
 
 _ISOLATION = Part(Topic.ISOLATION)

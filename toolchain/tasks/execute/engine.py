@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from toolchain.base import locations
 from toolchain.base.diagnostics import Refused
+from toolchain.tasks.cache.key import Topic
 from toolchain.tasks.execute.freshness import Freshness
 from toolchain.tasks.execute.outcome import Outcome, Status
-from toolchain.tasks.graph import patterns
+from toolchain.tasks.execute.standing import Standings
 from toolchain.tasks.graph.task import Isolation, Task, TaskKind
 
 if TYPE_CHECKING:
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 
 
 class Engine:
-    def __init__(self, freshness: Freshness) -> None:
+    def __init__(self, freshness: Freshness, *, detailed: bool) -> None:
+        """If it is `detailed`, each outcome of a pass has its fingerprint and its result."""
+        self._standings = None if detailed or freshness.force else Standings(freshness)
         self._freshness = freshness
         self._checkout = freshness.checkout
         self._executor: Executor | None = None
@@ -33,7 +36,7 @@ class Engine:
             from toolchain.tasks.execute.clearing import release_outputs
 
             release_outputs(redeclared, self._freshness)
-        self._look_ahead(tasks)
+        self._look_ahead(self._standings.find(tasks) if self._standings else tasks)
 
     def shares_files(self, task: Task, others: Sequence[Task]) -> bool:
         return self._freshness.leftovers.are_shared(task, others)
@@ -47,7 +50,7 @@ class Engine:
             return Outcome(task.name, Status.RAN if after_a_run else Status.CACHED, Isolation.NONE)
         try:
             replayable = task.cache and not freshness.force and not after_a_run
-            if replayable and (outcome := freshness.replay(task, freshness.look_up(task))):
+            if replayable and (outcome := self._replay(task)):
                 return outcome
         except Refused as refused:
             return freshness.refused(task, refused)
@@ -55,22 +58,33 @@ class Engine:
         if self._executor is None:
             from toolchain.tasks.execute.executor import Executor
 
-            freshness.connect()
+            freshness.expect_misses()
             self._executor = Executor(freshness)
         return None
 
     def perform(self, task: Task) -> Outcome:
         assert self._executor, "`attempt` comes first"
         try:
-            return self._executor.perform(task)
+            outcome = self._executor.perform(task)
         except Refused as refused:
             return self._freshness.refused(task, refused)
+        finally:
+            self._checkout.disk.forget_answers()
+        if outcome.status is Status.CACHED:
+            # Its requirements gave the same bytes again, so those that require it can be replayed at once.
+            self._performed.discard(task.name)
+        return outcome
 
     def retract(self, outcome: Outcome) -> None:
         if outcome.status is Status.RAN and outcome.result and outcome.fingerprint:
             self._freshness.store.withdraw(outcome.fingerprint.key)
         if outcome.touched and self._executor:
             self._executor.undo(self._freshness.plan.tasks[outcome.name])
+
+    def conclude(self, outcomes: Sequence[Outcome]) -> None:
+        """Make the next run's work lighter, once every task has ended."""
+        if self._standings:
+            self._standings.renew(outcomes)
 
     def stop(self) -> None:
         self._freshness.stopping = True
@@ -86,14 +100,14 @@ class Engine:
         except OSError as error:
             self._freshness.report_unwritable(error)
 
+    def _replay(self, task: Task) -> Outcome | None:
+        outcome = self._standings.replay(task) if self._standings else None
+        return outcome or self._freshness.replay(task, self._freshness.look_up(task))
+
     def _look_ahead(self, tasks: Sequence[Task]) -> None:
-        """Scan the input patterns from which nothing is excluded, which are nearly all."""
-        never_inputs = self._freshness.fingerprinter.scratch + self._freshness.fingerprinter.leftovers()
-        ahead = {}
-        for task in tasks:
-            inputs = patterns.select(task.inputs + task.corpora)
-            unwanted = inputs.excluded + patterns.select(task.outputs).included + never_inputs
-            for pattern in inputs.included:
-                if pattern not in ahead and not any(other.touches(pattern.base) for other in unwanted):
-                    ahead[pattern] = True
-        self._checkout.disk.look_ahead(list(ahead))
+        """Scan the inputs that are there before any task runs."""
+        questions = self._freshness.fingerprinter.questions
+        asked = (it for task in tasks if task.cache for it in questions(task, Isolation.OBSERVE))
+        self._checkout.disk.look_ahead(
+            question for topic, _, question in asked if topic is not Topic.REQUIRED
+        )

@@ -14,7 +14,7 @@ from toolchain.tasks.state.supposing import SupposedDisk
 
 def foresee(freshness: Freshness, names: Sequence[str], report: Report) -> list[Outcome]:
     plan = freshness.plan
-    freshness.connect()
+    freshness.expect_misses()
     disk = freshness.checkout.disk = SupposedDisk(freshness.checkout.disk)
     outcomes: dict[str, Outcome] = {}
     # The tasks after which, or after whose requirements, files may differ in ways that we cannot tell.

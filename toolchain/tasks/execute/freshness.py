@@ -7,6 +7,7 @@ leftovers are as it left them, and its outputs are in place or can be restored.
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolchain.base import atomic, fs, locks, paths, permissions
@@ -15,9 +16,8 @@ from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import About, Asker, Fact, Hidden, Observed
 from toolchain.tasks.cache.fingerprint import Fingerprint, Fingerprinter
 from toolchain.tasks.cache.store import Store
-from toolchain.tasks.execute.leftovers import Leftovers
 from toolchain.tasks.execute.notes import LastRun, Notes
-from toolchain.tasks.execute.outcome import UNWATCHED, Log, Outcome, Status, Watcher, brief
+from toolchain.tasks.execute.outcome import SILENCE, UNWATCHED, Log, Outcome, Status, Watcher, brief
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Isolation, Plan, Task
 from toolchain.tasks.state.checkout import Checkout
@@ -26,6 +26,7 @@ from toolchain.tasks.state.states import State, States
 
 if TYPE_CHECKING:
     from toolchain.tasks.cache.remote import Remote
+    from toolchain.tasks.execute.leftovers import Leftovers
 
 
 class Lookup(NamedTuple):
@@ -47,12 +48,19 @@ class Freshness:
         self.store = Store(checkout.cache)
         self.notes = Notes(checkout.memo)
         self.fingerprinter = Fingerprinter(plan, checkout)
-        self.leftovers = Leftovers(plan, checkout)
         self.remote: Remote | None = None
         self.stopping = False
 
-    def connect(self) -> None:
-        """Make ready to use the remote cache, if there is one. A run with nothing to do never does."""
+    @cached_property
+    def leftovers(self) -> "Leftovers":
+        from toolchain.tasks.execute.leftovers import Leftovers
+
+        return Leftovers(self.plan, self.checkout)
+
+    def expect_misses(self) -> None:
+        """Set up what a run with nothing to do goes without. This comes before any task runs."""
+        # It notes where the tasks' leftovers were, which the ledger forgets while they run.
+        _ = self.leftovers
         if self.checkout.environ.get("PLANISH_REMOTE_CACHE") and self.remote is None:
             from toolchain.tasks.cache.remote import Remote
 
@@ -101,24 +109,49 @@ class Freshness:
     def replay(self, task: Task, lookup: Lookup, *, locked: bool = False) -> Outcome | None:
         """Bring back a pass. None if there is none, or if the store has lost a part of it."""
         isolation, fingerprint, result = lookup
-        log = result and self._log(result)
+        log = result and self.stored_log(result.log)
         if result is None or log is None:
             return None
-        reasons = ["from the remote cache"] if result.remote else []
+        restored: list[str] | None = []
         # Under the lock, another run may just have changed what we saw on disk earlier.
-        if task.outputs and (locked or not self._are_in_place(task, result.products)):
+        if task.outputs and (locked or not self.are_in_place(task, result.products)):
             restored = self._restore(task, result, locked)
-            if restored is None:
-                return None
-            reasons += [f"restored {path}" for path in restored]
-        self.store.touch(fingerprint.key)
-        self.notes.last_runs.set(task.name, LastRun(fingerprint.key))
+        if restored is None:
+            return None
+        reasons = [
+            *self.note_replay(task, fingerprint.key, result.remote),
+            *map("restored {}".format, restored),
+        ]
         return Outcome(task.name, Status.CACHED, isolation, brief(reasons), log, 0, (), fingerprint, result)
+
+    def note_replay(self, task: Task, key: str, remote: bool) -> tuple[str, ...]:
+        """Note that a pass was used, and return what the user is told of its origin."""
+        self.store.touch(key)
+        self.notes.last_runs.set(task.name, LastRun(key))
+        return ("from the remote cache",) if remote else ()
 
     def can_replay(self, result: Result) -> bool:
         """Whether the store still has all that a replay needs."""
-        return self._log(result) is not None and all(
+        return self.stored_log(result.log) is not None and all(
             map(os.path.exists, map(self.store.blob_path, result.blobs()))
+        )
+
+    def stored_log(self, digest: str) -> Log | None:
+        """What a pass printed. None if that is lost, or cannot serve this run."""
+        if not digest:
+            return SILENCE
+        blob = self.store.blob(digest)
+        log = None if blob is None else Log.from_blob(blob)
+        return None if log is None or (self.watcher.verbatim and not log.is_exact) else log
+
+    def are_in_place(self, task: Task, products: Products) -> bool:
+        """Whether the disk holds these outputs, and we know that we wrote them."""
+        path = self.checkout.disk.path
+        return (
+            (self.checkout.ledger.outputs.get(task.name) or {}) == products.owned()
+            and products.files.items() <= self._on_disk(task).items()
+            and all(os.path.isdir(fs.long(path(folder))) for folder in products.folders)
+            and all(permissions.of(path(it)) == mode for it, mode in products.modes.items())
         )
 
     def reasons(self, task: Task, lookup: Lookup) -> tuple[str, ...]:
@@ -218,22 +251,6 @@ class Freshness:
         return any(
             asker.answer(fact._replace(left_out=(*fact.left_out, *names))) == state
             for names in self.leftovers.of_strangers(task, fact.name)
-        )
-
-    def _log(self, result: Result) -> Log | None:
-        """None if it is lost, or cannot serve this run."""
-        blob = self.store.blob(result.log) if result.log else b""
-        log = None if blob is None else Log.from_blob(blob)
-        return None if log is None or (self.watcher.verbatim and not log.is_exact) else log
-
-    def _are_in_place(self, task: Task, products: Products) -> bool:
-        """Whether the disk holds these outputs, and we know that we wrote them."""
-        path = self.checkout.disk.path
-        return (
-            self.checkout.ledger.outputs.get(task.name) == products.owned()
-            and products.files.items() <= self._on_disk(task).items()
-            and all(os.path.isdir(fs.long(path(folder))) for folder in products.folders)
-            and all(permissions.of(path(it)) == mode for it, mode in products.modes.items())
         )
 
     def _on_disk(self, task: Task) -> States:

@@ -4,7 +4,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from toolchain.tasks.state.memo import Memo, Table
-from toolchain.tasks.state.states import States, parsed, spelled
 
 
 class Mishap(StrEnum):
@@ -22,8 +21,6 @@ class LastRun(NamedTuple):
 class Notes:
     def __init__(self, memo: Memo) -> None:
         self.last_runs = Table[LastRun](memo, "last runs", _packed, _unpacked)
-        self.outputs = Table[States](memo, "outputs", spelled, parsed)
-        """What Planish last wrote for each task."""
 
 
 def _packed(last: LastRun) -> tuple[str | None, str | None]:

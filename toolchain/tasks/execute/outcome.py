@@ -1,6 +1,6 @@
 """What became of a task in one run, what it printed, and who is told meanwhile."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum, StrEnum
 from itertools import cycle, pairwise
 from typing import NamedTuple
@@ -64,6 +64,9 @@ class Log(bytes):
         return cls(text, map(int, turns) if all(map(bytes.isdigit, turns)) else None)
 
 
+SILENCE = Log()
+
+
 class Watcher:
     """Is told of each process of a task, from the thread that runs it. This one does nothing."""
 
@@ -87,30 +90,42 @@ class Touched(NamedTuple):
     used: set[str]
 
 
+class Basis(NamedTuple):
+    """The files of the checkout on which a replayed pass depends."""
+
+    facts: Sequence[str]
+    """The paths that its facts are about."""
+    inputs: Callable[[], set[str]]
+    """Gives those in its key."""
+
+
 class Outcome(NamedTuple):
     name: str
     status: Status
     isolation: Isolation
     reasons: tuple[str, ...] = ()
     """Why it ran, or did not."""
-    log: Log = Log()
+    log: Log = SILENCE
     seconds: float = 0
     diagnostics: tuple[Diagnostic, ...] = ()
     fingerprint: Fingerprint | None = None
     result: Result | None = None
     touched: Touched | None = None
+    basis: Basis | None = None
+    """In place of the fingerprint and the result, if the task's standing spared it a look-up."""
 
     @property
     def passed(self) -> bool:
         return self.status in (Status.RAN, Status.CACHED)
 
     def to_json(self) -> dict[str, object]:
+        seconds = round(self.seconds, 3)
         return {
             "name": self.name,
             "status": self.status.value,
             "isolation": self.isolation.value,
             "reasons": list(self.reasons),
-            "seconds": round(self.seconds, 3),
+            "seconds": seconds if seconds % 1 else int(seconds),
         }
 
 

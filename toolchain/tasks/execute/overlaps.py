@@ -1,7 +1,7 @@
 """Find the tasks whose outcomes may owe something to their running side by side. This does no I/O."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from toolchain.base import paths
 from toolchain.tasks.execute.outcome import Outcome
@@ -15,13 +15,14 @@ def disturbed(
     """The tasks that must be done again, each with the reason. A span is from a task's start to its end."""
     order = {task.name: number for number, task in enumerate(tasks)}
     writers: dict[str, list[str]] = defaultdict(list)
-    undeclared: list[tuple[str, str]] = []
+    undeclared: dict[str, list[str]] = defaultdict(list)
     for task in tasks:
         touched = done[task.name].touched
         for path in sorted(touched.wrote) if touched else ():
             writers[paths.folded(path)].append(task.name)
             if not patterns.select(task.outputs).matches(path):
-                undeclared.append((path, task.name))
+                undeclared[path].append(task.name)
+    written = patterns.Index(patterns.Pattern(path, "") for path in undeclared)
 
     def disturbs(writer: str, name: str, path: str) -> bool:
         if writer == name or spans[writer].stop < spans[name].start:
@@ -30,7 +31,9 @@ def disturbed(
             return True
         # With one job the task would have ended first. A stored pass shows that it saw the earlier bytes.
         is_beside = spans[writer].start < spans[name].stop
-        return is_beside and (done[name].result is None or name in writers[paths.folded(path)])
+        return is_beside and (
+            not (done[name].result or done[name].basis) or name in writers[paths.folded(path)]
+        )
 
     found = {}
     for task in tasks:
@@ -38,7 +41,10 @@ def disturbed(
         clashes = [
             (path, writer) for path in _used(outcome) for writer in writers.get(paths.folded(path), ())
         ]
-        clashes += _among_inputs(undeclared, task, outcome)
+        if undeclared:
+            clashes += [
+                (path, it) for path in _among_inputs(written, task, outcome) for it in undeclared[path]
+            ]
         for path, writer in sorted(clashes):
             if disturbs(writer, task.name, path):
                 found[task.name] = f"done again, because {writer} wrote {path} meanwhile"
@@ -46,17 +52,25 @@ def disturbed(
     return found
 
 
-def _used(outcome: Outcome) -> set[str]:
+def _used(outcome: Outcome) -> Iterable[str]:
     if outcome.touched:
         return outcome.touched.used
-    return {fact.name for fact in outcome.result.observed.project} if outcome.result else set()
+    if outcome.basis:
+        return outcome.basis.facts
+    return {fact.name for fact in outcome.result.observed.project} if outcome.result else ()
 
 
-def _among_inputs(writes: list[tuple[str, str]], task: Task, outcome: Outcome) -> list[tuple[str, str]]:
-    """The writes to files in the task's key. If an input was missing it has none, and its patterns count."""
+def _keyed(outcome: Outcome) -> set[str] | None:
+    """The files in the task's key. If an input was missing, it has no key."""
+    if outcome.basis:
+        return outcome.basis.inputs()
+    return outcome.fingerprint and set(outcome.fingerprint.names())
+
+
+def _among_inputs(writes: patterns.Index, task: Task, outcome: Outcome) -> list[str]:
+    """The written paths that are in the task's key. If it has no key, its patterns count."""
     inputs = patterns.select(task.inputs + task.corpora)
-    matching = [(path, writer) for path, writer in writes if inputs.matches(path)]
-    if not (matching and outcome.fingerprint):
-        return matching
-    keyed = set(outcome.fingerprint.names())
-    return [(path, writer) for path, writer in matching if path in keyed]
+    near = {written.base for pattern in inputs.included for written in writes.touching(pattern.base)}
+    matching = list(filter(inputs.matches, near))
+    keyed = _keyed(outcome) if matching else None
+    return [path for path in matching if keyed is None or path in keyed]

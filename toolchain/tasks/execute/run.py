@@ -20,6 +20,8 @@ class Options(NamedTuple):
     dry_run: bool = False
     check: bool = False
     watcher: Watcher = UNWATCHED
+    detailed: bool = True
+    """Whether the outcome of a replayed pass must have its fingerprint and its result."""
 
 
 class Opened(NamedTuple):
@@ -52,8 +54,10 @@ def run(
             from toolchain.tasks.execute.foresight import foresee
 
             return foresee(freshness, names, reported)
-        with closing(Engine(freshness)) as engine:
+        with closing(Engine(freshness, detailed=options.detailed)) as engine:
             engine.prepare([plan.tasks[name] for name in names])
-            return schedule.run(plan, names, engine, jobs, reported)
+            outcomes = schedule.run(plan, names, engine, jobs, reported)
+            engine.conclude(outcomes)
+            return outcomes
     finally:
         findings.extend(diagnostic for found in diagnostics.values() for diagnostic in found)

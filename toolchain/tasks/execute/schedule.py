@@ -11,13 +11,13 @@ A failure stops only what requires it. Three rules keep a writer from overlappin
     queued -> running -> done
 """
 
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from heapq import heappop, heappush
 from itertools import count, groupby
 from typing import TYPE_CHECKING, Protocol
 
 from toolchain.tasks.execute.outcome import Outcome, Status
-from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Isolation, Plan, Task
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Performer(Protocol):
 
 def run(plan: Plan, names: Sequence[str], performer: Performer, jobs: int, report: Report) -> list[Outcome]:
     """Run the tasks in this order. A requirement that is not among `names` is taken as met."""
-    schedule = _Schedule(performer, jobs, report)
+    schedule = _Schedule(plan, performer, jobs, report)
     try:
         for _, batch in groupby((plan.tasks[name] for name in names), key=lambda task: task.cache):
             schedule.run_batch(list(batch))
@@ -65,13 +65,18 @@ def blocked_by(task: Task, done: Mapping[str, Outcome]) -> Outcome | None:
 
 
 class _Schedule:
-    def __init__(self, performer: Performer, jobs: int, report: Report) -> None:
+    def __init__(self, plan: Plan, performer: Performer, jobs: int, report: Report) -> None:
+        self._plan = plan
         self._performer = performer
         self._most_jobs = jobs
         self._report = report
         self._jobs: Jobs | None = None
-        self._queued: deque[Task] = deque()
-        self._held: dict[str, Task] = {}
+        self._order: dict[str, int] = {}
+        """The position of each unfinished task of the batch."""
+        self._queued: list[tuple[int, Task]] = []
+        """A heap, by position."""
+        self._held: dict[str, list[Task]] = {}
+        """By the name of the task that stands in their way."""
         self._running: dict[str, Task] = {}
         self.done: dict[str, Outcome] = {}
         self._clock = count()
@@ -101,17 +106,19 @@ class _Schedule:
             self._jobs.close()
 
     def _run(self, tasks: list[Task], most_jobs: int) -> None:
-        self._queued.extend(tasks)
+        self._order = {task.name: number for number, task in enumerate(tasks)}
+        self._queued = list(enumerate(tasks))
         while self._queued or self._running:
             may_start = self._queued and len(self._running) < most_jobs
             if self._jobs and (self._jobs.has_news() or not may_start):
                 self._collect(self._jobs.next_outcome())
             else:
-                self._advance(self._queued.popleft())
+                _, task = heappop(self._queued)
+                self._advance(task)
 
     def _advance(self, task: Task) -> None:
-        if self._running and self._must_wait(task):
-            self._held[task.name] = task
+        if self._running and (other := self._in_the_way(task)):
+            self._held.setdefault(other, []).append(task)
             return
         self._started[task.name] = next(self._clock)
         if outcome := blocked_by(task, self.done) or self._performer.attempt(task):
@@ -124,28 +131,37 @@ class _Schedule:
         self._running[task.name] = task
         self._jobs.start(task)
 
-    def _must_wait(self, task: Task) -> bool:
-        if any(name in self._running or name in self._held for name in task.requires):
-            return True
-        unfinished = [*self._running.values(), *self._held.values()]
-        if any(_feeds(task, other) or _feeds(other, task) for other in unfinished):
-            return True
-        return self._performer.shares_files(task, unfinished)
+    def _in_the_way(self, task: Task) -> str | None:
+        """Of the running and the earlier unfinished tasks, the last one that this one must wait for."""
+        rivals = [*task.requires, *self._neighbours.get(task.name, ())]
+        # Only a task that has undeclared files can share them, and then it shares them with itself.
+        if self._performer.shares_files(task, [task]):
+            others = (self._plan.tasks[name] for name in self._order)
+            rivals += [other.name for other in others if self._performer.shares_files(task, [other])]
+        position = self._order[task.name]
+        unfinished = (it for it in rivals if it in self._running or self._order.get(it, position) < position)
+        return max(unfinished, key=self._order.__getitem__, default=None)
+
+    @cached_property
+    def _neighbours(self) -> dict[str, list[str]]:
+        """For each task, those that write its inputs or read its outputs."""
+        found: dict[str, list[str]] = {}
+        for reader, writers in (*self._plan.writers.items(), *self._plan.later_writers.items()):
+            for writer in writers:
+                found.setdefault(reader, []).append(writer)
+                found.setdefault(writer, []).append(reader)
+        return found
 
     def _collect(self, outcome: Outcome) -> None:
         del self._running[outcome.name]
         self._finish(outcome)
-        self._queued.extendleft(reversed(self._held.values()))
-        self._held.clear()
 
     def _finish(self, outcome: Outcome) -> None:
         self._ended[outcome.name] = next(self._clock)
         if remark := self._remarks.get(outcome.name):
             outcome = outcome._replace(reasons=(remark, *outcome.reasons))
         self.done[outcome.name] = outcome
+        del self._order[outcome.name]
+        for task in self._held.pop(outcome.name, ()):
+            heappush(self._queued, (self._order[task.name], task))
         self._report(outcome)
-
-
-def _feeds(writer: Task, reader: Task) -> bool:
-    reads = patterns.select(reader.inputs + reader.corpora)
-    return bool(writer.outputs) and reads.overlaps(patterns.select(writer.outputs))

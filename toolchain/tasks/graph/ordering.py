@@ -1,50 +1,68 @@
 """Which tasks go before which though they are not required: a writer goes before its readers."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 
-from toolchain.base import paths
 from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.task import Plan, Task
+from toolchain.tasks.graph.patterns import Pattern
+from toolchain.tasks.graph.task import Plan
 
 
-def writers_of_inputs(plan: Plan) -> dict[str, tuple[str, ...]]:
-    """For each task, the others whose outputs are among its inputs.
+def with_writers(plan: Plan) -> Plan:
+    """Fill in the plan's `writers` and `later_writers`.
 
-    Where two tasks feed each other, the order in which they were declared stands.
+    Where tasks feed each other in a circle, the order in which they were declared stands.
     """
     order = {name: number for number, name in enumerate(plan.tasks)}
-    at_base: dict[str, list[Task]] = defaultdict(list)
-    below: dict[str, list[Task]] = defaultdict(list)
+    edges = sorted(_edges(plan), key=lambda edge: [order[name] for name in edge])
+    # The edges that agree with the declared order come first, so a circle loses one that does not.
+    edges.sort(key=lambda edge: order[edge[1]] > order[edge[0]])
+    before = {name: list(task.requires) for name, task in plan.tasks.items()}
+    has_circle = _has_circle(before, edges)
+    writers: dict[str, list[str]] = defaultdict(list)
+    later: dict[str, list[str]] = defaultdict(list)
+    for reader, writer in edges:
+        if has_circle and _leads_to(before, writer, reader):
+            later[reader].append(writer)
+        else:
+            before[reader].append(writer)
+            writers[reader].append(writer)
+    return plan._replace(
+        writers={reader: tuple(names) for reader, names in writers.items()},
+        later_writers={reader: tuple(names) for reader, names in later.items()},
+    )
+
+
+def _edges(plan: Plan) -> set[tuple[str, str]]:
+    """Each reader with each other task whose outputs are among its inputs."""
+    claimants: dict[Pattern, list[str]] = defaultdict(list)
     for task in plan.tasks.values():
-        for base in _bases(patterns.select(task.outputs)):
-            at_base[base].append(task)
-            for folder in paths.parents(base):
-                below[folder].append(task)
-    edges: set[tuple[str, str]] = set()
+        for pattern in patterns.select(task.outputs).included:
+            claimants[pattern].append(task.name)
+    outputs = patterns.Index(claimants)
+    edges = set()
     for reader in plan.tasks.values():
         reads = patterns.select(reader.inputs + reader.corpora)
-        for base in _bases(reads):
-            around = [task for folder in (base, *paths.parents(base)) for task in at_base[folder]]
-            near = below[base] + around
-            feeding = (task for task in near if reads.overlaps(patterns.select(task.outputs)))
-            edges.update((reader.name, task.name) for task in feeding if task is not reader)
-
-    before = {name: list(task.requires) for name, task in plan.tasks.items()}
-    found: dict[str, tuple[str, ...]] = {}
-    # The edges that agree with the declared order come first, so a circle loses one that does not.
-    in_order = sorted(edges, key=lambda edge: [order[name] for name in edge])
-    for reader_name, writer in sorted(in_order, key=lambda edge: order[edge[1]] > order[edge[0]]):
-        if not _leads_to(before, writer, reader_name):
-            before[reader_name].append(writer)
-            found[reader_name] = (*found.get(reader_name, ()), writer)
-    return found
+        near = {output for pattern in reads.included for output in outputs.touching(pattern.base)}
+        for writer in {name for output in near for name in claimants[output]} - {reader.name}:
+            if reads.overlaps(patterns.select(plan.tasks[writer].outputs)):
+                edges.add((reader.name, writer))
+    return edges
 
 
-def _bases(selection: patterns.Selection) -> list[str]:
-    return [paths.folded(pattern.base) for pattern in selection.included]
+def _has_circle(before: Mapping[str, Sequence[str]], edges: list[tuple[str, str]]) -> bool:
+    graph = TopologicalSorter(before)
+    for reader, writer in edges:
+        graph.add(reader, writer)
+    try:
+        graph.prepare()
+    except CycleError:
+        return True
+    return False
 
 
-def _leads_to(before: dict[str, list[str]], start: str, goal: str) -> bool:
+def _leads_to(before: Mapping[str, Sequence[str]], start: str, goal: str) -> bool:
     seen = {start}
     pending = [start]
     for name in pending:

@@ -6,6 +6,7 @@ Case counts only on a system where it counts in names.
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -56,6 +57,29 @@ class Selection(NamedTuple):
 
 
 NOTHING = Selection((), ())
+
+
+class Index:
+    """Finds among many patterns those that could match anything under a folder."""
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self._order = {pattern: number for number, pattern in enumerate(dict.fromkeys(patterns))}
+        self._at: dict[str, list[Pattern]] = {}
+        self._below: dict[str, list[Pattern]] = {}
+        for pattern in self._order:
+            base = paths.folded(pattern.base)
+            self._at.setdefault(base, []).append(pattern)
+            for folder in paths.parents(base):
+                self._below.setdefault(folder, []).append(pattern)
+
+    def touching(self, folder: str) -> list[Pattern]:
+        """Those for which `Pattern.touches` is true, in the order in which they were given."""
+        if not self._order:
+            return []
+        key = paths.folded(folder)
+        around = [pattern for base in (key, *paths.parents(key)) for pattern in self._at.get(base, ())]
+        near = (*self._below.get(key, ()), *around)
+        return sorted((pattern for pattern in near if pattern.touches(folder)), key=self._order.__getitem__)
 
 
 @cache

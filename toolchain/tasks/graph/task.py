@@ -82,6 +82,8 @@ class Plan(NamedTuple):
     controls: tuple[Control, ...] = ()
     writers: Mapping[str, tuple[str, ...]] = {}
     """For a task, the others whose outputs are among its inputs. They go first, if they run at all."""
+    later_writers: Mapping[str, tuple[str, ...]] = {}
+    """Those that cannot go first, because they come after the task for another reason."""
 
     def place(self, line: int | None = None) -> Place:
         return Place(self.shown(self.noxfile), line) if self.noxfile else Place()

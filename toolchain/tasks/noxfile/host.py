@@ -18,7 +18,7 @@ import nox
 from toolchain.base import locations, paths
 from toolchain.base.diagnostics import Findings, Refused, inert, suggest
 from toolchain.tasks.graph.options import InvalidDeclaration, filled_in
-from toolchain.tasks.graph.ordering import writers_of_inputs
+from toolchain.tasks.graph.ordering import with_writers
 from toolchain.tasks.graph.rules import check_plan
 from toolchain.tasks.graph.task import Plan, Task, TaskKind
 from toolchain.tasks.known_tools import Role, known
@@ -106,8 +106,7 @@ def _describe(path: str) -> Description:
         controls=tuple(declarations.controls),
     )
     _add_tasks(plan, noxfile.sessions())
-    plan = plan._replace(
-        writers=writers_of_inputs(plan),
+    plan = with_writers(plan)._replace(
         defaults=noxfile.defaults(),
         envdir=paths.relative(noxfile.envdir, plan.root),
     )

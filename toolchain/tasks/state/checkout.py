@@ -12,7 +12,8 @@ from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.graph.task import Isolation
 from toolchain.tasks.state.disk import Disk
 from toolchain.tasks.state.ledger import Ledger
-from toolchain.tasks.state.memo import Memo
+from toolchain.tasks.state.memo import Memo, Table
+from toolchain.tasks.state.proofs import Proof
 from toolchain.tasks.state.states import digest_text
 
 ROOT = "\0root\0"
@@ -32,9 +33,12 @@ class Checkout:
         """`TREE` if the user wants every task in a copy."""
         self.cache = cache_folder(environ)
         self.cache_parts = [f"{self.cache}/{name}" for name in CACHE_PARTS]
-        self.memo = Memo(f"{self.cache}/memos/{digest_text(self.root)}")
+        self._memos: dict[str, Memo] = {}
+        self.memo = self._memo(self.root)
         self.ledger = Ledger(self.root)
-        self.disk = Disk(self.root, self.memo, lambda: self._machine_memo)
+        self.disk = Disk(self.root, self.memo, lambda: self._memo("the machine"), self._bulk_memo)
+        self.tool_proofs = Table[Proof](self.memo, "proofs", tuple, Proof._make)
+        """For a set of facts about tools that was found true, by its `tools_subject`."""
         self.unobservable = _why_unobservable()
         """Why no task can be observed here, if none can."""
 
@@ -58,7 +62,7 @@ class Checkout:
     @cached_property
     def planish_digest(self) -> str:
         """The digest of all of Planish, since a result is only as sound as the code that judged it."""
-        return Disk(locations.PACKAGE, self.memo).group(Pattern("", "")).digest
+        return Disk(locations.PACKAGE, self.memo, bulk=self._bulk_memo).digest(Pattern("", ""))
 
     def variables(self, names: Iterable[str]) -> dict[str, str]:
         """Those of the named variables that are set. A final `*` matches any ending."""
@@ -85,15 +89,29 @@ class Checkout:
                 text = re.sub(rf"(?<![\w.-]){re.escape(spelling)}(?![\w.-])", mark, text)
         return text
 
+    def tools_subject(self, facts: str) -> str:
+        """The name in `tool_proofs` of some facts about tools."""
+        return digest_text(f"{self.home} {self.repository} {self.program_folders} {facts}")
+
+    def tools_are_proven(self, subject: str) -> bool:
+        """Whether stamps alone show that those facts are still true."""
+        confirmed = self.disk.confirmed
+        if subject not in confirmed:
+            proof = self.tool_proofs.get(subject)
+            confirmed[subject] = proof is not None and proof.holds()
+        return confirmed[subject]
+
     def save(self) -> None:
         """Write the memos. Raises `OSError`."""
-        self.memo.save()
-        if "_machine_memo" in vars(self):
-            self._machine_memo.save()
+        for memo in self._memos.values():
+            memo.save()
 
-    @cached_property
-    def _machine_memo(self) -> Memo:
-        return Memo(f"{self.cache}/memos/{digest_text('the machine')}")
+    def _bulk_memo(self) -> Memo:
+        return self._memo(f"the groups of {self.root}")
+
+    def _memo(self, name: str) -> Memo:
+        known = self._memos.get(name)
+        return known or self._memos.setdefault(name, Memo(f"{self.cache}/memos/{digest_text(name)}"))
 
 
 def cache_folder(environ: Mapping[str, str]) -> str:

@@ -10,13 +10,14 @@ from _thread import allocate_lock
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from hashlib import sha256
+from itertools import compress
 from typing import Any, NamedTuple, TypeVar
 
 from toolchain.base import fs, parallel, paths
 from toolchain.tasks.graph.patterns import Pattern, Selection
 from toolchain.tasks.known_tools import CACHES
 from toolchain.tasks.state.memo import Memo, Table, Tables
-from toolchain.tasks.state.proofs import Proof, proof_of
+from toolchain.tasks.state.proofs import Proof, check_all, proof_of
 from toolchain.tasks.state.states import (
     ABSENT,
     BareStamp,
@@ -34,6 +35,10 @@ from toolchain.tasks.state.walk import Walk
 Answer = TypeVar("Answer")
 Mask = Callable[[str, bytes], bytes]
 """Edits the content of a small file, given with its name, before it is hashed."""
+Question = tuple[Pattern, tuple[Pattern, ...], bool]
+"""Names a group: its pattern, those that are excluded from it, and whether it is of inputs."""
+Witness = tuple[str, str, str]
+"""Says what a group was: its folded base, its name in the memo, and its digest."""
 
 # With fewer than this for each, another process costs more than it saves.
 PATTERNS_FOR_A_PROCESS = 60
@@ -56,18 +61,19 @@ class Group(NamedTuple):
     packed: bytes
     """Each one's stamp and state. Most runs need only the digest, so this is unpacked on demand."""
     scanned: int
-    proof: tuple[list[str], bytes] | None
-    """The start of a `Proof` that the group is still the same, if stamps can show that."""
 
     @classmethod
     def of(cls, states: States) -> "Group":
         """A group of files that need not be on disk."""
         rows: _Rows = {name: ((0,) * len(Stamp._fields), states[name].text) for name in sorted(states)}
-        return cls(sha256(_listing(rows)).hexdigest(), len(rows), False, marshal.dumps(rows), 0, None)
+        return cls(sha256(_listing(rows)).hexdigest(), len(rows), False, marshal.dumps(rows), 0)
 
     def files(self) -> dict[str, Seen]:
         rows = _unpack(self.packed).items()
         return {name: Seen(Stamp._make(stamp), parse_state(state)) for name, (stamp, state) in rows}
+
+    def newest_change(self) -> int:
+        return max((stamp[_CHANGED] for stamp, _ in _unpack(self.packed).values()), default=0)
 
     def is_trusted(self) -> bool:
         """Whether each file's stamp, if it is met again, proves its state."""
@@ -84,6 +90,26 @@ class Group(NamedTuple):
         return _listing(_unpack(self.packed))
 
 
+def output_questions(outputs: Selection, scratch: tuple[Pattern, ...]) -> list[Question]:
+    return [(pattern, outputs.excluded + scratch, False) for pattern in outputs.included]
+
+
+class _Proven(NamedTuple):
+    """The digest that a group has for as long as a `Proof` holds."""
+
+    digest: str
+    scanned: int
+    stamped: str
+    stamps: bytes
+
+    @property
+    def proof(self) -> Proof:
+        return Proof(self.stamped, self.stamps)
+
+    def holds_for(self, digest: str) -> bool:
+        return self.digest == digest and self.proof.holds()
+
+
 def listing_state(names: Iterable[str]) -> State:
     return value_state("/".join(sorted(set(names) - CACHES)))
 
@@ -96,8 +122,19 @@ def read_listing(content: bytes) -> States:
 class Disk:
     """Paths are relative to `root`, or absolute. Answers are kept until they are forgotten."""
 
-    def __init__(self, root: str, memo: Memo | None = None, shared: Callable[[], Memo] = Memo) -> None:
-        """`shared` gives the memo of the machine, for tools, which are large and serve all checkouts."""
+    def __init__(
+        self,
+        root: str,
+        memo: Memo | None = None,
+        shared: Callable[[], Memo] = Memo,
+        bulk: Callable[[], Memo] = Memo,
+    ) -> None:
+        """Two large memos are loaded only when they are needed.
+
+        `shared` gives that of the machine, for tools, which serve all checkouts. `bulk` gives the one
+        for the files of each group.
+        """
+        self._bulk = bulk
         self.root = root
         self._prefix = root.rstrip("/") + "/"
         self._memo = memo or Memo()
@@ -105,12 +142,12 @@ class Disk:
         self._files = _seen_table(self._memo, "files")
         self._masked_files = _seen_table(self._memo, "masked files")
         self._listings = _seen_table(self._memo, "listings")
-        self._known_groups = Table[Group](self._memo, "groups", tuple, Group._make)
+        self._proven = Table[_Proven](self._memo, "proven groups", tuple, _Proven._make)
         self._answers: _Kept = {}
         self._groups: _Kept = {}
         self._bases_with_links: set[str] = set()
         self.confirmed: dict[Hashable, bool] = {}
-        """For sets of facts that many tasks share, whether they were true when last asked."""
+        """Whether some facts were true when last asked. Any write empties it."""
         self._epoch = 0
         self._lock = allocate_lock()
 
@@ -156,11 +193,54 @@ class Disk:
         question = (pattern, excluded, inputs)
         return self._kept(self._groups, pattern.base, question, self.scan, pattern, excluded, inputs)
 
+    def digest(self, pattern: Pattern) -> str:
+        """The digest of a group as it is at this moment."""
+        proven = self._proven.get(self._subject(pattern, (), True))
+        return proven.digest if proven and proven.proof.holds() else self.scan(pattern).digest
+
+    def witness(self, question: Question) -> Witness | None:
+        """What `confirms` takes for the group as it was first asked for, if stamps can show it unchanged."""
+        pattern, _, _ = question
+        subject = self._subject(*question)
+        proven = self._proven.get(subject)
+        if proven and proven.digest == self.group(*question).digest:
+            return paths.folded(pattern.base), subject, proven.digest
+        return None
+
+    def confirms(self, witnesses: Iterable[Witness]) -> bool:
+        """Whether stamps showed each group unchanged, when that was first asked."""
+        for witness in witnesses:
+            base, _, _ = witness
+            is_kept = self._groups.get(base, {}).get(witness)
+            if not (is_kept or self._kept(self._groups, base, witness, self._is_proven, witness)):
+                return False
+        return True
+
+    def confirm_ahead(self, witnesses: Iterable[Witness], others: dict[Hashable, Callable[[], bool]]) -> None:
+        """Answer `confirms`, and put the other checks that pass into `confirmed`, using every core.
+
+        This must come before any thread starts.
+        """
+        proofs = {it: proof for it in dict.fromkeys(witnesses) if (proof := self._proof_of(it))}
+        stamp_bytes = sum(len(proof.stamps) for proof in proofs.values())
+        passed = check_all([*(proof.holds for proof in proofs.values()), *others.values()], stamp_bytes)
+        for witness in compress(proofs, passed):
+            base, _, _ = witness
+            self._groups.setdefault(base, {})[witness] = True
+        self.confirmed |= dict.fromkeys(compress(others, passed[len(proofs) :]), True)
+
+    def witnessed(self, witnesses: Iterable[Witness]) -> set[str]:
+        """The files and folders of the groups, as they were last scanned."""
+        proven = filter(None, (self._proven.get(subject) for _, subject, _ in witnesses))
+        return {path.removeprefix(self._prefix) for it in proven for path in it.proof.stamped_paths()}
+
     def scan(self, pattern: Pattern, excluded: tuple[Pattern, ...] = (), inputs: bool = True) -> Group:
         """The group as it is at this moment."""
         subject = self._subject(pattern, excluded, inputs)
         earlier = self._known_groups.get(subject)
-        if earlier and earlier.proof and Proof(*earlier.proof).holds():
+        proven = self._proven.get(subject)
+        # The two are saved apart, so they may be of different scans.
+        if earlier and proven and earlier.scanned == proven.scanned and proven.holds_for(earlier.digest):
             return earlier
         started = clock()
         walk = Walk(self.path, pattern, excluded, inputs=inputs).run()
@@ -173,35 +253,37 @@ class Disk:
         digest = sha256(_listing(rows)).hexdigest()
         # Later versions of marshal give varying bytes for equal values.
         packed = marshal.dumps(rows, 2)
-        group = Group(
-            digest, len(rows), bool(walk.links), packed, started, proof and (proof.stamped, proof.stamps)
-        )
+        group = Group(digest, len(rows), bool(walk.links), packed, started)
+        self._proven.set(subject, proof and _Proven(digest, started, proof.stamped, proof.stamps))
         if proof or not earlier or earlier.packed != packed or not earlier.is_trusted():
             self._known_groups.set(subject, group)
         return group
 
-    def look_ahead(self, patterns: Sequence[Pattern]) -> None:
-        """Scan inputs on every core, if there are enough of them. This must come before any thread starts."""
+    def look_ahead(self, asked: Iterable[Question]) -> None:
+        """Scan groups on every core, if there are enough of them. This must come before any thread starts."""
 
-        def scan_all(batch: Sequence[Pattern]) -> Tables:
-            for pattern in batch:
-                self.scan(pattern)
-            return self._memo.learned
+        def scan_all(batch: Sequence[Question]) -> tuple[Tables, Tables]:
+            for question in batch:
+                self.scan(*question)
+            return self._memo.learned, bulk.learned
 
-        if len(patterns) < 2 * PATTERNS_FOR_A_PROCESS:
+        questions = list(dict.fromkeys(asked))
+        if len(questions) < 2 * PATTERNS_FOR_A_PROCESS:
             return
-        for learned in parallel.mapped(scan_all, patterns, PATTERNS_FOR_A_PROCESS):
-            self._memo.absorb(learned)
-        for pattern in patterns:
-            group = self._known_groups.get(self._subject(pattern, (), True))
+        bulk = self._known_groups.memo
+        for proofs, groups in parallel.mapped(scan_all, questions, PATTERNS_FOR_A_PROCESS):
+            self._memo.learn(proofs)
+            bulk.learn(groups)
+        for pattern, excluded, inputs in questions:
+            group = self._known_groups.get(self._subject(pattern, excluded, inputs))
             if group and not group.has_links:
-                self._groups.setdefault(paths.folded(pattern.base), {})[pattern, (), True] = group
+                self._groups.setdefault(paths.folded(pattern.base), {})[pattern, excluded, inputs] = group
 
     def outputs(self, selection: Selection, scratch: tuple[Pattern, ...], *, fresh: bool = False) -> States:
         find = self.scan if fresh else self.group
         states: States = {}
-        for pattern in selection.included:
-            states |= find(pattern, selection.excluded + scratch, False).states()
+        for question in output_questions(selection, scratch):
+            states |= find(*question).states()
         return states
 
     def files(self, names: Iterable[str]) -> States:
@@ -239,6 +321,19 @@ class Disk:
     @cached_property
     def _shared_files(self) -> Table[Seen]:
         return _seen_table(self._shared(), "files")
+
+    @cached_property
+    def _known_groups(self) -> Table[Group]:
+        return Table(self._bulk(), "groups", tuple, Group._make)
+
+    def _proof_of(self, witness: Witness) -> Proof | None:
+        _, subject, digest = witness
+        proven = self._proven.get(subject)
+        return proven.proof if proven and proven.digest == digest else None
+
+    def _is_proven(self, witness: Witness) -> bool:
+        proof = self._proof_of(witness)
+        return proof is not None and proof.holds()
 
     def _files_table(self, name: str, *, masked: bool) -> Table[Seen]:
         if masked:
@@ -304,6 +399,7 @@ _Rows = dict[str, tuple[BareStamp, str]]
 """By name: a stamp and the text of a state."""
 
 _OWNER_MAY_RUN = 0o100
+_CHANGED = Stamp._fields.index("changed")
 _unpack: Callable[[bytes], _Rows] = marshal.loads
 
 

@@ -101,17 +101,17 @@ class Ledger:
     @contextmanager
     def opened_at(self, task: str) -> Iterator[None]:
         """Read a task's entries anew and save them after the block, for a run that waits, or is killed."""
-        self._memo.reload_row(task)
+        self._memo.reload()
         try:
             yield
         finally:
-            if any(task in rows for rows in self._memo.learned.values()):
+            if self._memo.has_news(task):
                 with suppress(OSError), self._locked():
-                    self._memo.save_row(task)
+                    self._memo.save(task)
 
     def save(self) -> None:
         """Without the ledger, as in a read-only checkout, every file only counts as the user's."""
-        if self._memo.has_news:
+        if self._memo.has_news():
             with suppress(OSError), self._locked():
                 self._memo.save()
 

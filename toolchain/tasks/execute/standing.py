@@ -1,0 +1,195 @@
+"""Spare a task its look-up while nothing has changed that its last look-up went by.
+
+A standing is to a pass what a stamp is to a file. It is taken only from a look-up that found the pass
+and its outputs in place, and it can only confirm that verdict. If it does not, `Freshness` decides.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from io import FileIO
+from typing import NamedTuple
+from zlib import crc32
+
+from toolchain.base import fs, paths
+from toolchain.base.diagnostics import Refused
+from toolchain.tasks.cache.entry import Result
+from toolchain.tasks.cache.facts import About, Fact
+from toolchain.tasks.execute.freshness import Freshness
+from toolchain.tasks.execute.outcome import Basis, Outcome, Status
+from toolchain.tasks.graph import patterns
+from toolchain.tasks.graph.task import Isolation, Task
+from toolchain.tasks.state.disk import Witness, output_questions
+from toolchain.tasks.state.memo import Table
+from toolchain.tasks.state.proofs import Proof, take_proof
+
+# The answers to these go by nothing but what is at the fact's path.
+_PROVABLE = (About.FILE, About.EXISTENCE, About.SIZE, About.LISTING)
+
+
+class Standing(NamedTuple):
+    """All that one look-up went by, in plain values that a memo keeps as they are."""
+
+    setting: str
+    """See `Fingerprinter.setting`. With the same inputs, it gives the same key."""
+    inputs: tuple[Witness, ...]
+    key: str
+    entry: int
+    """A checksum of what the store had under the key."""
+    tools: str
+    """The name of the proof of the pass's facts about tools."""
+    facts: tuple[str, ...]
+    """The paths that its other facts are about."""
+    proof: tuple[object, ...]
+    """A `Proof` of those facts, and of the folders and modes among its outputs."""
+    outputs: tuple[Witness, ...]
+    owned: object
+    """The ledger's row of the task's outputs."""
+    pass_id: str
+    log: str
+    remote: bool
+
+
+class Standings:
+    def __init__(self, freshness: Freshness) -> None:
+        self._freshness = freshness
+        self._checkout = freshness.checkout
+        self._table = Table[Standing](self._checkout.memo, "standings", tuple, Standing._make)
+        self._found: dict[str, Standing] = {}
+
+    def find(self, tasks: Iterable[Task]) -> list[Task]:
+        """Get ready to replay the tasks that have a standing, and return the others."""
+        setting = self._freshness.fingerprinter.setting()
+        others = []
+        for task in tasks:
+            standing = self._table.get(task.name)
+            if standing and standing.setting == setting:
+                self._found[task.name] = standing
+            else:
+                others.append(task)
+        found = self._found.values()
+        self._checkout.disk.confirm_ahead(
+            (witness for it in found for witness in it.inputs + it.outputs),
+            {it.key: partial(self._pass_holds, it) for it in found},
+        )
+        return others
+
+    def replay(self, task: Task) -> Outcome | None:
+        """The outcome of a task whose standing holds."""
+        standing = self._found.get(task.name)
+        if standing is None:
+            return None
+        disk = self._checkout.disk
+        holds = (
+            # A task that ran since `find` may have left something new, or shown that none can be observed.
+            standing.setting == self._freshness.fingerprinter.setting()
+            and self._freshness.isolation(task) is Isolation.OBSERVE
+            and disk.confirms(standing.inputs + standing.outputs)
+            and self._checkout.ledger.outputs.packed(task.name) == standing.owned
+            and self._checkout.tools_are_proven(standing.tools)
+            and (standing.key in disk.confirmed or self._pass_holds(standing))
+            and self._has_own_leftovers(task, standing.pass_id)
+        )
+        log = self._freshness.stored_log(standing.log) if holds else None
+        if log is None:
+            return None
+        reasons = self._freshness.note_replay(task, standing.key, standing.remote)
+        basis = Basis(standing.facts, partial(disk.witnessed, standing.inputs))
+        return Outcome(task.name, Status.CACHED, Isolation.OBSERVE, reasons, log, basis=basis)
+
+    def renew(self, outcomes: Iterable[Outcome]) -> None:
+        """Give a standing to each task that would now replay the pass of its outcome.
+
+        Nothing may be running. Stamps and checksums are taken before the look-ups, so that no
+        change can hide between the two.
+        """
+        drafts = []
+        for outcome in outcomes:
+            if outcome.result and outcome.fingerprint and outcome.isolation is Isolation.OBSERVE:
+                task = self._freshness.plan.tasks[outcome.name]
+                key = outcome.fingerprint.key
+                proof = self._prove(task, outcome.result)
+                drafts.append((task, outcome.result, key, self._entry_checksum(key), proof))
+        self._checkout.disk.forget_answers()
+        for task, result, key, entry, proof in drafts:
+            with suppress(Refused, OSError):
+                self._table.set(task.name, proof and self._look_up(task, result, key, entry, proof))
+
+    def _pass_holds(self, standing: Standing) -> bool:
+        """Whether the store still has the pass, and its facts about the project are still true."""
+        return Proof._make(standing.proof).holds() and self._entry_checksum(standing.key) == standing.entry
+
+    def _prove(self, task: Task, result: Result) -> Proof | None:
+        """Take the stamps of all that the pass's facts and outputs go by, if stamps can show that."""
+        facts = result.observed.project
+        if any(fact.about not in _PROVABLE for fact in facts):
+            return None
+        path = self._checkout.disk.path
+        listed = {path(it) for fact in facts for it in self._listed_for(task, fact)}
+        looked_at = (*(fact.name for fact in facts), *result.products.folders)
+        proof = take_proof(map(path, looked_at), [*listed, *map(path, result.products.modes)])
+        # A link keeps its stamp when the folder behind it changes.
+        return None if any(map(fs.is_link, (*listed, *map(path, result.products.folders)))) else proof
+
+    def _listed_for(self, task: Task, fact: Fact) -> list[str]:
+        """The paths whose whole stamps count for a fact, even if they are folders."""
+        if fact.about is not About.LISTING:
+            return [fact.name] if fact.about is About.SIZE else []
+        # A folder that holds nothing but outputs or scratch is not counted, so its names matter too.
+        outputs = patterns.select(task.outputs).included
+        hidden = (*outputs, *self._freshness.fingerprinter.scratch_near(fact.name))
+        on_the_way = (it for pattern in hidden for it in (pattern.base, *paths.parents(pattern.base)))
+        return [fact.name, *(it for it in on_the_way if paths.is_within(it, fact.name))]
+
+    def _look_up(self, task: Task, result: Result, key: str, entry: int, proof: Proof) -> Standing | None:
+        freshness = self._freshness
+        isolation, fingerprint, found = freshness.look_up(task)
+        asker = freshness.asker(task, result.products.files)
+        pass_id = result.id(key) if self._checkout.ledger.leftovers(task.name) else ""
+        stands = (
+            isolation is Isolation.OBSERVE
+            and (fingerprint.key, found) == (key, result)
+            and freshness.are_in_place(task, result.products)
+            # A look-up also forgives some changes to listings and leftovers, for reasons that may not last.
+            and asker.confirms(result.observed)
+            and (pass_id or not result.leftovers)
+            and self._has_own_leftovers(task, pass_id)
+        )
+        disk = self._checkout.disk
+        written = output_questions(patterns.select(task.outputs), patterns.select(task.scratch).included)
+        inputs = [disk.witness((it.pattern, it.excluded, True)) for it in fingerprint.matched.values()]
+        outputs = list(map(disk.witness, written))
+        if not (stands and all(inputs) and all(outputs)):
+            return None
+        return Standing(
+            freshness.fingerprinter.setting(),
+            tuple(filter(None, inputs)),
+            key,
+            entry,
+            self._checkout.tools_subject(result.observed.tools),
+            tuple({fact.name: None for fact in result.observed.project}),
+            tuple(proof),
+            tuple(filter(None, outputs)),
+            self._checkout.ledger.outputs.packed(task.name),
+            pass_id,
+            result.log,
+            result.remote,
+        )
+
+    def _has_own_leftovers(self, task: Task, pass_id: str) -> bool:
+        """Whether the task's leftovers are just what this pass left here. With no id, it must have none."""
+        left = self._checkout.ledger.left.get(task.name)
+        if not (left and left.leftovers):
+            return not pass_id
+        digest = self._freshness.leftovers.digest
+        near = (item for item in left.leftovers.items() if not paths.is_absolute(item[0]))
+        return (
+            bool(pass_id) and left.pass_id == pass_id and all(digest(task, p) == it.digest for p, it in near)
+        )
+
+    def _entry_checksum(self, key: str) -> int:
+        try:
+            with FileIO(fs.long(f"{self._checkout.cache}/ac/{key}")) as stream:
+                return crc32(stream.readall())
+        except OSError:
+            return -1
