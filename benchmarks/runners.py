@@ -56,9 +56,7 @@ class Runner:
         if not self.has_run:
             self._create()
             self.run()
-            # A runner that did less than the others would look fast.
-            for step in self.workspace.steps:
-                (self.here / step.output).stat()
+        self._require_outputs()
 
     def edit(self) -> None:
         self.bring_up_to_date()
@@ -76,12 +74,18 @@ class Runner:
         self._check_out(None)
 
     def _check_out(self, kept: str | None) -> None:
+        self._require_outputs()
         earlier = self.here
         self.here = self.folder / f"checkout{next(self.checkouts)}"
         process("git", "clone", self.folder / "origin", self.here)()
         if kept:
             shutil.move(earlier / kept, self.here / kept)
         process("sync", "--file-system", self.here)()
+
+    def _require_outputs(self) -> None:
+        """Fail unless the last run made every output. A runner that did less would look fast."""
+        for step in self.workspace.steps if self.has_run else ():
+            (self.here / step.output).stat()
 
     def _create(self) -> None:
         if self.folder.exists():
@@ -144,16 +148,21 @@ def doit(steps: list[Step]) -> Setup:
 
 def turbo(steps: list[Step]) -> Setup:
     everywhere = _read_by_every_package(steps)
-    tasks = {
-        f"{step.package}#{step.name}": {
+    definitions: dict[str, dict[str, object]] = {}
+    for step in steps:
+        required = (f"{other.package}#{other.name}" for other in step.requires)
+        definitions.setdefault(step.name, {})[f"{step.package}#{step.name}"] = {
             "command": step.argv,
-            "dependsOn": [f"{required.package}#{required.name}" for required in step.requires],
+            "dependsOn": [name.removeprefix(f"{step.package}#") for name in required],
             # With no inputs at all, a task would depend on its whole package.
             "inputs": _inputs(step, "$TURBO_ROOT$/", everywhere) or ["package.json"],
             "outputs": [f"out/{step.name}"],
         }
-        for step in steps
-    }
+    tasks: dict[str, object] = {}
+    for name, by_package in definitions.items():
+        first, *others = by_package.values()
+        # One definition for all packages is quicker than one for each.
+        tasks |= {name: first} if others and all(other == first for other in others) else by_package
     settings = {
         "futureFlags": {"experimentalTaskCommand": True},
         "globalDependencies": [SCRIPT, *(f"{folder}/**" for folder in everywhere)],
@@ -167,9 +176,8 @@ def turbo(steps: list[Step]) -> Setup:
         "package-lock.json": {"name": "root", "lockfileVersion": 3, "packages": {"": root, **members}},
         **{f"{folder}/package.json": member for folder, member in members.items()},
     }
-    names = dict.fromkeys(step.name for step in steps)
     flags = ["--concurrency=2", "--output-logs=none", "--ui=stream", "--no-daemon"]
-    return Setup([peers.from_npm("turbo"), "run", *names, *flags], files)
+    return Setup([peers.from_npm("turbo"), "run", *definitions, *flags], files)
 
 
 def moon(steps: list[Step]) -> Setup:
