@@ -16,8 +16,9 @@ import shutil
 import statistics
 import sys
 import tarfile
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.timing import REPOSITORY, Comparison, process
@@ -108,7 +109,7 @@ def pnpm(folder: Path) -> Project:
 
 
 def cmake(folder: Path) -> Project:
-    """cmark-gfm: 34 files of C, as a static library."""
+    """cmark-gfm: some 30 files of C, as a static library."""
     _unpack_sdist("cmarkgfm==2024.11.20", folder)
     lists = """
         cmake_minimum_required(VERSION 3.20)
@@ -170,17 +171,14 @@ def comparisons(scratch: Path) -> Iterator[Comparison]:
         origin.mkdir(parents=True)
         project = make(origin)
         _write(origin, {".gitignore": "\n".join(IGNORED.split())})
-        ours, warm, plain, floor = (
-            Checkout(project, origin.with_name(name), origin) for name in ("ours", "warm", "plain", "floor")
-        )
-        ours.run = warm.run = _with_planish
-        floor.run = _only_continued
-        warm.scratch = [project.scratch]
-
-        yield from _compare(f"{kind}: first run", [ours, plain, floor], Checkout.create, 0)
-        yield from _compare(f"{kind}: an edit", [ours, plain, floor], Checkout.edit, 2)
+        plain = Checkout(project, origin, "plain", _plainly)
+        ours = Checkout(project, origin, "ours", _with_planish)
+        floor = Checkout(project, origin, "floor", _only_continued)
+        yield from _compare(f"{kind}: first run", Checkout.create, 0, ours, plain, floor)
+        yield from _compare(f"{kind}: an edit", Checkout.edit, 2, ours, plain, floor)
         if project.scratch:
-            yield from _compare(f"{kind}: an edit, with `scratch`", [warm, plain], Checkout.edit, 2)
+            warm = Checkout(project, origin, "warm", _with_planish, [project.scratch])
+            yield from _compare(f"{kind}: an edit, with `scratch`", Checkout.edit, 2, warm, plain)
 
 
 def _plainly(checkout: "Checkout") -> None:
@@ -220,17 +218,25 @@ def _only_continued(checkout: "Checkout") -> None:
         sys.exit(f"`{checkout.project.plain}` failed under the tracer")
 
 
-@dataclass
 class Checkout:
-    """One contender's copy of a project."""
+    """One contender's copy of a project. Calling it runs the contender."""
 
-    project: Project
-    folder: Path
-    origin: Path
-    run: Callable[["Checkout"], None] = _plainly
-    scratch: list[str | None] = field(default_factory=list)
-    cpu_seconds: list[float] = field(default_factory=list)
-    edits: Iterator[int] = field(default_factory=itertools.count)
+    def __init__(
+        self,
+        project: Project,
+        origin: Path,
+        name: str,
+        run: Callable[["Checkout"], None],
+        scratch: Sequence[str] = (),
+    ) -> None:
+        self.project = project
+        self.origin = origin
+        self.folder = origin.with_name(name)
+        self.run = run
+        self.scratch = list(scratch)
+        self.edits = itertools.count()
+        self.wall: list[float] = []
+        self.cpu: list[float] = []
 
     def create(self) -> None:
         shutil.copytree(self.origin, self.folder)
@@ -246,25 +252,39 @@ class Checkout:
             stream.write(self.project.addition.format(next(self.edits)))
 
     def __call__(self) -> None:
-        before = _cpu_seconds()
+        wall, cpu = time.perf_counter(), _cpu_seconds()
         self.run(self)
-        self.cpu_seconds.append(_cpu_seconds() - before)
+        self.wall.append(time.perf_counter() - wall)
+        self.cpu.append(_cpu_seconds() - cpu)
 
 
 def _compare(
-    job: str, contenders: list[Checkout], prepare: Callable[[Checkout], None], rounds: int
+    job: str,
+    prepare: Callable[[Checkout], None],
+    rounds: int,
+    ours: Checkout,
+    plain: Checkout,
+    floor: Checkout | None = None,
 ) -> Iterator[Comparison]:
-    """Have the wall-clock times compared, and then print the same rows for processor time."""
-    ours, *others = contenders
-    peers = dict(zip(("plain", "floor"), others, strict=False))
-    for contender in contenders:
-        contender.cpu_seconds.clear()
-    yield Comparison(job, ours, peers, 1 / TARGET, rounds, lambda index: prepare(contenders[index]))
-    for name, peer in peers.items():
-        if peer.cpu_seconds:
-            mine, theirs = (statistics.median(it.cpu_seconds[-rounds:]) for it in (ours, peer))
-            times = f"{mine * 1000:,.1f} ms | {name} | {theirs * 1000:,.1f} ms"
-            print(f"| {job}, CPU | {times} | {mine / theirs:.2f} | none |", flush=True)
+    """Have the wall-clock times compared, and then add rows for processor time and for the floor."""
+    runs = len(plain.wall)
+    yield Comparison(job, ours, {"plain": plain}, 1 / TARGET, rounds, lambda at: prepare((ours, plain)[at]))
+    if len(plain.wall) == runs:
+        return
+
+    def add_row(title: str, mine: list[float], theirs: list[float]) -> None:
+        left, right = (statistics.median(seconds[-max(rounds, 1) :]) for seconds in (mine, theirs))
+        times = f"{left * 1000:,.1f} ms | plain | {right * 1000:,.1f} ms"
+        print(f"| {job}, {title} | {times} | {left / right:.2f} | none |", flush=True)
+
+    add_row("CPU", ours.cpu, plain.cpu)
+    if floor:
+        floor.wall.clear()
+        floor.cpu.clear()
+        prepare(floor)
+        floor()
+        add_row("floor", floor.wall, plain.wall)
+        add_row("floor's CPU", floor.cpu, plain.cpu)
 
 
 def _cpu_seconds() -> float:

@@ -53,8 +53,11 @@ class Launcher:
         self, task: Task, folder: str, findings: Findings, *, tree: Copy | None = None, observe: bool = False
     ) -> Ran:
         """Run a task with a `workplace`, and mask the secrets in its log. A failure joins `findings`."""
-        temporary = f"{folder}/tmp"
-        os.mkdir(temporary)
+        temporary = folder
+        if tree:
+            # The copy lies in the workplace too.
+            temporary = f"{folder}/tmp"
+            os.mkdir(temporary)
         env = self._environment(task, temporary)
         argv = list(task.argv) if task.kind is TaskKind.COMMAND else self._nox_command(task, temporary)
         if tree:
