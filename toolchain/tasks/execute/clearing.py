@@ -1,15 +1,17 @@
 """Clear away what tasks made earlier, so that a run finds what it would on a clean checkout."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from toolchain.base import git, paths
+from toolchain.base import fs, git, paths
+from toolchain.tasks import known_tools
 from toolchain.tasks.execute.freshness import Freshness
 from toolchain.tasks.execute.outputs import Outputs, delete
 from toolchain.tasks.execute.shelf import displace
 from toolchain.tasks.graph.rules import Owners
 from toolchain.tasks.graph.task import Task
 from toolchain.tasks.observe.installed import Tools
-from toolchain.tasks.state.states import FOLDER, States
+from toolchain.tasks.state.states import FOLDER, States, stamp_at
 
 _NO_LONGER_MADE = "a task wrote it, but it is no task's output any more, so a clean checkout would lack it"
 
@@ -36,6 +38,22 @@ def delete_own(task: Task, freshness: Freshness, tools: Tools) -> States:
     checkout.disk.forget(made)
     ledger.other_files.set(task.name, None)
     return made
+
+
+def delete_bytecode(inputs: list[str], kept_until: int) -> None:
+    """Delete the `.pyc` files beside some inputs.
+
+    Python trusts one by its source's size and time, which an edit can keep. One that was written by
+    the time `kept_until` stays, if nothing has touched its source since it was written.
+    """
+    for file in known_tools.bytecode_beside(inputs):
+        bytecode = stamp_at(file)
+        if bytecode and bytecode.changed <= kept_until:
+            source = stamp_at(paths.real(known_tools.source_of(file)))
+            if source and 0 < source.changed < bytecode.changed:
+                continue
+        with suppress(OSError):
+            fs.unlink(file)
 
 
 def release_outputs(names: list[str], freshness: Freshness) -> None:

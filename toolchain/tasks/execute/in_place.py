@@ -6,17 +6,15 @@ the attempt the task owns just what it was seen to write.
 """
 
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from toolchain.base import fs, git, locks, paths
 from toolchain.base.diagnostics import listed
-from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Products
 from toolchain.tasks.cache.fingerprint import Fingerprint
 from toolchain.tasks.execute.claiming import claim_leftovers
-from toolchain.tasks.execute.clearing import delete_own
+from toolchain.tasks.execute.clearing import delete_bytecode, delete_own
 from toolchain.tasks.execute.freshness import Freshness
 from toolchain.tasks.execute.judging import Attempt, Judging
 from toolchain.tasks.execute.launching import workplace
@@ -53,7 +51,6 @@ class InPlace:
         self._outputs = Outputs(task, self._plan, freshness.checkout)
         self._shelf = Shelf(freshness.checkout, locks.label(task.name))
         self._moved: set[str] = set()
-        self._start: Start | None = None
         self.retries = Retries(task, self._plan, freshness.checkout, freshness.leftovers, judging.tools)
         self.disturbed: set[str] = set()
         """Every path that was written, deleted or moved, over all attempts."""
@@ -66,18 +63,18 @@ class InPlace:
 
     def attempt(self, start: Start | None) -> Ran | None:
         """Run the task once. None if it must run again. With a `start`, it finds what its last run left."""
-        self._start = start
         known = self._ledger.leftovers(self._task.name)
         ran = None
         try:
-            ran = self._attempt(warm=start is not None)
+            ran = self._attempt(start)
         finally:
             if ran is None or ran.attempt.findings.failed:
                 self._recall(known)
         return ran
 
-    def _attempt(self, warm: bool) -> Ran | None:
+    def _attempt(self, start: Start | None) -> Ran | None:
         task = self._task
+        warm = start is not None
         aside = frozenset(self.retries.aside)
         edited = set() if warm else self._edited_leftovers()
         removed: set[str] = set()
@@ -88,6 +85,8 @@ class InPlace:
         try:
             copied = self._shelve(earlier, edited, warm)
             fingerprint = self._freshness.fingerprinter.fingerprint(task, self._isolation, fresh=True)
+            if self._observed:
+                delete_bytecode(list(map(self._disk.path, fingerprint.names())), start.since if start else 0)
             attempt, products = self._run(fingerprint, earlier, warm)
             footprint = attempt.observation.footprint
             may_retry = self._observed and not (warm or self._freshness.stopping)
@@ -154,8 +153,6 @@ class InPlace:
         task = self._task
         stamps = {path: stamp_at(self._disk.path(path)) for path in earlier}
         await_tick_after(max([fingerprint.newest_change(), *(it.changed for it in stamps.values() if it)]))
-        if self._observed:
-            self._delete_bytecode(fingerprint)
         with workplace() as folder:
             if self._observed:
                 kept = self._outputs.ours if warm else {}
@@ -166,20 +163,6 @@ class InPlace:
         footprint.changed = {p for p in products.files if stamp_at(self._disk.path(p)) != stamps.get(p)}
         footprint.removed = earlier.keys() - products.files.keys()
         return attempt, products
-
-    def _delete_bytecode(self, fingerprint: Fingerprint) -> None:
-        """Python trusts a `.pyc` by its source's size and time, which an edit can keep."""
-        for file in known_tools.bytecode_beside(list(map(self._disk.path, fingerprint.names()))):
-            if not self._is_warm_bytecode(file):
-                with suppress(OSError):
-                    fs.unlink(file)
-
-    def _is_warm_bytecode(self, file: str) -> bool:
-        """Whether the attempt is warm, and a `.pyc` was there after the last pass, newer than its source."""
-        if self._start is None:
-            return False
-        bytecode, source = stamp_at(file), stamp_at(paths.real(known_tools.source_of(file)))
-        return bool(bytecode and source and 0 < source.changed < bytecode.changed <= self._start.since)
 
     def _keep_or_undo(self, attempt: Attempt, products: Products, earlier: States, again: bool) -> bool:
         """Decide whether the new outputs stay. Committed ones need a pass that spares every edit."""

@@ -37,7 +37,7 @@ class Shelf:
 
     def move_in(self, name: str) -> None:
         """Take a file or a folder out of the working tree."""
-        _make_private(self._folder)
+        self._make_folder()
         if fs.is_folder(self._disk.path(name)) and os.path.ismount(self._disk.path(name)):
             for entry in self._disk.names(name):
                 self.move_in(f"{name}/{entry}")
@@ -46,7 +46,7 @@ class Shelf:
 
     def copy_in(self, name: str) -> None:
         """Keep a copy of a file or a link, in case the task replaces it."""
-        _make_private(self._folder)
+        self._make_folder()
         os.makedirs(fs.long(paths.parent(self.path(name))), exist_ok=True)
         with suppress(FileNotFoundError):
             _copy(self._disk.path(name), self.path(name))
@@ -82,6 +82,10 @@ class Shelf:
                 self._return_all(f"{self._folder}/{part}", f"{drive}/", homeless)
         self._displace(homeless, plan, findings)
         fs.remove_tree(self._folder)
+
+    def _make_folder(self) -> None:
+        """It is private, since a file may have been private only through the folder that it came from."""
+        permissions.make_private_folder(self._folder)
 
     def _displace(self, files: dict[str, str], plan: Plan, findings: Findings) -> None:
         """What the ledger proves to be some task's work is dropped, as when two tasks share a folder."""
@@ -148,11 +152,6 @@ def recover(plan: Plan, checkout: Checkout, findings: Findings) -> None:
             if abandoned:
                 Shelf(checkout, label).empty(plan, findings)
                 checkout.disk.forget_all()
-
-
-def _make_private(folder: str) -> None:
-    """A file may owe its privacy to the folder that it is taken from."""
-    permissions.make_private_folder(folder)
 
 
 def _same(one: str, other: str) -> bool:

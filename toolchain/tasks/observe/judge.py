@@ -184,12 +184,12 @@ class _Judge:
             went_on = not max(tried)[1]
             hits = sum(was_there for _, was_there in tried)
             self.verdict.to_ask.append(Fact(About.PROGRAM, name, number=hits + went_on))
-        # Python lists the folder of its script. To list two is to search all of PATH.
+        # Python lists the folder of its script, so only listing two folders counts as a search of all PATH.
         if len(order.keys() & self.trace.listings.keys()) > 1:
             self.verdict.to_ask.append(Fact(About.PROGRAM))
 
     def judge_listing_above(self, folder: str, names: list[str]) -> None:
-        """A stranger's file comes and goes up there, so only the names count that tools search for."""
+        """Above the repository, unrelated files come and go. Only the names that tools search for count."""
         for name in LANDMARKS:
             path = paths.joined(folder, name)
             if name in names:
@@ -349,7 +349,7 @@ class _Judge:
         return has_grown and not _is_under(access.path, self.own_folders)
 
     def is_cache_met_in_a_listing(self, path: str) -> bool:
-        """Listings leave out the likes of `.pytest_cache`, so the look at each listed name must too."""
+        """Listings leave out caches such as `.pytest_cache`, so a stat of a listed one must not count."""
         folder, _, name = path.rpartition("/")
         return name in known_tools.CACHES and name != known_tools.GIT and folder in self.trace.listings
 
@@ -401,7 +401,7 @@ def _is_under(path: str, folders: set[str]) -> bool:
 
 
 def _only_walked_through(trace: Trace) -> list[str]:
-    """The likes of `.git` that a search listed and read nothing from. Listings leave those out too."""
+    """The folders such as `.git` that a search listed, and read nothing from. Listings leave them out too."""
     folders = [path for path in trace.listings if paths.last_name(path) in known_tools.CACHES]
     read = (path for path, before, uses in trace.accesses if before and uses & Use.READ and before.is_file)
     read_from = {folder for path in (read if folders else ()) for folder in paths.parents(path)}

@@ -26,7 +26,7 @@ class Names:
         self._absolute_corpora = [p.base for p in declared if paths.is_absolute(p.base)]
         neighbours = (paths.joined(machine.root, p.base) for p in declared if p.base.startswith(".."))
         self._near = (machine.repository, *neighbours)
-        # The key spells out where these are.
+        # The key holds the absolute paths of these folders.
         self._keyed = [folder for folder in machine.search_paths if folder not in self.above]
         tool_folders = filter(tools.is_tool_folder, set(map(paths.parent, found)))
         self._toward_tools = {up for folder in tool_folders for up in paths.parents(folder)} - self.above
@@ -68,7 +68,7 @@ class Names:
         )
 
     def _has_fixed_place(self, path: str) -> bool:
-        """Tools have one, but for those that are found by a search up the parents."""
+        """Whether every checkout finds it at this path. That holds for a tool, unless it is searched for."""
         if self._may_be_searched_for(path):
             return False
         return (

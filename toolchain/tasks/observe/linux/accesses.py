@@ -31,12 +31,9 @@ class LinuxAccesses(Accesses):
     def run(self, path: bytes, cwd: bytes, depth: int = 0) -> None:
         """Note a program that is run, and its interpreter, which the kernel opens by itself."""
         real = self.look(path, Use.READ, True)
-        if (
-            real
-            and self.before.get(real or b"/")
-            and depth < _MOST_INTERPRETERS
-            and (interpreter := _interpreter(real))
-        ):
+        if not (real and self.before.get(real)) or depth == _MOST_INTERPRETERS:
+            return
+        if interpreter := _interpreter(real):
             self.run(os.path.join(cwd, interpreter), cwd, depth + 1)
 
     def open_with(self, path: bytes, flags: int) -> None:

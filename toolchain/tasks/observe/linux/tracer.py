@@ -198,7 +198,7 @@ _DECODERS: dict[kernel.Stop, tuple[Callable[[Tracer, int, Call, Arguments], None
 
 
 def _pass_on(pid: int, event: int, sign: int) -> None:
-    """End a stop that is at no call. A signal must still arrive, and a process that was told to stop must."""
+    """Deal with a stop that is at no call. A signal is delivered, and a suspended process stays so."""
     if event == kernel.EVENT_STOP and sign != signal.SIGTRAP:
         kernel.leave_stopped(pid)
     else:
