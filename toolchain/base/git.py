@@ -28,18 +28,25 @@ class GitRefused(CannotRun):
     """There is a repository, and git would not or could not answer from it."""
 
 
-def stored(folder: Path, paths: Collection[Path], revision: str = "HEAD") -> dict[Path, bytes]:
-    """The content of each path that `revision` holds. The empty revision is the index.
+def stored(folder: Path, paths: Collection[Path]) -> dict[Path, bytes]:
+    """The content of each path that the last commit holds.
 
     A git that refuses holds nothing, so call `require_answers` before refusing anything on that ground.
     """
-    askable = (path for path in paths if "\n" not in str(path) and is_inside(path, folder))
-    names = {path: f"{revision}:./{relative(path, folder)}" for path in askable}
+    names = {path: relative(path, folder) for path in paths if is_inside(path, folder)}
+    if not names:
+        return {}
+    # Git would search a folder anew for each `HEAD:PATH`, so one listing gives the ids of them all.
+    around = relative(Path(os.path.commonpath(list(map(absolute, names)))), folder)
     try:
-        found = blobs(folder, list(names.values()))
+        listing = ask(folder, "--literal-pathspecs", "ls-tree", "-r", "-z", "HEAD", "--", around)
+        rows = (row.partition("\t") for row in _names(listing))
+        listed = {name: about.split()[-1] for about, _, name in rows}
+        ids = {path: listed[name] for path, name in names.items() if name in listed}
+        found = blobs(folder, list(ids.values()))
     except GitRefused:
         return {}
-    return {path: blob for path, blob in zip(names, found, strict=True) if blob is not None}
+    return {path: blob for path, blob in zip(ids, found, strict=True) if blob is not None}
 
 
 def require_answers(folder: Path) -> None:

@@ -4,15 +4,14 @@ Texts and controls are matched by their ids. Rows have no ids, so they are match
 and a row that is added at the top of a table is one change.
 """
 
-from bisect import bisect
 from collections import Counter, deque
 from collections.abc import Hashable, Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, takewhile
 from typing import Literal, NamedTuple
 
 from toolchain.a2ui.display import humanized
 from toolchain.preview.drawn import Piece, Row, Rows, Spot, pieces_of
+from toolchain.project.diff.stretches import stretches
 
 Kind = Literal["added", "removed", "changed", "moved"]
 
@@ -47,14 +46,6 @@ class _Match(NamedTuple):
     old: int | None
     new: int | None
     moved: bool = False
-
-
-class _Block(NamedTuple):
-    """A stretch of the old items, and the stretch of the new ones that stands in its place."""
-
-    olds: range
-    news: range
-    is_equal: bool
 
 
 class _Found(NamedTuple):
@@ -140,7 +131,7 @@ def _matches(old: Sequence[tuple[str, Hashable]], new: Sequence[tuple[str, Hasha
 
     Equal keys pair wherever they are. An item with a new key pairs with one of its kind whose place it took.
     """
-    blocks = list(_blocks(old, new))
+    blocks = list(stretches(old, new, _MOST_MATCHED_EXACTLY))
     unequal = [block for block in blocks if not block.is_equal]
     loose: dict[Hashable, deque[int]] = {}
     for index in (index for block in unequal for index in block.olds):
@@ -163,36 +154,6 @@ def _matches(old: Sequence[tuple[str, Hashable]], new: Sequence[tuple[str, Hasha
                 arrived.append(_Match(None, index))
         yield from (_Match(index, None) for index in gone)
         yield from arrived
-
-
-def _blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[_Block]:
-    """Divide two lists into stretches that are equal or not. Long lists are first cut at their anchors."""
-    cuts = _anchors(old, new) if len(new) > _MOST_MATCHED_EXACTLY else []
-    for (old_start, new_start), (old_end, new_end) in pairwise([(0, 0), *cuts, (len(old), len(new))]):
-        olds = range(old_start, old_end)
-        news = range(new_start, new_end)
-        is_long = len(news) > _MOST_MATCHED_EXACTLY
-        matcher = SequenceMatcher(None, old[old_start:old_end], new[new_start:new_end], autojunk=is_long)
-        for tag, old_from, old_to, new_from, new_to in matcher.get_opcodes():
-            yield _Block(olds[old_from:old_to], news[new_from:new_to], tag == "equal")
-
-
-def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """Find the most items that each list has once and in the same order, as in a patience diff."""
-    old_counts = Counter(old)
-    new_counts = Counter(new)
-    origins = {key: index for index, key in enumerate(old) if old_counts[key] == new_counts[key] == 1}
-    # `ends[n]` is the earliest pair of indexes at which n + 1 items in order can end.
-    ends: list[tuple[int, int]] = []
-    previous = {}
-    for pair in ((origins[key], index) for index, key in enumerate(new) if key in origins):
-        length = bisect(ends, pair)
-        previous[pair] = ends[length - 1] if length else None
-        ends[length : length + 1] = [pair]
-    anchors = ends[-1:]
-    while anchors and (earlier := previous[anchors[-1]]):
-        anchors.append(earlier)
-    return anchors[::-1]
 
 
 def _kind(match: _Match) -> Kind:

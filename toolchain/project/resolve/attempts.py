@@ -3,16 +3,17 @@
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Refused
 from toolchain.bundle.recipe import RECIPE
-from toolchain.formats import markers
 from toolchain.formats.threeway import Conflict, Merger, Side
 from toolchain.mps import modules
 from toolchain.mps.merging.table import is_model_file
 from toolchain.mps.reader import read_file
+from toolchain.project.diff.stretches import stretches
 from toolchain.project.resolve.models import MergedModels, Models
 from toolchain.project.resolve.sides import Sides
 from toolchain.project.resolve.texts import merge_text
@@ -72,6 +73,7 @@ class Merging:
                 )
         return Attempt(sources | models.contents, models, list(met))
 
+    @cached_property
     def marked(self) -> Contents:
         """The merged sources, with markers around what the conflicts decide."""
         paths = self.ours.sources | self.theirs.sources
@@ -79,7 +81,20 @@ class Merging:
 
 
 def either(ours: bytes | None, theirs: bytes | None) -> bytes | None:
-    return ours if ours == theirs else markers.around_differences(ours or b"", theirs or b"")
+    """Write two contents of a file as one, with git's conflict markers wherever they differ."""
+    if ours == theirs:
+        return ours
+    our_lines = _lines(ours)
+    their_lines = _lines(theirs)
+    lines = []
+    for our_span, their_span, is_equal in stretches(our_lines, their_lines):
+        our_part = [our_lines[index] for index in our_span]
+        their_part = [their_lines[index] for index in their_span]
+        if is_equal:
+            lines += our_part
+        else:
+            lines += [b"<<<<<<< ours", *our_part, b"=======", *their_part, b">>>>>>> theirs"]
+    return b"\n".join(lines) + b"\n"
 
 
 def source_paths(project: Project, sides: Sides) -> set[Path]:
@@ -93,6 +108,10 @@ def source_paths(project: Project, sides: Sides) -> set[Path]:
 def is_generated(project: Project, path: Path) -> bool:
     is_golden = _is_in(project.goldens, path) and is_named(path, GOLDEN_SUFFIX)
     return is_golden or (bool(project.models) and _is_surface(project, path))
+
+
+def _lines(content: bytes | None) -> list[bytes]:
+    return content.removesuffix(b"\n").split(b"\n") if content else []
 
 
 def _is_source(project: Project, path: Path) -> bool:

@@ -75,7 +75,7 @@ def resolve(project: Project, choices: Choices, findings: Findings, *, force: bo
         resolved.merged = sorted(tree.changed)
         resolved.kept += [one.path for one in edited]
         # A choice that changes no byte is remembered too, because git notes which files were unmerged.
-        sides.unmerge([path for path, content in merging.marked().items() if markers.are_in(content)])
+        sides.unmerge([path for path, content in merging.marked.items() if markers.are_in(content)])
         sides.stage((attempt.sources.keys() & sides.touched) | {*tree.changed})
         tree.release_generated()
         decided = {path: tree.read(path) for path, side in taken.items() if side}
@@ -160,7 +160,7 @@ def _contested(project: Project, merging: Merging) -> list[_Contested]:
 
 def _edited(contested: list[_Contested], merging: Merging, tree: WorkTree) -> list[_Contested]:
     """Find the surfaces whose conflicts the author has answered in their JSON."""
-    marked = {path: content for path, content in merging.marked().items() if markers.are_in(content)}
+    marked = {path: content for path, content in merging.marked.items() if markers.are_in(content)}
     was_asked = all(tree.holds(path, content) for path, content in marked.items() if is_model_file(path))
     return [
         one
@@ -190,7 +190,7 @@ def _mark(project: Project, merging: Merging, open_: list[_Contested], sides: Si
     surfaces = {path: surfaces[path] for path in tree.replaceable(surfaces)}
     ledger.announce(project.root, {path: content for path, content in surfaces.items() if content})
     # The JSON comes first: beside a marked model, a JSON without markers is an answer.
-    contents = surfaces | merging.marked()
+    contents = surfaces | merging.marked
     tree.write(contents)
     undecided = {path for path, content in contents.items() if markers.are_in(content)}
     sides.unmerge(undecided | {Path(conflict.file) for conflict in merging.ours.conflicts})

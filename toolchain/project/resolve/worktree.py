@@ -58,7 +58,7 @@ class WorkTree:
             # What an earlier run wrote is no edit. The author may have settled what makes this fail.
             with suppress(Refused):
                 merging = Merging(project, sides, paths, {})
-                marked = merging.marked()
+                marked = merging.marked
                 edited = {path for path in edited if not self.holds(path, marked[path])}
         self.precious |= edited
         if force:
@@ -67,7 +67,7 @@ class WorkTree:
         settled = {path: _with_lf(self.read(path)) for path in edited - unfinished}
         if settled or not merging:
             merging = Merging(project, sides, paths, settled)
-        marked = merging.marked()
+        marked = merging.marked
         self.precious -= {path for path in unfinished if self.holds(path, marked[path])}
         for path in unfinished & self.precious:
             message = f"`{files.shown(path)}` was edited and still holds markers, so nothing was written"
