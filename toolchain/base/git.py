@@ -39,9 +39,8 @@ def stored(folder: Path, paths: Collection[Path]) -> dict[Path, bytes]:
     # Git would search a folder anew for each `HEAD:PATH`, so one listing gives the ids of them all.
     around = relative(Path(os.path.commonpath(list(map(absolute, names)))), folder)
     try:
-        listing = ask(folder, "--literal-pathspecs", "ls-tree", "-r", "-z", "HEAD", "--", around)
-        rows = (row.partition("\t") for row in _names(listing))
-        listed = {name: about.split()[-1] for about, _, name in rows}
+        listing = rows(folder, "--literal-pathspecs", "ls-tree", "-r", "-z", "HEAD", "--", around)
+        listed = {name: id for (_, _, id), name in listing}
         ids = {path: listed[name] for path, name in names.items() if name in listed}
         found = blobs(folder, list(ids.values()))
     except GitRefused:
@@ -94,8 +93,8 @@ def commit_of(folder: Path, ref: str) -> str | None:
 
 def left_out(folder: Path) -> set[str]:
     """The files that a sparse checkout keeps out of the working tree, named from `folder`."""
-    rows = _names(ask(folder, "ls-files", "-z", "-t", "--", ":/"))
-    skipped = (row.removeprefix("S ") for row in rows if row.startswith("S "))
+    tagged = _names(ask(folder, "ls-files", "-z", "-t", "--", ":/"))
+    skipped = (row.removeprefix("S ") for row in tagged if row.startswith("S "))
     return {name for name in skipped if not os.path.lexists(folder / name)}
 
 
@@ -106,19 +105,19 @@ def tracked(folder: Path) -> set[str]:
 
 def executable_bits(folder: Path) -> dict[str, bool]:
     """Whether the index has each regular file as executable, named from `folder`."""
-    rows = (row.partition("\t") for row in _names(ask(folder, "ls-files", "-z", "--stage", "--", ":/")))
-    return {name: about.startswith("100755") for about, _, name in rows if about.startswith("100")}
+    index = rows(folder, "ls-files", "-z", "--stage", "--", ":/")
+    return {name: mode == "100755" for (mode, _, _), name in index if mode.startswith("100")}
 
 
 def known_as_tracked(folder: Path) -> set[str]:
-    """The same, but a git that refuses tracks nothing, as if there were no repository."""
+    """The `tracked` files. A git that refuses tracks nothing, as if there were no repository."""
     with suppress(GitRefused):
         return tracked(folder)
     return set()
 
 
 def checked_out(folder: Path) -> set[str] | None:
-    """The same, with the new files that git does not ignore. None outside a repository."""
+    """The `tracked` files, with the new ones that git does not ignore. None outside a repository."""
     answer = ask(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":/")
     return None if answer is None else _names(answer)
 
@@ -149,6 +148,12 @@ def blobs(folder: Path, names: Sequence[str]) -> list[bytes | None]:
     return found
 
 
+def rows(folder: Path, *question: str) -> list[tuple[list[str], str]]:
+    """The columns and the name in each row that `ls-tree -z` or `ls-files -z --stage` prints."""
+    listing = os.fsdecode(ask(folder, *question) or b"").split("\0")[:-1]
+    return [(columns.split(), name) for columns, _, name in (row.partition("\t") for row in listing)]
+
+
 def lfs_digest(content: bytes) -> str | None:
     """The SHA-256 of the file that `content` stands for, if it is a pointer of Git LFS."""
     pointer = re.fullmatch(_LFS_POINTER, content)
@@ -174,13 +179,14 @@ def through_lfs(folder: Path, name: str, content: bytes) -> bytes:
 
 
 def relative(path: Path, folder: Path) -> str:
+    """Name a path from a folder, with `/` on every system, as git does."""
     return relative_text(absolute(path), absolute(folder))
 
 
 def ask(folder: Path, *arguments: str, stdin: bytes = b"", no_has_output: bool = False) -> bytes | None:
-    """What git prints. None if its answer is no, if there is no repository, or if it is not installed.
+    """Run git, and return its output. None if it is not installed, or there is no repository.
 
-    With `no_has_output`, what git prints is given even with a no.
+    Git answers "no" with the exit status 1. That gives None too, unless `no_has_output` is set.
     """
     # A gate that passes asks git nothing, and so does not pay for loading this.
     import subprocess
@@ -191,13 +197,7 @@ def ask(folder: Path, *arguments: str, stdin: bytes = b"", no_has_output: bool =
     environment["LC_ALL"] = "C"
     try:
         args, env = programs.command(["git", "--no-optional-locks", *arguments], environment)
-        done = subprocess.run(
-            args,
-            cwd=folder,
-            env=env,
-            input=stdin,
-            capture_output=True,
-        )
+        done = subprocess.run(args, cwd=folder, env=env, input=stdin, capture_output=True)
     except OSError:
         return None
     said = done.stderr.decode(errors="replace")

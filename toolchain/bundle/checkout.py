@@ -130,8 +130,6 @@ def _is_in_gitmodules(folder: Path) -> bool:
 
 def _index(folder: Path, name: str) -> Iterator[_Entry]:
     """Read the index's rows for a file or a folder, which is named from `folder`."""
-    answer = git.ask(folder, "--literal-pathspecs", "ls-files", "-z", "-t", "--stage", "--", name)
-    for row in filter(None, os.fsdecode(answer or b"").split("\0")):
-        about, _, path = row.partition("\t")
-        tag, mode, _, stage = about.split()
+    question = ("--literal-pathspecs", "ls-files", "-z", "-t", "--stage", "--", name)
+    for (tag, mode, _, stage), path in git.rows(folder, *question):
         yield _Entry(folder / path, mode, is_skipped=tag == "S", is_unmerged=stage != "0")

@@ -5,11 +5,10 @@ names, and they replace nothing but an earlier pack that is still whole.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 
 from toolchain.base import files, fs
@@ -18,6 +17,7 @@ from toolchain.bundle import contents as limits
 from toolchain.bundle.admission import admit
 from toolchain.bundle.archive import write_zip
 from toolchain.bundle.checkout import require_checked_out
+from toolchain.bundle.copying import copy
 from toolchain.bundle.entries import check_drivers, compile_entries
 from toolchain.bundle.integrity import Progress, open_bundle
 from toolchain.bundle.manifest import MANIFEST, Resource, manifest_bytes, view_path
@@ -110,20 +110,6 @@ def draft(
     findings.extend(faults)
     write_zip(limits.Folder(folder), place / "zip")
     return Draft(Release(manifest.id, manifest.version, packed.identity, target, zip_target), place)
-
-
-def copy(chunks: Iterable[bytes], folder: Path, path: str) -> tuple[str, int]:
-    """Write a new file into a bundle's folder. Returns its digest and size."""
-    target = fs.long(os.path.join(folder, os.fsdecode(path.encode())))
-    if not os.path.isdir(parent := os.path.dirname(target)):
-        os.makedirs(parent)
-    digest = sha256()
-    size = 0
-    with open(target, "xb") as stream:
-        for chunk in chunks:
-            digest.update(chunk)
-            size += stream.write(chunk)
-    return digest.hexdigest(), size
 
 
 def _at_source(folder: Path, sources: Mapping[str, Path], diagnostic: Diagnostic) -> Diagnostic:

@@ -16,9 +16,9 @@ from pathlib import Path
 from toolchain.base import files, fs, locks
 from toolchain.base.diagnostics import Diagnostic, Refused, refusal
 from toolchain.bundle.contents import Folder
+from toolchain.bundle.copying import copy
 from toolchain.bundle.integrity import MAX_MANIFEST_BYTES, Packed, Progress, check_integrity
 from toolchain.bundle.manifest import MANIFEST
-from toolchain.bundle.pack import copy
 from toolchain.bundle.signing import copies
 from toolchain.formats import jsontext
 from toolchain.formats.versions import is_same

@@ -144,7 +144,7 @@ class _Lineage:
         return bool(self._built) or any(map(self._generated_at, list(self._committed)[:1]))
 
     def _outgrown(self) -> set[bytes]:
-        """Find the versions from which nothing but adoptions of this same file led to the model as it is."""
+        """Find the earlier versions since which the model has changed only by adopting this same file."""
         name = git.relative(self._file, self._project.root)
         chain = list(self._built)
         outgrown = set()
@@ -159,7 +159,7 @@ class _Lineage:
         return set(map(_canonical, stored.values())) - {self._staged}
 
     def _merged_in(self) -> set[bytes]:
-        """Find the other side of a merge in which the model took one side. The file is bringing that in."""
+        """In a merge where the model took one side, find the other side's version, which is no base."""
         if not git.is_inside(self._home, self._project.root):
             return set()
         name = git.relative(self._home, self._project.root)
@@ -193,7 +193,7 @@ class _Lineage:
         if version == self._generated:
             in_git = version in self._committed.values() or version == self._staged
             return merging or in_git or self._ledger.was_written(self._home, version)
-        # The model may have been committed later than the file, so the end of each version's time counts too.
+        # The model may have been committed after the file, so the last commit with each version counts too.
         ends = ["HEAD", *(f"{commit}^" for commit in self._committed)]
         spans = zip(self._committed.items(), ends, strict=False)
         commits = [at for (start, content), end in spans if content == version for at in (start, end)]

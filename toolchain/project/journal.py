@@ -63,7 +63,7 @@ def all_or_none(root: Path, findings: Findings) -> Iterator[Journal]:
     try:
         yield journal
     except BaseException:
-        # Ctrl-C can come between a step and its entry in `steps`, so the noted steps are undone.
+        # Ctrl-C can come between a step and its entry in `journal.steps`, so the file says what to undo.
         if is_unfinished(root):
             _undo(root, _read(root)[0], set(journal.steps), findings)
         raise
@@ -86,6 +86,11 @@ def recover(root: Path, findings: Findings) -> None:
     _undo(root, steps, set(steps), findings)
     message = "an earlier `new`, `rename` or `remove` was cut short, so its changes were undone"
     findings.warn("author/undone", message, help="run that command again if you still want it")
+
+
+def present(path: Path) -> bytes | None:
+    """What a file holds now, or None if there is none."""
+    return files.read(path) if files.exists(path) else None
 
 
 def saved_meanwhile(path: Path) -> Refused:
@@ -138,7 +143,7 @@ def _is_pending(step: Step) -> bool:
     """Whether the files are as the step expects to find them."""
     if isinstance(step, Move):
         return os.path.lexists(step.path) and not os.path.lexists(step.target)
-    return (files.read(step.path) if files.exists(step.path) else None) == step.before
+    return present(step.path) == step.before
 
 
 def _is_taken(step: Step) -> bool:

@@ -38,7 +38,7 @@ def unchanged(path: Path, seen: bytes | None) -> Callable[[], None]:
     """Make a check that raises `Refused` unless the file still holds what was seen."""
 
     def look() -> None:
-        if (files.read(path) if files.exists(path) else None) != seen:
+        if journal.present(path) != seen:
             raise journal.saved_meanwhile(path)
 
     return look

@@ -77,6 +77,24 @@ def read_files(paths: Iterable[Path]) -> dict[Path, bytes]:
     return {path: files.read(path, MAX_FILE_BYTES) for path in dict.fromkeys(paths)}
 
 
+def read_supported(contents: Mapping[Path, bytes], unsupported: Findings) -> dict[Path, Envelope]:
+    """The envelope in each file of a kind that we read. Raises `Refused` for a damaged file."""
+    envelopes = {}
+    for path, content in contents.items():
+        try:
+            envelopes[path] = sigstore.read(content, files.shown(path))
+        except Refused as refused:
+            if refused.diagnostics[0].code != sigstore.UNSUPPORTED:
+                raise
+            unsupported.extend(refused.diagnostics)
+    return envelopes
+
+
+def mentions(envelope: Envelope, text: str) -> bool:
+    """Whether a payload holds this text. `sign` trusts no key, so it may not parse what others signed."""
+    return f'"{text.removeprefix("sha256:")}"'.encode() in envelope.payload
+
+
 def new_payload(packed: Packed, predicate: Json = None) -> bytes:
     """The statement about a bundle, as the bytes to sign."""
     return trust.new_payload(_subject(packed), predicate or {})
@@ -129,7 +147,7 @@ def verify(
     """Require that `threshold` of the trusted keys signed one statement about this very bundle.
 
     It reads the `named` signature files, or else those beside the bundle. A damaged file is refused.
-    One that is whole and does not count is a warning, if the others are enough. Of several statements
+    A sound file that does not count gives a warning, if the others are enough. Of several statements
     with enough signers, the first that the caller would `prefer` counts.
     """
     trusted = {keyid: each.key for keyid, each in trusted_keys.items()}
@@ -181,7 +199,7 @@ def _stale(
 ) -> list[Path]:
     """The Sigstore bundles that `sign` wrote for an earlier statement, and may now remove.
 
-    Raises `Refused` for one that cosign wrote, or that holds another key's word on these same bytes.
+    Raises `Refused` for one that cosign wrote, or in which another key signed these same bytes.
     """
     stale = []
     findings = Findings()
@@ -196,11 +214,6 @@ def _stale(
             findings.append(_cannot_join(envelope, packed))
     findings.refuse_if_failed()
     return stale
-
-
-def mentions(envelope: Envelope, text: str) -> bool:
-    """Whether a payload holds this text. `sign` trusts no key, so it may not parse what others signed."""
-    return f'"{text.removeprefix("sha256:")}"'.encode() in envelope.payload
 
 
 def _cannot_join(envelope: Envelope, packed: Packed) -> Diagnostic:
@@ -262,19 +275,6 @@ def _statement_about(
 
 def _subject(packed: Packed) -> Subject:
     return Subject(f"{packed.manifest.id}@{packed.manifest.version}", packed.identity)
-
-
-def read_supported(contents: Mapping[Path, bytes], unsupported: Findings) -> dict[Path, Envelope]:
-    """The envelope in each file of a kind that we read. Raises `Refused` for a damaged file."""
-    envelopes = {}
-    for path, content in contents.items():
-        try:
-            envelopes[path] = sigstore.read(content, files.shown(path))
-        except Refused as refused:
-            if refused.diagnostics[0].code != sigstore.UNSUPPORTED:
-                raise
-            unsupported.extend(refused.diagnostics)
-    return envelopes
 
 
 def _load(path: Path) -> Envelope:

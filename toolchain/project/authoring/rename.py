@@ -11,10 +11,10 @@ from toolchain.base.diagnostics import NOWHERE, Findings, Place, Refused, clippe
 from toolchain.formats import jsontext
 from toolchain.formats.respelling import json_encoding, respelled
 from toolchain.project.authoring import uses
-from toolchain.project.authoring.session import Changed, Session, bundle_faults, editing, present
+from toolchain.project.authoring.session import Changed, Session, bundle_faults, editing
 from toolchain.project.authoring.typed_render import wit_steps
 from toolchain.project.generate import Generated
-from toolchain.project.journal import Move, Step, Write
+from toolchain.project.journal import Move, Step, Write, present
 from toolchain.project.settings import Project
 from toolchain.surface import renaming
 from toolchain.surface.model import Surface

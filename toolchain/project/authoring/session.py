@@ -110,7 +110,7 @@ class Session:
         return [
             Write(path, seen.get(path), content)
             for path, content in contents.items()
-            if present(path) != content
+            if journal.present(path) != content
         ]
 
     def uncommitted(self, steps: Sequence[Write]) -> list[Write]:
@@ -180,7 +180,3 @@ def bundle_faults(project: Project, sources: Mapping[str, Source]) -> Findings:
     if project.bundles:
         check_bundles(project, sources, None, faults)
     return faults
-
-
-def present(path: Path) -> bytes | None:
-    return files.read(path) if files.exists(path) else None

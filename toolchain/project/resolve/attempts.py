@@ -43,7 +43,7 @@ class Merging:
         others = None
         if model_paths and not project.exporter:
             others = []
-            for path in sorted(sides.trees[1].keys() - paths):
+            for path in sorted(sides.trees.ours.keys() - paths):
                 # `build` reports a model that cannot be read, if it is one of the project's.
                 with suppress(Refused):
                     others += [read_file(path)] if _is_model(project, path) else []
@@ -101,7 +101,7 @@ def source_paths(project: Project, sides: Sides) -> set[Path]:
     """Find the sources that either side changed. A file-per-root model counts with all of its files."""
     paths = {path for path in sides.touched if _is_source(project, path)}
     folders = {path.parent for path in paths if is_model_file(path) and path.suffix != ".mps"}
-    known = [*sides.trees[0], *(path for folder in folders for path in files.walk(folder))]
+    known = [*sides.trees.base, *(path for folder in folders for path in files.walk(folder))]
     return paths | {p for p in known if p.parent in folders and is_model_file(p) and p.suffix != ".mps"}
 
 

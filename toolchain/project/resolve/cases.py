@@ -30,7 +30,7 @@ def fitted_cases(project: Project, sides: Sides, surfaces: Mapping[str, Surface]
     versions = [_surfaces(sides.read(tree, paths)) for tree in sides.trees]
     gone = [[old for id, old in version.items() if id not in surfaces] for version in versions]
     committed = defaultdict(list)
-    for path in sides.trees[1] | sides.trees[2]:
+    for path in sides.trees.ours | sides.trees.theirs:
         if is_named(path, DATA_SUFFIX):
             committed[path.parent].append(path)
     fitted: Contents = {}
@@ -41,7 +41,7 @@ def fitted_cases(project: Project, sides: Sides, surfaces: Mapping[str, Surface]
         cases = {path: files.read(path) for path in files.walk(folder) if is_named(path, DATA_SUFFIX)}
         if not cases:
             # One side removed the surface with its cases, and the other side won.
-            for tree in sides.trees[1:]:
+            for tree in (sides.trees.ours, sides.trees.theirs):
                 cases |= sides.read(tree, committed[folder])
             fitted |= cases
         olds = (

@@ -74,7 +74,7 @@ def resolve(project: Project, choices: Choices, findings: Findings, *, force: bo
         tree.write(attempt.sources)
         resolved.merged = sorted(tree.changed)
         resolved.kept += [one.path for one in edited]
-        # A choice that changes no byte is remembered too, because git notes which files were unmerged.
+        # Git notes the files that were unmerged, so a later run sees even a choice that changed no byte.
         sides.unmerge([path for path, content in merging.marked.items() if markers.are_in(content)])
         sides.stage((attempt.sources.keys() & sides.touched) | {*tree.changed})
         tree.release_generated()
@@ -111,7 +111,7 @@ def _regenerate(
 
 
 def _outputs(project: Project, sides: Sides, sources: Mapping[str, Source], built: Built) -> set[Path]:
-    """List what to stage of a build. What comes of an edit that is no part of the merge stays out."""
+    """List the built files to stage. Those of a surface or a case with unstaged edits are left out."""
     edits = sides.unstaged() - {*built.written}
     edited = [id for id, source in sources.items() if edits.intersection(source.files)]
     apart = {*map(project.surface_path, edited), *(project.goldens / id for id in edited if project.goldens)}
@@ -172,8 +172,10 @@ def _edited(contested: list[_Contested], merging: Merging, tree: WorkTree) -> li
 
 
 def _winner(one: _Contested, sides: Sides, tree: WorkTree) -> Side | None:
-    """The side that a surface's JSON has taken, if it is just that side's, with or without the merge."""
-    committed = [sides.read(side, [one.path]).get(one.path) for side in sides.trees[1:]]
+    """Find the side that a surface's JSON equals, as merged in that side's favour or as committed."""
+    committed = [
+        sides.read(side, [one.path]).get(one.path) for side in (sides.trees.ours, sides.trees.theirs)
+    ]
     for forms in (one.forms, committed):
         for side, form in zip(SIDES, forms, strict=True):
             if tree.holds(one.path, form):

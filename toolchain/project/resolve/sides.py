@@ -6,7 +6,7 @@ A rebase, a cherry-pick, a revert and a stash are merges too, each with a base, 
 import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from toolchain.base import files, git
 from toolchain.base.diagnostics import refusal
@@ -14,11 +14,19 @@ from toolchain.gate.compare import visible
 
 Tree = dict[Path, str]
 """The id of each file's content."""
+T = TypeVar("T")
+
+
+class Three(NamedTuple, Generic[T]):
+    """One thing for each side of a merge, and one for the base from which both started."""
+
+    base: T
+    ours: T
+    theirs: T
 
 
 class Operation(NamedTuple):
-    revisions: tuple[str, str, str]
-    """The base, ours and theirs."""
+    revisions: Three[str]
     next: str
     """The command that concludes it."""
 
@@ -35,17 +43,17 @@ class Sides:
         self._way_up = root / git.relative(self._top, root.resolve())
         self._prefix = git.relative(root.resolve(), self._top) + "/"
         self._contents: dict[str, bytes] = {}
-        self._merged, *self.stages = self._index("--stage")
+        self._merged, self.stages = self._index("--stage")
         """The versions of the files that git left unmerged. Git has followed their renames."""
         self.unmerged = {path for stage in self.stages for path in stage}
-        _, *self._former_stages = self._index("--resolve-undo")
+        _, self._former_stages = self._index("--resolve-undo")
         self.staged = {path for stage in self._former_stages for path in stage} - self.unmerged
         """The files that were unmerged, and have since been declared resolved."""
         operation = self._operation()
         if operation:
-            self.trees = [self._tree(revision) for revision in operation.revisions]
+            self.trees = Three(*map(self._tree, operation.revisions))
         elif self.unmerged:
-            self.trees = [self._merged | stage for stage in self.stages]
+            self.trees = Three(*(self._merged | stage for stage in self.stages))
         else:
             message = "no merge, rebase, cherry-pick or revert is under way, and no file is unmerged"
             raise refusal("resolve/no-merge", message)
@@ -78,7 +86,10 @@ class Sides:
             self.read(tree, paths)
 
     def versions(self, path: Path) -> list[bytes | None]:
-        """A file in the base, in ours and in theirs. Git's word stands on one that a side added or moved."""
+        """A file in the base, in ours and in theirs.
+
+        If git has merged a file that one side added or moved, that result stands for all three.
+        """
         if path in self.unmerged:
             trees = self.stages
         elif path in self.staged:
@@ -86,7 +97,7 @@ class Sides:
         elif all(path in tree for tree in self.trees):
             trees = self.trees
         else:
-            trees = [self._merged] * 3
+            trees = Three(self._merged, self._merged, self._merged)
         return [self.read(tree, [path]).get(path) for tree in trees]
 
     def has_version(self, path: Path, content: bytes) -> bool:
@@ -94,7 +105,8 @@ class Sides:
         return any(version and visible(version) == visible(content) for version in held)
 
     def still_unmerged(self) -> set[Path]:
-        return {path for stage in self._index("--unmerged") for path in stage}
+        _, stages = self._index("--unmerged")
+        return {path for stage in stages for path in stage}
 
     def unstaged(self) -> set[Path]:
         """The files of the project that are new or changed, and not staged."""
@@ -122,7 +134,7 @@ class Sides:
         """Find the commits that are being merged. Of several candidates, the index shows the right one."""
         stated = list(self._stated_operations())
         stashes = self._words("rev-list", "--walk-reflogs", "refs/stash") if self._has("refs/stash") else []
-        popped = [Operation((f"{stash}^", "HEAD", stash), "git stash drop") for stash in stashes]
+        popped = [Operation(Three(f"{stash}^", "HEAD", stash), "git stash drop") for stash in stashes]
         candidates = stated or (popped if self.unmerged else [])
         if fitting := next(filter(self._fits_index, candidates), None):
             return fitting
@@ -141,50 +153,51 @@ class Sides:
             yield from self._merges("HEAD", "MERGE_HEAD", rebase or "git commit")
         elif self._has("REVERT_HEAD"):
             for parent in self._parents("REVERT_HEAD"):
-                yield Operation(("REVERT_HEAD", "HEAD", parent), "git revert --continue")
+                yield Operation(Three("REVERT_HEAD", "HEAD", parent), "git revert --continue")
         elif self._has(picked := "REBASE_HEAD" if is_rebase else "CHERRY_PICK_HEAD"):
             for parent in self._parents(picked):
-                yield Operation((parent, "HEAD", picked), rebase or "git cherry-pick --continue")
+                yield Operation(Three(parent, "HEAD", picked), rebase or "git cherry-pick --continue")
 
     def _merges(self, ours: str, theirs: str, next: str) -> list[Operation]:
         bases = self._words("merge-base", "--all", ours, theirs) or [self._empty_tree()]
-        return [Operation((base, ours, theirs), next) for base in bases]
+        return [Operation(Three(base, ours, theirs), next) for base in bases]
 
     def _parents(self, commit: str) -> list[str]:
         return self._words("rev-parse", f"{commit}^@") or [self._empty_tree()]
 
     def _fits_index(self, operation: Operation) -> bool:
-        base, _, theirs = operation.revisions
-        pairs = ((self.stages[0], base), (self.stages[2], theirs))
+        revisions = operation.revisions
+        pairs = ((self.stages.base, revisions.base), (self.stages.theirs, revisions.theirs))
         return all(set(stage.values()) <= set(self._tree(revision).values()) for stage, revision in pairs)
 
     def _left_by_git(self) -> Tree:
         """Find what git put into the work tree, markers included, to tell later edits from it."""
-        if self._revisions and self._revisions[2] == "HEAD^2":
+        if self._revisions and self._revisions.theirs == "HEAD^2":
             again = ("merge-tree", "--write-tree", "--allow-unrelated-histories", "HEAD^", "HEAD^2")
             return self._tree((git.ask(self._root, *again, no_has_output=True) or b"").split()[0].decode())
         if self._line("rev-parse", "--verify", "--quiet", "AUTO_MERGE"):
             return self._tree("AUTO_MERGE")
-        # Only the default strategy records its result. Any leaves the one side that has a file.
-        return self.trees[2] | self.trees[1] | self.stages[2] | self.stages[1]
+        # Only git's default strategy records its result. With another, assume our file, or else theirs.
+        return self.trees.theirs | self.trees.ours | self.stages.theirs | self.stages.ours
 
-    def _index(self, option: str) -> list[Tree]:
+    def _index(self, option: str) -> tuple[Tree, Three[Tree]]:
+        """List the index's merged files, and the versions of its unmerged ones."""
         stages: list[Tree] = [{}, {}, {}, {}]
         for (_, id, stage), path in self._rows("ls-files", "-z", option):
             stages[int(stage)][path] = id
-        return stages
+        merged, *unmerged = stages
+        return merged, Three(*unmerged)
 
     def _tree(self, revision: str) -> Tree:
         return {path: id for (_, _, id), path in self._rows("ls-tree", "-z", "-r", revision)}
 
     def _rows(self, *question: str) -> Iterator[tuple[list[str], Path]]:
         """The columns and the path of each regular file in a listing."""
-        for row in os.fsdecode(git.ask(self._top, *question) or b"").split("\0")[:-1]:
-            columns, _, name = row.partition("\t")
-            if columns.startswith("100"):
+        for columns, name in git.rows(self._top, *question):
+            if columns[0].startswith("100"):
                 inside = name.removeprefix(self._prefix)
                 path = self._way_up / name if inside == name else self._root / inside
-                yield columns.split(), files.normal(path)
+                yield columns, files.normal(path)
 
     def _has(self, ref: str) -> bool:
         return git.commit_of(self._root, ref) is not None

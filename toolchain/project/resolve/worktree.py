@@ -9,7 +9,7 @@ from toolchain.base.diagnostics import Findings, Fix, Refused
 from toolchain.formats import markers
 from toolchain.gate import ledger
 from toolchain.gate.compare import visible
-from toolchain.project import replacing
+from toolchain.project import journal, replacing
 from toolchain.project.resolve.attempts import Contents, Merging, is_generated, source_paths
 from toolchain.project.resolve.sides import Sides
 from toolchain.project.settings import Project
@@ -30,7 +30,7 @@ class WorkTree:
     def read(self, path: Path) -> bytes | None:
         """What a file held when it was first looked at, or what was written to it since."""
         if path not in self._seen:
-            self._seen[path] = files.read(path) if files.exists(path) else None
+            self._seen[path] = journal.present(path)
         return self._seen[path]
 
     def holds(self, path: Path, content: bytes | None) -> bool:
@@ -55,7 +55,7 @@ class WorkTree:
         edited = {path for path in paths if path in sides.staged or not self.is_as_git_left_it(path)}
         merging = None
         if edited:
-            # What an earlier run wrote is no edit. The author may have settled what makes this fail.
+            # What an earlier `resolve` wrote is no edit. This trial may fail on a file that is settled now.
             with suppress(Refused):
                 merging = Merging(project, sides, paths, {})
                 marked = merging.marked
