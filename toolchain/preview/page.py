@@ -1,6 +1,6 @@
 """From entries to the bytes of the gallery. Nothing but the page's own assets is read.
 
-Invariant: users' text enters the page only inside one JSON block, and the page's scripts put it
+Invariant: users' text enters the page only inside JSON blocks, and the page's scripts put it
 on screen only as text nodes. The page's policy allows no request and no script but its own.
 """
 
@@ -69,9 +69,10 @@ def page_bytes(
     catalog: Json = None,
 ) -> bytes:
     """Make the gallery's one HTML file. A `live_script` runs last, and may call the page's own server."""
+    shared: dict[bytes, int] = {}
     data = {
         "title": title,
-        "entries": [entry_json(entry) for entry in entries],
+        "entries": [_sharing(entry_json(entry), shared) for entry in entries],
         "comparison": comparison and _comparison(comparison),
         "catalog": catalog,
         "marks": MARKS,
@@ -89,17 +90,40 @@ def page_bytes(
     )
     if live_script:
         policy += "; connect-src 'self'"
-    # The data may be most of the page, so it stays in bytes and is copied no more than it must be.
-    head, tail = _asset("page.html").split("{data}")
+    # The JSON may be most of the page, so it stays in bytes.
+    head, middle, tail = _asset("page.html").split("{json}")
     style = _asset("page.css") + _asset("changes.css")
     return b"".join(
         [
             SIGNATURE + b"\n",
             head.format(policy=policy, style=style).encode(),
-            jsontext.compact(data).replace(b"<", rb"\u003c"),
+            _inert(data),
+            middle.encode(),
+            b"[%s]" % b",".join(shared),
             tail.format(script=script).encode(),
         ]
     )
+
+
+def _sharing(entry: dict[str, Json], shared: dict[bytes, int]) -> Json:
+    """Replace an entry's contract and messages by their indexes in `shared`, which holds each value once.
+
+    All the cases of a surface have the same contract and the same components.
+    """
+
+    def index(value: Json) -> int:
+        return shared.setdefault(_inert(value), len(shared))
+
+    return entry | {
+        "contract": index(entry["contract"]),
+        "messages": list(map(index, entry["messages"])),
+        "before": entry["before"] and list(map(index, entry["before"])),
+    }
+
+
+def _inert(value: Json) -> bytes:
+    """Write JSON that cannot end the script element around it."""
+    return jsontext.compact(value).replace(b"<", rb"\u003c")
 
 
 def _asset(name: str) -> str:

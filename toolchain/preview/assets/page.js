@@ -4,6 +4,13 @@
   "use strict";
   const byId = (id) => document.getElementById(id);
   const gallery = JSON.parse(byId("data").textContent);
+  // An entry gives its contract and its messages as indexes, because many entries have the same ones.
+  const shared = JSON.parse(byId("shared").textContent);
+  for (const entry of gallery.entries) {
+    entry.contract = shared[entry.contract];
+    entry.messages = entry.messages.map((index) => shared[index]);
+    entry.before &&= entry.before.map((index) => shared[index]);
+  }
   const theme = new CSSStyleSheet();
   theme.replaceSync(gallery.theme);
 
