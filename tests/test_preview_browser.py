@@ -66,7 +66,7 @@ def test_awkward_strings_appear_as_written(browser, plain):
     section = {"name": "rows", "collection": True, "fields": [{"name": "text", "type": "string"}]}
     settings = f'plain-text = {json.dumps(plain)}\ncatalog-id = "ours"'
     project([section], {"rows": [{"text": text} for text in AWKWARD]}, settings, intents={})
-    assert b'"catalogId": "ours"' in Path(PAGE).read_bytes()
+    assert b'"catalogId":"ours"' in Path(PAGE).read_bytes()
     with visit(browser, PAGE) as page:
         values = page.locator(".a2ui-card a2ui-basic-text:last-child")
         expect(values.locator("p")).to_have_count(0 if plain else len(AWKWARD))
