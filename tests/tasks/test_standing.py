@@ -122,3 +122,21 @@ def test_a_standing_counts_as_a_use_for_pruning():
         os.utime(file, (1, 1))
     assert looked_up()[1] == set()
     assert min(file.stat().st_mtime for file in store("ac").iterdir()) > 1
+
+
+@pytest.mark.parametrize("reads", ["shared/file", "test -e shared/flag"], ids=["an input", "a fact"])
+def test_a_task_replayed_beside_an_earlier_writer_is_done_again(reads):
+    save("in", "old")
+    save("shared/file", "old")
+    is_input = reads == "shared/file"
+    writes = "cp in shared/file" if is_input else "touch shared/flag"
+    reader = f"cat {reads} > out" if is_input else f"if {reads}; then echo -n new; fi > out"
+    noxfile(
+        shell(f"if grep -q new in; then {writes}; fi", "writer", inputs=["in"])
+        + shell(reader, "reader", inputs=[reads] if is_input else [], outputs=["out"])
+    )
+    settle()
+    save("in", "new")
+    done = run("-j2")
+    assert statuses(done)["reader"] == "ran"
+    assert Path("out").read_text() == "new"

@@ -51,6 +51,7 @@ class Fingerprint(NamedTuple):
         return [name for matched in self.matched.values() for name in matched.group.names()]
 
     def newest_change(self) -> int:
+        """When the last of its files was changed."""
         return max((matched.group.newest_change() for matched in self.matched.values()), default=0)
 
     def touched_until(self, later: "Fingerprint") -> list[str]:
@@ -108,7 +109,10 @@ class Fingerprinter:
                 yield topic, glob, (pattern, tuple(excluded), True)
 
     def fingerprint(self, task: Task, isolation: Isolation, *, fresh: bool = False) -> Fingerprint:
-        """Raises `Refused` if something that the task declares is not there."""
+        """Work out a task's key. Raises `Refused` if something that the task declares is not there.
+
+        Whatever this reads beside the plan and the files must also enter `setting`.
+        """
         matched = self.match(task, isolation, fresh=fresh)
         is_session = task.kind is TaskKind.SESSION
         parts = {
@@ -120,7 +124,7 @@ class Fingerprinter:
         if task.env:
             parts |= self._variables(task.env)
         if is_session:
-            parts |= self._session_parts(task)
+            parts |= self._session_parts(task.passenv)
         if isolation is Isolation.TREE:
             from toolchain.tasks.cache.programs import program_parts
 
@@ -161,9 +165,8 @@ class Fingerprinter:
         checkout = self._checkout
         tasks = self._plan.tasks.values()
         parts = self._common_parts | self._variables(tuple({name for task in tasks for name in task.env}))
-        for task in tasks:
-            if task.kind is TaskKind.SESSION:
-                parts |= self._session_parts(task)
+        for passenv in dict.fromkeys(task.passenv for task in tasks if task.kind is TaskKind.SESSION):
+            parts |= self._session_parts(passenv)
         places = (checkout.repository, checkout.home, checkout.program_folders)
         return digest_text(json.dumps([self._plan, self.scratch, places, list(parts.items())]))
 
@@ -202,9 +205,9 @@ class Fingerprinter:
             ),
         }
 
-    def _session_parts(self, task: Task) -> Parts:
+    def _session_parts(self, passenv: tuple[str, ...]) -> Parts:
         """A session runs the noxfile again, and so depends on the variables that loading it reads."""
-        unkeyed = self._checkout.variables((*task.passenv, *known_tools.known(Role.USER)))
+        unkeyed = self._checkout.variables((*passenv, *known_tools.known(Role.USER)))
         keyed = tuple(name for name in self._plan.variables if name not in unkeyed)
         return {Part(Topic.PYTHON): self._digest(f"{sys.executable} {sys.version}"), **self._variables(keyed)}
 

@@ -28,6 +28,7 @@ class Engine:
         self._performed: set[str] = set()
 
     def prepare(self, tasks: Sequence[Task]) -> None:
+        """Tidy up after killed runs and changed declarations, and look at the tasks' files in advance."""
         if self._checkout.disk.names(f"{locations.STATE}/{locations.SHELVES}"):
             from toolchain.tasks.execute.shelf import recover
 
@@ -82,9 +83,10 @@ class Engine:
             self._executor.undo(self._freshness.plan.tasks[outcome.name])
 
     def conclude(self, outcomes: Sequence[Outcome]) -> None:
-        """Make the next run's work lighter, once every task has ended."""
+        """Give the tasks that passed a standing for the next run, once all have ended."""
         if self._standings:
-            self._standings.renew(outcomes)
+            # Many a checkout that has its outputs restored is used only once, as in CI.
+            self._standings.renew(it for it in outcomes if it.name not in self._freshness.restored)
 
     def stop(self) -> None:
         self._freshness.stopping = True

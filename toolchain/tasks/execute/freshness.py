@@ -50,6 +50,8 @@ class Freshness:
         self.fingerprinter = Fingerprinter(plan, checkout)
         self.remote: Remote | None = None
         self.stopping = False
+        self.restored: set[str] = set()
+        """The tasks whose outputs this run has had to restore."""
 
     @cached_property
     def leftovers(self) -> "Leftovers":
@@ -78,7 +80,7 @@ class Freshness:
         return Isolation.OBSERVE
 
     def look_up(self, task: Task, *, fresh: bool = False) -> Lookup:
-        """Raises `Refused` if something that the task declares is not there."""
+        """Find a pass to replay. Raises `Refused` if something that the task declares is not there."""
         isolation = self.isolation(task)
         fingerprint = self.fingerprinter.fingerprint(task, isolation, fresh=fresh)
         if isolation is not Isolation.NONE and not self.force:
@@ -118,10 +120,10 @@ class Freshness:
             restored = self._restore(task, result, locked)
         if restored is None:
             return None
-        reasons = [
-            *self.note_replay(task, fingerprint.key, result.remote),
-            *map("restored {}".format, restored),
-        ]
+        if restored:
+            self.restored.add(task.name)
+        origin = self.note_replay(task, fingerprint.key, result.remote)
+        reasons = [*origin, *(f"restored {path}" for path in restored)]
         return Outcome(task.name, Status.CACHED, isolation, brief(reasons), log, 0, (), fingerprint, result)
 
     def note_replay(self, task: Task, key: str, remote: bool) -> tuple[str, ...]:
@@ -193,7 +195,7 @@ class Freshness:
     ) -> dict[Fact, tuple[State, State]]:
         """The facts that have other answers by now, each with the old and the new one."""
         asker = self.asker(task, outputs)
-        facts = observed.all().items()
+        facts = (observed.project if asker.confirms_tools(observed) else observed.all()).items()
         return {
             fact: (old, asker.answer(fact))
             for fact, old in facts
@@ -201,7 +203,7 @@ class Freshness:
         }
 
     def asker(self, task: Task, outputs: States | None = None) -> Asker:
-        """`outputs` are those of the pass that is asked about, which are the task's own wherever they are."""
+        """Make what answers the task's facts. `outputs`, those of a stored pass, count as the task's own."""
 
         def users_files() -> list[str]:
             ours = self.checkout.ledger.outputs.get(task.name) or {}
@@ -240,9 +242,10 @@ class Freshness:
         )
 
     def _is_true(self, task: Task, asker: Asker, fact: Fact, state: State) -> bool:
-        """A listing is also true if all that is new in it was made by tasks that this one does not require.
+        """Whether a fact still has this answer.
 
-        A clean checkout in which only this task runs would have none of that.
+        A listing may have gained what was made by tasks that this one does not require, since a clean
+        checkout in which only this task runs would have none of that.
         """
         if asker.answer(fact) == state:
             return True

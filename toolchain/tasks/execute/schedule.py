@@ -14,7 +14,7 @@ A failure stops only what requires it. Three rules keep a writer from overlappin
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from heapq import heappop, heappush
-from itertools import count, groupby
+from itertools import count, groupby, takewhile
 from typing import TYPE_CHECKING, Protocol
 
 from toolchain.tasks.execute.outcome import Outcome, Status
@@ -132,15 +132,20 @@ class _Schedule:
         self._jobs.start(task)
 
     def _in_the_way(self, task: Task) -> str | None:
-        """Of the running and the earlier unfinished tasks, the last one that this one must wait for."""
-        rivals = [*task.requires, *self._neighbours.get(task.name, ())]
-        # Only a task that has undeclared files can share them, and then it shares them with itself.
-        if self._performer.shares_files(task, [task]):
-            others = (self._plan.tasks[name] for name in self._order)
-            rivals += [other.name for other in others if self._performer.shares_files(task, [other])]
+        """Of the running and the earlier unfinished tasks, a late one that this one must wait for."""
         position = self._order[task.name]
-        unfinished = (it for it in rivals if it in self._running or self._order.get(it, position) < position)
-        return max(unfinished, key=self._order.__getitem__, default=None)
+        related = (*task.requires, *self._neighbours.get(task.name, ()))
+        unfinished = [it for it in related if it in self._running or self._order.get(it, position) < position]
+        if unfinished:
+            return max(unfinished, key=self._order.__getitem__)
+        # Only a task that has undeclared files can share them, and then it shares them with itself.
+        if not self._performer.shares_files(task, [task]):
+            return None
+        earlier = takewhile(lambda name: name != task.name, self._order)
+        others = [self._plan.tasks[name] for name in (*self._running, *earlier)]
+        if not self._performer.shares_files(task, others):
+            return None
+        return next((it.name for it in reversed(others) if self._performer.shares_files(task, [it])), None)
 
     @cached_property
     def _neighbours(self) -> dict[str, list[str]]:

@@ -1,7 +1,8 @@
-"""Spare a task its look-up while nothing has changed that its last look-up went by.
+"""Replay a task without looking it up, while nothing that its last look-up used has changed.
 
-A standing is to a pass what a stamp is to a file. It is taken only from a look-up that found the pass
-and its outputs in place, and it can only confirm that verdict. If it does not, `Freshness` decides.
+A look-up works out a task's key, reads the passes under it and checks their facts. A standing notes
+the stamps of all that this used. It is taken only from a look-up that found a pass with its outputs
+in place, and it can only confirm that verdict. If it does not, `Freshness` decides.
 """
 
 from collections.abc import Iterable
@@ -23,12 +24,12 @@ from toolchain.tasks.state.disk import Witness, output_questions
 from toolchain.tasks.state.memo import Table
 from toolchain.tasks.state.proofs import Proof, take_proof
 
-# The answers to these go by nothing but what is at the fact's path.
+# The answers to these depend only on what is at the fact's path.
 _PROVABLE = (About.FILE, About.EXISTENCE, About.SIZE, About.LISTING)
 
 
 class Standing(NamedTuple):
-    """All that one look-up went by, in plain values that a memo keeps as they are."""
+    """All that one look-up used, in plain values that a memo keeps as they are."""
 
     setting: str
     """See `Fingerprinter.setting`. With the same inputs, it gives the same key."""
@@ -46,16 +47,21 @@ class Standing(NamedTuple):
     owned: object
     """The ledger's row of the task's outputs."""
     pass_id: str
+    """Empty unless the task has leftovers."""
     log: str
     remote: bool
 
 
 class Standings:
+    """Those of one checkout, during one run."""
+
     def __init__(self, freshness: Freshness) -> None:
         self._freshness = freshness
         self._checkout = freshness.checkout
         self._table = Table[Standing](self._checkout.memo, "standings", tuple, Standing._make)
         self._found: dict[str, Standing] = {}
+        self._stored: set[str] = set()
+        """The keys whose entries were as their standings have them, when the run began."""
 
     def find(self, tasks: Iterable[Task]) -> list[Task]:
         """Get ready to replay the tasks that have a standing, and return the others."""
@@ -68,15 +74,17 @@ class Standings:
             else:
                 others.append(task)
         found = self._found.values()
-        self._checkout.disk.confirm_ahead(
+        self._stored = self._checkout.disk.confirm_ahead(
             (witness for it in found for witness in it.inputs + it.outputs),
             {it.key: partial(self._pass_holds, it) for it in found},
         )
+        self._checkout.disk.confirmed |= dict.fromkeys(self._stored, True)
         return others
 
     def replay(self, task: Task) -> Outcome | None:
         """The outcome of a task whose standing holds."""
-        standing = self._found.get(task.name)
+        # A standing serves once. If another task disturbs this one, it is looked up in full.
+        standing = self._found.pop(task.name, None)
         if standing is None:
             return None
         disk = self._checkout.disk
@@ -105,11 +113,17 @@ class Standings:
         """
         drafts = []
         for outcome in outcomes:
-            if outcome.result and outcome.fingerprint and outcome.isolation is Isolation.OBSERVE:
-                task = self._freshness.plan.tasks[outcome.name]
-                key = outcome.fingerprint.key
-                proof = self._prove(task, outcome.result)
-                drafts.append((task, outcome.result, key, self._entry_checksum(key), proof))
+            task = self._freshness.plan.tasks[outcome.name]
+            fingerprint = outcome.fingerprint
+            result = outcome.result
+            if not (result and fingerprint and outcome.isolation is Isolation.OBSERVE):
+                continue
+            # No stamp shows a change behind a link, and leftovers are known only where the task ran.
+            has_links = any(it.group.has_links for it in fingerprint.matched.values())
+            if has_links or (result.leftovers and not self._checkout.ledger.leftovers(task.name)):
+                continue
+            entry = self._entry_checksum(fingerprint.key)
+            drafts.append((task, result, fingerprint.key, entry, self._prove(task, result)))
         self._checkout.disk.forget_answers()
         for task, result, key, entry, proof in drafts:
             with suppress(Refused, OSError):
@@ -117,10 +131,11 @@ class Standings:
 
     def _pass_holds(self, standing: Standing) -> bool:
         """Whether the store still has the pass, and its facts about the project are still true."""
-        return Proof._make(standing.proof).holds() and self._entry_checksum(standing.key) == standing.entry
+        is_stored = standing.key in self._stored or self._entry_checksum(standing.key) == standing.entry
+        return is_stored and Proof._make(standing.proof).holds()
 
     def _prove(self, task: Task, result: Result) -> Proof | None:
-        """Take the stamps of all that the pass's facts and outputs go by, if stamps can show that."""
+        """Take the stamps of all that the pass's facts and outputs depend on, if stamps can show that."""
         facts = result.observed.project
         if any(fact.about not in _PROVABLE for fact in facts):
             return None
@@ -142,6 +157,7 @@ class Standings:
         return [fact.name, *(it for it in on_the_way if paths.is_within(it, fact.name))]
 
     def _look_up(self, task: Task, result: Result, key: str, entry: int, proof: Proof) -> Standing | None:
+        """Look the task up, and note what that used if it finds this very pass in place."""
         freshness = self._freshness
         isolation, fingerprint, found = freshness.look_up(task)
         asker = freshness.asker(task, result.products.files)
@@ -150,9 +166,8 @@ class Standings:
             isolation is Isolation.OBSERVE
             and (fingerprint.key, found) == (key, result)
             and freshness.are_in_place(task, result.products)
-            # A look-up also forgives some changes to listings and leftovers, for reasons that may not last.
+            # A look-up tolerates what other tasks have added to a listing or a leftover. Stamps cannot.
             and asker.confirms(result.observed)
-            and (pass_id or not result.leftovers)
             and self._has_own_leftovers(task, pass_id)
         )
         disk = self._checkout.disk
@@ -183,9 +198,8 @@ class Standings:
             return not pass_id
         digest = self._freshness.leftovers.digest
         near = (item for item in left.leftovers.items() if not paths.is_absolute(item[0]))
-        return (
-            bool(pass_id) and left.pass_id == pass_id and all(digest(task, p) == it.digest for p, it in near)
-        )
+        is_of_this_pass = bool(pass_id) and left.pass_id == pass_id
+        return is_of_this_pass and all(digest(task, path) == it.digest for path, it in near)
 
     def _entry_checksum(self, key: str) -> int:
         try:

@@ -84,7 +84,9 @@ class Index:
 
 @cache
 def parse(text: str) -> Pattern:
-    path = paths.joined("", paths.entered(text.replace("\\", "/")))
+    path = paths.entered(text.replace("\\", "/"))
+    if not _ODD_NAMES.isdisjoint(path.split("/")):
+        path = paths.joined("", path)
     if path.endswith("/**"):
         path = paths.parent(path)
     if path in (".", "**"):
@@ -115,6 +117,7 @@ def tail_regex(tail: str) -> re.Pattern[str]:
     return re.compile(f"(?:{_translate(tail)}|{re.escape(tail)})(?:/|\\Z)", flags)
 
 
+_ODD_NAMES = {"", ".", ".."}
 _WILDCARD = re.compile(r"[*?[{]")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _TOKEN = r"(?s)\*\*/|\*\*|\[!?[^]/]+\]|\{[^{}]*,[^{}]*\}|."

@@ -52,9 +52,8 @@ def main(mode: str, *arguments: str) -> None:
 
 
 def _run_nox(arguments: list[str]) -> None:
-    noxfile = os.path.abspath(
-        next(word for word in arguments if word.startswith("--noxfile=")).partition("=")[2]
-    )
+    option = next(word for word in arguments if word.startswith("--noxfile="))
+    noxfile = os.path.abspath(option.removeprefix("--noxfile="))
     sys.argv = ["nox", *arguments]
     try:
         nox.main()

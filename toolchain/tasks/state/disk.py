@@ -38,7 +38,7 @@ Mask = Callable[[str, bytes], bytes]
 Question = tuple[Pattern, tuple[Pattern, ...], bool]
 """Names a group: its pattern, those that are excluded from it, and whether it is of inputs."""
 Witness = tuple[str, str, str]
-"""Says what a group was: its folded base, its name in the memo, and its digest."""
+"""Says what a group once was, in values that a memo can keep: its folded base, subject and digest."""
 
 # With fewer than this for each, another process costs more than it saves.
 PATTERNS_FOR_A_PROCESS = 60
@@ -145,6 +145,7 @@ class Disk:
         self._proven = Table[_Proven](self._memo, "proven groups", tuple, _Proven._make)
         self._answers: _Kept = {}
         self._groups: _Kept = {}
+        self._proofs: dict[Witness, Proof] = {}
         self._bases_with_links: set[str] = set()
         self.confirmed: dict[Hashable, bool] = {}
         """Whether some facts were true when last asked. Any write empties it."""
@@ -191,7 +192,7 @@ class Disk:
     def group(self, pattern: Pattern, excluded: tuple[Pattern, ...] = (), inputs: bool = True) -> Group:
         """The group as it was when first asked for. `inputs` is as for a `Walk`."""
         question = (pattern, excluded, inputs)
-        return self._kept(self._groups, pattern.base, question, self.scan, pattern, excluded, inputs)
+        return self._kept(self._groups, pattern.base, question, self.scan, *question)
 
     def digest(self, pattern: Pattern) -> str:
         """The digest of a group as it is at this moment."""
@@ -199,7 +200,7 @@ class Disk:
         return proven.digest if proven and proven.proof.holds() else self.scan(pattern).digest
 
     def witness(self, question: Question) -> Witness | None:
-        """What `confirms` takes for the group as it was first asked for, if stamps can show it unchanged."""
+        """Make a witness of a group. None if no stamps could show later that it is unchanged."""
         pattern, _, _ = question
         subject = self._subject(*question)
         proven = self._proven.get(subject)
@@ -208,7 +209,7 @@ class Disk:
         return None
 
     def confirms(self, witnesses: Iterable[Witness]) -> bool:
-        """Whether stamps showed each group unchanged, when that was first asked."""
+        """Whether stamps show each group to be as its witness says. Like a group, the answer is kept."""
         for witness in witnesses:
             base, _, _ = witness
             is_kept = self._groups.get(base, {}).get(witness)
@@ -216,8 +217,8 @@ class Disk:
                 return False
         return True
 
-    def confirm_ahead(self, witnesses: Iterable[Witness], others: dict[Hashable, Callable[[], bool]]) -> None:
-        """Answer `confirms`, and put the other checks that pass into `confirmed`, using every core.
+    def confirm_ahead(self, witnesses: Iterable[Witness], others: dict[str, Callable[[], bool]]) -> set[str]:
+        """Answer `confirms` and make some other checks, on every core. Returns the names of those that pass.
 
         This must come before any thread starts.
         """
@@ -227,12 +228,12 @@ class Disk:
         for witness in compress(proofs, passed):
             base, _, _ = witness
             self._groups.setdefault(base, {})[witness] = True
-        self.confirmed |= dict.fromkeys(compress(others, passed[len(proofs) :]), True)
+        return set(compress(others, passed[len(proofs) :]))
 
     def witnessed(self, witnesses: Iterable[Witness]) -> set[str]:
-        """The files and folders of the groups, as they were last scanned."""
-        proven = filter(None, (self._proven.get(subject) for _, subject, _ in witnesses))
-        return {path.removeprefix(self._prefix) for it in proven for path in it.proof.stamped_paths()}
+        """The files and folders that some groups had when they were confirmed."""
+        stamped = (path for witness in witnesses for path in self._proofs[witness].stamped_paths())
+        return {path.removeprefix(self._prefix) for path in stamped}
 
     def scan(self, pattern: Pattern, excluded: tuple[Pattern, ...] = (), inputs: bool = True) -> Group:
         """The group as it is at this moment."""
@@ -329,7 +330,10 @@ class Disk:
     def _proof_of(self, witness: Witness) -> Proof | None:
         _, subject, digest = witness
         proven = self._proven.get(subject)
-        return proven.proof if proven and proven.digest == digest else None
+        if not (proven and proven.digest == digest):
+            return None
+        proof = self._proofs[witness] = proven.proof
+        return proof
 
     def _is_proven(self, witness: Witness) -> bool:
         proof = self._proof_of(witness)

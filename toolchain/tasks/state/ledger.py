@@ -110,7 +110,7 @@ class Ledger:
                     self._memo.save(task)
 
     def save(self) -> None:
-        """Without the ledger, as in a read-only checkout, every file only counts as the user's."""
+        """Write the ledger. If that fails, as in a read-only checkout, files only count as the user's."""
         if self._memo.has_news():
             with suppress(OSError), self._locked():
                 self._memo.save()

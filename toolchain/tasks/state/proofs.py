@@ -45,7 +45,7 @@ def check_all(checks: Sequence[Callable[[], bool]], stamp_bytes: int) -> list[bo
     `parallel.mapped` takes longer to import than this saves, and no more than a flag has to come back.
     """
     count = min(stamp_bytes // _STAMP_BYTES_FOR_A_PROCESS, parallel.cores())
-    if sys.platform != "linux" or count <= 1 or "threading" in sys.modules:
+    if sys.platform != "linux" or count <= 1 or not _has_one_thread():
         return [check() for check in checks]
     from mmap import mmap
 
@@ -90,6 +90,11 @@ def proof_of(stamps: dict[str, Stamp], started: int) -> Proof | None:
     if not all(stamp.is_settled(started) for stamp in stamps.values()):
         return None
     return Proof(_BETWEEN.join(stamps), _packed(list(map(tuple, stamps.values()))))
+
+
+def _has_one_thread() -> bool:
+    """Only then is a fork safe."""
+    return len(fs.names_in("/proc/self/task")) == 1
 
 
 def _packed(stamps: list[BareStamp]) -> bytes:
