@@ -1,7 +1,7 @@
 """`planish run`, with observation on, beside the fastest of doit, Turborepo and moon.
 
 The floor is a bare Python that asks for the status of each source and output once, and
-compares nothing. No runner in Python that looks at every file can be faster.
+compares nothing. After an edit it also runs the affected tasks, one by one and unobserved.
 """
 
 import sys
@@ -51,10 +51,21 @@ def _comparisons(shape: str, workspace: Workspace, folder: Path) -> Iterator[Com
     def floor() -> None:
         process("unshare", "--net", sys.executable, "-c", FLOOR, paths, cwd=ours.here)()
 
+    def floor_of_an_edit() -> None:
+        floor()
+        for step in workspace.affected():
+            process(*step.argv, cwd=ours.here / step.folder)()
+
+    def edit(index: int) -> None:
+        list_paths(index)
+        if index == 0:
+            ours.edit()
+
     yield compare("cold", ours.run, 1.5, 1, Runner.check_out_cold)
     yield compare("nothing to do", ours.run, 0.5, 7, Runner.bring_up_to_date)
     yield compare("nothing to do, with options", with_options, 0.5, 7, Runner.bring_up_to_date)
-    yield Comparison(f"{shape}: floor", ours.run, {"one `stat` for each file": floor}, None, 7, list_paths)
+    yield Comparison(f"{shape}: nothing to do, floor", ours.run, {"the floor": floor}, None, 7, list_paths)
     yield compare("one edit", ours.run, 0.5, 7, Runner.edit)
     yield compare("one edit, with options", with_options, 0.5, 7, Runner.edit)
+    yield Comparison(f"{shape}: one edit, floor", ours.run, {"the floor": floor_of_an_edit}, None, 7, edit)
     yield compare("fresh checkout", ours.run, 1, 1, Runner.check_out_fresh)

@@ -64,6 +64,15 @@ class Workspace:
     edited: str
     """The source that the rows with an edit change. A few tasks depend on it."""
 
+    def affected(self) -> list[Step]:
+        """The tasks that the edit makes run again, in order."""
+        found: list[Step] = []
+        for step in self.steps:
+            reads_it = any(self.edited.startswith(f"{tree.folder}/") for tree in step.sources)
+            if reads_it or any(required in found for required in step.requires):
+                found.append(step)
+        return found
+
     def contents(self, seed: int = 1) -> dict[str, str]:
         rng = random.Random(seed)
         trees = dict.fromkeys(tree for step in self.steps for tree in step.sources)
@@ -116,9 +125,30 @@ def trees(packages: int = 6, modules: int = 25, seed: int = 1) -> Workspace:
     return Workspace(steps, steps[0].sources[0].paths()[0])
 
 
+def uneven(packages: int = 150, seed: int = 7) -> Workspace:
+    """Packages of very different sizes around a few popular ones. Planish was not tuned on this shape."""
+    rng = random.Random(seed)
+    settings = Tree("settings", (6,))
+    builds: list[Step] = []
+    steps = []
+    for package in (f"p{number}" for number in range(packages)):
+        folders = min(int(rng.paretovariate(1.1)), 40)
+        sources = Tree(f"packages/{package}/src", (folders, rng.randint(3, 15)))
+        schemas = Tree(f"packages/{package}/schemas", (rng.randint(1, 4),))
+        used = dict.fromkeys(
+            builds[int(len(builds) * rng.random() ** 3)] for _ in builds[: rng.randint(1, 5)]
+        )
+        generate = Step(package, "generate", (schemas,))
+        builds.append(Step(package, "build", (sources, settings), (generate, *used)))
+        lint = Step(package, "lint", (sources, settings))
+        steps += [generate, builds[-1], lint, Step(package, "pack", requires=(builds[-1],))]
+    return Workspace(steps, builds[-1].sources[0].paths()[0])
+
+
 SHAPES: dict[str, Callable[[], Workspace]] = {
     "small": lambda: chains(packages=10, sources=20),
     "chains": chains,
     "layers": layers,
     "trees": trees,
+    "uneven": uneven,
 }
