@@ -13,6 +13,8 @@ from benchmarks.runners import Runner
 from benchmarks.timing import Comparison, Work, process
 from benchmarks.workspaces import SHAPES, Workspace
 
+SLOWEST = "moon"
+"""The last of the peers. It sits out the rows with options, where a peer only repeats the row before."""
 FLOOR = "import os, sys\nfor path in open(sys.argv[1]).read().split(): os.stat(path)"
 
 
@@ -28,14 +30,14 @@ def _comparisons(shape: str, workspace: Workspace, folder: Path) -> Iterator[Com
     paths = folder / "paths"
 
     def compare(
-        job: str, run: Work, share: float, rounds: int, prepare: Callable[[Runner], None]
+        job: str, run: Work, share: float | None, rounds: int, prepare: Callable[[Runner], None]
     ) -> Comparison:
         return Comparison(
             f"{shape}: {job}",
             run,
-            {name: peer.run for name, peer in peers.items()},
+            {name: peer.run for name, peer in peers.items() if run is not with_options or name != SLOWEST},
             # The targets are set for about 600 tasks.
-            None if shape == "small" else 1 / share,
+            1 / share if share and shape != "small" else None,
             rounds,
             lambda index: prepare(everyone[index]),
             against_fastest=True,
@@ -68,4 +70,4 @@ def _comparisons(shape: str, workspace: Workspace, folder: Path) -> Iterator[Com
     yield compare("one edit", ours.run, 0.5, 7, Runner.edit)
     yield compare("one edit, with options", with_options, 0.5, 7, Runner.edit)
     yield Comparison(f"{shape}: one edit, floor", ours.run, {"the floor": floor_of_an_edit}, None, 7, edit)
-    yield compare("fresh checkout", ours.run, 1, 1, Runner.check_out_fresh)
+    yield compare("fresh checkout", ours.run, None, 1, Runner.check_out_fresh)

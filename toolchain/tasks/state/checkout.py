@@ -29,6 +29,7 @@ class Checkout:
     def __init__(self, folder: str, environ: Mapping[str, str]) -> None:
         self.root = paths.real(folder)
         self.environ = dict(environ)
+        self._variables_by_start: dict[str, dict[str, str]] = {}
         self.isolation = _isolation(environ.get("PLANISH_ISOLATION"))
         """`TREE` if the user wants every task in a copy."""
         self.cache = cache_folder(environ)
@@ -71,7 +72,7 @@ class Checkout:
             # Windows compares names without case, and `os.environ` has them all in upper case.
             wanted = name.upper() if os.name == "nt" else name
             if name.endswith("*"):
-                found |= {key: value for key, value in self.environ.items() if key.startswith(wanted[:-1])}
+                found |= self._starting_with(wanted[:-1])
             elif (value := self.environ.get(wanted)) is not None:
                 found[name] = value
         return found
@@ -105,6 +106,12 @@ class Checkout:
         """Write the memos. Raises `OSError`."""
         for memo in self._memos.values():
             memo.save()
+
+    def _starting_with(self, start: str) -> dict[str, str]:
+        if start not in self._variables_by_start:
+            found = {name: value for name, value in self.environ.items() if name.startswith(start)}
+            self._variables_by_start[start] = found
+        return self._variables_by_start[start]
 
     def _bulk_memo(self) -> Memo:
         return self._memo(f"the groups of {self.root}")
