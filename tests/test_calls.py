@@ -1,6 +1,6 @@
 import pytest
 
-from tests.driver import report, save
+from tests.driver import edit, planish, report, save
 from toolchain.wit.exports import Calls
 
 WIT = """
@@ -72,11 +72,24 @@ def test_a_call_against_the_exports(call, types, code, reason):
         [(f"call/{code}", f"view `s`, intent `go`: {reason}")] if code else []
     )
     assert run.status == (code not in (None, "compatible-version"))
-    if run.status:
+    if code == "signature-mismatch":
+        help = "change the intent's `context` or the function, so that the two agree"
+        assert run.diagnostics[0]["help"] == help
+    elif run.status:
         assert (
             run.diagnostics[0]["help"]
             == "the nearest export is `a:b/api@0.1.2#open(file: string, place: record { line: u32 })`"
         )
+
+
+def test_a_fault_names_the_component_that_may_not_have_been_built_again():
+    assert planish("init", ".", "--no-mps").status == 0
+    edit("bundles/todo/wit/todo.wit", "example:todo@0.1.0", "example:todo@0.2.0")
+    for function in ("add", "set-done"):
+        edit("surfaces/todo.main.surface.json", f"@0.1.0#{function}", f"@0.2.0#{function}")
+    assert planish("check").status == 0
+    note = "note: the exports are those of `todo.wasm`, which must be built again if the WIT has changed\n"
+    assert planish("bundle", "pack").stderr.count(note) == 2
 
 
 def test_the_nearest_of_many_exports_is_found_by_its_name_or_its_place():

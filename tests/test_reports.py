@@ -206,9 +206,10 @@ def test_a_renamed_field_is_reported_once(many_cases):
     edit(model(), 'value="state"', 'value="stage"')
     text = planish("check").stderr
     assert (
-        "error[value/missing-key]: expected `enum { open, done }`, found no key `stage`\n"
+        "error[value/missing-key]: the key `stage` is missing\n"
         "  --> goldens/todo.main/a.data.json:3\n"
         "  at: /items/0/stage\n"
+        "  expected: enum { open, done }\n"
         "  note: found 60 times, in 6 files; `--format json` lists them all\n"
         "  note: also at goldens/todo.main/a.data.json:9 (/items/1/stage)\n"
     ) in text

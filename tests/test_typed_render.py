@@ -176,6 +176,7 @@ def test_a_guest_that_returns_the_type_rehearses_with_the_same_data():
 
     edit("surfaces/wide.surface.json", '"bit32"', '"other"')
     assert report("rehearse").codes == report("bundle", "pack").codes == ["call/render-mismatch"]
+    assert "help: build the guest again; if the WIT does not fit either, first" in planish("rehearse").stderr
 
 
 @pytest.fixture

@@ -94,28 +94,34 @@ def check_bundle(
     keys: "list[str | os.PathLike[str]] | None" = None,
     threshold: int = 1,
     *,
+    id: str | None = None,
+    version: str | None = None,
     require_tasks: Iterable[str] = (),
     require_clean: bool = False,
 ) -> Bundle:
     """Admit a packed folder or zip. With `keys`, the trusted public keys' files, verify signatures too.
 
-    `require_tasks` and `require_clean` are demands on the signed receipt, and so need `keys`.
+    `id` and `version` are what the bundle must have, and `require_tasks` and `require_clean` are demands
+    on the signed receipt. All four need `keys`, because an unsigned bundle can claim anything.
     """
     from toolchain.bundle.admission import admit_components
     from toolchain.bundle.integrity import open_bundle
 
     if keys is None and (require_tasks or require_clean):
         raise refusal("signature/untrusted-key", "`require_tasks` and `require_clean` need `keys`")
+    if keys is None and (id is not None or version is not None):
+        raise refusal("signature/untrusted-key", "`id` and `version` need `keys`")
     warnings = Findings()
     views: list[Surface] = []
     with open_bundle(Path(path)) as packed:
         admit_components(packed, warnings, on_view=views.append)
     if keys is not None:
         from toolchain.bundle.signing.requirements import meets, require
-        from toolchain.bundle.signing.signatures import load_trusted, verify
+        from toolchain.bundle.signing.signatures import expect, load_trusted, verify
 
         prefer = meets(require_tasks, require_clean)
         verified = verify(packed, load_trusted(list(map(Path, keys))), warnings, threshold, prefer=prefer)
+        expect(packed, id, version)
         require(verified.statement, require_tasks, require_clean)
     surfaces = {surface.id: surface for surface in views}
     manifest = packed.manifest

@@ -138,6 +138,20 @@ def test_a_signature_without_a_receipt_says_so_and_meets_no_requirement():
         api.check_bundle(ZIP, require_clean=True)
 
 
+def test_the_api_can_require_an_id_and_a_version():
+    assert planish("bundle", "pack").status == sign().status == 0
+    version = api.check_bundle(ZIP).version
+    assert api.check_bundle(ZIP, ["../old.pub"], id="p", version=version).id == "p"
+    with pytest.raises(api.Refused) as refused:
+        api.check_bundle(ZIP, ["../old.pub"], id="q", version="9.0.0")
+    assert [(each.code, each.message) for each in refused.value.diagnostics] == [
+        ("signature/other-bundle", "the bundle's id is `p`, not `q`"),
+        ("signature/other-bundle", f"the bundle's version is `{version}`, not `9.0.0`"),
+    ]
+    with pytest.raises(api.Refused, match="need `keys`"):
+        api.check_bundle(ZIP, id="p")
+
+
 def test_a_signature_of_the_first_release_meets_no_requirement():
     frozen = REPOSITORY / "tests/released/0.1.0"
     bundle = frozen / "project/dist/example.todo-0.1.0.zip"

@@ -22,9 +22,9 @@ def check_calls(source: Source, world: World, findings: Findings) -> None:
         if fault := _fault(intent, world):
             message = f"view `{surface.id}`, intent `{intent.name}`: {fault.message}"
             place = source.locate(("intents", intent.name, "call"))
-            findings.append(fault._replace(message=message, place=place))
+            findings.append(_noting_binary(fault._replace(message=message, place=place), world))
     if fault := render_fault(surface, world):
-        findings.append(fault._replace(place=source.locate(("sections",))))
+        findings.append(_noting_binary(fault._replace(place=source.locate(("sections",))), world))
 
 
 def report_unchecked(source: Source, reason: str, findings: Findings, help: str | None = None) -> None:
@@ -76,6 +76,14 @@ def call_json(intent: Intent) -> Json:
     return {"intent": intent.name, "call": intent.call, "params": params}
 
 
+def _noting_binary(fault: Diagnostic, world: World) -> Diagnostic:
+    """Name the component that the exports came from. It may be older than a surface and WIT that agree."""
+    if not world.binary:
+        return fault
+    note = f"the exports are those of `{world.binary}`, which must be built again if the WIT has changed"
+    return fault._replace(notes=(note,))
+
+
 def _fault(intent: Intent, world: World) -> Diagnostic | None:
     """What is wrong with the call, or worth a warning. It has no place yet."""
     if (export := world.exported.find(intent.call)) is None:
@@ -85,7 +93,7 @@ def _fault(intent: Intent, world: World) -> Diagnostic | None:
     if mismatch := _mismatch(intent, function):
         taken = _signature(function.params)
         passed = _signature((parameter.name, parameter.type) for parameter in intent.context)
-        help = f"the nearest export is `{export}{taken}`"
+        help = "change the intent's `context` or the function, so that the two agree"
         return Diagnostic("call/signature-mismatch", mismatch, help=help, expected=taken, observed=passed)
     if export != intent.call:
         message = f"`{intent.call}` is served by the compatible `{export}`"

@@ -51,7 +51,11 @@ def render_fault(surface: Surface, world: World) -> Diagnostic | None:
         case _:
             difference = "it is not `func() -> result<data, string>`"
     message = f"the typed `render` of `{surface.id}` does not fit the surface: {difference}"
-    help = "write its WIT again with `planish schema SURFACE --wit`, and then build the guest again"
+    renew = "write its WIT again with `planish schema SURFACE --wit`"
+    if world.binary:
+        help = f"build the guest again; if the WIT does not fit either, first {renew}"
+    else:
+        help = f"{renew}, and then build the guest again"
     return Diagnostic("call/render-mismatch", message, help=help)
 
 

@@ -31,6 +31,8 @@ class World:
 
     exports: Mapping[str, Function]
     imports: Mapping[str, Function] = field(default_factory=dict)
+    binary: str | None = field(default=None, compare=False)
+    """The name of the component's file, unless the functions were read from WIT text."""
 
     @cached_property
     def exported(self) -> "Calls":

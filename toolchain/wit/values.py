@@ -155,8 +155,7 @@ class _Reader:
                 continue
             canonical[name] = None
             if not isinstance(item, Option):
-                rule = f"add `{name}`; only a key whose type is an option may be left out"
-                self.fault("value/missing-key", item, f"no key `{name}`", (*at, name), rule)
+                self.missing(name, item, (*at, name))
         if not value.keys() <= canonical.keys():
             for key in (str(key) for key in value if key not in canonical):
                 help = suggest(key, canonical)
@@ -207,10 +206,19 @@ class _Reader:
         help = f"`{type.name}` holds {held}"
         return self.fault("value/out-of-range", type, jsontext.describe(value), at, help)
 
+    def missing(self, key: str, type: Type, at: Pointer) -> None:
+        message = f"the key `{key}` is missing"
+        help = f"add `{key}`; only a key whose type is an option may be left out"
+        expected = types.type_text(type)
+        self.report(Diagnostic("value/missing-key", message, self.locate(at), help, expected, "missing"))
+
     def fault(self, code: str, type: Type, found: str, at: Pointer, help: str | None = None) -> Json:
         expected = types.type_text(type)
         message = f"expected `{expected}`, found {found}"
-        self.faults.append(Diagnostic(code, message, self.locate(at), help, expected, found))
+        self.report(Diagnostic(code, message, self.locate(at), help, expected, found))
+        return None
+
+    def report(self, fault: Diagnostic) -> None:
+        self.faults.append(fault)
         if len(self.faults) == MOST_FAULTS:
             raise Refused(*self.faults)
-        return None

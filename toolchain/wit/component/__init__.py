@@ -6,6 +6,7 @@ or that it runs. Whatever this reader does not know is refused, never left out.
 Invariant: the work done is bounded, and so is the result when written out as a tree.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -35,6 +36,8 @@ def read_component(content: bytes, file: str) -> World:
     return World(
         exports={call: listing.function(signature) for call, signature in exports},
         imports={call: listing.function(signature) for call, signature in imports},
+        # The folder may be a temporary one, in which a bundle is being packed.
+        binary=posixpath.basename(file),
     )
 
 
