@@ -6,10 +6,12 @@ What the elements mean is left to `reader` and `modules`.
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, reduce
 from operator import getitem
 from pathlib import Path
+from typing import Any, TypeVar
 
 from lxml import etree
 
@@ -19,15 +21,19 @@ from toolchain.mps.markup import DECLARATION, MAX_DEPTH, Element
 
 RESTORE = "restore the file from version control, or save the model again in MPS"
 
+PIECE = 1 << 16
+"""How many bytes of a large model are parsed at a time."""
+
 Xml = etree._Element
+Result = TypeVar("Result")
 
 
 class Document:
-    """A parsed file. Its tree is never edited, so each element can be found again in the text."""
+    """A parsed file. Each element of its whole tree can be found again in the text."""
 
     def __init__(self, path: Path, content: bytes, root: Xml) -> None:
         self.path = path
-        self._content = content
+        self.content = content
         self._root: Xml | None = root
         # A file that starts as MPS starts it is in UTF-8, and need not be decoded to make sure.
         is_as_saved = content.startswith(DECLARATION.encode())
@@ -36,7 +42,7 @@ class Document:
     @property
     def root(self) -> Xml:
         if self._root is None:
-            self._root = etree.fromstring(self._content, _parser(recover=False))
+            self._root = etree.fromstring(self.content, _parser(recover=False))
         return self._root
 
     def drop_tree(self) -> None:
@@ -63,7 +69,7 @@ class Document:
     @cached_property
     def _lines(self) -> dict[Xml, int]:
         # lxml's `sourceline` gives the last line of a start tag, and is only a guess past line 65,535.
-        text = self._content.decode(self._encoding, "replace")
+        text = self.content.decode(self._encoding, "replace")
         starts = (line for kind, line in _markup(text) if kind == "element")
         return dict(zip(self.root.iter(etree.Element), starts, strict=False))
 
@@ -103,12 +109,22 @@ def read_elements(content: bytes, path: Path) -> Element:
     return SavedElement(document, document.root)
 
 
+def read_parts(content: bytes, path: Path, read: Callable[[Document, Iterator[Xml]], Result]) -> Result:
+    """Parse a model's file, and have `read` go through all the children of its root element.
+
+    A large model is parsed as `read` goes, so that its whole tree is never in memory. After any
+    fault it is read again in one piece, which finds the gravest fault and its line.
+    """
+    if len(content) > PIECE and content.startswith(_STARTS_OF_A_MODEL):
+        with suppress(Refused, etree.XMLSyntaxError):
+            return read(*_parse_in_pieces(content, path))
+    document = parse(content, path)
+    return read(document, iter(document.root[:]))
+
+
 def parse(content: bytes, path: Path) -> Document:
     """Parse a file. Raises `Refused` unless it is well-formed, free of conflicts and within the limits."""
-    # The last markers of a merge conflict are well-formed XML, so the parser would let them through.
-    # `rfind` looks for the newline, which is rare, and so takes a third of the time of `in`.
-    if content.rfind(b"\n=======") >= 0 or content.rfind(b"\n>>>>>>>") >= 0:
-        raise _not_xml(content, path, "it holds stray text", line=1)
+    _refuse_markers(content, path)
     # This keeps a DOCTYPE from the parser. In UTF-16 it is found only later, once the text is decoded.
     _refuse_doctype(content.decode("latin-1"), path)
     parser = _parser(recover=False)
@@ -122,6 +138,54 @@ def parse(content: bytes, path: Path) -> Document:
     document = Document(path, content, root)
     _refuse_too_deep(document)
     return document
+
+
+def _parse_in_pieces(content: bytes, path: Path) -> tuple[Document, Iterator[Xml]]:
+    """Start parsing a model. The iterator goes on with it, and frees each root once that has been used."""
+    _refuse_markers(content, path)
+    parser = etree.XMLPullParser(["start"], tag="model", **_OPTIONS)
+    _feed(parser, content[:PIECE], path)
+    _, root = next(parser.read_events(), (None, None))
+    if root is None or root.getparent() is not None:
+        raise _not_xml(content, path, "it does not start as a model", line=1)
+    document = Document(path, content, root)
+
+    def parts() -> Iterator[Xml]:
+        kept = 0
+        for start in range(PIECE, len(content) + PIECE, PIECE):
+            piece = content[start : start + PIECE]
+            _feed(parser, piece, path)
+            # Until the end, the parser may still be adding to the last child.
+            whole = root[kept:-1] if piece else root[kept:]
+            if whole:
+                _refuse_too_deep(document)
+            for part in whole:
+                yield part
+                if part.tag == "node":
+                    part.clear()
+                    root.remove(part)
+                else:
+                    kept += 1
+
+    return document, parts()
+
+
+def _feed(parser: etree.XMLParser, piece: bytes, path: Path) -> None:
+    """Parse the next piece of a file. An empty one ends it."""
+    if piece:
+        parser.feed(piece)
+    else:
+        parser.close()
+    # When it is fed in pieces, lxml only logs some faults, such as an undefined entity.
+    if parser.feed_error_log:
+        raise refusal("mps/malformed", parser.feed_error_log[0].message, files.place(path))
+
+
+def _refuse_markers(content: bytes, path: Path) -> None:
+    # The last markers of a merge conflict are well-formed XML, so the parser would let them through.
+    # `rfind` looks for the newline, which is rare, and so takes a third of the time of `in`.
+    if content.rfind(b"\n=======") >= 0 or content.rfind(b"\n>>>>>>>") >= 0:
+        raise _not_xml(content, path, "it holds stray text", line=1)
 
 
 def _contradicts_its_mark(content: bytes) -> bool:
@@ -140,18 +204,8 @@ def _contradicts_its_mark(content: bytes) -> bool:
 
 
 def _parser(*, recover: bool) -> etree.XMLParser:
-    # `collect_ids=False` must not be added for speed: it makes libxml2 load a DTD despite `load_dtd`.
-    return etree.XMLParser(
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        # Without `huge_tree`, libxml2 refuses a property of over 10 MB. `files.read` limits the size.
-        huge_tree=True,
-        remove_blank_text=True,
-        remove_comments=True,
-        remove_pis=True,
-        recover=recover,
-    )
+    parser: etree.XMLParser = etree.XMLParser(recover=recover, **_OPTIONS)
+    return parser
 
 
 def _encoding(content: bytes, path: Path, root: Xml) -> str:
@@ -248,6 +302,19 @@ def _line_at(content: bytes, offset: int) -> int:
     return content.count(b"\n", 0, offset) + 1
 
 
+# `collect_ids=False` must not be added for speed: it makes libxml2 load a DTD despite `load_dtd`.
+_OPTIONS: dict[str, Any] = {
+    "resolve_entities": False,
+    "load_dtd": False,
+    "no_network": True,
+    # Without `huge_tree`, libxml2 refuses a property of over 10 MB. `files.read` limits the size.
+    "huge_tree": True,
+    "remove_blank_text": True,
+    "remove_comments": True,
+    "remove_pis": True,
+}
+# A file that starts so is in UTF-8, and has no room for a DOCTYPE.
+_STARTS_OF_A_MODEL = tuple(f"{DECLARATION}{newline}<model ".encode() for newline in ("\n", "\r\n"))
 _ENDINGS = (".mps", ".mpsr", ".model", ".mpl", ".msd", ".mpst", ".devkit", ".xml")
 _BINARY_MODEL = b"\x91\xab\xab\xa9"
 _REASONS: dict[int, str] = {

@@ -7,13 +7,15 @@ dangling references included; judging those is left to whoever knows the languag
 
 import codecs
 from collections.abc import Iterator
-from itertools import takewhile
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, counted, refusal
 from toolchain.mps import ids, jars
-from toolchain.mps.document import RESTORE, Document, SavedElement, Xml, parse
+from toolchain.mps.document import RESTORE, Document, SavedElement, Xml, read_parts
+from toolchain.mps.markup import Attributes
 from toolchain.mps.nodes import INNER_TAGS, REGISTRY_TAGS, Model, ModelFile, Node
 from toolchain.mps.saved import Indexes, NodeReader
 
@@ -36,18 +38,28 @@ def read_file(path: Path, content: bytes | None = None) -> ModelFile:
     """Read one file by itself. `content` stands in for the bytes on disk."""
     if content is None:
         content = jars.read(path)
-    document = parse(content, path)
-    parts = document.root[:]
-    head_parts = list(takewhile(lambda part: part.tag != "node", parts))
+    return read_parts(content, path, _read_parts)
 
-    file = ModelFile(path, _copy_head(document, head_parts), content=content, document=document)
+
+def _read_parts(document: Document, parts: Iterator[Xml]) -> ModelFile:
+    """Make a file of the children of its root element: first those of the head, and then the roots."""
+    head_parts = []
+    roots = parts
+    for part in parts:
+        if part.tag == "node":
+            roots = chain([part], parts)
+            break
+        head_parts.append(part)
+
+    content = document.content
+    file = ModelFile(document.path, _copy_head(document, head_parts), content=content, document=document)
     file.bom = content.startswith(codecs.BOM_UTF8)
     file.newline = "\r\n" if b"\r\n" in content[:100] else "\n"
     file.final_newlines = content.count(b"\n", content.rfind(b">"))
     _check_format(file)
 
     nodes = NodeReader(document, file, _Head(document, file).read(head_parts))
-    file.roots = [nodes.root(part) for part in parts[len(head_parts) :]]
+    file.roots = [nodes.root(part) for part in roots]
     document.drop_tree()
     return file
 
@@ -154,6 +166,16 @@ def _check_format(file: ModelFile) -> None:
     raise refusal("mps/persistence-version", message, files.place(file.path, line), help)
 
 
+@lru_cache(maxsize=1 << 14)
+def _entry(prefix: str, *attributes: tuple[str, str]) -> tuple[str | None, Attributes]:
+    """Make a registry's entry, and its key if it has a valid id. The files that repeat an entry share it."""
+    entry = dict(attributes)
+    id = entry.get("id", "")
+    entry.setdefault("name", id)
+    is_valid = (ids.DECIMAL if prefix else ids.UUID).fullmatch(id)
+    return prefix + id if is_valid else None, entry
+
+
 class _Head:
     """Reads all that comes before a file's nodes: the model's id, the imports and the registry."""
 
@@ -185,18 +207,15 @@ class _Head:
     def read_entries(self, owner: Xml, owner_tag: str, prefix: str) -> None:
         """Enter the entries below `owner` in the registry. Each key is `prefix` and the entry's id."""
         allowed = INNER_TAGS[owner_tag]
-        is_id = (ids.UUID if owner_tag == "registry" else ids.DECIMAL).fullmatch
         for element in owner[:]:
             tag = element.tag
             if tag not in allowed:
                 raise self.document.damaged(element, f"`{tag!s}` does not belong there in a registry")
-            entry = dict(element.items())
-            id = entry.get("id") or self.required(element, "id")
-            if not is_id(id):
+            key, entry = _entry(prefix, *element.items())
+            if key is None:
+                id = self.required(element, "id")
                 raise self.document.damaged(element, f"`{clipped(id)}` is not the id of a {tag}")
-            key = prefix + id
             self.file.registry[tag][key] = entry
-            entry.setdefault("name", id)
             if tag != "language":
                 index = entry.get("index") or self.required(element, "index")
                 if self.indexes[tag].setdefault(index, key) != key:
