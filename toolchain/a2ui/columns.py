@@ -9,6 +9,7 @@ from toolchain.a2ui.display import case_text, humanized
 from toolchain.surface.model import Field, Intent, case_names, innermost, without_option
 from toolchain.wit.types import FLOATS, INTEGERS, STRING, Enum, Primitive, Record
 
+_NUMBERS = {*INTEGERS, *FLOATS}
 _TITLE = 36
 _TEXT = 20
 _SHORT = 8
@@ -46,7 +47,7 @@ def buttons_weight(intents: Iterable[Intent]) -> int:
 def is_number(field: Field) -> bool:
     """Say if a column holds one number to a row, and shows it as a number."""
     type = without_option(field.type)
-    return isinstance(type, Primitive) and type.name in (*INTEGERS, *FLOATS) and field.format != "timestamp"
+    return isinstance(type, Primitive) and type.name in _NUMBERS and field.format != "timestamp"
 
 
 def _values_width(field: Field) -> int:

@@ -33,6 +33,8 @@ class Unused(Exception):
 
 
 class Widget(ABC):
+    """Edits one value. Widgets are never compared or printed, and each generated method slows every start."""
+
     @abstractmethod
     def controls(self, slot: Slot) -> Iterator[Control]:
         """Make the controls, bound to the slot's path."""
@@ -129,7 +131,7 @@ class _CheckBox(Widget):
         return sent
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Text(Widget):
     """A string, in a text field or a date picker."""
 
@@ -163,7 +165,7 @@ class _Text(Widget):
         return sent
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _OptionalText(Widget):
     """A text field that is none while it is blank. `_some` is true only for a seed of empty text."""
 
@@ -182,7 +184,7 @@ class _OptionalText(Widget):
         return sent
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Character(Widget):
     """A text field for one character."""
 
@@ -201,7 +203,7 @@ class _Character(Widget):
         return None if self.optional and sent == "" else sent
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Number(Widget):
     """A `shortText` field, because the `number` variant loses keystrokes."""
 
@@ -223,7 +225,7 @@ class _Number(Widget):
         return None if self.optional and not sent else self.numeral.value(sent)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Lines(Widget):
     """A list of strings, or else of numbers, with one item on each line."""
 
@@ -251,7 +253,7 @@ class _Lines(Widget):
         return lines if lines[-1] else lines[:-1]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _JsonText(Widget):
     """Any value that no form can hold, typed as JSON."""
 
@@ -271,7 +273,7 @@ class _JsonText(Widget):
         return from_json_text(sent)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Scaled(Widget):
     """A number whose text is not its value. Typed `5` may be 500, while an agent's `"5"` is 5."""
 
@@ -292,7 +294,7 @@ class _Scaled(Widget):
         return sent
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _RowLines(Widget):
     """Lines that start from a row's own list. It travels with them, since an item may hold a line end."""
 
@@ -311,7 +313,7 @@ class _RowLines(Widget):
         return sent
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Choice(Widget):
     """One of some names, picked from chips."""
 
@@ -344,7 +346,7 @@ class _Choice(Widget):
         return sent[0] if isinstance(sent, list) and len(sent) == 1 and isinstance(sent[0], str) else sent
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Flags(Widget):
     """Any of some names, picked from chips."""
 
@@ -366,7 +368,7 @@ def _chips(names: tuple[str, ...], style: Parameter | None, variant: str) -> dic
     return {"variant": variant, "displayStyle": "chips", "options": options}
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Optional(Widget):
     """A tick box before the controls, which keeps none apart from an empty or false value."""
 
@@ -401,7 +403,7 @@ class _Optional(Widget):
         return sent if value is None else value
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Group(Widget):
     """One control for each field of a record, or for each place of a tuple."""
 
@@ -425,7 +427,7 @@ class _Group(Widget):
         return list(values.values()) if is_tuple else values
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Cases(Widget):
     """A choice of case, then the controls of every payload: A2UI cannot show them by the choice."""
 

@@ -67,7 +67,8 @@ class _Layout(Canvas):
         yield from (self.field(section, field, base) for field in section.fields if field.role is None)
         for inner in section.sections:
             yield from self.section(inner, base)
-        yield from Forms(self, self.surface).intents(section, base)
+        if section.intents:
+            yield from Forms(self, self.surface).intents(section, base)
 
     def table(self, section: Section, id: str, base: str, *, top: bool) -> str:
         """Add a collection as one line of headings and a line for each row.

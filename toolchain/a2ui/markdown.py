@@ -63,7 +63,7 @@ def _escape_line(line: str) -> str:
     # Markdown drops an indent, or makes code of it. No-break spaces keep it.
     leading = line.removesuffix(text)
     indent = "\xa0" * len(leading.expandtabs(4))
-    text = _INLINE.sub(r"\\\g<0>", text)
+    text = _INLINE.sub(lambda mark: f"\\{mark[0]}", text)
     if block := _BLOCK.match(text):
         mark = block.end() - 1
         text = f"{text[:mark]}\\{text[mark:]}"

@@ -4,12 +4,14 @@ Invariant: there is no float arithmetic here, and no locale, clock or time zone 
 """
 
 from datetime import datetime, timedelta
-from fractions import Fraction
+from decimal import Context, Decimal
 
 from toolchain.formats.jsontext import number_text
 from toolchain.surface.model import Field, Parameter
 
 _EPOCH = datetime(1970, 1, 1)
+# A number has at most 21 digits, and dividing it by the largest size adds fewer than 60. So none is lost.
+_EXACT = Context(prec=100)
 _SIZES = ("KiB", "MiB", "GiB", "TiB", "PiB", "EiB")
 
 
@@ -47,9 +49,9 @@ def _grouped(number: int | float) -> str:
     return f"{sign}{int(whole):,}{point}{rest}" if whole.isdigit() else digits(number)
 
 
-def _exact(number: int | float) -> Fraction:
+def _exact(number: int | float) -> Decimal:
     """Take a float for the decimal that it is written as, so that 0.07 is seven hundredths."""
-    return Fraction(number_text(number) if isinstance(number, float) else number)
+    return Decimal(number_text(number) if isinstance(number, float) else number)
 
 
 def _timestamp(milliseconds: int | float) -> str:
@@ -62,7 +64,7 @@ def _timestamp(milliseconds: int | float) -> str:
 
 
 def _percent(share: int | float) -> str:
-    hundredths = _exact(share) * 10_000
+    hundredths = _EXACT.multiply(_exact(share), 10_000)
     rounded = round(hundredths)
     text = _fixed(rounded, 2).rstrip("0").rstrip(".")
     # A bare 0% or 100% would say that nothing was done, or that nothing is left.
@@ -72,7 +74,7 @@ def _percent(share: int | float) -> str:
 def _size(count: int | float) -> str:
     if abs(count) >= 1024:
         for power, unit in enumerate(_SIZES, start=1):
-            tenths = round(_exact(count) * 10 / 1024**power)
+            tenths = round(_EXACT.divide(_EXACT.multiply(_exact(count), 10), 1024**power))
             if abs(tenths) < 10_240:
                 return f"{_fixed(tenths, 1)} {unit}"
     return f"{_grouped(count)} B"

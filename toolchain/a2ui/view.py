@@ -81,7 +81,9 @@ class View:
                 model[SHOW + field.name] = shown(field, field.type, value, field.empty, plain=self.plain)
         if section.sections:
             model |= self.members(section.sections, row)
-        return model | self.drafts.of(section)
+        if section.intents:
+            model |= self.drafts.of(section)
+        return model
 
     def note(self, count: int, empty: str) -> list[str]:
         """Make the line under a list that is empty or was cut short. Any other list gets none."""

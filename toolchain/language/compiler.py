@@ -115,7 +115,7 @@ class Compiler(Checker):
 
     def members(self, node: Node) -> FromNode:
         """A node's features as a JSON object. Its properties are final, and the caller converts its links."""
-        raw = from_node(node, self.features(node))
+        raw = self.features(node)
         # JSON leaves a key out where MPS has an enumeration's default member, such as the role `plain`.
         for name, default in self.language.shapes[node.concept].default_members.items():
             if raw.get(name) == default:

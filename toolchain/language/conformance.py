@@ -11,10 +11,11 @@ from toolchain.base.diagnostics import Findings, Refused
 from toolchain.formats.jsontext import Json
 from toolchain.formats.shapes import BROKEN
 from toolchain.language.definition import Shape, language
+from toolchain.language.origins import FromNode
 from toolchain.language.references import follow
 from toolchain.mps.nodes import ATTRIBUTES, CORE, Model, Node, Reference
 from toolchain.mps.repository import Repository
-from toolchain.mps.structure import Link
+from toolchain.mps.structure import Link, Property
 
 UPGRADE = "upgrade Planish to the release that this model was written for"
 
@@ -64,10 +65,18 @@ class Checker:
             self.findings.error("model/misplaced-node", message, node.place)
         return None
 
-    def features(self, node: Node) -> dict[str, Json]:
+    def features(self, node: Node) -> FromNode:
         """What is set on a node, by feature name: a value, a node, a list of nodes, or `BROKEN`."""
         shape = self.language.shapes[node.concept]
-        found = self._properties(node, shape)
+        found = FromNode()
+        found.node = node
+        for key, text in node.properties.items():
+            if (declared := shape.properties.get(key)) is None:
+                self._undeclared(node, "property", key)
+            elif text:
+                found[declared.name] = (
+                    text if declared.type == "string" else self._decoded(node, declared, text)
+                )
         for key, reference in node.references.items():
             link = shape.links.get(key)
             if link is None or link.child:
@@ -118,20 +127,15 @@ class Checker:
                 place = files.place(header.path, use.line)
                 self.findings.error("model/newer-language", message, place, UPGRADE)
 
-    def _properties(self, node: Node, shape: Shape) -> dict[str, Json]:
-        """The decoded value of each property that is set, by name."""
-        found: dict[str, Json] = {}
-        for key, text in node.properties.items():
-            if (declared := shape.properties.get(key)) is None:
-                self._undeclared(node, "property", key)
-            elif text:
-                try:
-                    found[declared.name] = text if declared.type == "string" else declared.decode(text)
-                except ValueError as error:
-                    message = f"`{declared.name}` is invalid: {error}"
-                    self.findings.error("model/invalid-property", message, node.place)
-                    found[declared.name] = BROKEN
-        return found
+    def _decoded(self, node: Node, declared: Property, text: str) -> Json:
+        """The value that a property's text stands for, or `BROKEN`."""
+        try:
+            return declared.decode(text)
+        except ValueError as error:
+            self.findings.error(
+                "model/invalid-property", f"`{declared.name}` is invalid: {error}", node.place
+            )
+            return BROKEN
 
     def _fits(self, node: Node, link: Link, *, blamed: Node) -> bool:
         """Whether a node is of the concept that a link needs. If not, that is reported at `blamed`."""

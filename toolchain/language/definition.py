@@ -128,6 +128,7 @@ def _key(concept: str) -> str:
     return next(key for key, name in _CORE_CONCEPTS.items() if name == concept)
 
 
+@cache
 def _declared(concept: str) -> list[Property | Link]:
     """The features that a concept declares itself."""
     if concept in table.CONCEPTS:

@@ -29,7 +29,7 @@ class Home(NamedTuple):
     project: Path | None = None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Found:
     """What a search came across. No model has been read yet."""
 

@@ -168,7 +168,7 @@ class Node:
         return Place(files.shown(self.file.path), self.line, " > ".join(steps))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ModelFile:
     """One `.mps`, `.mpsr` or `.model` file."""
 

@@ -16,7 +16,7 @@ from toolchain.mps.nodes import Model, Node, Reference
 from toolchain.mps.reader import read_model
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Repository:
     """The modules and models of a project."""
 

@@ -23,7 +23,7 @@ BUILD = Fix(("planish", "build"), destroys=False)
 """The command that writes what is generated."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Generated:
     """The files that a project should hold, beside those that it does."""
 

@@ -16,8 +16,8 @@ def resembles(path: Path, suffix: str) -> bool:
     if path.name.endswith(suffix) or path.name.startswith("."):
         return False
     name = path.name.lower()
-    kind = re.escape(suffix.rpartition(".")[0])
-    if re.search(rf"{kind}(\.{_FORMAT})+(\.txt)? *\Z", name):
+    kind = suffix.rpartition(".")[0]
+    if kind in name and re.search(rf"{re.escape(kind)}(\.{_FORMAT})+(\.txt)? *\Z", name):
         return True
     if suffix in name:
         return False

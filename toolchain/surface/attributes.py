@@ -8,19 +8,19 @@ The reader, the writer, the decompiler and `diff` all work from that line. The f
 is both the JSON key and the name of the MPS property.
 """
 
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, fields
 from functools import cache
 from typing import Annotated, NamedTuple, get_args, get_origin
 
 from toolchain.formats.jsontext import Json
 
 
-@dataclass(frozen=True, kw_only=True)
 class _Kind:
     """What a plain attribute holds."""
 
-    display_only: bool = True
-    """`diff` reports a change as safe. If this is false, `changes` needs a rule for the attribute."""
+    def __init__(self, *, display_only: bool = True) -> None:
+        self.display_only = display_only
+        """`diff` reports a change as safe. If this is false, `changes` needs a rule for the attribute."""
 
 
 class Text(_Kind):
@@ -31,20 +31,22 @@ class Flag(_Kind):
     """True or false."""
 
 
-@dataclass(frozen=True)
 class Count(_Kind):
     """A whole number. Zero means that it is unset, as it does in MPS."""
 
-    most: int
+    def __init__(self, most: int, *, display_only: bool = True) -> None:
+        super().__init__(display_only=display_only)
+        self.most = most
 
 
-@dataclass(frozen=True)
 class Choice(_Kind):
     """One of a few names. In MPS it is an enumeration, whose default member means that it is unset."""
 
-    names: tuple[str, ...]
-    code: str
-    """The code of the diagnostic for any other name."""
+    def __init__(self, names: tuple[str, ...], code: str, *, display_only: bool = True) -> None:
+        super().__init__(display_only=display_only)
+        self.names = names
+        self.code = code
+        """The code of the diagnostic for any other name."""
 
 
 class Attribute(NamedTuple):

@@ -70,17 +70,18 @@ class _Reader:
         self.faults: list[Diagnostic] = []
 
     def read(self, type: Type, value: Json, at: Pointer) -> Json:
+        # These are nearly all values, and `match` is slower to tell a class.
+        if isinstance(type, Primitive):
+            if type.name in ("string", "char"):
+                return self.text(type, value, at)
+            if type.name in types.INTEGERS:
+                return self.integer(type, value, at)
+            if type.name == "bool":
+                return value if isinstance(value, bool) else self.wrong(type, value, at)
+            return self.real(type, value, at)
+        if isinstance(type, Record):
+            return self.record(type, value, at)
         match type:
-            case Primitive():
-                if type.name in ("string", "char"):
-                    return self.text(type, value, at)
-                if type.name in types.INTEGERS:
-                    return self.integer(type, value, at)
-                if type.name == "bool":
-                    return value if isinstance(value, bool) else self.wrong(type, value, at)
-                return self.real(type, value, at)
-            case Record():
-                return self.record(type, value, at)
             case Option():
                 return None if value is None else self.some(type, value, at)
             case Enum():
