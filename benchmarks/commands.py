@@ -6,6 +6,7 @@ same target of twelve times.
 """
 
 import json
+import os
 import random
 import re
 import subprocess
@@ -58,7 +59,7 @@ class Input(NamedTuple):
 
     unit: str
     size: int
-    """The smaller size. It is large enough that start-up is not most of the time."""
+    """The smaller size. It is as large as a benchmark of a few minutes allows."""
     make: Callable[[Path, int], None]
     commands: list[Command]
 
@@ -98,7 +99,8 @@ def _scaled(command: Command, input: Input, folders: list[Path]) -> Comparison:
         prepare(index)
         memory.append(peak_megabytes(words, folder, _environment(folder)))
     work = [process(*words, cwd=folder, env=_environment(folder)) for folder in folders]
-    return _growth(f"`{command.line}`", input, work, memory, prepare)
+    without_folders = re.sub(r"\S*/", "", command.line)
+    return _growth(f"`{without_folders}`", input, work, memory, prepare)
 
 
 def _growth(
@@ -166,10 +168,22 @@ def _rows(folder: Path, count: int) -> None:
 
 
 def _messages(folder: Path, count: int) -> None:
-    """The messages of a table, for the basic catalog and for a host's own."""
+    """The messages of a table."""
     _rows(folder, count)
-    _shell(folder, f"planish lower {SURFACE} {CASE} > basic.json")
-    _shell(folder, f"planish lower {SURFACE} {CASE} --catalog-id urn:own > own.json")
+    _lower(folder, SURFACE, CASE)
+
+
+def _components(folder: Path, count: int) -> None:
+    """The messages of a surface with that many fields and intents."""
+    _members(folder, count)
+    _write_json(folder / "data.json", {"main": {f"f{n}": "text" for n in range(count)}})
+    _lower(folder, WIDE, "data.json")
+
+
+def _lower(folder: Path, surface: str, data: str) -> None:
+    """Write messages for the basic catalog and for a host's own, and that catalog."""
+    _shell(folder, f"planish lower {surface} {data} > basic.json")
+    _shell(folder, f"planish lower {surface} {data} --catalog-id urn:own > own.json")
     _, update, _ = json.loads(files.read(folder / "own.json"))
     common = "https://a2ui.org/specification/v0_9/common_types.json#/$defs/"
     kinds: dict[str, Any] = {}
@@ -264,10 +278,10 @@ INPUTS = [
             Command(f"remove {FINDINGS}", RESET),
         ],
     ),
-    Input("surfaces", 20, large_project, [Command("check --client")]),
+    Input("surfaces", 12, large_project, [Command("check --client")]),
     Input(
         "conflicts",
-        20,
+        12,
         _conflicts,
         [Command("resolve --take theirs", f"{RESET} && ! git merge --quiet ours")],
     ),
@@ -290,9 +304,9 @@ INPUTS = [
         [
             Command("validate basic.json --client"),
             Command("validate own.json --client --catalog catalog.json"),
-            Command("preview own.json --catalog catalog.json"),
         ],
     ),
+    Input("fields and intents", 200, _components, [Command("preview own.json --catalog catalog.json")]),
     Input(
         "fields and intents",
         2000,
@@ -317,7 +331,7 @@ INPUTS = [
     ),
     Input(
         "files",
-        1500,
+        2500,
         _files,
         [
             Command("bundle pack source --out again", "rm -rf again"),
@@ -354,7 +368,10 @@ class _LivePreview:
     def __init__(self, folder: Path) -> None:
         self._case = folder / "goldens/todo.main/typical.data.json"
         command = [Path(sys.executable).with_name("planish"), "preview", "--live"]
-        self._server = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True)
+        environment = {**os.environ, **_environment(folder), "PYTHONDONTWRITEBYTECODE": ""}
+        self._server = subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        )
         self._address = urlsplit(self._wait_for("open (.*)")[1])
         self._wait_for("1 screen live")
 
