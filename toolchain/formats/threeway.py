@@ -4,7 +4,7 @@ Where the two sides disagree, a `Merger` asks which one wins and goes on, so a m
 result. It never decides a disagreement by itself.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeVar
@@ -168,24 +168,26 @@ def _keyed(base: list[Json], side: list[Json]) -> dict[Hashable, Json]:
     """Key each item by the position of the base's item that it was made from, or else by what it is."""
     free = dict(enumerate(base))
     origins: dict[int, int] = {}
+    for trait in (_hashable, _hashable_identity):
+        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+        for old, item in free.items():
+            waiting[trait(item)].append(old)
+        for new, item in enumerate(side):
+            if new not in origins and (key := trait(item)) is not None and waiting[key]:
+                origins[new] = waiting[key].popleft()
+                del free[origins[new]]
 
     def is_in_its_place(old: int, new: int) -> bool:
         return old == new and len(base) == len(side) and not _identity(base[old])
 
-    tests: list[Callable[[int, int], object]] = [
-        lambda old, new: same(base[old], side[new]),
-        lambda old, new: _identity(base[old]) and _identity(base[old]) == _identity(side[new]),
-        lambda old, new: _is_mostly_kept(base[old], side[new]),
-        is_in_its_place,
-    ]
-    for matches in tests:
+    for matches in (lambda old, new: _is_mostly_kept(base[old], side[new]), is_in_its_place):
         for new in range(len(side)):
             if new in origins:
                 continue
-            old = next((candidate for candidate in free if matches(candidate, new)), None)
-            if old is not None:
-                origins[new] = old
-                del free[old]
+            origin = next((candidate for candidate in free if matches(candidate, new)), None)
+            if origin is not None:
+                origins[new] = origin
+                del free[origin]
     seen: Counter[str] = Counter()
     keyed: dict[Hashable, Json] = {}
     for new, item in enumerate(side):
@@ -196,6 +198,20 @@ def _keyed(base: list[Json], side: list[Json]) -> dict[Hashable, Json]:
             seen[what] += 1
             keyed[what, seen[what]] = item
     return keyed
+
+
+def _hashable(value: Json) -> Hashable:
+    """A key that two values share if they are the `same`."""
+    if isinstance(value, dict):
+        return frozenset((key, _hashable(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return list, *map(_hashable, value)
+    return isinstance(value, bool), value
+
+
+def _hashable_identity(item: Json) -> Hashable:
+    identity = _identity(item)
+    return identity and (identity[0], _hashable(identity[1]))
 
 
 def _identity(item: Json) -> tuple[str, Json] | None:

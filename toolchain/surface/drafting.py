@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 from toolchain.base.diagnostics import Refused
@@ -35,7 +36,7 @@ def from_exports(id: str, world: World) -> Draft:
         section = name.interface.rpartition("/")[2]
         wanted = name.function if uses_of_name[name.function] == 1 else f"{section}-{name.function}"
         numbered = (f"{wanted}-{number}" for number in range(2, len(calls) + 2))
-        intent = next(candidate for candidate in (wanted, *numbered) if candidate not in intents)
+        intent = next(candidate for candidate in chain([wanted], numbered) if candidate not in intents)
         intents[intent] = _intent(call, world.exports[call])
         sections.setdefault(section, []).append(intent)
     listed = [{"name": name, "label": _label(name), "intents": placed} for name, placed in sections.items()]
