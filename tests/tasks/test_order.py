@@ -86,18 +86,18 @@ def test_two_commands_of_one_build_tool_are_done_once_from_their_first_run():
 
 
 def test_a_shared_folder_is_still_known_while_one_of_its_writers_runs(tmp_path):
-    """`brief` ends while `one` runs, which is when `two` is considered again."""
+    """`brief` ends while `one` runs, which is when `two` gets its turn."""
     wait = "until test -d {}; do sleep 0.01; done"
     write = "echo {0} >> ../started; mkdir -p b; echo {0} > b/tag"
     noxfile(
         shell(f"{write.format('one')}; mkdir -p {tmp_path}/running; sleep 0.3", "one")
-        + shell(write.format("two"), "two")
         + shell(wait.format(tmp_path / "running"), "brief")
+        + shell(write.format("two"), "two")
     )
     save(".gitignore", "b")
     commit()
     assert run("-j1").status == 0
     (tmp_path / "running").rmdir()
     save("../started", "")
-    assert run("-j3", "--force").status == 0
+    assert run("-j2", "--force").status == 0
     assert Path("../started").read_text().split() == ["one", "two"]
