@@ -186,7 +186,7 @@ def test_json_keeps_the_values_that_it_escapes():
 def test_the_output_of_a_task_and_of_lower_is_unchanged():
     assert planish("exec", "cat", save("file", HOSTILE)).stdout == HOSTILE
     planish("init", ".")
-    edit(CASE, "Example text 1", "\\u200f##[x]")
+    edit(CASE, "Water the plants", "\\u200f##[x]")
     assert planish("build").status == 0
     assert planish("lower", SURFACE, CASE).stdout == Path(CASE.replace("data", "a2ui")).read_text("utf-8")
 

@@ -560,7 +560,7 @@ def test_a_removed_surface_against_an_edit(project):
     commit()
 
     Path("bundles/todo/todo.scenario.toml").unlink()
-    edit(CASE, "Example text 1", "Buy milk")
+    edit(CASE, "Water the plants", "Buy milk")
     planish("build")
     commit()
     merge([run("remove", "todo.main")], [set_field("due", label="Until")])
