@@ -120,3 +120,16 @@ def test_no_model_is_written_if_the_build_would_stop(examples):
     save("surfaces/small.main.surface.json", {**SMALL, "title": "Mine"})
     path, before = save("s.json", SMALL), snapshot()
     assert (report("adopt", path).codes, snapshot()) == (["build/hand-edited"], before)
+
+
+def test_a_case_that_no_longer_fits_is_said_to_leave_its_golden_stale():
+    assert planish("init", ".").status == 0
+    surface = "surfaces/todo.main.surface.json"
+    edit(surface, '"name": "due"', '"name": "owner", "type": "string"}, {"name": "due"')
+    adopted = report("adopt", surface)
+    helps = {found["code"]: found.get("help") for found in adopted.json["diagnostics"]}
+    assert (adopted.status, helps["adopt/stale-golden"]) == (0, "correct the case, then run `planish build`")
+    assert planish("check").status == 1
+    case = Path("goldens/todo.main/typical.data.json")
+    save(case, case.read_text().replace('"due"', '"owner": "me", "due"'))
+    assert planish("build").status == planish("check").status == 0

@@ -186,6 +186,20 @@ def test_a_breaking_change_needs_a_new_track(branch, version, status):
     assert (run.status, [change["code"] for change in run.json["changes"]]) == (status, ["diff/case-added"])
 
 
+@pytest.mark.parametrize(
+    ("old", "raised"), [("0.0.3", "0.0.4"), ("0.1.4", "0.2.0"), ("1.4.0", "2.0.0"), ("2.0.0-rc.1", "2.0.0")]
+)
+def test_the_help_names_a_version_that_excuses_the_break(old, raised):
+    assert planish("init", "--no-mps", ".").status == 0
+    edit(RECIPE, 'version = "0.1.0"', f'version = "{old}"')
+    commit()
+    edit(SURFACE, '"done"', '"done", "dropped"')
+    (found,) = report("diff", "main").json["diagnostics"]
+    assert found["help"].startswith(f"if this is meant, raise the version of `example.todo` to {raised}, or ")
+    edit(RECIPE, f'version = "{old}"', f'version = "{raised}"')
+    assert report("diff", "main").status == 0
+
+
 def test_the_baseline_is_the_merge_base_and_cannot_be_edited(branch, monkeypatch):
     git("branch", "-f", "main", git("commit-tree", "HEAD^{tree}", "-p", "main", "-m", "The same change"))
     edit(SURFACE, '"dropped"', '"done"')

@@ -203,3 +203,9 @@ def test_the_report_on_several_folders_does_not_depend_on_the_hash_seed():
     for seed in ("1", "2"):
         run = spawn("bundle", "pack", "src", "--format=json", env={"PYTHONHASHSEED": seed})
         assert [d["message"] for d in run.diagnostics] == ["the folder `src/a` holds no files"]
+
+
+def test_a_resource_that_is_not_built_yet_has_a_way_out(plain):
+    Path("src/assets-b.txt").unlink()
+    (found,) = report("bundle", "pack", "src").json["diagnostics"]
+    assert found["help"] == "build it first, with `planish run` if a task makes it, or correct the path"

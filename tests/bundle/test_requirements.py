@@ -70,7 +70,7 @@ def test_a_release_shows_its_tasks_and_meets_what_is_required_of_it():
         "passed    gate (observed)",
         "passed    lint (not observed)",
         "passed    pack (observed, produced the bundle)",
-        "clean: every packed source is in that commit, or was built from it",
+        "clean: every packed source is in the signed commit, or was built from it",
     ]
     why = "the signed receipt has only `gate`, `lint`, `pack`"
     missing = verify("--require-task", "test", "--require-task", "gate")
@@ -92,6 +92,28 @@ def test_an_ignored_source_is_not_clean():
     assert verify("--require-clean").errors == [("signature/not-clean", NOT_CLEAN + why)]
     with pytest.raises(api.Refused, match="uncommitted"):
         api.check_bundle(ZIP, ["../old.pub"], require_clean=True)
+
+
+@pytest.mark.observer
+def test_sign_says_what_is_not_clean_and_the_help_cures_it():
+    def last_line(*options):
+        return planish("bundle", "sign", ZIP, "--key", "../old.key", *options).stdout.splitlines()[-1]
+
+    log = save("bundles/p/assets/debug.log", "local")
+    release(PACK.format([]))
+    doubt = "not clean: `pack` depends on uncommitted `bundles/p/assets/debug.log`"
+    assert last_line("--receipt", "../r") == last_line("--trust", "../old.pub") == doubt
+    assert verify("--require-clean").json["diagnostics"][0]["help"] == (
+        "commit each source, or build it in an observed task; then make a new receipt with `run --receipt`, "
+        "delete the old signature files, and sign with it"
+    )
+    git("add", "--force", str(log))
+    commit()
+    assert run("--receipt", "../new").status == 0
+    for signature in Path(ZIP).parent.glob("*.sig*.json"):
+        signature.unlink()
+    assert last_line("--receipt", "../new").startswith("clean: ")
+    assert verify("--require-clean").status == 0
 
 
 @pytest.mark.observer

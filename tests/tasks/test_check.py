@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import venv
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -99,6 +100,15 @@ def test_a_change_to_a_tracked_file_is_red(script, codes, cache, system):
     noxfile(shell(script, inputs=["a"], cache=cache))
     commit()
     assert errors() == codes
+
+
+def test_a_binary_output_is_shown_by_size_and_digest():
+    save("out", b"\0old")
+    noxfile(shell("head -c 9 /dev/zero > out", outputs=["out"], committed=True))
+    (found,) = report("run", "--check").json["diagnostics"]
+    old, new = (sha256(content).hexdigest() for content in (b"\0old", bytes(9)))
+    assert (found["expected"], found["observed"]) == (f"9 bytes, sha256:{new}", f"4 bytes, sha256:{old}")
+    assert found.get("line") is None
 
 
 def test_a_rewritten_input_is_red_without_git(isolation):

@@ -69,6 +69,16 @@ def test_a_control_that_proves_nothing_fails_and_leaves_all_as_it_was(fault, cod
     assert (run("--force").status, Path("out/a").read_text()) == (0, "good\n")
 
 
+@pytest.mark.parametrize(
+    ("file", "why"),
+    [("src/gone", "does not exist"), ("undeclared", "is not among the files that `test` declares")],
+)
+def test_a_missing_file_is_told_from_an_undeclared_one(file, why):
+    control(file=file, append="x")
+    (found,) = report("controls").json["diagnostics"]
+    assert found["message"].endswith(f"the fault cannot be planted: `{file}` {why}")
+
+
 def test_a_fault_is_never_planted_through_a_link_to_a_tool():
     save("vendor/tool", "real")
     noxfile(

@@ -134,7 +134,7 @@ def test_a_copied_tree_counts_its_tools_and_is_shown(bin_on_path):
     noxfile(shell("true", tools=["vendor"], isolation="tree"))
     commit()
     record()
-    assert "t (tree)" in planish("receipt", "../r").stdout
+    assert "t (not observed, in a copy)" in planish("receipt", "../r").stdout
     assert_each_is_noticed(
         {"touch bin/sh": "added bin/sh", "echo x > vendor/t": "changed vendor/t", "touch README": ""}
     )
@@ -371,3 +371,11 @@ def test_a_receipt_that_vouches_implies_that_a_plain_run_passes(seed, bin_on_pat
             assert subprocess.run(plainly, shell=True, cwd="../clean").returncode == 0, changes
         sh("git reset -q --hard; git clean -qfd")
     assert verdicts == {True, False}
+
+
+def test_a_receipt_from_outside_git_says_so():
+    noxfile(shell("true"))
+    record()
+    first, _, task, _ = planish("receipt", "../r").stdout.splitlines()
+    assert first.endswith(", made outside git or before the first commit")
+    assert task == "ran       t (observed)"

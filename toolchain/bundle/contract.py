@@ -101,7 +101,7 @@ def judge(
         if change.level == "warning":
             findings.warn(change.code, message, place)
         elif change.level == "breaking" and not excuse:
-            findings.error(change.code, message, place, _ways_out(change, owners, new))
+            findings.error(change.code, message, place, _ways_out(change, owners, old, new))
         verdicts.append(Verdict(change, excuse))
     for name in accepted - {_accept_name(change) for change, _ in verdicts}:
         findings.warn("diff/unused-accept", f"`--accept {name}` matches no change")
@@ -116,11 +116,23 @@ def judge(
     return verdicts
 
 
-def _ways_out(change: Change, owners: list[str], new: Contract) -> str:
-    bump = f"move the version of `{owners[0]}` to a new track, or " if owners else ""
+def _ways_out(change: Change, owners: list[str], old: Contract, new: Contract) -> str:
+    behind = [
+        old.bundles[id].manifest for id in owners if not _new_track(old.bundles[id], new.bundles.get(id))
+    ]
+    raises = " and ".join(f"`{it.id}` to {_next_track(it.version)}" for it in behind)
+    # A bundle that is gone has no version to raise.
+    bump = f"raise the version of {raises}, or " if owners and new.bundles.keys() >= set(owners) else ""
     # Only a project has a catalog id, and settings to write in.
     setting = ", or add its line to `accept` in the settings" if new.catalog_id else ""
     return f"if this is meant, {bump}pass `--accept {_accept_name(change)}`{setting}"
+
+
+def _next_track(version: str) -> str:
+    """The first release after `version` that announces a breaking change."""
+    now = precedence(version)
+    later = map(str, (now.finalize_version(), now.bump_patch(), now.bump_minor(), now.bump_major()))
+    return next(release for release in later if may_break(version, release))
 
 
 def _accept_line(change: Change) -> str:

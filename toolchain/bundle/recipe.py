@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolchain.base import files
-from toolchain.base.diagnostics import Findings, clipped, suggest
+from toolchain.base.diagnostics import Diagnostic, Findings, clipped, suggest
 from toolchain.base.paths import child, folded, real
 from toolchain.bundle.contents import MAX_FILES, Folder, too_many_files
 from toolchain.bundle.manifest import AUTHORS_KINDS, Manifest, ManifestReader, path_faults, view_path
@@ -19,6 +19,7 @@ from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.formats.versions import is_semver, is_stored_version
 
 RECIPE = "bundle.toml"
+_BUILD_IT = "build it first, with `planish run` if a task makes it, or correct the path"
 _LITTER = frozenset({"thumbs.db", "desktop.ini", "ehthumbs.db", "__macosx", "__pycache__"})
 _IN_GIT = re.compile(r"((?:.*?/)??\.git)(?:/|$)")
 # Stands for the files of a folder that is not listed yet, so that the folder's path can be judged.
@@ -91,15 +92,15 @@ def gather(recipe: Recipe) -> list[Item]:
     findings = Findings()
     singles = [item for item in recipe.items if not item.is_folder]
     for item in singles:
-        if fault := _source_fault(item, recipe.path.parent):
-            findings.error(*fault, recipe.locate(item.at))
+        if fault := _source_fault(item, recipe):
+            findings.append(fault)
     gathered = list(singles)
     listed = {item.path for item in singles}
     # An inner folder may be listed apart, to give it another kind, so the deepest folders come first.
     folders = [item for item in recipe.items if item.is_folder]
     for item in sorted(folders, key=lambda item: -len(item.path)):
-        if fault := _source_fault(item, recipe.path.parent):
-            findings.error(*fault, recipe.locate(item.at))
+        if fault := _source_fault(item, recipe):
+            findings.append(fault)
             continue
         found = list(_in_folder(item, listed, findings))
         listed.update(inner.path for inner in found)
@@ -107,7 +108,7 @@ def gather(recipe: Recipe) -> list[Item]:
         is_empty = not found and not any(path.startswith(item.path) for path in listed)
         if is_empty and not findings.failed:
             message = f"the folder `{files.shown(item.source)}` holds no files"
-            findings.error("package/resource-missing", message, recipe.locate(item.at))
+            findings.error("package/resource-missing", message, recipe.locate(item.at), _BUILD_IT)
     if len(gathered) > MAX_FILES:
         raise too_many_files(files.place(recipe.path))
     _check_paths(recipe, gathered, findings)
@@ -143,20 +144,23 @@ def _check_paths(recipe: Recipe, items: list[Item], findings: Findings) -> None:
         findings.error("manifest/resource-path-invalid", message, recipe.locate(places.get(path, ())))
 
 
-def _source_fault(item: Item, home: Path) -> tuple[str, str] | None:
-    """The code and the message for a source that cannot be packed, or None if it can."""
-    name = files.shown(item.source)
-    without_links = child(real(home), Path(item.path).as_posix())
+def _source_fault(item: Item, recipe: Recipe) -> Diagnostic | None:
+    """Why a source cannot be packed, or None if it can."""
+    without_links = child(real(recipe.path.parent), Path(item.path).as_posix())
+    code, help = "package/not-a-file", None
     if not item.may_be_link and folded(real(item.source)) != folded(without_links):
-        return "package/not-a-file", f"`{name}` is or lies behind a link; name its target with `from`"
-    if not item.source.exists():
-        return "package/resource-missing", f"`{name}` does not exist"
-    if item.is_folder:
-        return None if item.source.is_dir() else ("package/not-a-file", f"`{name}` is not a folder")
-    if item.source.is_dir():
-        message = f"`{name}` is a folder; end its `path` with `/` to pack all that it holds"
-        return "package/not-a-file", message
-    return None if item.source.is_file() else ("package/not-a-file", f"`{name}` is not a regular file")
+        fault = "is or lies behind a link; name its target with `from`"
+    elif not item.source.exists():
+        code, fault, help = "package/resource-missing", "does not exist", _BUILD_IT
+    elif item.source.is_dir() if item.is_folder else item.source.is_file():
+        return None
+    elif item.is_folder:
+        fault = "is not a folder"
+    elif item.source.is_dir():
+        fault = "is a folder; end its `path` with `/` to pack all that it holds"
+    else:
+        fault = "is not a regular file"
+    return Diagnostic(code, f"`{files.shown(item.source)}` {fault}", recipe.locate(item.at), help)
 
 
 def _in_folder(item: Item, listed: set[str], findings: Findings) -> Iterator[Item]:

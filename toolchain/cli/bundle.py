@@ -169,16 +169,20 @@ def sign(findings: Findings, path: Path, key: str, receipt: Path | None, trust: 
     This writes PATH.sig.json and PATH.sigstore.json.
     """
     from toolchain.base.diagnostics import counted
-    from toolchain.bundle.signing import evidence, keys, signatures
+    from toolchain.bundle.signing import evidence, keys, requirements, signatures
+    from toolchain.cli.evidence import describe_cleanness
 
     if receipt and trust:
         raise click.UsageError("give `--receipt` to make a statement, or `--trust` to sign one that is there")
     private = _signer(key)
     packed = _admit(path, findings)
     if trust:
-        payload = signatures.verify(packed, signatures.load_trusted(trust), findings).statement.payload
+        statement = signatures.verify(packed, signatures.load_trusted(trust), findings).statement
+        payload, predicate = statement.payload, statement.predicate
     else:
-        payload = signatures.new_payload(packed, evidence.predicate_for(packed, receipt) if receipt else None)
+        predicate = evidence.predicate_for(packed, receipt) if receipt else {}
+        payload = signatures.new_payload(packed, predicate or None)
+    claim = requirements.claim_in(predicate)
     signed = signatures.sign(packed, private, payload)
     about = {
         **_about(packed),
@@ -192,6 +196,7 @@ def sign(findings: Findings, path: Path, key: str, receipt: Path | None, trust: 
         f"{about['signature']} holds {counted(signed.count, 'signature')}",
         f"{about['sigstore']} holds this one as a Sigstore bundle",
         *(f"removed {each}, which held an earlier statement" for each in about["removed"]),
+        *(describe_cleanness(claim) if claim else ()),
     ]
     return Outcome(about, lines)
 

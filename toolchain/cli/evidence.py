@@ -58,6 +58,7 @@ def receipt(findings: Findings, folder: Path) -> Outcome:
     from toolchain.base.diagnostics import Refused
     from toolchain.tasks.evidence import vouching
     from toolchain.tasks.evidence.receipt import read_receipt
+    from toolchain.tasks.graph.task import Isolation
 
     try:
         found = read_receipt(folder)
@@ -73,11 +74,14 @@ def receipt(findings: Findings, folder: Path) -> Outcome:
     ]
     keys = {"intact": True, "vouches": not findings.failed, "digest": found.digest, "tasks": tasks}
     keys |= {"commit": record.commit, "dirty": record.dirty, "command": record.command}
+    unobserved = record.unobserved()
     lines = [
         f"intact: {_describe_receipt(keys)}",
         f"command: {shlex.join(map(str, record.command))}",
-        *("{status:9} {name} ({isolation})".format_map(task) for task in tasks),
     ]
+    for task in record.tasks:
+        where = ", in a copy" if task.isolation is Isolation.TREE else ""
+        lines.append(f"{task.status:9} {task.name} ({_OBSERVED[task.name not in unobserved]}{where})")
     lines.append("it does not vouch for this tree" if findings.failed else "it vouches for this tree")
     return Outcome(keys, lines)
 
@@ -97,13 +101,19 @@ def describe_claim(claim: Claim | None) -> tuple[dict[str, Any], list[str]]:
         if task.stale:
             notes.append(f"saw another {task.stale} than was packed")
         lines.append(f"passed    {task.name} ({', '.join(notes)})")
-    lines += [f"not clean: {doubt}" for doubt in claim.doubts]
-    if claim.clean:
-        lines.append("clean: every packed source is in that commit, or was built from it")
+    lines += describe_cleanness(claim)
     return {"receipt": claim.receipt, "tasks": list(map(vars, claim.tasks)), "clean": claim.clean}, lines
 
 
+def describe_cleanness(claim: Claim) -> list[str]:
+    """The lines that say whether the bundle comes from the receipt's commit alone."""
+    if claim.clean:
+        return ["clean: every packed source is in the signed commit, or was built from it"]
+    return [f"not clean: {doubt}" for doubt in claim.doubts]
+
+
 def _describe_receipt(about: dict[str, Any]) -> str:
-    origin = f"commit {about.get('commit')}" if about.get("commit") else "no commit"
+    if not about.get("commit"):
+        return f"{about.get('digest')}, made outside git or before the first commit"
     changes = " with uncommitted changes" if about.get("dirty") else ""
-    return f"{about.get('digest')}, made at {origin}{changes}"
+    return f"{about.get('digest')}, made at commit {about['commit']}{changes}"

@@ -95,6 +95,11 @@ def adopt(
         _remember(project, existing, incoming, adopted)
         # The adoption stands even if a case no longer fits its surface. `check` will insist on that.
         findings.extend(diagnostic._replace(severity="warning") for diagnostic in in_cases)
+        if in_cases.failed:
+            message = (
+                "a case does not fit the adopted surface, so its golden is stale and `planish check` fails"
+            )
+            findings.warn("adopt/stale-golden", message, help="correct the case, then run `planish build`")
         return Adopted(models, written, plan.carry_out(hand_edits, findings))
 
 

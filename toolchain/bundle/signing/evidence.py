@@ -13,7 +13,7 @@ from toolchain.tasks.evidence.vouching import require_passed
 from toolchain.tasks.state.states import States
 
 
-def predicate_for(packed: Packed, folder: Path) -> Json:
+def predicate_for(packed: Packed, folder: Path) -> dict[str, Json]:
     """The part of a statement that names the receipt in `folder`.
 
     Raises `Refused` unless its run passed on this machine, and one of its tasks produced the bundle.

@@ -4,14 +4,15 @@ Invariant: a claim that is absent, or has another shape, meets no requirement.
 """
 
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from toolchain.base.diagnostics import Diagnostic, Findings, listed, suggest
 from toolchain.bundle.signing.trust import Statement
 from toolchain.formats.jsontext import Json
 
-_SIGN_AGAIN = "run the tasks with `--receipt`, and sign with that receipt"
+_SIGN_AGAIN = "make a new receipt with `run --receipt`, delete the old signature files, and sign with it"
+_MAKE_CLEAN = f"commit each source, or build it in an observed task; then {_SIGN_AGAIN}"
 _NO_RECEIPT = "the signature names no receipt"
 _OLD_RECEIPT = "the signed receipt is of an earlier Planish, which did not trace what was packed"
 
@@ -49,7 +50,7 @@ def require(statement: Statement, tasks: Iterable[str] = (), clean: bool = False
 
     Raises `Refused` unless `tasks` passed on what was packed and, with `clean`, that came from the commit.
     """
-    claim = _read_claim(statement.predicate.get("receipt"))
+    claim = claim_in(statement.predicate)
     place = statement.place
     findings = Findings()
     for name in dict.fromkeys(tasks):
@@ -60,7 +61,7 @@ def require(statement: Statement, tasks: Iterable[str] = (), clean: bool = False
     if clean and not (claim and claim.clean):
         first, *others = claim.doubts if claim else (_NO_RECEIPT,)
         message = f"the bundle is not known to come from a commit: {first}"
-        help = "pack in a fresh clone, with observed tasks" if claim and claim.producer else _SIGN_AGAIN
+        help = _MAKE_CLEAN if claim and claim.producer else _SIGN_AGAIN
         findings.append(Diagnostic("signature/not-clean", message, place, help, notes=tuple(others)))
     findings.refuse_if_failed()
     return claim
@@ -78,7 +79,9 @@ def meets(tasks: Iterable[str], clean: bool) -> Callable[[Statement], bool]:
     return is_met
 
 
-def _read_claim(receipt: Json) -> Claim | None:
+def claim_in(predicate: Mapping[str, Json]) -> Claim | None:
+    """What a statement's predicate says of its receipt, if it names one."""
+    receipt: Json = predicate.get("receipt")
     match receipt:
         case {
             "commit": commit,

@@ -95,7 +95,12 @@ def _try(
     failures = [outcome for outcome in outcomes if outcome.status is Status.FAILED]
     own_failures = [outcome for outcome in failures if outcome.name in named]
     if not any(changes):
-        why = "would not change" if changes else f"is not among the files that `{control.task}` declares"
+        if changes:
+            why = "would not change"
+        elif fs.lexists(typed):
+            why = f"is not among the files that `{control.task}` declares"
+        else:
+            why = "does not exist"
         message = f"the fault cannot be planted: `{control.file}` {why}"
         return _output(outcomes), Diagnostic("control/not-planted", message)
     if not failures:
