@@ -259,6 +259,8 @@ def test_a_case_keeps_its_layout_and_its_values(demo, encoding):
 def test_a_surface_with_a_file_of_its_own_keeps_it_until_it_is_removed(demo, key):
     settings = "[tool.planish.surface-files]\n{} = 'ui/main.json'  # for the host\n"
     Path("planish.toml").unlink()
+    # `build` then writes sample data, which `remove` deletes although git does not hold it.
+    CASE.unlink()
     save("pyproject.toml", settings.format(key.format("todo.main")))
     assert (
         planish("build").status
@@ -324,7 +326,7 @@ def test_a_root_that_another_refers_to_is_not_removed(demo):
 def test_a_removed_surface_does_not_come_back_and_its_new_case_stays(demo):
     assert planish("new", "other").status == 0
     SCENARIO.unlink()
-    edit(CASE, "Example", "Mine")
+    edit(CASE, "Water", "Mine")
     copy = shutil.copy(SURFACE, "../copy.json")
     commit()
     mine = shutil.copy(CASE, CASE.with_name("mine.data.json"))
