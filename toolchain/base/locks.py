@@ -2,8 +2,6 @@
 
 import errno
 import os
-import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
@@ -37,56 +35,19 @@ def held(file: str, give_up: Callable[[], bool] = lambda: False) -> Iterator[boo
 
     A read-only place can hold no lock, and needs none, since nothing there can be written.
     """
+    # Importing this takes longer than many a run that needs no lock.
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(file, timeout=_POLL_SECONDS, poll_interval=_POLL_SECONDS)
     with ExitStack() as stack:
         ours = True
-        try:
-            take = stack.enter_context(_lock_at(file))
-            while ours and not take():
-                time.sleep(_POLL_SECONDS)
+        while ours and not lock.is_locked:
+            try:
+                stack.enter_context(lock)
+            except Timeout:
                 ours = not give_up()
-        except OSError as error:
-            if error.errno not in _READ_ONLY:
-                raise
+            except OSError as error:
+                if error.errno not in _READ_ONLY:
+                    raise
+                break
         yield ours
-
-
-if sys.platform == "win32":
-
-    @contextmanager
-    def _lock_at(file: str) -> Iterator[Callable[[], bool]]:
-        """Yield a function that takes the lock if it is free, and says whether it was."""
-        # Importing this takes longer than many a run that needs no lock.
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(file, blocking=False)
-
-        def take() -> bool:
-            with suppress(Timeout):
-                lock.acquire()
-            return lock.is_locked
-
-        try:
-            yield take
-        finally:
-            lock.release()
-
-else:
-
-    @contextmanager
-    def _lock_at(file: str) -> Iterator[Callable[[], bool]]:
-        """The same with one system call. Importing filelock would add a tenth to the run of a short task."""
-        import fcntl
-
-        def take() -> bool:
-            with suppress(BlockingIOError):
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                return True
-            return False
-
-        if not os.path.isdir(folder := os.path.dirname(file) or os.curdir):
-            os.makedirs(folder, exist_ok=True)
-        descriptor = os.open(file, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
-        try:
-            yield take
-        finally:
-            os.close(descriptor)
