@@ -74,7 +74,7 @@ def test_a_run_with_nothing_to_report_loads_no_renderer():
     noxfile(shell("true", inputs=["noxfile.py"]))
     assert spawn("run").status == 0
     loaded = re.findall(r"toolchain\.cli\.(\w+)", spawn("run", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr)
-    assert set(loaded) == {"lines", "outcome", "running", "transcript"}
+    assert set(loaded) == {"lines", "outcome", "running", "transcript", "usual"}
 
 
 @pytest.mark.parametrize(

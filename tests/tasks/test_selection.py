@@ -24,6 +24,14 @@ def test_a_tag_never_drops_a_task_silently(arguments, message):
     assert message in done.stderr
 
 
+def test_a_session_does_not_speak_of_a_missing_uv(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    noxfile("@task(python=False, cache=False)\ndef t(session): session.log('hello')")
+    done = run()
+    assert "hello" in done.stdout
+    assert "uv binary" not in done.stdout
+
+
 def test_a_name_for_several_pythons_has_their_tags():
     noxfile("@task(python=['3.11', '3.12'], tags=['unit'])\ndef test(session): pass")
     assert list(statuses(run("--dry-run", "test", "-t", "unit"))) == ["test-3.11", "test-3.12"]

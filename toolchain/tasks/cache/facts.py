@@ -16,15 +16,13 @@ from toolchain.tasks import known_tools
 from toolchain.tasks.graph.patterns import NOTHING, Pattern, Selection
 from toolchain.tasks.state.checkout import ROOT, Checkout
 from toolchain.tasks.state.disk import listing_state
-from toolchain.tasks.state.memo import Table
-from toolchain.tasks.state.proofs import Proof, take_proof
+from toolchain.tasks.state.proofs import take_proof
 from toolchain.tasks.state.states import (
     ABSENT,
     PRESENT,
     Kind,
     State,
     describe_change,
-    digest_text,
     parse_state,
     stamp_at,
     value_state,
@@ -200,9 +198,8 @@ class Asker:
         return listing_state(self._visible(folder, names))
 
     def _ask_about_tools(self, text: str) -> bool:
-        proofs = Table[Proof](self._checkout.memo, "proofs", tuple, Proof._make)
-        checkout = self._checkout
-        subject = digest_text(f"{checkout.home} {checkout.repository} {checkout.program_folders} {text}")
+        proofs = self._checkout.tool_proofs
+        subject = self._checkout.tools_subject(text)
         if (proof := proofs.get(subject)) and proof.holds():
             return True
         facts = parsed_facts(json.loads(text))

@@ -187,7 +187,9 @@ class Fingerprinter:
         base = patterns.parse(glob).base
         exists = fs.lexists(self._checkout.disk.path(base))
         message = f"`{task.name}`: {topic} `{glob}` {'matches no file' if exists else 'does not exist'}"
-        help = "check out the project that owns it" if is_corpus and not exists else None
+        help = "restore it, or correct the task"
+        if is_corpus and not exists:
+            help = "check out the project that owns it"
         if patterns.select(task.outputs).matches(base):
             help = "its own outputs are never inputs; a task that edits files in place lists only `inputs`"
         code = "task/missing-corpus" if is_corpus else "task/missing-input"

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import file_digest, sha256
 from io import FileIO
+from zlib import crc32
 
 from toolchain.base import atomic, fs
 from toolchain.tasks.cache.entry import Entry, Result, decode_entry, decode_results
@@ -28,6 +29,10 @@ class Store:
 
     def results(self, key: str) -> list[Result]:
         return decode_results(key, _read(self._entry_path(key)))
+
+    def checksum(self, key: str) -> int:
+        """A number that changes with what is stored under the key."""
+        return crc32(_read(self._entry_path(key)))
 
     def add(self, key: str, parts: Parts, result: Result) -> None:
         entry = Entry(parts, self.results(key)).with_result(result)

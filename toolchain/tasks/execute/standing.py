@@ -8,9 +8,7 @@ in place, and it can only confirm that verdict. If it does not, `Freshness` deci
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from io import FileIO
 from typing import NamedTuple
-from zlib import crc32
 
 from toolchain.base import fs, paths
 from toolchain.base.diagnostics import Refused
@@ -58,6 +56,7 @@ class Standings:
     def __init__(self, freshness: Freshness) -> None:
         self._freshness = freshness
         self._checkout = freshness.checkout
+        self._store = freshness.store
         self._table = Table[Standing](self._checkout.memo, "standings", tuple, Standing._make)
         self._found: dict[str, Standing] = {}
         self._stored: set[str] = set()
@@ -122,7 +121,7 @@ class Standings:
             has_links = any(it.group.has_links for it in fingerprint.matched.values())
             if has_links or (result.leftovers and not self._checkout.ledger.leftovers(task.name)):
                 continue
-            entry = self._entry_checksum(fingerprint.key)
+            entry = self._store.checksum(fingerprint.key)
             drafts.append((task, result, fingerprint.key, entry, self._prove(task, result)))
         self._checkout.disk.forget_answers()
         for task, result, key, entry, proof in drafts:
@@ -131,7 +130,7 @@ class Standings:
 
     def _pass_holds(self, standing: Standing) -> bool:
         """Whether the store still has the pass, and its facts about the project are still true."""
-        is_stored = standing.key in self._stored or self._entry_checksum(standing.key) == standing.entry
+        is_stored = standing.key in self._stored or self._store.checksum(standing.key) == standing.entry
         return is_stored and Proof._make(standing.proof).holds()
 
     def _prove(self, task: Task, result: Result) -> Proof | None:
@@ -200,10 +199,3 @@ class Standings:
         near = (item for item in left.leftovers.items() if not paths.is_absolute(item[0]))
         is_of_this_pass = bool(pass_id) and left.pass_id == pass_id
         return is_of_this_pass and all(digest(task, path) == it.digest for path, it in near)
-
-    def _entry_checksum(self, key: str) -> int:
-        try:
-            with FileIO(fs.long(f"{self._checkout.cache}/ac/{key}")) as stream:
-                return crc32(stream.readall())
-        except OSError:
-            return -1

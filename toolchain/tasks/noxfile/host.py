@@ -6,6 +6,7 @@ python -m toolchain.tasks.noxfile.host session|plain UNPINNED NOX-ARGUMENTS...
 ANSWER gets the plan, and UNPINNED the names of what the session installs with no exact version.
 """
 
+import logging
 import os
 import shlex
 import sys
@@ -55,6 +56,8 @@ def _run_nox(arguments: list[str]) -> None:
     option = next(word for word in arguments if word.startswith("--noxfile="))
     noxfile = os.path.abspath(option.removeprefix("--noxfile="))
     sys.argv = ["nox", *arguments]
+    # nox looks for uv even if a session has no use for it, and this line would read as a fault.
+    logging.getLogger("nox").addFilter(lambda record: record.msg != "uv binary not found.")
     try:
         nox.main()
     except SystemExit as ending:
