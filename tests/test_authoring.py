@@ -259,8 +259,6 @@ def test_a_case_keeps_its_layout_and_its_values(demo, encoding):
 def test_a_surface_with_a_file_of_its_own_keeps_it_until_it_is_removed(demo, key):
     settings = "[tool.planish.surface-files]\n{} = 'ui/main.json'  # for the host\n"
     Path("planish.toml").unlink()
-    # `build` then writes sample data, which `remove` deletes although git does not hold it.
-    CASE.unlink()
     save("pyproject.toml", settings.format(key.format("todo.main")))
     assert (
         planish("build").status

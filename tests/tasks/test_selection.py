@@ -28,8 +28,8 @@ def test_a_session_does_not_speak_of_a_missing_uv(monkeypatch):
     monkeypatch.setenv("PATH", "")
     noxfile("@task(python=False, cache=False)\ndef t(session): session.log('hello')")
     done = run()
-    assert "hello" in done.stdout
-    assert "uv binary" not in done.stdout
+    assert "hello" in done.stderr
+    assert "uv binary" not in done.stderr
 
 
 def test_a_name_for_several_pythons_has_their_tags():

@@ -10,6 +10,7 @@ from toolchain.project.authoring import uses
 from toolchain.project.authoring.session import Changed, Session, editing
 from toolchain.project.generate import Generated
 from toolchain.project.goldens import Goldens
+from toolchain.project.init import STARTER
 from toolchain.project.journal import Write
 from toolchain.project.settings import Project
 from toolchain.surface.samples import sample_data
@@ -30,8 +31,8 @@ def remove(project: Project, id: str, findings: Findings) -> Changed:
             listings.append(settings.without((*table, *parts)))
         folders = Goldens(project.goldens, id.__eq__).data if project.goldens else {}
         cases = [Write(path, files.read(path), None) for paths in folders.values() for path in paths]
-        starter = _starter(generated, id)
-        staying = {case.path for case in session.uncommitted(cases) if case.before != starter}
+        starters = _starters(generated, id)
+        staying = {case.path for case in session.uncommitted(cases) if case.before not in starters}
         going = [case for case in cases if case.path not in staying]
         outputs = [Write(path, content, None) for path, content in session.seen.items()]
         authored = in_models or [step for step in outputs if step.path == project.surface_path(id)]
@@ -65,7 +66,8 @@ def _model_steps(session: Session, id: str) -> list[Write]:
     return [*session.model_steps(), *(Write(file.path, file.content, None) for file in emptied)]
 
 
-def _starter(generated: Generated, id: str) -> bytes | None:
-    """The case that `build` would write again, and whose removal therefore loses nothing."""
+def _starters(generated: Generated, id: str) -> list[bytes]:
+    """The cases that `init` or `build` would write again, and whose removal therefore loses nothing."""
     source = generated.sources.get(id)
-    return jsontext.dumps(sample_data(source.surface)) if source else None
+    sample = [jsontext.dumps(sample_data(source.surface))] if source else []
+    return [*sample, *map(files.read, STARTER.glob("goldens/*/*.data.json"))]
