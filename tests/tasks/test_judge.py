@@ -164,7 +164,7 @@ FOOTPRINTS = {
         {"created": {"d", "d/a"}, "folders": {"d"}},
     ),
     "git's files": ([(".git/index", PLAIN, REWRITTEN, WROTE)], {}),
-    "a file outside the checkout": ([("/far/a", None, PLAIN, WROTE)], {}),
+    "a file outside the checkout": ([("/far/a", None, PLAIN, WROTE)], {"elsewhere": {"/far/a"}}),
     "a wheel that uv built from a folder": (
         [(WHEEL := "/home/me/.cache/uv/sdists-v9/path/1/a.whl", None, PLAIN, WROTE)],
         {"created": {WHEEL}},

@@ -140,3 +140,44 @@ def test_a_task_replayed_beside_an_earlier_writer_is_done_again(reads):
     done = run("-j2")
     assert statuses(done)["reader"] == "ran"
     assert Path("out").read_text() == "new"
+
+
+@pytest.mark.parametrize(
+    ("written", "read", "jobs"),
+    [
+        pytest.param("real/file", "link/file", 1, id="through a link to its folder"),
+        pytest.param("real/file", "link/file", 2, id="through a link to its folder, side by side"),
+        pytest.param("real/file", "link", 2, id="in a linked folder, side by side"),
+        pytest.param("real/file", "twin", 1, id="by a hard link"),
+        pytest.param("../far/file", "../far/file", 1, id="outside the checkout"),
+        pytest.param("../far/file", "../far", 2, id="outside the checkout, side by side"),
+    ],
+)
+def test_a_write_by_an_earlier_task_counts_under_any_name(written, read, jobs):
+    for path in ("in", written):
+        save(path, "old")
+    os.symlink("real", "link")
+    os.link(written, "twin")
+    noxfile(
+        shell(f"if grep -q bad in; then cat in > {written}; fi", "writer", inputs=["in"])
+        + shell(f"! grep -R bad {read}", "reader", corpora=[read])
+    )
+    for _ in range(2):
+        await_tick_after(clock())
+        assert run("-j1").status == 0
+    save("in", "bad")
+    assert statuses(run(f"-j{jobs}")) == {"writer": "ran", "reader": "failed"}
+
+
+def test_a_restored_output_counts_for_a_task_that_reads_it_through_a_link():
+    os.symlink("real", "link")
+    noxfile(
+        shell("mkdir -p real; cp in real/file", "writer", inputs=["in"], outputs=["real/file"])
+        + shell("! grep bad link/file", "reader", inputs=["link/file"])
+    )
+    for text in ("bad", "old", "old"):
+        save("in", text)
+        await_tick_after(clock())
+        run("-j1")
+    save("in", "bad")
+    assert statuses(run("-j1")) == {"writer": "cached", "reader": "failed"}

@@ -50,6 +50,10 @@ class Fingerprint(NamedTuple):
     def names(self) -> list[str]:
         return [name for matched in self.matched.values() for name in matched.group.names()]
 
+    def links(self) -> list[str]:
+        """Where the links on the way to its files really lead."""
+        return [link for matched in self.matched.values() for link in matched.group.links]
+
     def newest_change(self) -> int:
         """When the last of its files was changed."""
         return max((matched.group.newest_change() for matched in self.matched.values()), default=0)

@@ -70,7 +70,8 @@ class Engine:
         except Refused as refused:
             return self._freshness.refused(task, refused)
         finally:
-            self._checkout.disk.forget_answers()
+            # A file may have other names than the one it was written by, or lie outside the checkout.
+            self._checkout.disk.forget_all()
         if outcome.status is Status.CACHED:
             # Its requirements gave the same bytes again, so those that require it can be replayed at once.
             self._performed.discard(task.name)

@@ -103,9 +103,7 @@ class InPlace:
         if self._observed:
             claim_leftovers(task, footprint, aside, self._freshness, self._judging, warm=warm)
         self.disturbed |= footprint.written | footprint.removed | self._moved
-        self._disk.forget(self.disturbed | earlier.keys())
-        if self._moved or not self._observed:
-            self._disk.forget_all()
+        self._disk.forget_all()
         return None if again else Ran(self.retries.standing or attempt, fingerprint, products)
 
     def _recall(self, known: dict[str, Leftover]) -> None:

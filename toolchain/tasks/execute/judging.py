@@ -142,7 +142,7 @@ class Judging:
         disk = self._checkout.disk
         keyed: set[str] = set()
         for pattern, _, group in fingerprint.matched.values():
-            if group.has_links:
+            if group.links:
                 keyed.update(paths.real(disk.path(name)) for name in group.names())
             else:
                 base = paths.real(disk.path(pattern.base))

@@ -84,7 +84,7 @@ UNWATCHED = Watcher()
 
 
 class Touched(NamedTuple):
-    """The paths of the checkout that an observed run came to."""
+    """What an observed run wrote, and the paths of the checkout that it came to."""
 
     wrote: set[str]
     used: set[str]

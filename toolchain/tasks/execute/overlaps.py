@@ -23,6 +23,8 @@ def disturbed(
             if not patterns.select(task.outputs).matches(path):
                 undeclared[path].append(task.name)
     written = patterns.Index(patterns.Pattern(path, "") for path in undeclared)
+    links = {task.name: _links_of_replay(done[task.name]) for task in tasks}
+    linkable = patterns.Index(patterns.Pattern(path, "") for path in (writers if any(links.values()) else ()))
 
     def disturbs(writer: str, name: str, path: str) -> bool:
         if writer == name or spans[writer].stop < spans[name].start:
@@ -38,9 +40,8 @@ def disturbed(
     found = {}
     for task in tasks:
         outcome = done[task.name]
-        clashes = [
-            (path, writer) for path in _used(outcome) for writer in writers.get(paths.folded(path), ())
-        ]
+        used = (*_used(outcome), *(it.base for link in links[task.name] for it in linkable.touching(link)))
+        clashes = [(path, writer) for path in used for writer in writers.get(paths.folded(path), ())]
         if undeclared:
             clashes += [
                 (path, it) for path in _among_inputs(written, task, outcome) for it in undeclared[path]
@@ -58,6 +59,12 @@ def _used(outcome: Outcome) -> Iterable[str]:
     if outcome.basis:
         return outcome.basis.facts
     return {fact.name for fact in outcome.result.observed.project} if outcome.result else ()
+
+
+def _links_of_replay(outcome: Outcome) -> list[str]:
+    """Where the links among the inputs of a replayed pass lead. A task that ran was seen to go there."""
+    links = outcome.fingerprint.links() if outcome.fingerprint and not outcome.touched else []
+    return ["" if link == "." else link for link in links]
 
 
 def _keyed(outcome: Outcome) -> set[str] | None:

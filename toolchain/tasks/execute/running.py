@@ -5,7 +5,7 @@ A failure is never stored. Nor is a pass that was not observed, unless the user 
 
 import time
 
-from toolchain.base import locks
+from toolchain.base import locks, paths
 from toolchain.base.diagnostics import Findings, listed
 from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import Observed
@@ -84,7 +84,9 @@ class Running:
             if result and task.scratch:
                 read = footprint.read | (start.read if start else set())
                 warmth.keep(keeper.fingerprint, (start.facts if start else {}) | observation.facts, read)
-        touched = Touched(place.disturbed - footprint.folders, footprint.used) if observed else None
+        # A corpus outside the repository may be declared by either spelling.
+        far = {it for path in footprint.elsewhere for it in (path, paths.relative(path, self._checkout.root))}
+        touched = Touched((place.disturbed - footprint.folders) | far, footprint.used) if observed else None
         outcome = _outcome(task, lookup.isolation, ran.attempt, keeper.fingerprint, result)
         return outcome._replace(reasons=tuple(place.reasons), touched=touched)
 

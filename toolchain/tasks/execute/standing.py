@@ -118,8 +118,7 @@ class Standings:
             if not (result and fingerprint and outcome.isolation is Isolation.OBSERVE):
                 continue
             # No stamp shows a change behind a link, and leftovers are known only where the task ran.
-            has_links = any(it.group.has_links for it in fingerprint.matched.values())
-            if has_links or (result.leftovers and not self._checkout.ledger.leftovers(task.name)):
+            if fingerprint.links() or (result.leftovers and not self._checkout.ledger.leftovers(task.name)):
                 continue
             entry = self._store.checksum(fingerprint.key)
             drafts.append((task, result, fingerprint.key, entry, self._prove(task, result)))

@@ -26,6 +26,8 @@ class Footprint:
         """The files that it only appended to. An empty one is a stamp, as from `touch`, and no log."""
         self.folders: set[str] = set()
         """Which of all these are folders."""
+        self.elsewhere: set[str] = set()
+        """The real paths of the files that it changed outside the repository. They are in no other set."""
 
     def add(self, name: str, access: Access, after: Stamp | None) -> None:
         before = access.before

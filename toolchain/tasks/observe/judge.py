@@ -21,6 +21,8 @@ from toolchain.tasks.observe.naming import Names, way_down
 from toolchain.tasks.observe.trace import Access, Trace, Use
 from toolchain.tasks.state.states import ABSENT, PRESENT, Stamp
 
+_WRITING = Use.WROTE | Use.APPENDED | Use.CHANGED
+
 
 class Scope(NamedTuple):
     """What one task declared."""
@@ -146,8 +148,17 @@ class _Judge:
                 footprint.logs.add(name)
             if after and after.is_file and after._replace(changed=0) in renamed:
                 footprint.disown(name)
+        footprint.elsewhere = {it.path for it in self.trace.accesses if self.is_changed_elsewhere(it)}
         if self.scope.aside:
             self.remade = self.scope.aside & footprint.written_in()
+
+    def is_changed_elsewhere(self, access: Access) -> bool:
+        path, before, uses = access
+        if not uses & _WRITING or paths.is_within(path, self.machine.repository):
+            return False
+        after = self.aftermath.stamps[path]
+        is_file = any(it and it.is_file for it in (before, after))
+        return is_file and after != before and not (self.is_ignored(path) or self.may_hold_products(path))
 
     def may_hold_products(self, path: str) -> bool:
         repository = self.machine.repository

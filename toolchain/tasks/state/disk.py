@@ -57,7 +57,8 @@ class Group(NamedTuple):
     """Of their names and states."""
     size: int
     """How many they are."""
-    has_links: bool
+    links: tuple[str, ...]
+    """Where the links on the way to them really lead."""
     packed: bytes
     """Each one's stamp and state. Most runs need only the digest, so this is unpacked on demand."""
     scanned: int
@@ -66,7 +67,7 @@ class Group(NamedTuple):
     def of(cls, states: States) -> "Group":
         """A group of files that need not be on disk."""
         rows: _Rows = {name: ((0,) * len(Stamp._fields), states[name].text) for name in sorted(states)}
-        return cls(sha256(_listing(rows)).hexdigest(), len(rows), False, marshal.dumps(rows), 0)
+        return cls(sha256(_listing(rows)).hexdigest(), len(rows), (), marshal.dumps(rows), 0)
 
     def files(self) -> dict[str, Seen]:
         rows = _unpack(self.packed).items()
@@ -247,16 +248,17 @@ class Disk:
         walk = Walk(self.path, pattern, excluded, inputs=inputs).run()
         rows = self._rows(walk, earlier)
         stamps = {self.path(name): stamp for name, stamp in (walk.folders | walk.files).items()}
+        links = tuple(paths.relative(it, self.root) for it in (*walk.links, *self._other_name(pattern.base)))
         # No stamp of ours would show a change behind a link, or that something has come where nothing was.
-        proof = proof_of(stamps, started) if stamps and not walk.links else None
-        if walk.links:
+        proof = proof_of(stamps, started) if stamps and not links else None
+        if links:
             self._bases_with_links.add(paths.folded(pattern.base))
         digest = sha256(_listing(rows)).hexdigest()
         # Later versions of marshal give varying bytes for equal values.
         packed = marshal.dumps(rows, 2)
-        group = Group(digest, len(rows), bool(walk.links), packed, started)
+        group = Group(digest, len(rows), links, packed, started)
         self._proven.set(subject, proof and _Proven(digest, started, proof.stamped, proof.stamps))
-        if proof or not earlier or earlier.packed != packed or not earlier.is_trusted():
+        if proof or not (earlier and earlier._replace(scanned=started) == group and earlier.is_trusted()):
             self._known_groups.set(subject, group)
         return group
 
@@ -277,7 +279,7 @@ class Disk:
             bulk.learn(groups)
         for pattern, excluded, inputs in questions:
             group = self._known_groups.get(self._subject(pattern, excluded, inputs))
-            if group and not group.has_links:
+            if group and not group.links:
                 self._groups.setdefault(paths.folded(pattern.base), {})[pattern, excluded, inputs] = group
 
     def outputs(self, selection: Selection, scratch: tuple[Pattern, ...], *, fresh: bool = False) -> States:
@@ -307,7 +309,7 @@ class Disk:
                     self._groups.pop(place, None)
 
     def forget_answers(self) -> None:
-        """A task has run. What it wrote in the project is forgotten by name, once that is known."""
+        """Forget all but the groups."""
         with self._lock:
             self._epoch += 1
             self._answers.clear()
@@ -338,6 +340,14 @@ class Disk:
     def _is_proven(self, witness: Witness) -> bool:
         proof = self._proof_of(witness)
         return proof is not None and proof.holds()
+
+    def _other_name(self, name: str) -> list[str]:
+        """The real path of a name that passes through a link in the root, or leads there from outside."""
+        starts_outside = paths.is_absolute(name) or paths.is_within(name, "..")
+        if not (starts_outside or any(fs.is_link(self.path(up)) for up in paths.parents(name) if up)):
+            return []
+        real = paths.real(self.path(name))
+        return [real] if paths.is_within(real, self.root) or not starts_outside else []
 
     def _files_table(self, name: str, *, masked: bool) -> Table[Seen]:
         if masked:

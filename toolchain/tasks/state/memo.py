@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 Tables = dict[str, dict[str, Any]]
 
 # A new layout of any table needs a new number, under which the old memos count as damaged.
-_LAYOUT = 4
+_LAYOUT = 5
 # Every Python that Planish runs on reads this one.
 _MARSHAL_VERSION = 4
 # The width of a file's mark, and of a record's length and checksum.
