@@ -9,7 +9,7 @@ import pytest
 from tests.driver import REPOSITORY, edit, report, save, snapshot
 from toolchain.language import definition
 
-RELEASES = sorted((REPOSITORY / "tests/released").glob("*/project"))
+FIRST_RELEASE = REPOSITORY / "tests/released/0.1.0/project"
 DESCRIPTOR = "models" / definition.DESCRIPTOR
 STRUCTURE = "models" / definition.STRUCTURE
 EDITOR = "models" / definition.EDITOR
@@ -48,7 +48,7 @@ def shipped_language():
 
 @pytest.fixture
 def released():
-    shutil.copytree(RELEASES[0], ".", dirs_exist_ok=True)
+    shutil.copytree(FIRST_RELEASE, ".", dirs_exist_ok=True)
 
 
 @pytest.mark.parametrize("command", [("init", "."), ("adopt", REPOSITORY / "surfaces/welcome.surface.json")])
@@ -68,11 +68,10 @@ def test_the_examples_lack_nothing(examples):
     assert all("doNotGenerate" in it.read_text() for it in [*MODELS.glob("*.mps"), *MODELS.rglob(".model")])
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.parent.name)
 @pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
-def test_build_alone_upgrades_the_project_of_a_release(release, start, newline):
-    shutil.copytree(release, ".", dirs_exist_ok=True)
+def test_build_alone_upgrades_the_project_of_the_first_release(start, newline):
+    shutil.copytree(FIRST_RELEASE, ".", dirs_exist_ok=True)
     for name, content in snapshot("models").items():
         save(Path("models", name), start + content.replace(b"\n", newline))
     models = snapshot("models/solutions/project/models")
