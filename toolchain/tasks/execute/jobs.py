@@ -1,9 +1,10 @@
 """The threads in which tasks run."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
-from threading import Condition, Thread
+from threading import Condition
 
 from toolchain.base.parallel import LONGEST_WAIT
 from toolchain.tasks.execute.outcome import Outcome
@@ -11,20 +12,13 @@ from toolchain.tasks.graph.task import Task
 
 
 class Jobs:
-    """`concurrent.futures` would do, but importing it takes as long as running a short task."""
-
     def __init__(self, perform: Callable[[Task], Outcome], most: int) -> None:
         self._perform = perform
-        self._most = most
-        self._threads: list[Thread] = []
-        self._waiting: SimpleQueue[Task | None] = SimpleQueue()
-        self._ended: SimpleQueue[Outcome | BaseException] = SimpleQueue()
+        self._threads = ThreadPoolExecutor(most)
+        self._ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
 
     def start(self, task: Task) -> None:
-        self._waiting.put(task)
-        if len(self._threads) < self._most:
-            self._threads.append(Thread(target=self._serve))
-            self._threads[-1].start()
+        self._threads.submit(self._perform, task).add_done_callback(self._ended.put)
 
     def has_news(self) -> bool:
         return not self._ended.empty()
@@ -33,25 +27,11 @@ class Jobs:
         """Wait for a task to end. What its thread raised is raised here."""
         while True:
             with suppress(Empty):
-                ended = self._ended.get(timeout=LONGEST_WAIT)
-                break
-        if isinstance(ended, BaseException):
-            raise ended
-        return ended
+                return self._ended.get(timeout=LONGEST_WAIT).result()
 
     def close(self) -> None:
         """Wait for every thread, since after Ctrl-C each must still put back the files that it set aside."""
-        for _ in self._threads:
-            self._waiting.put(None)
-        for thread in filter(Thread.is_alive, self._threads):
-            thread.join()
-
-    def _serve(self) -> None:
-        while task := self._waiting.get():
-            try:
-                self._ended.put(self._perform(task))
-            except BaseException as error:
-                self._ended.put(error)
+        self._threads.shutdown(cancel_futures=True)
 
 
 class Gate:
