@@ -169,7 +169,9 @@ def test_every_file_is_hashed_whichever_thread_and_batch_it_falls_to(plain, monk
     assert report("bundle", "check", plain).codes == ["package/resource-digest-mismatch"] * len(sizes)
 
 
+@pytest.mark.posix
 def test_a_file_past_the_limit_is_refused_unread(plain):
+    """The file is sparse. Windows would fill the disk with it."""
     os.truncate(plain / "assets/a.txt", 1 << 40)
     assert report("bundle", "check", plain).codes == ["artifact/too-large"]
 
