@@ -156,7 +156,6 @@ def test_a_stated_size_is_not_believed(plain):
 
 
 # Windows would write every byte of the file, where POSIX leaves a hole.
-@pytest.mark.posix
 def test_every_file_is_hashed_whichever_thread_and_batch_it_falls_to(plain, monkeypatch):
     monkeypatch.setattr("toolchain.bundle.integrity.THREADED_BYTES", 3)
     monkeypatch.setattr("toolchain.bundle.integrity.BATCH_BYTES", 8)
