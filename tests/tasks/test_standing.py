@@ -149,6 +149,7 @@ def test_a_task_replayed_beside_an_earlier_writer_is_done_again(reads):
         pytest.param("real/file", "link/file", 2, id="through a link to its folder, side by side"),
         pytest.param("real/file", "link", 2, id="in a linked folder, side by side"),
         pytest.param("real/file", "twin", 1, id="by a hard link"),
+        pytest.param("real/file", "twin", 2, id="by a hard link, side by side"),
         pytest.param("../far/file", "../far/file", 1, id="outside the checkout"),
         pytest.param("../far/file", "../far", 2, id="outside the checkout, side by side"),
     ],

@@ -88,6 +88,8 @@ class Touched(NamedTuple):
 
     wrote: set[str]
     used: set[str]
+    hard_linked: str | None = None
+    """A file that it changed and that has other names, which nothing can list."""
 
 
 class Basis(NamedTuple):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from toolchain.base import paths
-from toolchain.tasks.execute.outcome import Outcome
+from toolchain.tasks.execute.outcome import Outcome, Status
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Task
 
@@ -16,8 +16,11 @@ def disturbed(
     order = {task.name: number for number, task in enumerate(tasks)}
     writers: dict[str, list[str]] = defaultdict(list)
     undeclared: dict[str, list[str]] = defaultdict(list)
+    hard_linked: list[tuple[str, str]] = []
     for task in tasks:
         touched = done[task.name].touched
+        if touched and touched.hard_linked:
+            hard_linked.append((touched.hard_linked, task.name))
         for path in sorted(touched.wrote) if touched else ():
             writers[paths.folded(path)].append(task.name)
             if not patterns.select(task.outputs).matches(path):
@@ -42,6 +45,9 @@ def disturbed(
         outcome = done[task.name]
         used = (*_used(outcome), *(it.base for link in links[task.name] for it in linkable.touching(link)))
         clashes = [(path, writer) for path in used for writer in writers.get(paths.folded(path), ())]
+        # Any file of a replayed pass may be another name for one of these. A task that ran would notice.
+        if outcome.status is Status.CACHED:
+            clashes += hard_linked
         if undeclared:
             clashes += [
                 (path, it) for path in _among_inputs(written, task, outcome) for it in undeclared[path]

@@ -5,7 +5,7 @@ A failure is never stored. Nor is a pass that was not observed, unless the user 
 
 import time
 
-from toolchain.base import locks, paths
+from toolchain.base import fs, locks, paths
 from toolchain.base.diagnostics import Findings, listed
 from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import Observed
@@ -86,7 +86,10 @@ class Running:
                 warmth.keep(keeper.fingerprint, (start.facts if start else {}) | observation.facts, read)
         # A corpus outside the repository may be declared by either spelling.
         far = {it for path in footprint.elsewhere for it in (path, paths.relative(path, self._checkout.root))}
-        touched = Touched((place.disturbed - footprint.folders) | far, footprint.used) if observed else None
+        changed = (footprint.changed - footprint.folders) | footprint.elsewhere
+        hard_linked = min(filter(self._has_other_names, changed), default=None)
+        wrote = (place.disturbed - footprint.folders) | far
+        touched = Touched(wrote, footprint.used, hard_linked) if observed else None
         outcome = _outcome(task, lookup.isolation, ran.attempt, keeper.fingerprint, result)
         return outcome._replace(reasons=tuple(place.reasons), touched=touched)
 
@@ -112,6 +115,12 @@ class Running:
                 delivery.restore(products, copy.source, self._freshness.findings, force=self._freshness.force)
                 self._report_strangers(task, products, findings)
         return _outcome(task, Isolation.TREE, attempt, lookup.fingerprint, result)
+
+    def _has_other_names(self, name: str) -> bool:
+        try:
+            return fs.lstat(self._checkout.disk.path(name)).st_nlink > 1
+        except OSError:
+            return False
 
     def _report_strangers(self, task: Task, products: Products, findings: Findings) -> None:
         """Warn of files among committed outputs that the task does not write, on which `--check` fails."""
