@@ -158,17 +158,18 @@ def turbo(steps: list[Step]) -> Setup:
             "inputs": _inputs(step, "$TURBO_ROOT$/", everywhere) or ["package.json"],
             "outputs": [f"out/{step.name}"],
         }
+    members = {step.folder: {"name": step.package} for step in steps}
     tasks: dict[str, object] = {}
     for name, by_package in definitions.items():
         first, *others = by_package.values()
         # One definition for all packages is quicker than one for each.
-        tasks |= {name: first} if others and all(other == first for other in others) else by_package
+        is_common = len(by_package) == len(members) and all(other == first for other in others)
+        tasks |= {name: first} if is_common else by_package
     settings = {
         "futureFlags": {"experimentalTaskCommand": True},
         "globalDependencies": [SCRIPT, *(f"{folder}/**" for folder in everywhere)],
         "tasks": tasks,
     }
-    members = {step.folder: {"name": step.package} for step in steps}
     root = {"name": "root", "workspaces": ["packages/*"]}
     files = {
         "turbo.json": settings,

@@ -145,10 +145,37 @@ def uneven(packages: int = 150, seed: int = 7) -> Workspace:
     return Workspace(steps, builds[-1].sources[0].paths()[0])
 
 
+def hub(leaves: int = 199, seed: int = 11) -> Workspace:
+    """Plugins that all need one core, and a last task that needs them all. Planish was not tuned on it."""
+    rng = random.Random(seed)
+    generate = Step("core", "generate", (Tree("packages/core/schemas", (30,)),))
+    core = Step("core", "build", (Tree("packages/core/src", (10, 10, 10)),), (generate,))
+    steps = [generate, core]
+    builds = []
+    for package in (f"p{number}" for number in range(leaves)):
+        sources = Tree(f"packages/{package}/src", (rng.randint(1, 3), rng.randint(5, 25)))
+        builds.append(Step(package, "build", (sources,), (core,)))
+        steps += [builds[-1], Step(package, "lint", (sources,)), Step(package, "test", (), (builds[-1],))]
+    steps.append(Step("app", "pack", (Tree("packages/app/src", (5,)),), tuple(builds)))
+    return Workspace(steps, builds[-1].sources[0].paths()[0])
+
+
+def flat(packages: int = 300, seed: int = 13) -> Workspace:
+    """Tiny packages whose two tasks need no other. Planish was not tuned on this shape."""
+    rng = random.Random(seed)
+    steps = []
+    for package in (f"p{number}" for number in range(packages)):
+        sources = Tree(f"packages/{package}/src", (rng.randint(2, 12),))
+        steps += [Step(package, "build", (sources,)), Step(package, "lint", (sources,))]
+    return Workspace(steps, steps[0].sources[0].paths()[0])
+
+
 SHAPES: dict[str, Callable[[], Workspace]] = {
     "small": lambda: chains(packages=10, sources=20),
     "chains": chains,
     "layers": layers,
     "trees": trees,
     "uneven": uneven,
+    "hub": hub,
+    "flat": flat,
 }
