@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Mapping
 
 from toolchain.base import atomic, fs, paths
 
@@ -26,6 +27,11 @@ def user_cache() -> str:
         default = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
         caches = os.environ.get("XDG_CACHE_HOME") or default
     return f"{paths.entered(os.path.expanduser(caches))}/planish"
+
+
+def movable_cache(environ: Mapping[str, str], default: str = "") -> str:
+    """The real folder that `PLANISH_CACHE` names, or else `default` within `user_cache`."""
+    return paths.real(environ.get("PLANISH_CACHE") or f"{user_cache()}/{default}")
 
 
 def repository_top(folder: str) -> str | None:

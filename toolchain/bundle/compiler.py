@@ -14,7 +14,7 @@ from pathlib import Path
 import wasmtime
 from wasmtime.component import Component
 
-from toolchain.base import files
+from toolchain.base import files, locations
 from toolchain.base.diagnostics import Refused, clipped
 
 SETTINGS = {"epoch_interruption": True, "cranelift_opt_level": "none"}
@@ -40,7 +40,7 @@ class Compiler:
         return self._loaded[key]
 
     def _cached_or_compiled(self, key: str, binary: bytes) -> Component:
-        path = Path(os.environ.get("PLANISH_CACHE") or files.user_cache()) / "components" / key
+        path = Path(locations.movable_cache(os.environ), "components", key)
         with suppress(Refused, OSError, wasmtime.WasmtimeError):
             seal, _, code = files.read(path, MAX_CODE_BYTES).partition(b"\n")
             if seal == _seal(key, code):

@@ -122,7 +122,7 @@ class Checkout:
 
 
 def cache_folder(environ: Mapping[str, str]) -> str:
-    return paths.real(environ.get("PLANISH_CACHE") or f"{locations.user_cache()}/tasks")
+    return locations.movable_cache(environ, "tasks")
 
 
 def _isolation(setting: str | None) -> Isolation:
