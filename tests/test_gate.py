@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -86,6 +87,16 @@ def test_invisible_differences_fail_and_are_spelled_out(change, words):
         ("gate/changed", f"`{FILE}` differs only in what an editor hides: {words}")
     ]
     assert (planish("build").status, planish("check").status) == (0, 0)
+
+
+def test_a_file_that_is_no_text_is_shown_by_size_and_digest():
+    generated = Path(FILE).read_bytes()
+    saved = save(FILE, generated.decode().encode("utf-16")).read_bytes()
+    (found,) = report("check").diagnostics
+    summaries = [f"{len(it):,} bytes, sha256:{sha256(it).hexdigest()}" for it in (generated, saved)]
+    assert [found["expected"], found["observed"], found.get("line")] == [*summaries, None]
+    assert found["notes"][0] == "it is saved as UTF-16, where UTF-8 is generated"
+    assert found["notes"][-1].startswith(f"generated from {MODEL}:")
 
 
 def test_autocrlf_is_named():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolchain.base import files, git
-from toolchain.base.diagnostics import Diagnostic, Place, clipped
+from toolchain.base.diagnostics import Diagnostic, Place, clipped, counted
 from toolchain.formats import jsontext
 from toolchain.gate.compare import BOM, Artifact, Drift, visible
 
@@ -29,7 +29,7 @@ def report(drifted: Sequence[Drift], root: Path, repairs: Mapping[Path, str]) ->
             message = f"`{name}` is orphaned: nothing generates it"
             diagnostics.append(Diagnostic("gate/orphaned", message, place, repair))
         elif drift.found is None:
-            notes = _origin_note(drift.expected.locate(()) if drift.expected.locate else None)
+            notes = _whole_origin_note(drift.expected)
             diagnostics.append(Diagnostic("gate/missing", f"`{name}` is missing", place, repair, notes=notes))
         else:
             history = _History(root, committed.get(drift.path), edited, deep=number < MOST_HISTORIES)
@@ -68,23 +68,30 @@ def _changed(path: Path, artifact: Artifact, found: bytes, history: _History, re
     if visible(artifact.content) == visible(found):
         message = f"`{name}` differs only in what an editor hides: {'; '.join(invisible)}"
         return Diagnostic("gate/changed", message, files.place(path, 1), repair, notes=tuple(notes))
+    source = artifact.source_kind
+    fault = f"differs from what its {source} generates" if source else "is not in canonical form"
+    changed = Diagnostic("gate/changed", f"`{name}` {fault}", Place(name), repair)
+    who_moved = _who_moved(path, artifact, found, history)
+    if b"\0" in artifact.content or b"\0" in found:
+        # A binary file has no lines to quote.
+        expected, observed = map(_size_and_digest, (artifact.content, found))
+        notes += [*invisible, *_whole_origin_note(artifact), *who_moved]
+        return changed._replace(expected=expected, observed=observed, notes=tuple(notes))
     ours = _lines(artifact.content)
     theirs = _lines(found)
     first = _first_difference(ours, theirs)
     origin = _origin(artifact, ours, theirs, first)
-    notes += [*invisible, *_origin_note(origin), *_who_moved(path, artifact, found, history)]
-    source = artifact.source_kind
-    fault = f"differs from what its {source} generates" if source else "is not in canonical form"
-    return Diagnostic(
-        "gate/changed",
-        f"`{name}` {fault}",
-        Place(name, first + 1, origin.subject if origin else None),
-        repair,
+    return changed._replace(
+        place=Place(name, first + 1, origin.subject if origin else None),
         expected=clipped(ours[first].strip(), 200),
         observed=clipped(theirs[first].strip(), 200),
-        notes=tuple(notes),
-        diff=None if b"\0" in found + artifact.content else _short_diff(theirs, ours, first),
+        notes=(*notes, *invisible, *_origin_note(origin), *who_moved),
+        diff=_short_diff(theirs, ours, first),
     )
+
+
+def _size_and_digest(content: bytes) -> str:
+    return f"{counted(len(content), 'byte')}, sha256:{files.digest(content)}"
 
 
 def _lines(content: bytes) -> list[str]:
@@ -149,6 +156,10 @@ def _origin(artifact: Artifact, ours: list[str], theirs: list[str], first: int) 
         depth = (len(text) - len(text.lstrip())) // 2
         pointer = earlier[:depth]
     return artifact.locate(pointer)
+
+
+def _whole_origin_note(artifact: Artifact) -> tuple[str, ...]:
+    return _origin_note(artifact.locate(()) if artifact.locate else None)
 
 
 def _origin_note(origin: Place | None) -> tuple[str, ...]:

@@ -3,11 +3,10 @@
 import os
 import shlex
 from collections.abc import Set
-from hashlib import sha256
 from pathlib import Path
 
 from toolchain.base import paths
-from toolchain.base.diagnostics import Diagnostic, Findings, Fix, Place, counted
+from toolchain.base.diagnostics import Findings, Fix, Place
 from toolchain.gate import compare, explain
 from toolchain.tasks.cache.entry import Products
 from toolchain.tasks.cache.fingerprint import Fingerprint
@@ -55,27 +54,13 @@ def compare_with_working_tree(
     by_hand = "delete it, or if it is your own, leave it out of the outputs with `!PATH`"
     removed = set(map(shown, rewritten))
     repairs = {it.path: rerun if it.expected or it.path in removed else by_hand for it in drifts}
-    for drift, explained in zip(drifts, explain.report(drifts, shown("."), repairs), strict=True):
-        diagnostic = _summed_up_if_binary(explained, drift)
+    for diagnostic in explain.report(drifts, shown("."), repairs):
         findings.append(diagnostic._replace(fixes=fixes) if diagnostic.help == rerun else diagnostic)
     # These differ in state, and yet the gate found the same bytes.
     for path in sorted(expected.keys() - repairs.keys()):
         message = f"`{path.as_posix()}` differs from what its task generates in its executable bit"
         findings.error("gate/changed", message, Place(path.as_posix()), rerun, fixes)
     return findings
-
-
-def _summed_up_if_binary(diagnostic: Diagnostic, drift: compare.Drift) -> Diagnostic:
-    """A binary file has no lines to quote, so give each side's size and digest in their place."""
-    if drift.expected is None or drift.found is None:
-        return diagnostic
-    sides = (drift.expected.content, drift.found)
-    if not any(b"\0" in compare.visible(side) for side in sides):
-        return diagnostic
-    expected, observed = (
-        f"{counted(len(side), 'byte')}, sha256:{sha256(side).hexdigest()}" for side in sides
-    )
-    return diagnostic._replace(place=Place(diagnostic.place.file), expected=expected, observed=observed)
 
 
 def _content(state: State, file: str) -> bytes:
