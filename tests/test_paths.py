@@ -21,7 +21,7 @@ SYSTEMS = {"windows": (True, True), "macos": (False, True), "linux": (False, Fal
 
 
 def forget():
-    for function in (paths.parents, patterns.parse, patterns.select, patterns.tail_regex):
+    for function in (paths.parents, paths._way_up, patterns.parse, patterns.select, patterns.tail_regex):
         function.cache_clear()
 
 

@@ -107,10 +107,9 @@ def check_bundle(
     from toolchain.bundle.admission import admit_components
     from toolchain.bundle.integrity import open_bundle
 
-    if keys is None and (require_tasks or require_clean):
-        raise refusal("signature/untrusted-key", "`require_tasks` and `require_clean` need `keys`")
-    if keys is None and (id is not None or version is not None):
-        raise refusal("signature/untrusted-key", "`id` and `version` need `keys`")
+    if keys is None and (id is not None or version is not None or require_tasks or require_clean):
+        message = "`id`, `version`, `require_tasks` and `require_clean` need `keys`"
+        raise refusal("signature/untrusted-key", message)
     warnings = Findings()
     views: list[Surface] = []
     with open_bundle(Path(path)) as packed:

@@ -106,6 +106,12 @@ def test_a_link_is_refused_even_to_the_right_bytes(plain, name):
     ]
 
 
+def test_the_deepest_path_can_be_missing(plain):
+    link(plain / "link", "assets")
+    declare(plain, "a/" * 511 + "a")
+    assert report("bundle", "check", plain).codes == ["package/resource-missing", "package/not-a-file"]
+
+
 @pytest.mark.posix
 def test_a_pipe_does_not_hang_the_check(plain):
     (plain / "assets-b.txt").unlink()
@@ -126,6 +132,8 @@ def link_member():
         ("../up", "manifest/resource-path-invalid"),
         ("../up/", "manifest/resource-path-invalid"),
         ("plugin.json/", "package/resource-undeclared"),
+        ("zz/", "package/resource-undeclared"),
+        pytest.param("a/" * 30_000 + "a", "manifest/resource-path-invalid", id="deep"),
         (link_member(), "package/not-a-file"),
     ],
 )
@@ -155,7 +163,6 @@ def test_a_stated_size_is_not_believed(plain):
     ]
 
 
-# Windows would write every byte of the file, where POSIX leaves a hole.
 def test_every_file_is_hashed_whichever_thread_and_batch_it_falls_to(plain, monkeypatch):
     monkeypatch.setattr("toolchain.bundle.integrity.THREADED_BYTES", 3)
     monkeypatch.setattr("toolchain.bundle.integrity.BATCH_BYTES", 8)

@@ -109,7 +109,7 @@ def last_name(path: str) -> str:
 def parents(path: str) -> tuple[str, ...]:
     """The folders around a path, innermost first. The last is the empty path, or a root."""
     folder = parent(path)
-    return () if folder == path else (folder, *parents(folder))
+    return () if folder == path else _way_up(folder)
 
 
 def is_absolute(path: str) -> bool:
@@ -141,6 +141,15 @@ def folded(path: str) -> str:
     if path.isascii():
         return path.lower()
     return "".join(lower if len(lower := letter.upper().lower()) == 1 else letter for letter in path)
+
+
+@lru_cache(1 << 14)
+def _way_up(folder: str) -> tuple[str, ...]:
+    """A folder and its `parents`, which all the files in it share. Recursion would fail on a deep path."""
+    way = [folder]
+    while (folder := parent(folder)) != way[-1]:
+        way.append(folder)
+    return tuple(way)
 
 
 _LONG_PREFIXES = ("//?/", "/??/")

@@ -10,13 +10,13 @@ import stat
 import struct
 import zipfile
 import zlib
+from bisect import bisect
 from collections.abc import Iterator
 from pathlib import Path
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Refused, clipped, refusal
 from toolchain.bundle.contents import CHUNK, MAX_FILE_BYTES, MAX_FILES, Contents, too_large, too_many_files
-from toolchain.bundle.paths import folders_around
 
 MAX_DIRECTORY_BYTES = 32 * files.MIB
 
@@ -125,9 +125,11 @@ class Archive(Contents):
         for info, end in zip(infos, offsets[1:], strict=True):
             self._add(info, end)
         # A folder's own entry is harmless only if some file needs that folder anyway.
-        if self._folders:
-            needed = {folder for name in self.names for folder in folders_around(name)}
-            self.names.update(self._folders - needed)
+        in_order = sorted(self.names)
+        for folder in self._folders:
+            first = bisect(in_order, folder)
+            if first == len(in_order) or not in_order[first].startswith(folder):
+                self.names.add(folder)
 
     def _add(self, info: zipfile.ZipInfo, end: int) -> None:
         """Record one member, whose bytes must stop at the offset `end`."""

@@ -12,13 +12,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import files, fs
+from toolchain.base import files, fs, paths
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
 from toolchain.base.parallel import cores
 from toolchain.bundle import contents as limits
 from toolchain.bundle.contents import Contents, Folder
 from toolchain.bundle.manifest import MANIFEST, Manifest, Resource, identity, read_manifest
-from toolchain.bundle.paths import folders_around, path_fault
+from toolchain.bundle.paths import path_fault
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Locate
 
@@ -131,9 +131,8 @@ def _check_names(
     for name, what in contents.irregular.items():
         message = f"`{clipped(name, 200)}` is {what}, and a bundle holds regular files only"
         findings.error("package/not-a-file", message, contents.place(name))
-    links = {f"{name}/" for name in contents.irregular}
-    for path in declared.keys() - contents.names - contents.irregular.keys():
-        if links.isdisjoint(folders_around(path)):
+    for path in declared.keys() - contents.names:
+        if not paths.is_in_any(path, contents.irregular.keys()):
             message = f"`{path}` is declared, but not there"
             findings.error("package/resource-missing", message, contents.place(path))
     for name in contents.names - declared.keys() - invalid - {MANIFEST}:

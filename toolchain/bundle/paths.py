@@ -34,11 +34,6 @@ def path_fault(path: str) -> str | None:
     return next((fault for fault, holds in faults.items() if holds), None)
 
 
-def folders_around(path: str) -> list[str]:
-    """The folders that hold a path, outermost first, each with a final `/`."""
-    return [path[: slash.end()] for slash in re.finditer("/", path)]
-
-
 def collisions(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each path that cannot stand beside an earlier one, with the reason."""
     files: dict[str, str] = {}

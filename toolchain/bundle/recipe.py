@@ -13,7 +13,6 @@ from toolchain.base.diagnostics import Diagnostic, Findings, clipped, suggest
 from toolchain.base.paths import child, folded, real
 from toolchain.bundle.contents import MAX_FILES, Folder, too_many_files
 from toolchain.bundle.manifest import AUTHORS_KINDS, Manifest, ManifestReader, path_faults, view_path
-from toolchain.bundle.paths import folders_around
 from toolchain.formats import tomltext
 from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.formats.versions import is_semver, is_stored_version
@@ -72,11 +71,12 @@ def read_recipe(path: Path) -> Recipe:
     items = tuple(_item(reader, value, at, path) for value, at in reader.items(raw, "resource", ()))
     reader.finish()
     listed = {item.path for item in items}
+    folders = tuple(item.path for item in items if item.is_folder)
     interfaces = {}
     for (value, at), component in zip(reader.items(raw, "component", ()), manifest.components, strict=True):
         if interface := _interface(reader, value, at, path):
             interfaces[component.id] = interface
-        if listed.isdisjoint([component.entry, *folders_around(component.entry)]):
+        if component.entry not in listed and not component.entry.startswith(folders):
             message = f"the entry `{clipped(component.entry)}` is not a resource"
             help = suggest(component.entry, (item.path for item in items))
             reader.error("package/resource-missing", message, (*at, "entry"), help)
