@@ -46,6 +46,7 @@ WIDE = "surfaces/app.wide.surface.json"
 BUNDLE = "dist/bench-1.0.0"
 COMMIT = "git add --all && git commit --quiet --message Change"
 RESET = "rm -rf .planish && git reset --quiet --hard && git clean --quiet -d --force"
+MERGE = f"{RESET} && ! git merge --quiet ours"
 
 
 class Command(NamedTuple):
@@ -167,6 +168,26 @@ def _rows(folder: Path, count: int) -> None:
     _write_json(folder / "action.json", {"name": "filter", "surfaceId": FINDINGS, "context": context})
 
 
+def _merged_rows(folder: Path, count: int) -> None:
+    """A table, and two branches. Ours replaces every other row, and theirs edits the rest and adds more."""
+    large_project(folder, 9)
+    typical = json.loads(files.read(folder / CASE))
+
+    def row(number: int) -> dict[str, Any]:
+        own = {"id": number, "line": number, "rule": f"rule-{number}", "path": f"src/{number}"}
+        return {**typical["findings"][number % 2], **own, "message": f"Finding {number}"}
+
+    base = list(map(row, range(count)))
+    ours = [row(count + n) if n % 2 else row(n) for n in range(count)]
+    theirs = [row(n) if n % 2 else {**row(n), "id": 2 * count + n} for n in range(count)]
+    theirs += map(row, range(3 * count, 4 * count))
+    for branch, rows in (("main", base), ("ours", ours), ("theirs", theirs)):
+        if branch != "main":
+            _shell(folder, f"git switch --quiet --create {branch} main")
+        _write_json(folder / CASE, {**typical, "findings": rows})
+        _shell(folder, "planish build", COMMIT)
+
+
 def _messages(folder: Path, count: int) -> None:
     """The messages of a table."""
     _rows(folder, count)
@@ -279,12 +300,8 @@ INPUTS = [
         ],
     ),
     Input("surfaces", 12, large_project, [Command("check --client")]),
-    Input(
-        "conflicts",
-        12,
-        _conflicts,
-        [Command("resolve --take theirs", f"{RESET} && ! git merge --quiet ours")],
-    ),
+    Input("conflicts", 12, _conflicts, [Command("resolve --take theirs", MERGE)]),
+    Input("rows", 1000, _merged_rows, [Command("resolve", MERGE)]),
     Input(
         "rows",
         5000,

@@ -59,6 +59,13 @@ def test_a_disagreement_is_asked_about(base, ours, theirs, conflict):
     assert met == [conflict]
 
 
+def test_edited_rows_are_found_among_many_that_share_their_other_values():
+    base = [{"title": f"t{n}", "owner": "a", "state": "open", "size": 1, "note": n} for n in range(200)]
+    ours = [{**row, "state": "done", "note": "new"} for row in base[150:]]
+    theirs = [*base[:150], *({**row, "size": 2} for row in base[150:])]
+    assert Merger(pytest.fail).value(base, ours, theirs) == [{**row, "size": 2} for row in ours]
+
+
 def test_a_recipe_keeps_its_layout_or_is_left_alone():
     def recipe(*lines):
         views = "".join(f"  {line}\n" for line in ('"a",  # first', *lines))

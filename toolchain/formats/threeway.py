@@ -4,9 +4,10 @@ Where the two sides disagree, a `Merger` asks which one wins and goes on, so a m
 result. It never decides a disagreement by itself.
 """
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal, NamedTuple, TypeVar
 
 from toolchain.base.diagnostics import clipped
@@ -22,6 +23,9 @@ T = TypeVar("T")
 Key = TypeVar("Key", bound=Hashable)
 # The members by which an item of a list is known, even after all else in it has changed.
 _IDENTIFYING = ("name", "id", "path")
+# An edited object is compared with this many of those that share each of its members. A member that more
+# have in common says little, and to compare with them all would take quadratic time.
+_MOST_COMPARED = 32
 
 
 class Conflict(NamedTuple):
@@ -79,7 +83,7 @@ class Merger:
 
             merged = self.whole(shared[0], shared[1], shared[2], what, describe)
         for side in (ours, theirs):
-            _insert_missing(merged, side)
+            merged = _with_missing(merged, side)
         return list(dict.fromkeys([*merged, *members]))
 
     def value(self, base: Json, ours: Json, theirs: Json) -> Json:
@@ -141,53 +145,49 @@ def unasked_order(versions: Sequence[Sequence[Key]], members: Collection[Key]) -
     return Merger(lambda _: "ours").order(versions, members, "", str)
 
 
-def _insert_missing(merged: list[Key], side: Sequence[Key]) -> None:
-    """Put each key that only `side` has after the key that it follows there."""
+def _with_missing(merged: list[Key], side: Sequence[Key]) -> list[Key]:
+    """Put each key that only `side` has after the key that it follows there, and after any that it lacks."""
     placed = set(merged)
-    own = set(side)
-    for at, key in enumerate(side):
-        if key not in placed:
-            position = merged.index(side[at - 1]) + 1 if at else 0
-            while position < len(merged) and merged[position] not in own:
-                position += 1
-            merged.insert(position, key)
+    followers: dict[Key, list[Key]] = {}
+    waiting: list[Key] = []
+    run = waiting
+    for key in side:
+        if key in placed:
+            run = followers[key] = []
+        else:
+            run.append(key)
+    keys = []
+    for key in merged:
+        if key in followers:
+            keys += waiting
+            waiting = followers[key]
+        keys.append(key)
+    return keys + waiting
 
 
 def _renames(base: dict[str, Json], side: dict[str, Json]) -> dict[str, str]:
     """Find each member that has kept its value under a new name."""
-    added = [key for key in side if key not in base]
-    renames = {}
-    for old in (key for key in base if key not in side):
-        if new := next((key for key in added if same(base[old], side[key])), None):
-            renames[old] = new
-            added.remove(new)
-    return renames
+    removed = {key: item for key, item in base.items() if key not in side}
+    added = {key: item for key, item in side.items() if key not in base}
+    return dict(_alike(removed, added, _hashable))
 
 
 def _keyed(base: list[Json], side: list[Json]) -> dict[Hashable, Json]:
     """Key each item by the position of the base's item that it was made from, or else by what it is."""
-    free = dict(enumerate(base))
+    olds = dict(enumerate(base))
+    news = dict(enumerate(side))
     origins: dict[int, int] = {}
-    for trait in (_hashable, _hashable_identity):
-        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-        for old, item in free.items():
-            waiting[trait(item)].append(old)
-        for new, item in enumerate(side):
-            if new not in origins and (key := trait(item)) is not None and waiting[key]:
-                origins[new] = waiting[key].popleft()
-                del free[origins[new]]
 
-    def is_in_its_place(old: int, new: int) -> bool:
-        return old == new and len(base) == len(side) and not _identity(base[old])
+    def settle(pairs: Iterator[tuple[int, int]]) -> None:
+        for old, new in list(pairs):
+            origins[new] = old
+            del olds[old], news[new]
 
-    for matches in (lambda old, new: _is_mostly_kept(base[old], side[new]), is_in_its_place):
-        for new in range(len(side)):
-            if new in origins:
-                continue
-            origin = next((candidate for candidate in free if matches(candidate, new)), None)
-            if origin is not None:
-                origins[new] = origin
-                del free[origin]
+    settle(_alike(olds, news, _hashable))
+    settle(_alike(olds, news, _hashable_identity))
+    settle(_mostly_kept(olds, news))
+    if len(base) == len(side):
+        settle((at, at) for at, item in olds.items() if at in news and not _identity(item))
     seen: Counter[str] = Counter()
     keyed: dict[Hashable, Json] = {}
     for new, item in enumerate(side):
@@ -200,10 +200,47 @@ def _keyed(base: list[Json], side: list[Json]) -> dict[Hashable, Json]:
     return keyed
 
 
+def _alike(
+    olds: Mapping[Key, Json], news: Mapping[Key, Json], trait: Callable[[Json], Hashable]
+) -> Iterator[tuple[Key, Key]]:
+    """Pair the old and new items that have the same trait, in their order. None is no trait."""
+    waiting: defaultdict[Hashable, deque[Key]] = defaultdict(deque)
+    for old, item in olds.items():
+        waiting[trait(item)].append(old)
+    waiting.pop(None, None)
+    for new, item in news.items():
+        if queue := waiting.get(trait(item)):
+            yield queue.popleft(), new
+
+
+def _mostly_kept(olds: Mapping[int, Json], news: Mapping[int, Json]) -> Iterator[tuple[int, int]]:
+    """Pair each new object with the first old one of whose members it has kept more than half."""
+    members = {old: _members(item) for old, item in olds.items()}
+    # A plain dict would step over all its deleted keys to find its first.
+    holders: defaultdict[Hashable, OrderedDict[int, None]] = defaultdict(OrderedDict)
+    for old, held in members.items():
+        for member in held:
+            holders[member][old] = None
+    for new, item in news.items():
+        kept = _members(item)
+        candidates = {old for member in kept for old in islice(holders.get(member, ()), _MOST_COMPARED)}
+        if origins := [old for old in candidates if 2 * len(members[old] & kept) > len(members[old])]:
+            origin = min(origins)
+            for member in members[origin]:
+                del holders[member][origin]
+            yield origin, new
+
+
+def _members(value: Json) -> frozenset[Hashable]:
+    """The members of an object, each made hashable. Any other value has none."""
+    items = value.items() if isinstance(value, dict) else ()
+    return frozenset((key, _hashable(item)) for key, item in items)
+
+
 def _hashable(value: Json) -> Hashable:
     """A key that two values share if they are the `same`."""
     if isinstance(value, dict):
-        return frozenset((key, _hashable(item)) for key, item in value.items())
+        return _members(value)
     if isinstance(value, list):
         return list, *map(_hashable, value)
     return isinstance(value, bool), value
@@ -217,12 +254,6 @@ def _hashable_identity(item: Json) -> Hashable:
 def _identity(item: Json) -> tuple[str, Json] | None:
     keys = (key for key in _IDENTIFYING if isinstance(item, dict) and key in item)
     return next(((key, item[key]) for key in keys), None)
-
-
-def _is_mostly_kept(old: Json, new: Json) -> bool:
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        return False
-    return 2 * sum(same(item, new.get(key, ABSENT)) for key, item in old.items()) > len(old)
 
 
 def _name(item: Json, position: int) -> str:
