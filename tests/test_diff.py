@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -147,6 +148,19 @@ def test_with_nothing_breaking_every_old_action_is_still_accepted():
                     act(read_surface(new), {"name": name, "surfaceId": old["id"], "context": context})
                 )
     assert tried > 500
+
+
+def test_the_text_tells_each_change_once():
+    old = surface([X, {"name": "n", "type": "u8", "unit": "m"}])
+    new = surface([{"name": "n", "type": "u8", "unit": "km"}, {"name": "y", "type": "bool"}])
+    run = planish("diff", save("old.json", old), save("new.json", new))
+    assert run.status == 1
+    assert re.findall(r"^(\w+)\W+diff/([\w-]+)", run.stderr + run.stdout, re.MULTILINE) == [
+        ("error", "field-removed"),
+        ("warning", "unit-changed"),
+        ("safe", "field-added"),
+    ]
+    assert run.stdout.endswith("1 breaking, 1 warning, 1 safe\n")
 
 
 def test_two_files_and_accept():

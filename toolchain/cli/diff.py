@@ -40,12 +40,13 @@ def diff(findings: Findings, old: str, new: str | None, accept: tuple[str, ...])
 
 
 def _listed(verdicts: list[Verdict]) -> Outcome:
-    """Describe the changes, as JSON and as lines of text."""
+    """Describe the changes, as JSON and as lines of text. The text leaves out those that are diagnostics."""
     changes = []
     lines = []
     for change, excuse in verdicts:
         line = f"{change.level:9}{change.code}:{change.subject}: {change.message}"
-        lines.append(f"{line} ({excuse})" if excuse else line)
+        if excuse or change.level == "safe":
+            lines.append(f"{line} ({excuse})" if excuse else line)
         changes.append(change._asdict() | ({"excuse": excuse} if excuse else {}))
     levels = [change.level for change, _ in verdicts]
     summary = ", ".join(f"{levels.count(level)} {level}" for level in _LEVELS)

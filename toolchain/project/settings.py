@@ -52,7 +52,7 @@ class Project:
     exporter: tuple[Path, str] | None
     """A file, and the name of a function in it."""
     accept: tuple[str, ...] = ()
-    """Breaking changes that are meant, each as `planish diff` prints it."""
+    """Breaking changes that are meant, each as `CODE:SUBJECT: MESSAGE`."""
     more_models: tuple[Path, ...] = ()
     path_variables: Mapping[str, Path] = field(default_factory=dict)
 
