@@ -203,6 +203,13 @@ def test_cases_are_added_removed_and_renamed():
     }
 
 
+def test_a_surface_with_the_same_goldens_is_shown_only_for_a_change_of_its_contract():
+    start()
+    assert steps() == {}
+    edit(FILE, '"value": true', '"value": false')
+    assert list(steps()) == ["s/typical"]
+
+
 def test_a_renamed_surface_stands_beside_its_old_self():
     start()
     Path(FILE).unlink()

@@ -8,6 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from toolchain.base import files
 from toolchain.base.diagnostics import CannotRun, Findings, Refused
 from toolchain.bundle.contract import judge
 from toolchain.formats import jsontext
@@ -15,10 +16,12 @@ from toolchain.formats.jsontext import Json
 from toolchain.preview import secrets
 from toolchain.preview.differences import Difference, differences
 from toolchain.preview.drawn import Row, Spot, data_model, drawn
+from toolchain.preview.entries import entries_of
 from toolchain.preview.page import Before, Comparison, Entry
 from toolchain.project.diff.baseline import baseline
 from toolchain.project.diff.contracts import since
-from toolchain.project.goldens import Goldens
+from toolchain.project.generate import Generated
+from toolchain.project.goldens import Case, Goldens
 from toolchain.project.settings import DATA_SUFFIX, GOLDEN_SUFFIX, Project
 from toolchain.surface.changes import Change
 from toolchain.surface.model import Surface
@@ -39,19 +42,21 @@ class _Golden(NamedTuple):
 
 
 def compared(
-    project: Project, ref: str, entries: list[Entry], findings: Findings
+    project: Project, ref: str, generated: Generated, findings: Findings
 ) -> tuple[list[Entry], Comparison]:
-    """Keep the entries that show a change since the merge base with `ref`, and give each its old side."""
-    goldens = _goldens_at(project, ref, findings)
+    """Make the entries that show a change since the merge base with `ref`, each with its old side."""
+    surfaces = {id: source.surface for id, source in generated.sources.items()}
     old_surfaces, comparison = _contracts(project, ref, findings)
-    surfaces = {entry.group: entry.surface for entry in entries if entry.surface}
-    successors = _successors(old_surfaces, surfaces)
-    olds = _grouped(goldens, lambda golden: successors.get(golden.surface_id, golden.surface_id))
-    news = _grouped((entry for entry in entries if entry.messages), lambda entry: entry.group)
     to_mark = (change for change, _ in comparison.verdicts if change.code not in _ONLY_DISPLAY)
     changes = _grouped((it for it in to_mark if "/" in it.subject), lambda it: it.subject.partition("/")[0])
+    unmarked = (case for case in generated.cases if case.surface_id not in changes)
+    goldens, unchanged = _goldens_at(project, ref, unmarked, findings)
+    successors = _successors(old_surfaces, surfaces)
+    olds = _grouped(goldens, lambda golden: successors.get(golden.surface_id, golden.surface_id))
+    entries = entries_of(project, generated, surfaces.keys() - unchanged)
+    news = _grouped((entry for entry in entries if entry.messages), lambda entry: entry.group)
     shown: list[Entry] = []
-    for id in sorted({*surfaces, *olds}):
+    for id in sorted({*news, *olds}):
         absent = Entry(id, "", [], surfaces.get(id) or old_surfaces.get(id))
         pairs = _paired_cases(olds[id], news[id], absent)
         shown += _showing_changes([_side_by_side(old, new, old_surfaces) for old, new in pairs], changes[id])
@@ -65,12 +70,21 @@ def _grouped(items: Iterable[T], key: Callable[[T], Key]) -> defaultdict[Key, li
     return groups
 
 
-def _goldens_at(project: Project, ref: str, findings: Findings) -> list[_Golden]:
+def _goldens_at(
+    project: Project, ref: str, cases: Iterable[Case], findings: Findings
+) -> tuple[list[_Golden], set[str]]:
+    """Read the old goldens. A surface whose goldens are just those of its `cases` is only named."""
     with baseline(project, ref, findings) as (old, history):
         if old is None or old.goldens is None:
-            return []
+            return [], set()
         history.export(old.goldens)
-        return list(map(_golden, Goldens(old.goldens).present))
+        paths = _grouped(Goldens(old.goldens).present, lambda path: path.parent.name)
+        unchanged = {
+            id
+            for id, own in _grouped(cases, attrgetter("surface_id")).items()
+            if {it.golden_path.name: it.golden for it in own} == {it.name: files.read(it) for it in paths[id]}
+        }
+        return [_golden(path) for id in paths if id not in unchanged for path in paths[id]], unchanged
 
 
 def _golden(path: Path) -> _Golden:

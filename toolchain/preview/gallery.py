@@ -10,10 +10,10 @@ from toolchain.base import files
 from toolchain.base.diagnostics import Findings, Refused, refusal
 from toolchain.formats.jsontext import Json
 from toolchain.preview.comparison import compared
+from toolchain.preview.entries import entries_of
 from toolchain.preview.page import SIGNATURE, Comparison, Entry, page_bytes
 from toolchain.preview.renderer import load_renderer
 from toolchain.project.generate import generate
-from toolchain.project.goldens import STARTER_CASE
 from toolchain.project.settings import Project, find_project, nearest_project
 from toolchain.project.sources import Sources
 
@@ -37,9 +37,11 @@ def write_gallery(
     comparison: Comparison | None = None
     if project and not paths:
         title = project.root.resolve().name
-        entries = project_entries(project, findings)
+        generated = generate(Sources(project, findings), (), findings)
         if against and not findings.failed:
-            entries, comparison = compared(project, against, entries, findings)
+            entries, comparison = compared(project, against, generated, findings)
+        else:
+            entries = entries_of(project, generated, generated.sources)
     else:
         plain = bool(project and project.lowering.plain)
         title = "A2UI files"
@@ -55,17 +57,7 @@ def write_gallery(
 def project_entries(project: Project, findings: Findings) -> list[Entry]:
     """Lower every case afresh, so that the gallery never shows a stale golden."""
     generated = generate(Sources(project, findings), (), findings)
-    by_surface: dict[str, dict[str, list[Json]]] = {id: {} for id in generated.sources}
-    for case in generated.cases:
-        by_surface[case.surface_id][case.name] = case.messages
-    entries = []
-    for id, source in generated.sources.items():
-        cases = by_surface[id]
-        # The typical case comes first. A surface with no case gets one entry, which shows its contract.
-        names = sorted(cases, key=lambda name: (name != STARTER_CASE, name))
-        for name in names or [""]:
-            entries.append(Entry(id, name, cases.get(name, []), source.surface, plain=project.lowering.plain))
-    return entries
+    return entries_of(project, generated, generated.sources)
 
 
 def file_entries(paths: Sequence[Path], findings: Findings, *, plain: bool) -> list[Entry]:
