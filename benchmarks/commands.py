@@ -31,7 +31,8 @@ BARE_CLICK = (
 NOXFILE = """
 from toolchain.nox import command, control
 for n in range({count}):
-    command(f"t{{n}}", ["grep", "-q", ".", f"files/{{n}}"], inputs=[f"files/{{n}}"])
+    source, output = f"files/{{n}}", f"out/{{n}}"
+    command(f"t{{n}}", ["install", "-D", source, output], inputs=[source], outputs=[output])
 control("c", task="t0", file="files/0", delete=True, expect="No such file")
 """
 RELEASE = """
@@ -255,6 +256,7 @@ def _files(folder: Path, count: int) -> None:
 
 def _tasks(folder: Path, count: int) -> None:
     files.write(folder / "noxfile.py", NOXFILE.format(count=count).encode())
+    files.write(folder / ".gitignore", b"/out\n/evidence\n")
     for number in range(count):
         files.write(folder / f"files/{number}", b"%d\n" % number)
     _shell(folder, COMMIT, "planish run --receipt evidence")

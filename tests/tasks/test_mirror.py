@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ import pytest
 from tests.driver import commit, needs, save
 from tests.tasks.observing import PYTHON
 from tests.tasks.tracing import calling, traced, uses
+from toolchain.tasks.execute.processes.launch import Launch
+from toolchain.tasks.execute.processes.pool import Processes
 from toolchain.tasks.observe.trace import Mirror
 from toolchain.tasks.state.states import stamp_at
 
@@ -103,6 +106,35 @@ def test_what_is_hidden_is_absent_unless_upper_has_it(mirror, project):
     mirror = mirror._replace(hidden=(f"{project}/a", f"{project}/dir", f"{project}/empty"))
     shown = output("test ! -e a; test ! -e dir/b; mkdir empty; find . -type f | sort", mirror)
     assert shown.split() == ["./dir/deep/new", "./run"]
+
+
+def test_a_worker_shows_each_task_only_the_layers_of_its_mirror(tmp_path, project):
+    save("a", "real")
+    for layer in "123":
+        save(f"{tmp_path}/{layer}{project}/a", layer)
+        save(f"{tmp_path}/{layer}{project}/d/{layer}", "")
+    shown = []
+    with closing(Processes()) as processes:
+        for stack in ("21", "1", "31", "321", ""):
+            layers = tuple(f"{tmp_path}/{layer}" for layer in stack)
+            mirror = Mirror(f"{tmp_path}/top{stack}", layers, (), (str(project),))
+            launch = Launch(
+                ["/bin/sh", "-c", "echo $(cat a) d*/*"], f"{mirror.top}{project}", {}, mirror=mirror
+            )
+            processes.run(launch, lambda _, chunk: shown.append(chunk))
+    expected = ["2 d/1 d/2", "1 d/1", "3 d/1 d/3", "3 d/1 d/2 d/3", "real d*/*"]
+    assert b"".join(shown).decode().splitlines() == expected
+
+
+def test_a_folder_of_a_layer_takes_nothing_from_a_link_below_it(mirror, project):
+    save(f"{mirror.layers[0]}{project}/relative/new", "")
+    assert output("test ! -e relative/c; ls relative", mirror) == "new\n"
+
+
+def test_a_file_of_a_layer_names_this_mirror_in_place_of_each_earlier_one(mirror, project, tmp_path):
+    save(f"{mirror.layers[0]}{project}/a", f"{tmp_path}/on {tmp_path}/one/x {tmp_path}/off {tmp_path}/old")
+    mirror = mirror._replace(origins=(f"{tmp_path}/one", f"{tmp_path}/old"))
+    assert output("cat a", mirror) == f"{tmp_path}/on {mirror.top}/x {tmp_path}/off {mirror.top}"
 
 
 def test_a_read_only_folder_is_filled_and_stays_read_only(mirror):

@@ -6,11 +6,13 @@ any number of copies can be filled from it at once.
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from functools import cache, reduce
 from typing import NamedTuple
 
 from toolchain.base import fs, paths
+from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.state.disk import Disk
 
 
@@ -27,6 +29,7 @@ class Layer(NamedTuple):
     changes: Changes = Changes()
     origin: str = ""
     """The top of the mirror in which its files were written. They may still name it."""
+    task: str = ""
 
     def place_of(self, real: str) -> str:
         return under(self.folder, real) if self.folder else real
@@ -60,11 +63,10 @@ def real_of(top: str, path: str) -> str:
     return f"{drive}:/{inner}" if len(drive) == 1 else path
 
 
-def lift(copy: Disk, changes: Changes, root: str, folder: str, origin: str) -> Layer:
-    """Make a layer in `folder` of the changes in a copy of `root`. The copy must not be used again."""
-    layer = Layer(folder, changes, origin)
-    for name in sorted(changes.written):
-        source = fs.long(copy.path(name))
+def lift(disk: Disk, root: str, layer: Layer) -> None:
+    """Put a layer's files in its folder, from the `disk` of a copy of `root`. That must not be used again."""
+    for name in sorted(layer.changes.written):
+        source = fs.long(disk.path(name))
         target = fs.long(layer.place_of(paths.joined(root, name)))
         os.makedirs(os.path.dirname(target), exist_ok=True)
         if fs.is_link(source):
@@ -73,73 +75,85 @@ def lift(copy: Disk, changes: Changes, root: str, folder: str, origin: str) -> L
             os.makedirs(target, exist_ok=True)
         elif os.path.isfile(source):
             os.link(source, target)
-    return layer
 
 
 class View:
-    """What a stack of layers shows. Names start from the project's root.
+    """What a stack of layers shows. Names start from the project's root. What it shows never changes.
 
-    A name is sought only in the layers that wrote on its way or under it, since a check has as many
-    layers as tasks.
+    A check has as many layers as tasks, so a name is sought only in the layers that wrote on its way or
+    under it. The views that are made from one another share the index of those, since it does no harm
+    to seek in a layer too many.
     """
 
-    def __init__(self, root: str, layers: Sequence[Layer]) -> None:
-        """Stack the layers on the working tree, the first lowest."""
+    def __init__(self, root: str) -> None:
+        """Show the working tree alone."""
         self._root = root
-        self._stack = [WORKING_TREE]
+        self._stack: tuple[Layer, ...] = (WORKING_TREE,)
         """A layer's position here is its height."""
-        self._masked: defaultdict[int, set[str]] = defaultdict(set)
-        """By height, the folded names that are hidden."""
+        self._hidden: dict[tuple[int, str], str] = {}
+        """By height and `_key`, where each thing that is hidden lies on disk."""
         self._wrote: defaultdict[str, list[int]] = defaultdict(list)
-        """By folded name, the heights of the layers that wrote it."""
+        """By `_key`, the heights of the layers that wrote there."""
         self._wrote_under: defaultdict[str, list[int]] = defaultdict(list)
         """The same, for those that wrote something under it."""
-        for layer in layers:
-            self.add(layer)
 
-    def add(self, layer: Layer) -> None:
-        """Put a layer on top."""
-        self.hide(layer.changes.removed)
-        if not layer.changes.written:
-            return
-        height = len(self._stack)
-        self._stack.append(layer)
-        written = set(map(paths.folded, layer.changes.written))
-        for name in written:
-            self._wrote[name].append(height)
-        for folder in {folder for name in written for folder in paths.parents(name)}:
-            self._wrote_under[folder].append(height)
+    def with_layer(self, layer: Layer) -> "View":
+        """This view with a layer on top."""
+        written, removed = layer.changes
+        # Each task's observer is told of all that is hidden, so that is kept short.
+        outermost = (name for name in removed if removed.isdisjoint(paths.parents(name)))
+        view = self.hiding(name for name in outermost if not self._is_overwritten(name, layer))
+        view._stack += (layer,)
+        keys = set(map(self._key, written))
+        for key in keys:
+            self._wrote[key].append(len(self._stack))
+        for folder in {folder for key in keys for folder in paths.parents(key)}:
+            self._wrote_under[folder].append(len(self._stack))
+        return view
 
-    def hide(self, names: Collection[str], *, but_in: Collection[Layer] = ()) -> None:
-        """Take these paths, and all under them, out of the view."""
-        spared = set(but_in)
-        for name in names:
-            for height in self._heights_for(name):
-                if self._stack[height] not in spared:
-                    self._masked[height].add(paths.folded(name))
+    def without_layer_of(self, task: str) -> "View":
+        """The view that the layers of all other tasks make."""
+        others = [layer for layer in self.layers if layer.task != task]
+        if len(others) == len(self.layers):
+            return self
+        return reduce(View.with_layer, reversed(others), View(self._root))
+
+    def hiding(self, names: Iterable[str], but_in: Callable[[Layer], bool] = lambda _: False) -> "View":
+        """This view without these paths, and all under them."""
+        view = copy(self)
+        view._hidden = self._hidden | {
+            (height, self._key(name)): self._place(height, name)
+            for name in names
+            for height in self._heights_for(name)
+            if not but_in(self._stack[height])
+        }
+        return view
 
     @property
-    def layers(self) -> list[Layer]:
-        """The layers that hold something, the highest first and without the working tree."""
+    def layers(self) -> tuple[Layer, ...]:
+        """The highest first, and without the working tree."""
         return self._stack[:0:-1]
 
-    def hidden_paths(self) -> list[str]:
+    def hidden_paths(self) -> tuple[str, ...]:
         """Where each thing that is hidden lies on disk."""
-        return [self._place(height, name) for height, masked in self._masked.items() for name in masked]
+        return tuple(self._hidden.values())
 
     def source(self, name: str) -> str | None:
         """Where the file or folder lies that the view shows under a name."""
-        folded = paths.folded(name)
+        way = self._way(name)
         for height in self._heights_for(name):
-            is_hidden = paths.is_in_any(folded, self._masked.get(height, frozenset()))
+            is_hidden = any((height, step) in self._hidden for step in way)
             if not is_hidden and fs.lexists(place := self._place(height, name)):
                 return place
         return None
 
+    def places(self, name: str) -> list[str]:
+        """Each place on disk where the working tree or a layer may have something under a name."""
+        return [self._place(height, name) for height in self._heights_for(name)]
+
     def names(self, folder: str) -> set[str]:
         """What the view shows in a folder."""
-        places = (self._place(height, folder) for height in self._heights_for(folder))
-        found = {name for place in places for name in fs.names_in(place)}
+        found = {name for place in self.places(folder) for name in fs.names_in(place)}
         inner = paths.joined(self._root, folder)
         return {it for it in found if self.source(paths.relative(paths.child(inner, it), self._root))}
 
@@ -152,16 +166,37 @@ class View:
         """What the layers have put over the working tree."""
         return {name for layer in self._stack for name in layer.changes.written}
 
-    def _heights_for(self, name: str) -> Iterable[int]:
+    def is_generated(self, name: str) -> bool:
+        """Whether the view shows a file or a link under a name that a layer wrote."""
+        writers = (self._stack[height].changes.written for height in self._heights_for(name))
+        return any(name in written for written in writers) and bool(self.files([name]))
+
+    def generated_near(self, folder: str) -> Iterator[str]:
+        """Yield each generated file that is under a folder, or on the way to it. Some may come twice."""
+        for height in self._heights_for(folder):
+            near = filter(Pattern(folder, "").touches, self._stack[height].changes.written)
+            yield from filter(self.is_generated, near)
+
+    def _is_overwritten(self, name: str, layer: Layer) -> bool:
+        """Whether a layer has a file at a name, and no folder lies below it. The file then covers all."""
+        own = layer.place_of(real_path(self._root, name))
+        return os.path.isfile(own) and not any(map(os.path.isdir, self.places(name)))
+
+    def _heights_for(self, name: str) -> list[int]:
         """The layers that may have something at a name, the highest first. The working tree is the last."""
-        if name in ("", ".") or paths.is_outside(name):
-            return reversed(range(len(self._stack)))
-        folded = paths.folded(name)
-        heights = {0, *self._wrote_under.get(folded, ())}
+        heights = {0, *self._wrote_under.get(self._key(name), ())}
         # What a layer wrote on the way to the name may be a link to a folder.
-        for step in (folded, *paths.parents(folded)):
+        for step in self._way(name):
             heights.update(self._wrote.get(step, ()))
-        return sorted(heights, reverse=True)
+        return sorted((it for it in heights if it < len(self._stack)), reverse=True)
+
+    def _key(self, name: str) -> str:
+        """One text for all names of a path, even for those that leave the root and come back."""
+        return paths.folded(real_path(self._root, name))
+
+    def _way(self, name: str) -> tuple[str, ...]:
+        key = self._key(name)
+        return (key, *paths.parents(key))
 
     def _place(self, height: int, name: str) -> str:
         return self._stack[height].place_of(real_path(self._root, name))

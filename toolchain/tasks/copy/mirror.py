@@ -9,7 +9,7 @@ import stat
 import sys
 from collections.abc import Iterable
 
-from toolchain.base import paths
+from toolchain.base import atomic, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.copy.layers import Changes, View, real_of, real_path, under
 from toolchain.tasks.copy.redirection import Copy, starts_in
@@ -19,13 +19,22 @@ from toolchain.tasks.state.disk import Disk
 from toolchain.tasks.state.states import stamp_at
 
 
+def list_sources(file: str, root: str, names: Iterable[str]) -> str:
+    """Write a list of files for the observer to read, and return its path.
+
+    A project may have far too many files to tell the observer of them again for each task.
+    """
+    atomic.write(file, [os.fsencode("\0".join(real_path(root, name) for name in names))])
+    return file
+
+
 class MirroredTree(Copy):
     def __init__(
-        self, folder: str, checkout: Checkout, view: View, corpora: Iterable[str], sources: Iterable[str]
+        self, folder: str, checkout: Checkout, view: View, corpora: Iterable[str], lists: Iterable[str] = ()
     ) -> None:
         """Make an empty mirror in `folder`, which protects the repository and the `corpora` from writes.
 
-        `sources` are the project's own files, named from the root. See `Mirror.sources`.
+        `lists` name the project's own files, and come from `list_sources`. See `Mirror.sources`.
         """
         super().__init__(checkout, folder, f"{folder}/all")
         os.makedirs(self.top)
@@ -36,15 +45,14 @@ class MirroredTree(Copy):
         self.protected = (checkout.repository, git.own, git.shared, *around)
         self._origins = tuple(layer.origin for layer in view.layers if layer.origin)
         self._unlocks = not os.stat(checkout.root).st_mode & stat.S_IWUSR
-        self._sources = {real_path(checkout.root, name) for name in sources}
         self.mirror = Mirror(
             self.top,
             layers=tuple(layer.folder for layer in view.layers),
-            hidden=tuple(view.hidden_paths()),
+            hidden=view.hidden_paths(),
             protected=self.protected,
             origins=self._origins,
             unlocks=self._unlocks,
-            sources=tuple(self._sources),
+            sources=tuple(lists),
         )
 
     def translate(self, real: str) -> str:
@@ -102,7 +110,7 @@ class MirroredTree(Copy):
         trace = self._trace
         was_read = {it.path: it.did(Use.READ) for it in trace.accesses if self._is_original(it.path)}
         for folder in filter(self._is_original, trace.listings):
-            places = [folder, self.translate(folder), *(it.place_of(folder) for it in self._view.layers)]
+            places = [self.translate(folder), *self._view.places(self._name(folder))]
             names = {name for place in places for name in self._checkout.disk.names(place)}
             was_read = {f"{folder}/{name}": False for name in names} | was_read
         changes = self.changes() if was_read else Changes()

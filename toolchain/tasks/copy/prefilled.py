@@ -16,7 +16,7 @@ from pathlib import Path
 from toolchain.base import fs, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.copy import repository
-from toolchain.tasks.copy.layers import View, real_of
+from toolchain.tasks.copy.layers import View, real_of, real_path
 from toolchain.tasks.copy.links import make_link
 from toolchain.tasks.copy.mirror import MirroredTree
 from toolchain.tasks.copy.redirection import moved
@@ -34,8 +34,9 @@ class PrefilledMirror(MirroredTree):
     def __init__(
         self, folder: str, checkout: Checkout, view: View, corpora: Iterable[str], sources: Iterable[str]
     ) -> None:
-        super().__init__(folder, checkout, view, corpora, sources)
+        super().__init__(folder, checkout, view, corpora)
         self.mirror = None
+        self._sources = {real_path(checkout.root, name) for name in sources}
         self._git = known_tools.git_folders(checkout.repository)
         self._placed: set[str] = set()
         """Each path that was decided on, whether or not the view has anything there."""

@@ -5,6 +5,7 @@ What a task changes in its copy becomes a layer, which the tasks after it find o
 """
 
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from toolchain.base import fs, git, paths
 from toolchain.base.diagnostics import Findings, Refused
 from toolchain.tasks.cache.entry import Products, Result
 from toolchain.tasks.cache.facts import Observed
-from toolchain.tasks.copy.layers import Changes, Layer, lift
+from toolchain.tasks.copy.layers import Changes, Layer, View, lift
 from toolchain.tasks.execute.comparing import compare_with_working_tree
 from toolchain.tasks.execute.judging import Attempt, Judging
 from toolchain.tasks.execute.launching import workplace
@@ -45,12 +46,13 @@ class Checker:
     ) -> None:
         self._plan = plan
         self._checkout = checkout
-        self._project = Project(plan, checkout, fault)
+        self._folder = paths.real(tempfile.mkdtemp(prefix="planish-"))
+        self._project = Project(plan, checkout, fault, self._folder)
         self._leftovers = Leftovers(plan, checkout)
         self._judging = Judging(plan, checkout, self._project.fingerprinter.scratch, watcher)
-        self._folder = tempfile.mkdtemp(prefix="planish-")
-        self._layers: dict[str, Layer] = {}
-        """The layer of each task that has passed, in the order of passing."""
+        self._view = View(checkout.root)
+        """It has the layer of each task that has passed, in the order of passing."""
+        self._view_lock = threading.Lock()
         self._has_warned = False
         self._is_stopping = False
 
@@ -62,7 +64,7 @@ class Checker:
 
     def perform(self, task: Task) -> Outcome:
         started = time.monotonic()
-        self._layers.pop(task.name, None)
+        self._withdraw(task.name)
         try:
             outcome = self._check(task)
         except Unobservable as error:
@@ -74,7 +76,7 @@ class Checker:
         return outcome._replace(reasons=(reason,), seconds=time.monotonic() - started)
 
     def retract(self, outcome: Outcome) -> None:
-        self._layers.pop(outcome.name, None)
+        self._withdraw(outcome.name)
 
     def stop(self) -> None:
         self._is_stopping = True
@@ -84,9 +86,13 @@ class Checker:
         self._judging.launcher.processes.close()
         fs.remove_tree(self._folder)
 
+    def _withdraw(self, name: str) -> None:
+        with self._view_lock:
+            self._view = self._view.without_layer_of(name)
+
     def _check(self, task: Task) -> Outcome:
         isolation = self._isolation(task)
-        stage = Stage(task, isolation, self._project, self._layers.copy())
+        stage = Stage(task, isolation, self._project, self._view)
         with workplace() as folder:
             run = self._in_mirror if isolation is Isolation.OBSERVE else self._in_tree
             ran = run(task, stage, folder)
@@ -148,7 +154,8 @@ class Checker:
     def _differences(self, task: Task, stage: Stage, ran: _Ran) -> Findings:
         """Compare with the working tree whatever the task changed that is part of the project."""
         touched = ran.changes.written | ran.changes.removed | stage.superseded
-        inputs = touched.intersection(stage.fingerprint.names()) - stage.generated - stage.superseded
+        declared = touched.intersection(stage.fingerprint.names()) - stage.superseded
+        inputs = {name for name in declared if not stage.earlier.is_generated(name)}
         guarded = {name for name in touched if name in self._project.tracked}
         if untracked := inputs - guarded:
             within = {name for name in untracked if not paths.is_outside(name)}
@@ -164,8 +171,10 @@ class Checker:
         is_scratch = self._project.fingerprinter.is_scratch
         kept = {name for name in written if not is_scratch(name)}.union(ran.products.owned())
         changes = Changes(frozenset(kept), removed | stage.superseded)
-        folder = paths.real(tempfile.mkdtemp(dir=self._folder))
-        self._layers[task.name] = lift(ran.copy, changes, self._checkout.root, folder, ran.origin)
+        layer = Layer(paths.entered(tempfile.mkdtemp(dir=self._folder)), changes, ran.origin, task.name)
+        lift(ran.copy, self._checkout.root, layer)
+        with self._view_lock:
+            self._view = self._view.with_layer(layer)
 
     def _warn_if_unobserved(self, isolation: Isolation, findings: Findings) -> None:
         reason = self._checkout.unobservable

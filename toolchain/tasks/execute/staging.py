@@ -3,8 +3,9 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Set
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +15,8 @@ from toolchain.tasks import known_tools
 from toolchain.tasks.cache.fingerprint import Fingerprint, Fingerprinter
 from toolchain.tasks.cache.key import Topic
 from toolchain.tasks.copy.filled import FilledTree
-from toolchain.tasks.copy.layers import Changes, Layer, View
-from toolchain.tasks.copy.mirror import MirroredTree
+from toolchain.tasks.copy.layers import WORKING_TREE, Changes, Layer, View
+from toolchain.tasks.copy.mirror import MirroredTree, list_sources
 from toolchain.tasks.copy.prefilled import PrefilledMirror
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern, Selection
@@ -37,7 +38,9 @@ class Fault(NamedTuple):
 class Project:
     """What all the tasks of a check start from."""
 
-    def __init__(self, plan: Plan, checkout: Checkout, fault: Fault | None) -> None:
+    def __init__(self, plan: Plan, checkout: Checkout, fault: Fault | None, folder: str) -> None:
+        """`folder` is the check's own, and lasts as long as it does."""
+        self._folder = folder
         self.plan = plan
         self.checkout = checkout
         self.fault = fault
@@ -51,46 +54,48 @@ class Project:
     def checked_out(self) -> set[str] | None:
         return git.checked_out(Path(self.plan.root))
 
+    @cached_property
+    def checked_out_list(self) -> str:
+        return list_sources(f"{self._folder}/sources", self.checkout.root, self.checked_out or ())
+
 
 class Stage:
-    def __init__(
-        self, task: Task, isolation: Isolation, project: Project, earlier: Mapping[str, Layer]
-    ) -> None:
+    def __init__(self, task: Task, isolation: Isolation, project: Project, earlier: View) -> None:
         """`earlier` has the layer of each task that has passed. Raises `Refused` if an input is missing."""
         self._task = task
         self._isolation = isolation
         self._project = project
         self._checkout = project.checkout
-        self._layers = list(earlier.values())
-        self._required = [earlier[name] for name in project.plan.closure(task.requires) if name in earlier]
-        view = View(self._checkout.root, self._layers)
-        self.generated = view.files(view.written()).keys()
-        """The files that earlier tasks have written."""
-        overlaid = Selection(tuple(Pattern(name, "") for name in self.generated), ())
+        self.earlier = earlier
+        # One generated file is enough to show that a pattern need not match in the working tree.
+        wanted = (*self._inputs.included, *patterns.select(project.plan.reads).included)
+        samples = (name for it in wanted for name in islice(earlier.generated_near(it.base), 1))
+        overlaid = Selection(tuple(Pattern(name, "") for name in samples), ())
         self.fingerprint = Fingerprint(
             "", {}, project.fingerprinter.match(task, isolation, overlaid=overlaid)
         )
         self.superseded = self._made_earlier()
         """What a run would delete before it starts the task."""
-        self._require_inputs(view)
+        self._require_inputs()
 
     def mirror(self, folder: str, aside: Set[str], missed: Set[str]) -> MirroredTree:
         """A copy that shows all but scratch, and the build state that is `aside`.
 
         `missed` is what the task's earlier copies have lacked.
         """
-        disk = self._checkout.disk
-        declared = self.fingerprint.names()
-        bytecode = known_tools.bytecode_beside(list(map(disk.path, declared)))
-        view = self._view(folder)
-        view.hide([base for base, tail in self._project.fingerprinter.scratch if not tail] + bytecode)
-        view.hide(aside, but_in=self._required)
+        project = self._project
+        checkout = self._checkout
+        scratch = [base for base, tail in project.fingerprinter.scratch if not tail]
+        bytecode = known_tools.bytecode_beside(list(map(checkout.disk.path, self._declared)))
+        view = self._view(folder).hiding(scratch + bytecode)
+        view = view.hiding(aside, but_in=lambda layer: layer.task in self._required)
         corpora = [base for base, _ in patterns.select(self._task.corpora).included]
-        sources = {*declared, *self.generated, *(self._project.checked_out or ())}
         if _OBSERVER_FILLS:
-            mirror = MirroredTree(folder, self._checkout, view, corpora, sources)
+            declared = list_sources(f"{folder}/sources", checkout.root, self._declared)
+            mirror = MirroredTree(folder, checkout, view, corpora, [project.checked_out_list, declared])
         else:
-            mirror = PrefilledMirror(folder, self._checkout, view, corpora, {*sources, self._task.cwd})
+            sources = {*self._declared, *self._generated(), *(project.checked_out or ()), self._task.cwd}
+            mirror = PrefilledMirror(folder, checkout, view, corpora, sources)
             mirror.fill([*missed, *self._likely_needed(view)])
         for base, _ in patterns.select(self._task.scratch).included:
             os.makedirs(mirror.path(base), exist_ok=True)
@@ -99,11 +104,11 @@ class Stage:
     def tree(self, folder: str) -> FilledTree:
         """A copy of what the task declares if it chose a tree, and otherwise of the whole checkout."""
         is_whole = self._isolation is Isolation.NONE
-        names = set(self.fingerprint.names())
+        names = set(self._declared)
         if is_whole:
-            names.update(self.generated, self._whole_checkout())
+            names.update(self._generated(), self._whole_checkout())
         else:
-            names.update(filter(self._may_read, self.generated))
+            names.update(self._generated_to_read)
         own = patterns.select(self._task.outputs)
         sources = self._view(folder).files(name for name in names if not own.matches(name))
         return FilledTree(folder, self._task, self._checkout, sources, with_git=is_whole)
@@ -116,12 +121,11 @@ class Stage:
         return [paths.joined(self._checkout.root, it) for it in names if not paths.is_absolute(it)]
 
     def _view(self, folder: str) -> View:
-        view = View(self._checkout.root, self._layers)
-        view.hide(self.superseded, but_in=self._layers)
+        view = self.earlier.hiding(self.superseded, but_in=lambda layer: layer is not WORKING_TREE)
         fault = self._project.fault
         source = view.source(fault.file) if fault and self._may_read(fault.file) else None
         if fault and source and os.path.isfile(source):
-            view.add(self._planted(fault, source, f"{folder}/fault"))
+            return view.with_layer(self._planted(fault, source, f"{folder}/fault"))
         return view
 
     def _planted(self, fault: Fault, source: str, folder: str) -> Layer:
@@ -137,8 +141,22 @@ class Stage:
 
     def _may_read(self, name: str) -> bool:
         """Whether the task declares a file, or a requirement wrote it. An uncached task may read any."""
-        is_declared = name in self._declared or (name in self.generated and self._inputs.matches(name))
-        return is_declared or not self._task.cache or any(name in it.changes.written for it in self._required)
+        return name in self._declared or not self._task.cache or name in self._generated_to_read
+
+    def _generated(self) -> Iterable[str]:
+        return self.earlier.files(self.earlier.written())
+
+    @cached_property
+    def _generated_to_read(self) -> set[str]:
+        """The generated files that the task's inputs match, and those that its requirements wrote."""
+        near = (name for it in self._inputs.included for name in self.earlier.generated_near(it.base))
+        required = (layer for layer in self.earlier.layers if layer.task in self._required)
+        written = (name for layer in required for name in layer.changes.written)
+        return {*filter(self._inputs.matches, near), *self.earlier.files(written)}
+
+    @cached_property
+    def _required(self) -> set[str]:
+        return set(self._project.plan.closure(self._task.requires))
 
     @cached_property
     def _declared(self) -> set[str]:
@@ -171,12 +189,13 @@ class Stage:
                 found.add(folder)
         return found
 
-    def _require_inputs(self, view: View) -> None:
+    def _require_inputs(self) -> None:
         """Refuse a pattern that matches no file once the earlier tasks have done their work."""
         findings = Findings()
-        for part, (pattern, _, group) in self.fingerprint.matched.items() if self._layers else ():
-            is_met = any(map(view.source, group.names())) or any(map(pattern.matches, self.generated))
-            if not is_met and part.topic is not Topic.REQUIRED:
+        for part, (pattern, _, group) in self.fingerprint.matched.items():
+            if part.topic is Topic.REQUIRED or any(map(self.earlier.source, group.names())):
+                continue
+            if not any(map(pattern.matches, self.earlier.generated_near(pattern.base))):
                 message = f"`{self._task.name}`: {part.topic} `{part.name}` matches no file"
                 findings.error("task/missing-input", message, self._project.plan.place(self._task.line))
         findings.refuse_if_failed()

@@ -72,16 +72,20 @@ class Mirror(NamedTuple):
     top: str
     """The real path P appears at `top + P`."""
     layers: tuple[str, ...]
-    """What is at `layer + P` takes the place of P. The first wins."""
+    """What is at `layer + P` takes the place of P. The first wins. A layer never changes."""
     hidden: tuple[str, ...]
     """Paths, real or of a layer, that are not brought in, with all under them."""
     protected: tuple[str, ...]
     """Real folders that the task may not change. A link that leads into one leads into the copy."""
     origins: tuple[str, ...] = ()
-    """The tops of earlier mirrors. Where a file of a layer names one, its copy names this one."""
+    """The tops of earlier mirrors, each as long as `top`. Where a file of a layer names one, its copy names
+    this one.
+    """
     sources: tuple[str, ...] = ()
-    """The project's own files. They keep their bytes, while other text that names a protected folder is
-    made to name its copy. All are brought once the task talks to a server, whose reads nobody sees.
+    """Files that list the project's own files by their real paths, with a NUL between them.
+
+    Those keep their bytes, while other text that names a protected folder is made to name its copy. Once
+    the task talks to a server, whose reads nobody sees, they are all brought, as is all in the layers.
     """
     unlocks: bool = False
     """Whether the owner may write to all that is brought, as when the whole checkout is read-only."""
