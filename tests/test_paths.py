@@ -10,7 +10,8 @@ from toolchain.tasks.copy import redirection
 from toolchain.tasks.execute import keeping
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.ordering import with_writers
-from toolchain.tasks.graph.rules import Owners, check_plan
+from toolchain.tasks.graph.owners import Owners
+from toolchain.tasks.graph.rules import check_plan
 from toolchain.tasks.graph.task import Plan, Task
 from toolchain.tasks.noxfile import plan_text
 from toolchain.tasks.state.checkout import Checkout

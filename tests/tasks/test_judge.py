@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from toolchain.tasks.cache.facts import About, Hidden
-from toolchain.tasks.graph.patterns import select
+from toolchain.tasks.graph.patterns import Index, select
 from toolchain.tasks.known_tools import GitFolders
 from toolchain.tasks.observe.installed import Machine
 from toolchain.tasks.observe.judge import LANDMARKS, Aftermath, Scope, judge
@@ -18,8 +18,8 @@ MACHINE = Machine(ROOT, ROOT, "/home/me", GitFolders(*[f"{ROOT}/.git"] * 3), pro
 SCOPE = Scope(
     "/temporary",
     keyed={f"{ROOT}/src/a", f"{ROOT}/src/m.py"},
-    readable=select(("vendor",)),
-    hidden=Hidden(select(("out",)), select(("mine", "theirs")).included),
+    is_readable=select(("vendor",)).matches,
+    hidden=Hidden(select(("out",)), Index(select(("mine", "theirs")).included)),
     scratch=select(("mine",)),
 )
 FILE = Stamp(stat.S_IFREG, 1, 1, 1, 1)
@@ -208,7 +208,7 @@ def test_of_a_listing_above_the_repository_only_landmarks_count():
 
 def test_a_listing_leaves_out_leftovers():
     steps = [("d/new.map", None, FILE, WROTE)]
-    scope = SCOPE._replace(leftovers={"d/theirs.map"})
+    scope = SCOPE._replace(is_leftover="d/theirs.map".__eq__)
     assert verdict(*steps, listings={"d": ["a", "new.map", "theirs.map"]}, scope=scope) == ["list d holds a"]
 
 

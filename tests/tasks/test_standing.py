@@ -115,6 +115,20 @@ def test_what_an_earlier_task_writes_in_this_run_ends_the_standing():
     assert Path("out").read_text() == "new"
 
 
+def test_a_leftover_matters_only_to_the_standings_of_tasks_whose_inputs_hold_it():
+    save("a/in", "one")
+    save("b/in", "")
+    maker = shell("touch a/$(cat a/in).map", "maker", inputs=["a/in"])
+    noxfile(maker + shell("true", "near", inputs=["a"]) + shell("true", "far", inputs=["b"]))
+    settle()
+    save("a/in", "two")
+    assert looked_up("-j1")[1] == {"maker", "near"}
+    settle()
+    # With the ledger gone, the file is the user's, and so it is an input.
+    shutil.rmtree(".planish")
+    assert statuses(run("near", "far")) == {"near": "ran", "far": "cached"}
+
+
 def test_a_standing_counts_as_a_use_for_pruning():
     noxfile(shell("true"))
     settle()

@@ -109,13 +109,6 @@ def executable_bits(folder: Path) -> dict[str, bool]:
     return {name: mode == "100755" for (mode, _, _), name in index if mode.startswith("100")}
 
 
-def known_as_tracked(folder: Path) -> set[str]:
-    """The `tracked` files. A git that refuses tracks nothing, as if there were no repository."""
-    with suppress(GitRefused):
-        return tracked(folder)
-    return set()
-
-
 def checked_out(folder: Path) -> set[str] | None:
     """The `tracked` files, with the new ones that git does not ignore. None outside a repository."""
     answer = ask(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":/")

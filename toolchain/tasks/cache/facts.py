@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from toolchain.base import fs, locations, paths
 from toolchain.tasks import known_tools
-from toolchain.tasks.graph.patterns import NOTHING, Pattern, Selection
+from toolchain.tasks.graph.patterns import NOTHING, Index, Selection
 from toolchain.tasks.state.checkout import ROOT, Checkout
 from toolchain.tasks.state.disk import listing_state
 from toolchain.tasks.state.proofs import take_proof
@@ -134,6 +134,7 @@ def parsed_facts(rows: list[Any]) -> Facts:
 
 
 _DAY = 86_400
+_NO_SCRATCH = Index()
 _ABOUT = {about.value: about for about in About}
 
 
@@ -143,7 +144,7 @@ class Hidden:
     def __init__(
         self,
         outputs: Selection = NOTHING,
-        scratch: tuple[Pattern, ...] = (),
+        scratch: Index = _NO_SCRATCH,
         users_files: Callable[[], Iterable[str]] = tuple,
     ) -> None:
         self.outputs = outputs
@@ -155,15 +156,13 @@ class Hidden:
         """The files that match its outputs and are not its own, and the folders around those."""
         return {path for file in self._users_files() for path in (file, *paths.parents(file))}
 
-    def is_scratch(self, name: str) -> bool:
-        return any(pattern.matches(name) for pattern in self.scratch)
-
     def lies_under(self, folder: str) -> bool:
         """Whether the folder is on the way to something hidden."""
-        return any(paths.is_within(p.base, folder) for p in (*self.outputs.included, *self.scratch))
+        outputs = self.outputs.included
+        return any(paths.is_within(it.base, folder) for it in outputs) or self.scratch.lies_under(folder)
 
     def touches(self, folder: str) -> bool:
-        return any(pattern.touches(folder) for pattern in (*self.outputs.included, *self.scratch))
+        return any(it.touches(folder) for it in (*self.outputs.included, *self.scratch.touching(folder)))
 
 
 class Asker:
@@ -226,7 +225,7 @@ class Asker:
         return visible
 
     def _is_visible(self, path: str) -> bool:
-        if self.hidden.is_scratch(path):
+        if self.hidden.scratch.matches(path):
             return False
         if self.hidden.outputs.matches(path):
             return path in self.hidden.users_paths

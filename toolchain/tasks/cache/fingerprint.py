@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from toolchain.base import fs, paths
 from toolchain.base.diagnostics import Findings
-from toolchain.base.paths import is_within
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.beside_models import beside_models
 from toolchain.tasks.cache.key import Part, Parts, Topic, key_of
@@ -77,24 +76,22 @@ class Fingerprinter:
         # CI often keeps its caches in the checkout, where a broad input would match them.
         inside = f"{checkout.root}/"
         stored = [part.removeprefix(inside) for part in checkout.cache_parts if part.startswith(inside)]
-        self.scratch = (
-            *patterns.select(declared).included,
-            *(Pattern(name, "") for name in stored),
-            *beside_models(plan),
-        )
+        folders = (*patterns.select(declared).included, *(Pattern(name, "") for name in stored))
+        self.scratch = (*folders, *beside_models(plan))
         """The folders that are never an input of any task."""
-        self._scratch = patterns.Index(self.scratch)
-        self._leftovers: _Leftovers | None = None
+        self.scratch_index = patterns.Index(self.scratch)
+        self.is_scratch = self.scratch_index.matches
 
-    def is_scratch(self, name: str) -> bool:
-        return any(pattern.matches(name) for pattern in self.scratch_near(name))
-
-    def scratch_near(self, folder: str) -> list[Pattern]:
-        return self._scratch.touching(folder)
-
+    @cached_property
     def setting(self) -> str:
-        """One value for all that an observed task's key is made from, except the content of files."""
-        return self._fixed_setting + self._made_leftovers().digest
+        """One value for all that an observed task's key is made from, except files and leftovers."""
+        checkout = self._checkout
+        tasks = self._plan.tasks.values()
+        parts = self._common_parts | self._variables(tuple({name for task in tasks for name in task.env}))
+        for passenv in dict.fromkeys(task.passenv for task in tasks if task.kind is TaskKind.SESSION):
+            parts |= self._session_parts(passenv)
+        places = (checkout.repository, checkout.home, checkout.program_folders)
+        return digest_text(json.dumps([self._plan, self.scratch, places, list(parts.items())]))
 
     def questions(self, task: Task, isolation: Isolation) -> Iterator[tuple[Topic, str, Question]]:
         """Each glob in the task's key, with the group of files that it stands for."""
@@ -106,16 +103,17 @@ class Fingerprinter:
             for glob, pattern in zip(patterns.wanted(globs), selection.included, strict=True):
                 excluded = [other for other in unwanted if other.touches(pattern.base)]
                 if is_source:
-                    excluded += self.scratch_near(pattern.base)
+                    excluded += self.scratch_index.touching(pattern.base)
                 if isolation is Isolation.OBSERVE:
-                    near = self._made_leftovers().paths.touching(pattern.base)
-                    excluded += [it for it in near if it != pattern and is_within(it.base, pattern.base)]
+                    # What tasks have made without declaring it enters no key, and is a fact if it is used.
+                    left = (Pattern(path, "") for path in self._checkout.ledger.made_within([pattern.base]))
+                    excluded += [it for it in left if it != pattern]
                 yield topic, glob, (pattern, tuple(excluded), True)
 
     def fingerprint(self, task: Task, isolation: Isolation, *, fresh: bool = False) -> Fingerprint:
         """Work out a task's key. Raises `Refused` if something that the task declares is not there.
 
-        Whatever this reads beside the plan and the files must also enter `setting`.
+        Whatever this reads beside the plan, the files and the leftovers must also enter `setting`.
         """
         matched = self.match(task, isolation, fresh=fresh)
         is_session = task.kind is TaskKind.SESSION
@@ -153,26 +151,6 @@ class Fingerprinter:
                 self._report_missing(task, topic, glob, findings)
         findings.refuse_if_failed()
         return matched
-
-    def _made_leftovers(self) -> "_Leftovers":
-        ledger = self._checkout.ledger
-        revision = ledger.left.revision
-        known = self._leftovers
-        if known is None or known.revision != revision:
-            made = sorted(ledger.made_leftovers())
-            index = patterns.Index(Pattern(path, "") for path in made)
-            known = self._leftovers = _Leftovers(revision, index, digest_text("\0".join(made)))
-        return known
-
-    @cached_property
-    def _fixed_setting(self) -> str:
-        checkout = self._checkout
-        tasks = self._plan.tasks.values()
-        parts = self._common_parts | self._variables(tuple({name for task in tasks for name in task.env}))
-        for passenv in dict.fromkeys(task.passenv for task in tasks if task.kind is TaskKind.SESSION):
-            parts |= self._session_parts(passenv)
-        places = (checkout.repository, checkout.home, checkout.program_folders)
-        return digest_text(json.dumps([self._plan, self.scratch, places, list(parts.items())]))
 
     def _globs(self, task: Task, isolation: Isolation) -> Iterator[tuple[Topic, tuple[str, ...]]]:
         yield Topic.INPUT, task.inputs
@@ -223,15 +201,6 @@ class Fingerprinter:
 
     def _digest(self, text: str) -> str:
         return digest_text(self._checkout.portable(text))
-
-
-class _Leftovers(NamedTuple):
-    """What tasks have made without declaring it. That enters no key, and is a fact if it is used."""
-
-    revision: int
-    """Of the ledger's table, when they were read."""
-    paths: patterns.Index
-    digest: str
 
 
 _ISOLATION = Part(Topic.ISOLATION)

@@ -14,7 +14,6 @@ from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern, Selection
 from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
-from toolchain.tasks.state.ledger import Origin
 from toolchain.tasks.state.states import ABSENT, FOLDER, States, stamp_at
 
 
@@ -91,7 +90,7 @@ def made_by(checkout: Checkout, tasks: Iterable[str] | None = None) -> set[str]:
     ledger = checkout.ledger
     tables = (ledger.outputs, ledger.unseen_outputs, ledger.other_files)
     made = [(task, path) for table in tables for task, states in table.items() for path in states]
-    made += [(task, path) for task, path, it in ledger.all_leftovers() if it.origin is not Origin.CHANGED]
+    made += ledger.made_leftovers()
     wanted = None if tasks is None else set(tasks)
     of_wanted = (path for task, path in made if wanted is None or task in wanted)
     return {path for path in of_wanted if not paths.is_absolute(path)}

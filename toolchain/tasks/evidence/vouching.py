@@ -91,7 +91,7 @@ class _Comparison:
         self._around_made = {folder for name in made for folder in paths.parents(name) if folder}
         self._sources = Sources(checkout, receipt.folder, record.scratch, made)
         self.unignored = self._sources.unignored()
-        self._left_here = checkout.ledger.made_leftovers() - self._sources.tracked
+        self._left_here = {path for _, path in checkout.ledger.made_leftovers()} - self._sources.tracked
 
     def changes(self) -> Iterator[Difference]:
         record = self._record

@@ -8,7 +8,7 @@ from toolchain.tasks import known_tools
 from toolchain.tasks.execute.freshness import Freshness
 from toolchain.tasks.execute.judging import Judging
 from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.task import Task
+from toolchain.tasks.graph.task import Related, Task
 from toolchain.tasks.known_tools import Role
 from toolchain.tasks.observe.footprint import Footprint
 from toolchain.tasks.state.ledger import Left, Leftover, Origin
@@ -47,12 +47,15 @@ def claim_leftovers(
         if found := origin_of(name):
             origins.setdefault(*found)
     ours = {path for path, origin in origins.items() if origin is not Origin.CHANGED}
-    # What it writes in the leftover of a task that it does not require is not the user's either.
-    related = {task.name, *freshness.plan.closure(task.requires)}
-    ours.update(ledger.made_leftovers(but_for=related))
+    related = Related(freshness.plan, task)
+
+    def is_in_a_leftover(name: str) -> bool:
+        """What it writes in that of a task which it does not require is not the user's either."""
+        return paths.is_in_any(name, ours) or any(it not in related for it in ledger.makers_around(name))
+
     # A file that it only added to may still hold bytes of the user's.
     wholly_written = written - footprint.logs - (set() if warm else footprint.read)
-    own.update(name for name in wholly_written if paths.is_in_any(name, ours))
+    own.update(filter(is_in_a_leftover, wholly_written))
     own.update(footprint.created & footprint.folders - _around_outputs(task, footprint))
 
     if made := [path for path, origin in origins.items() if origin is Origin.MADE and not _is_packages(path)]:

@@ -8,7 +8,7 @@ from toolchain.tasks import known_tools
 from toolchain.tasks.execute.freshness import Freshness
 from toolchain.tasks.execute.outputs import Outputs, delete
 from toolchain.tasks.execute.shelf import displace
-from toolchain.tasks.graph.rules import Owners
+from toolchain.tasks.graph.owners import Owners
 from toolchain.tasks.graph.task import Task
 from toolchain.tasks.observe.installed import Tools
 from toolchain.tasks.state.states import FOLDER, States, stamp_at
@@ -21,17 +21,16 @@ def delete_own(task: Task, freshness: Freshness, tools: Tools) -> States:
     plan = freshness.plan
     checkout = freshness.checkout
     ledger = checkout.ledger
-    spared = {path for path in ledger.leftovers(task.name) if tools.is_in_use(paths.joined(plan.root, path))}
-    others = ledger.other_files.get(task.name) or {}
-    if others:
+    in_use = {path for path in ledger.leftovers(task.name) if tools.is_in_use(paths.joined(plan.root, path))}
+    made = ledger.other_files.get(task.name) or {}
+    if made:
         # What git has taken in since, such as a lock file or a snapshot, is part of a clean checkout.
-        try:
-            spared |= git.tracked(Path(plan.root))
-        except git.GitRefused as refused:
-            message = f"all leftovers of `{task.name}` count as untracked, since {refused.diagnostic.message}"
+        tracked, _, refusal = freshness.leftovers.index.tracked()
+        if refusal:
+            message = f"all leftovers of `{task.name}` count as untracked, since {refusal}"
             freshness.findings.warn("git/refused", message)
-    spared = set(map(paths.folded, spared))
-    made = {path: state for path, state in others.items() if not paths.is_in_any(paths.folded(path), spared)}
+        for spared in (set(map(paths.folded, in_use)), tracked):
+            made = {path: it for path, it in made.items() if not paths.is_in_any(paths.folded(path), spared)}
     if not task.committed:
         made |= Outputs(task, plan, checkout).ours
     delete(made, checkout.disk, freshness.leftovers.files(task, ledger.leftovers(task.name)))

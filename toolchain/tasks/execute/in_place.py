@@ -6,10 +6,9 @@ the attempt the task owns just what it was seen to write.
 """
 
 import os
-from pathlib import Path
 from typing import NamedTuple
 
-from toolchain.base import fs, git, locks, paths
+from toolchain.base import fs, locks, paths
 from toolchain.base.diagnostics import listed
 from toolchain.tasks.cache.entry import Products
 from toolchain.tasks.cache.fingerprint import Fingerprint
@@ -118,7 +117,7 @@ class InPlace:
         edited = self._freshness.leftovers.edited(self._task)
         tools = self._judging.tools
         edited = {path for path in edited if not tools.is_tool(paths.joined(self._plan.root, path))}
-        return edited and edited - git.known_as_tracked(Path(self._plan.root))
+        return self._freshness.leftovers.untracked(edited)
 
     def _shelve(self, earlier: States, edited: set[str], warm: bool) -> set[str]:
         """Set aside what the attempt must not find, copy what it may write over, and return those paths."""

@@ -1,7 +1,7 @@
 """One attempt at a task and the verdict on it, the same in the working tree and in a copy."""
 
 import os
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from toolchain.base import paths
@@ -17,9 +17,9 @@ from toolchain.tasks.execute.outcome import Log, Watcher
 from toolchain.tasks.execute.processes.pool import Processes
 from toolchain.tasks.execute.undeclared import undeclared_reads
 from toolchain.tasks.graph import patterns
+from toolchain.tasks.graph.owners import Owners
 from toolchain.tasks.graph.patterns import Pattern
-from toolchain.tasks.graph.rules import Owners
-from toolchain.tasks.graph.task import Plan, Task
+from toolchain.tasks.graph.task import Plan, Related, Task
 from toolchain.tasks.observe.footprint import Footprint
 from toolchain.tasks.observe.installed import MarkedOnDisk, Tools, machine_of
 from toolchain.tasks.observe.judge import Scope, judge
@@ -40,14 +40,14 @@ class Judging:
         self,
         plan: Plan,
         checkout: Checkout,
-        scratch: tuple[Pattern, ...],
+        scratch: Iterable[Pattern],
         watcher: Watcher,
         processes: Processes | None = None,
     ) -> None:
         """`scratch` is that of all tasks. This must be made before any thread starts."""
         self._plan = plan
         self._checkout = checkout
-        self._scratch = scratch
+        self._scratch = patterns.Index(scratch)
         self._owners = Owners(plan)
         self._machine = machine_of(checkout)
         self.launcher = Launcher(plan, checkout, watcher, processes or Processes(apart=watcher.verbatim))
@@ -148,17 +148,21 @@ class Judging:
                 base = paths.real(disk.path(pattern.base))
                 start = base if pattern.base else f"{base}/"
                 keyed.update(start + name[len(pattern.base) :] for name in group.names())
-        producers = (task, *self._plan.requirements(task))
-        produced = (glob for other in producers for glob in patterns.wanted(other.outputs))
+        related = Related(self._plan, task)
+
+        def is_readable(path: str) -> bool:
+            producers = (producer.name for producer, _ in self._owners.claims(path))
+            return patterns.select(task.tools).matches(path) or any(name in related for name in producers)
+
         return Scope(
             folder,
             keyed,
             declared=patterns.select((*task.corpora, *task.inputs)),
-            readable=patterns.select((*task.tools, *produced)),
+            is_readable=is_readable,
             hidden=Hidden(patterns.select(task.outputs), self._scratch),
             scratch=patterns.select(task.scratch),
             aside=frozenset(aside),
-            leftovers={path for _, path, _ in self._checkout.ledger.all_leftovers()},
+            is_leftover=lambda name: bool(self._checkout.ledger.left_by_path.at(name)),
             is_built=self._is_built,
         )
 

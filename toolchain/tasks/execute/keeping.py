@@ -73,9 +73,10 @@ class Keeper:
             self.fingerprint = self._freshness.fingerprinter.fingerprint(self._task, isolation, fresh=True)
         except Refused:
             return ["one of its inputs was removed while it ran"]
-        leftovers = self._checkout.ledger.made_leftovers() if isolation is Isolation.OBSERVE else set()
         touched = self._ran.fingerprint.touched_until(self.fingerprint)
-        return [changed_meanwhile(name) for name in touched if not paths.is_in_any(name, leftovers)]
+        if isolation is Isolation.OBSERVE:
+            touched = [name for name in touched if not self._checkout.ledger.makers_around(name)]
+        return list(map(changed_meanwhile, touched))
 
     def _written_secrets(self) -> list[str]:
         """Say which outputs hold a secret. It is outside the key, so a replay would give it to anyone."""

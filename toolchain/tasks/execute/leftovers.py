@@ -5,19 +5,25 @@ They are never stored. A pass is replayed only where they are as it left them, o
 
 from collections.abc import Container, Iterable
 from functools import cached_property
-from pathlib import Path
+from itertools import filterfalse
+from typing import TYPE_CHECKING
 
-from toolchain.base import git, paths
+from toolchain.base import paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Result
 from toolchain.tasks.graph import patterns
+from toolchain.tasks.graph.owners import Owners
 from toolchain.tasks.graph.patterns import Pattern
-from toolchain.tasks.graph.task import Plan, Task
+from toolchain.tasks.graph.task import Plan, Related, Task
 from toolchain.tasks.known_tools import Role
+from toolchain.tasks.state.by_path import Entry
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Group, Seen
-from toolchain.tasks.state.ledger import Left, Origin
-from toolchain.tasks.state.states import FOLDER
+from toolchain.tasks.state.ledger import Left, Leftover, Origin
+from toolchain.tasks.state.states import FOLDER, States
+
+if TYPE_CHECKING:
+    from toolchain.tasks.state.tracked import GitIndex
 
 NOT_THERE = ""
 """The digest of a leftover that is not there."""
@@ -62,7 +68,7 @@ class Leftovers:
             # It never ran here, so all that is there must be the work of other tasks.
             files = self._group(task, path).states()
             is_needed = not may_be_missing or self._is_handed_on(task, path)
-            return not is_needed and (not files or files.items() <= self._ledger.all_made())
+            return not is_needed and self._by_tasks(files) == files
 
         return sorted(path for path in here.keys() | wanted.keys() if not is_acceptable(path))
 
@@ -73,31 +79,47 @@ class Leftovers:
             for path, it in self._ledger.leftovers(task.name).items()
             if it.origin is not Origin.STATE and self.digest(task, path) not in (it.digest, NOT_THERE)
         ]
-        if not changed:
-            return set()
-        untouched = {
-            path for _, path, it in self._ledger.all_leftovers() if self.digest(task, path) == it.digest
-        }
+        near = {(path, it.digest) for folder in changed for _, path, it in self._touching(folder)}
+        untouched = {path for path, digest in near if self.digest(task, path) == digest}
         groups = (self._checkout.disk.scan(Pattern(path, ""), inputs=False) for path in changed)
-        files = {item for group in groups for item in group.states().items()} - self._ledger.all_made()
-        return {name for name, _ in files if not paths.is_in_any(name, untouched)}
+        files = {name: state for group in groups for name, state in group.states().items()}
+        return {name for name in files.keys() - self._by_tasks(files) if not paths.is_in_any(name, untouched)}
+
+    def untracked(self, found: set[str]) -> set[str]:
+        """Those of the paths at or under which git tracks nothing."""
+        return found and set(filterfalse(self.index.tracked().has, found))
+
+    @cached_property
+    def index(self) -> "GitIndex":
+        from toolchain.tasks.state.tracked import GitIndex
+
+        return GitIndex(self._checkout)
+
+    def _by_tasks(self, files: States) -> States:
+        """Those of the files that are as some task left them."""
+        return {name: state for name, state in files.items() if state in self._ledger.made_as(name)}
+
+    def _touching(self, path: str) -> list[Entry[Leftover]]:
+        """The leftovers of any task at, around or under a path."""
+        return self._ledger.left_by_path.around(path) + self._ledger.left_by_path.within(path)
 
     def _is_handed_on(self, task: Task, path: str) -> bool:
         """Whether a leftover lies in a folder that a task which requires this one names as an input."""
         if task.name not in self._required or known_tools.state_root(path, Role.WARM, Role.RESIDUE):
             return False
-        readers = (it for it in self._plan.tasks.values() if task.name in self._plan.closure(it.requires))
-        return any(
-            inputs.matches(path) and any(it.base and it.matches(path) for it in inputs.included)
-            for inputs in (patterns.select(reader.inputs) for reader in readers)
-        )
+        naming = (it for it, pattern in self._readers.claims(path) if pattern.base and it != task)
+        readers = (it for it in naming if patterns.select(it.inputs).matches(path))
+        return any(task.name in Related(self._plan, reader) for reader in readers)
+
+    @cached_property
+    def _readers(self) -> Owners:
+        return Owners(self._plan, lambda task: task.inputs)
 
     def _only_tasks_wrote_since(self, task: Task, path: str) -> bool:
         """Whether others work there too, as in cargo's `target`, and each of its files is still a task's."""
-        others = (it for name, it, _ in self._ledger.all_leftovers() if name != task.name)
-        if not any(map(Pattern(path, "").touches, others)):
+        if all(name == task.name for name, _, _ in self._touching(path)):
             return False
-        by_tasks = dict(self._group(task, path).states().items() & self._ledger.all_made())
+        by_tasks = self._by_tasks(self._group(task, path).states())
         made = self._ledger.other_files.get(task.name) or {}
         own = {name for name, state in made.items() if state != FOLDER and paths.is_within(name, path)}
         return bool(own) and own <= by_tasks.keys()
@@ -124,27 +146,26 @@ class Leftovers:
 
     def of_strangers(self, task: Task, folder: str) -> list[list[str]]:
         """The names in a folder that unrequired tasks have made: their leftovers, then their outputs too."""
-        related = {task.name, *self._plan.closure(task.requires)}
-        left = self._ledger.made_leftovers(but_for=related) - self._sources(task)
-        strangers = [other for other in self._plan.tasks.values() if other.name not in related]
-        built = {p for it in strangers if not it.committed for p in self._ledger.outputs.get(it.name) or ()}
+        related = Related(self._plan, task)
+        entries = self._ledger.left_by_path.within(folder)
+        left = {path for name, path, it in entries if it.is_made and name not in related}
+        left -= self._sources(task, entries)
+        built = {
+            path
+            for name, path, _ in self._ledger.outputs_by_path.within(folder)
+            if name in self._plan.tasks and not self._plan.tasks[name].committed and name not in related
+        }
         return [self._made_in(folder, left), self._made_in(folder, left | built)]
 
-    def _sources(self, task: Task) -> set[str]:
+    def _sources(self, task: Task, entries: list[Entry[Leftover]]) -> set[str]:
         """The leftovers among a task's inputs that git tracks or would add. They count, whoever made them."""
         inputs = patterns.select(task.inputs + task.corpora).included
         return {
             path
-            for _, path, it in self._ledger.all_leftovers()
+            for _, path, it in entries
             if any(map(Pattern(path, "").overlaps, inputs))
-            if it.origin is Origin.MADE or path in self._tracked
+            if it.origin is Origin.MADE or self.index.tracked().has(path)
         }
-
-    @cached_property
-    def _tracked(self) -> set[str]:
-        """The files that git tracks, and the folders around them."""
-        files = git.known_as_tracked(Path(self._plan.root))
-        return {path for file in files for path in (file, *paths.parents(file))}
 
     def _made_in(self, folder: str, made: set[str]) -> list[str]:
         """The names in a folder that are among `made`, or are folders that hold nothing else."""

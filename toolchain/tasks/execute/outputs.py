@@ -18,7 +18,8 @@ from toolchain.tasks import known_tools
 from toolchain.tasks.cache.entry import Products
 from toolchain.tasks.execute.shelf import displace
 from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.rules import Owners, report_conflict
+from toolchain.tasks.graph.owners import Owners
+from toolchain.tasks.graph.rules import report_conflict
 from toolchain.tasks.graph.task import Plan, Task
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.disk import Disk, Seen

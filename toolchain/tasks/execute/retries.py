@@ -40,7 +40,7 @@ class Retries:
         self._attempts = 0
         self._on_trial: dict[str, Attempt] = {}
         known = checkout.ledger.leftovers(task.name)
-        self.aside = self._untracked(
+        self.aside = leftovers.untracked(
             {path for path, it in known.items() if it.origin is Origin.STATE and self._may_move(path)}
         )
         """What the next attempt must not find."""
@@ -89,7 +89,7 @@ class Retries:
         if self._task.committed or not attempt.findings.failed:
             among_outputs -= footprint.folders
         found = state if self._task.committed else state | among_outputs
-        found = self._untracked(found - self.aside - self.users)
+        found = self._leftovers.untracked(found - self.aside - self.users)
         if self._task.committed:
             # A clean checkout has these, so a failure with them is true. Only a pass must be made again.
             # A generator that finds its output right already writes nothing, and that is no failure.
@@ -130,14 +130,10 @@ class Retries:
             for path in (name, *paths.parents(name))
             if paths.last_name(path) not in ("", "..")
         }
-        built = self._checkout.ledger.made_leftovers()
-        built.update(path for path in around if known_tools.marks_a_build(self._checkout.disk.names(path)))
+        built = {path for path in around if known_tools.marks_a_build(self._checkout.disk.names(path))}
+        left = set(filter(self._checkout.ledger.makers_around, around))
         ignored = git.ignored(Path(self._plan.root), around)
-        return ignored | {path for path in around if paths.is_in_any(path, built)}
-
-    def _untracked(self, found: set[str]) -> set[str]:
-        tracked = git.known_as_tracked(Path(self._plan.root)) if found else set()
-        return found - tracked - {folder for name in tracked for folder in paths.parents(name)}
+        return ignored | left | {path for path in around if paths.is_in_any(path, built)}
 
     def _is_tool(self, name: str) -> bool:
         return self._tools.is_tool(paths.joined(self._plan.root, name))

@@ -89,10 +89,9 @@ class Shelf:
 
     def _displace(self, files: dict[str, str], plan: Plan, findings: Findings) -> None:
         """What the ledger proves to be some task's work is dropped, as when two tasks share a folder."""
-        made = self._checkout.ledger.all_made() if files else set()
-        known = {name for name, _ in made}
+        made_as = self._checkout.ledger.made_as
         disk = Disk(self._folder)
-        ours = {name for name in known & files.keys() if (name, disk.state(files[name])) in made}
+        ours = {name for name in filter(made_as, files) if disk.state(files[name]) in made_as(name)}
         displace({name: file for name, file in files.items() if name not in ours}, plan, findings)
         self.drop(ours)
         for name in files:

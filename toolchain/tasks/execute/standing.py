@@ -30,8 +30,10 @@ class Standing(NamedTuple):
     """All that one look-up used, in plain values that a memo keeps as they are."""
 
     setting: str
-    """See `Fingerprinter.setting`. With the same inputs, it gives the same key."""
+    """See `Fingerprinter.setting`. With the same inputs and `left_out`, it gives the same key."""
     inputs: tuple[Witness, ...]
+    left_out: list[str]
+    """The leftovers that lay among the inputs."""
     key: str
     entry: int
     """A checksum of what the store had under the key."""
@@ -64,7 +66,7 @@ class Standings:
 
     def find(self, tasks: Iterable[Task]) -> list[Task]:
         """Get ready to replay the tasks that have a standing, and return the others."""
-        setting = self._freshness.fingerprinter.setting()
+        setting = self._freshness.fingerprinter.setting
         others = []
         for task in tasks:
             standing = self._table.get(task.name)
@@ -89,7 +91,7 @@ class Standings:
         disk = self._checkout.disk
         holds = (
             # A task that ran since `find` may have left something new, or shown that none can be observed.
-            standing.setting == self._freshness.fingerprinter.setting()
+            standing.left_out == self._left_among(standing.inputs)
             and self._freshness.isolation(task) is Isolation.OBSERVE
             and disk.confirms(standing.inputs + standing.outputs)
             and self._checkout.ledger.outputs.packed(task.name) == standing.owned
@@ -150,7 +152,7 @@ class Standings:
             return [fact.name] if fact.about is About.SIZE else []
         # A folder that holds nothing but outputs or scratch is not counted, so its names matter too.
         outputs = patterns.select(task.outputs).included
-        hidden = (*outputs, *self._freshness.fingerprinter.scratch_near(fact.name))
+        hidden = (*outputs, *self._freshness.fingerprinter.scratch_index.touching(fact.name))
         on_the_way = (it for pattern in hidden for it in (pattern.base, *paths.parents(pattern.base)))
         return [fact.name, *(it for it in on_the_way if paths.is_within(it, fact.name))]
 
@@ -175,8 +177,9 @@ class Standings:
         if not (stands and all(inputs) and all(outputs)):
             return None
         return Standing(
-            freshness.fingerprinter.setting(),
+            freshness.fingerprinter.setting,
             tuple(filter(None, inputs)),
+            self._left_among(filter(None, inputs)),
             key,
             entry,
             self._checkout.tools_subject(result.observed.tools),
@@ -188,6 +191,9 @@ class Standings:
             result.log,
             result.remote,
         )
+
+    def _left_among(self, inputs: Iterable[Witness]) -> list[str]:
+        return self._checkout.ledger.made_within(base for base, _, _ in inputs)
 
     def _has_own_leftovers(self, task: Task, pass_id: str) -> bool:
         """Whether the task's leftovers are just what this pass left here. With no id, it must have none."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from toolchain.base import paths
 from toolchain.base.diagnostics import Diagnostic, Place, counted, listed
 from toolchain.tasks.graph.options import OPTIONS
-from toolchain.tasks.graph.rules import Owners
+from toolchain.tasks.graph.owners import Owners
 from toolchain.tasks.graph.task import Plan, Task
 from toolchain.tasks.state.checkout import Checkout
 

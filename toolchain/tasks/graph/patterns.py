@@ -62,7 +62,7 @@ NOTHING = Selection((), ())
 class Index:
     """Finds among many patterns those that could match anything under a folder."""
 
-    def __init__(self, patterns: Iterable[Pattern]) -> None:
+    def __init__(self, patterns: Iterable[Pattern] = ()) -> None:
         self._order = {pattern: number for number, pattern in enumerate(dict.fromkeys(patterns))}
         self._at: dict[str, list[Pattern]] = {}
         self._below: dict[str, list[Pattern]] = {}
@@ -72,14 +72,24 @@ class Index:
             for folder in paths.parents(base):
                 self._below.setdefault(folder, []).append(pattern)
 
+    def matches(self, path: str) -> bool:
+        return bool(self._order) and any(it.matches(path) for it in self._around(paths.folded(path)))
+
+    def lies_under(self, folder: str) -> bool:
+        """Whether the base of one is at or under a folder."""
+        key = paths.folded(folder)
+        return any(is_within(it.base, folder) for held in (self._at, self._below) for it in held.get(key, ()))
+
     def touching(self, folder: str) -> list[Pattern]:
         """Those for which `Pattern.touches` is true, in the order in which they were given."""
         if not self._order:
             return []
         key = paths.folded(folder)
-        around = [pattern for base in (key, *paths.parents(key)) for pattern in self._at.get(base, ())]
-        near = (*self._below.get(key, ()), *around)
+        near = (*self._below.get(key, ()), *self._around(key))
         return sorted((pattern for pattern in near if pattern.touches(folder)), key=self._order.__getitem__)
+
+    def _around(self, key: str) -> list[Pattern]:
+        return [pattern for base in (key, *paths.parents(key)) for pattern in self._at.get(base, ())]
 
 
 @cache

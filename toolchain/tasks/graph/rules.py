@@ -14,21 +14,6 @@ from toolchain.tasks.graph.task import Plan, Task, TaskKind
 _EVERYTHING = set(map(patterns.parse, (".", "*", "**/*")))
 
 
-class Owners:
-    """Which tasks claim a path as an output."""
-
-    def __init__(self, plan: Plan) -> None:
-        self._by_base: dict[str, list[Task]] = {}
-        for task in plan.tasks.values():
-            for pattern in patterns.select(task.outputs).included:
-                self._by_base.setdefault(paths.folded(pattern.base), []).append(task)
-
-    def of(self, path: str) -> list[str]:
-        key = paths.folded(path)
-        near = (task for base in (key, *paths.parents(key)) for task in self._by_base.get(base, ()))
-        return [task.name for task in near if patterns.select(task.outputs).matches(path)]
-
-
 def report_conflict(plan: Plan, task: Task, other: str, path: str, findings: Findings) -> None:
     message = f"`{task.name}` and `{other}` both write `{path}`"
     help = "give each task outputs and scratch of its own"

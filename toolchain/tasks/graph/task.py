@@ -1,7 +1,8 @@
 """A task as a value, and the plan that holds a noxfile's tasks."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from toolchain.base import paths
@@ -142,6 +143,22 @@ class Plan(NamedTuple):
         takers = (self.tasks[name] for name in {*named, *sessions})
         given = {task.name: task._replace(argv=(*task.argv, *arguments)) for task in takers}
         return self._replace(tasks=self.tasks | given)
+
+
+class Related(Container[str]):
+    """The names of a task and of all that it requires. The distant ones are found only on demand."""
+
+    def __init__(self, plan: Plan, task: Task) -> None:
+        self._plan = plan
+        self._task = task
+        self._near = {task.name, *task.requires}
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._near or name in self._all
+
+    @cached_property
+    def _all(self) -> set[str]:
+        return set(self._plan.closure(self._task.requires))
 
 
 def _in_order(names: Iterable[str], before: Callable[[str], Sequence[str]]) -> list[str]:

@@ -32,8 +32,8 @@ class Scope(NamedTuple):
     """The real paths of the files in its key."""
     declared: Selection = NOTHING
     """Its inputs and corpora."""
-    readable: Selection = NOTHING
-    """Its `tools`, its outputs, and those of all that it requires."""
+    is_readable: Callable[[str], bool] = lambda path: False
+    """Whether a path is among its `tools`, its outputs, or those of all that it requires."""
     hidden: Hidden = Hidden()
     scratch: Selection = NOTHING
     """Its own. To read from another task's scratch is an undeclared read."""
@@ -41,8 +41,8 @@ class Scope(NamedTuple):
     """What was kept out of its way, as the state of an earlier build."""
     kept: Container[str] = ()
     """Its outputs from the run before, if this one is warm."""
-    leftovers: Container[str] = ()
-    """What tasks have left in the checkout without declaring it."""
+    is_leftover: Callable[[str], bool] = lambda name: False
+    """Whether some task has left this in the checkout without declaring it."""
     is_built: Callable[[str], bool] = lambda name: False
     """Whether a file is some task's output, which a clean checkout would lack."""
 
@@ -326,12 +326,13 @@ class _Judge:
         is_leftover = (
             name in footprint.created and not hidden.outputs.matches(name) and not hidden.lies_under(name)
         )
-        if known_tools.is_bytecode(folder) or hidden.is_scratch(name) or is_leftover or self.is_aside(name):
+        is_a_cache = known_tools.is_bytecode(folder) or hidden.scratch.matches(name)
+        if is_a_cache or is_leftover or self.is_aside(name):
             return
 
         def is_left_out(entry: str) -> bool:
             inner = f"{name}/{entry}" if name else entry
-            is_own = inner in footprint.created or inner in self.scope.aside or inner in self.scope.leftovers
+            is_own = inner in footprint.created or inner in self.scope.aside or self.scope.is_leftover(inner)
             return paths.child(folder, entry) in self.logs or (is_own and not hidden.outputs.matches(inner))
 
         left_out = tuple(sorted(filter(is_left_out, {*names, *self.written_in.get(folder, ())})))
@@ -346,12 +347,12 @@ class _Judge:
 
     def may_read(self, path: str) -> bool:
         spellings = (self.names.name(path), path, paths.relative(path, self.machine.root))
-        if self.scope.hidden.is_scratch(spellings[0]):
+        if self.scope.hidden.scratch.matches(spellings[0]):
             return False
         if known_tools.state_root(path, Role.WARM, Role.RESIDUE):
             return True
         # A file that matches its inputs is outside the key only if it is a leftover, or has just appeared.
-        return any(map(self.scope.readable.matches, spellings)) or self.scope.declared.matches(spellings[0])
+        return any(map(self.scope.is_readable, spellings)) or self.scope.declared.matches(spellings[0])
 
     def is_log(self, access: Access) -> bool:
         """Whether it only appended there. In a folder that the task made, that is an ordinary product."""
@@ -382,7 +383,7 @@ class _Judge:
             return False
         if hidden.lies_under(name) or self.is_aside(name):
             return True
-        if hidden.is_scratch(name):
+        if hidden.scratch.matches(name):
             return self.scope.scratch.matches(name) or access.did(Use.WROTE) or not access.did(Use.READ)
         is_folder = name in self.verdict.footprint.folders
         is_own = access.did(Use.WROTE | Use.APPENDED | Use.CHANGED) or name in self.scope.kept

@@ -4,13 +4,14 @@ The ledger lives in `.planish/`, so it goes when the checkout is cleaned. Losing
 every file then counts as the user's.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from toolchain.base import locations, locks
 from toolchain.tasks.graph.task import Plan
+from toolchain.tasks.state.by_path import ByPath
 from toolchain.tasks.state.memo import Memo, Table
 from toolchain.tasks.state.states import State, States, parsed, spelled
 
@@ -31,6 +32,10 @@ class Leftover(NamedTuple):
 
     origin: Origin
     digest: str
+
+    @property
+    def is_made(self) -> bool:
+        return self.origin is not Origin.CHANGED
 
 
 class Left(NamedTuple):
@@ -64,6 +69,9 @@ class Ledger:
         self.left = Table[Left](self._memo, "left", _packed, _unpacked)
         self.other_files = Table[States](self._memo, "other files", spelled, parsed)
         """All that it made in its leftovers and its scratch."""
+        self.left_by_path = ByPath(self.left.changes, self.leftovers)
+        self.outputs_by_path = ByPath(self.outputs.changes, self.outputs.get)
+        self._other_files_by_path = ByPath(self.other_files.changes, self.other_files.get)
 
     def own(self, plan: Plan, name: str, outputs: States) -> None:
         """Note that these, and no others, are the outputs that a task has written."""
@@ -84,19 +92,26 @@ class Ledger:
         left = self.left.get(task)
         return left.leftovers if left else {}
 
-    def all_leftovers(self) -> list[tuple[str, str, Leftover]]:
-        """Each one with its task and its path."""
-        return [(task, *item) for task, left in self.left.items() for item in left.leftovers.items()]
+    def made_leftovers(self) -> list[tuple[str, str]]:
+        """All that tasks have made, and not only changed: each with its task and its path."""
+        rows = self.left.items()
+        return [(task, path) for task, left in rows for path, it in left.leftovers.items() if it.is_made]
 
-    def made_leftovers(self, but_for: Container[str] = ()) -> set[str]:
-        """The paths of the leftovers that tasks have made, and not only changed."""
-        made = ((task, path) for task, path, it in self.all_leftovers() if it.origin is not Origin.CHANGED)
-        return {path for task, path in made if task not in but_for}
+    def made_within(self, folders: Iterable[str]) -> list[str]:
+        """The paths of those at or under some folders."""
+        if not self.left.changes:
+            return []
+        entries = (entry for folder in folders for entry in self.left_by_path.within(folder))
+        return sorted({path for _, path, it in entries if it.is_made})
 
-    def all_made(self) -> set[tuple[str, State]]:
-        """Each path that some task made, with the state in which it left it."""
-        tables = (self.outputs, self.other_files)
-        return {item for table in tables for _, states in table.items() for item in states.items()}
+    def makers_around(self, path: str) -> list[str]:
+        """The tasks that have made a leftover at a path, or at a folder around it."""
+        return [task for task, _, it in self.left_by_path.around(path) if it.is_made]
+
+    def made_as(self, path: str) -> list[State]:
+        """The states in which the tasks that made a file have left it."""
+        entries = (*self.outputs_by_path.at(path), *self._other_files_by_path.at(path))
+        return [state for _, name, state in entries if name == path]
 
     @contextmanager
     def opened_at(self, task: str) -> Iterator[None]:

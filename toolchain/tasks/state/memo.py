@@ -7,7 +7,7 @@ record with only the rows that changed, and the file is written anew once those 
 import marshal
 import os
 from _thread import allocate_lock
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeVar
 from zlib import crc32
@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 Tables = dict[str, dict[str, Any]]
 
 # A new layout of any table needs a new number, under which the old memos count as damaged.
-_LAYOUT = 5
+_LAYOUT = 6
 # Every Python that Planish runs on reads this one.
 _MARSHAL_VERSION = 4
 # The width of a file's mark, and of a record's length and checksum.
@@ -37,11 +37,8 @@ class Table(Generic[Value]):
         self._rows = memo.tables.setdefault(name, {})
         self._pack = pack
         self._unpack = unpack
-
-    @property
-    def revision(self) -> int:
-        """A number that grows whenever a row changes."""
-        return self.memo.revisions.get(self._name, 0)
+        self.changes: Sequence[str] = memo.changes.setdefault(name, [])
+        """The name of each row that was read or set, in order. It only grows."""
 
     def get(self, name: str) -> Value | None:
         row = self._rows.get(name)
@@ -79,7 +76,7 @@ class Memo:
         self.tables: Tables = {}
         self.learned: Tables = {}
         """The rows that were set and are not saved yet."""
-        self.revisions: dict[str, int] = {}
+        self.changes: dict[str, list[str]] = {}
         self.reload()
 
     def has_news(self, name: str | None = None) -> bool:
@@ -124,8 +121,8 @@ class Memo:
 
     def _take_in(self, changes: Tables) -> None:
         _merge(self.tables, changes)
-        for table in changes:
-            self.revisions[table] = self.revisions.get(table, 0) + 1
+        for table, rows in changes.items():
+            self.changes.setdefault(table, []).extend(rows)
 
     def _appended(self, file: str, record: bytes) -> bool:
         """Add a record to the file, unless that is damaged, has grown enough, or has a second name."""
