@@ -39,18 +39,42 @@ from model_signing import hashing, verifying
 verifier = verifying.Config().use_elliptic_key_verifier(public_key="k.pub")
 verifier.set_hashing_config(hashing.Config().{hashing}).verify("{path}", "{signature}")
 """
-# No verifier in Python can do less: it starts, and reads and hashes each file, with a thread for each core.
+# No verifier in Python can do less: it starts, and reads and hashes each file, with a process for each core.
+# In a zip it must also compute each member's CRC. This one finds the members by their own headers alone.
 FLOOR = """
-import hashlib, os, sys, threading
-paths = [os.path.join(folder, name) for folder, _, names in os.walk(sys.argv[1]) for name in names]
-paths.sort()
-def digest(share):
-    for path in share:
-        with open(path, "rb", 0) as stream:
-            hashlib.file_digest(stream, "sha256")
+import hashlib, os, struct, sys, zlib
+buffer = memoryview(bytearray(1 << 18))
+def in_folder(top):
+    return [os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names]
+def hash_file(path):
+    descriptor, digest = os.open(path, os.O_RDONLY), hashlib.sha256()
+    while size := os.readv(descriptor, [buffer]):
+        digest.update(buffer[:size])
+    os.close(descriptor)
+def in_zip(end=0):
+    while (header := os.pread(archive, 30, end)).startswith(b"PK\\3\\4"):
+        size, name, extra = struct.unpack("<18xI4xHH", header)
+        start = end + 30 + name + extra
+        yield start, (end := start + size)
+def hash_member(span):
+    digest, checksum = hashlib.sha256(), 0
+    for offset in range(*span, len(buffer)):
+        chunk = buffer[: span[1] - offset]
+        os.preadv(archive, [chunk], offset)
+        digest.update(chunk)
+        checksum = zlib.crc32(chunk, checksum)
+if os.path.isdir(sys.argv[1]):
+    items, work = sorted(in_folder(sys.argv[1])), hash_file
+else:
+    archive = os.open(sys.argv[1], os.O_RDONLY)
+    items, work = list(in_zip()), hash_member
 cores = len(os.sched_getaffinity(0))
-for core in range(cores):
-    threading.Thread(target=digest, args=[paths[core::cores]]).start()
+core = next((core for core in range(1, cores) if not os.fork()), 0)
+for item in items[core::cores]:
+    work(item)
+for _ in range(0 if core else cores - 1):
+    os.wait()
+os._exit(0)
 """
 
 
@@ -69,11 +93,8 @@ def comparisons(scratch: Path) -> Iterator[Comparison]:
             }
             job = f"`bundle verify`, {form} of {shape}, in {peak_megabytes(ours, scratch)} MB"
             yield Comparison(job, _offline(scratch, *ours), theirs, target, rounds=5)
-            # On small files threads only wait for each other, so this is no floor for them.
-            if path == BUNDLE and size >= files.MIB:
-                floor = _offline(scratch, sys.executable, "-c", FLOOR, path)
-                job = f"the floor for {shape}: Python's start, and SHA-256 on every core"
-                yield Comparison(job, floor, theirs, None, rounds=5)
+            floor = _offline(scratch, sys.executable, "-c", FLOOR, path)
+            yield Comparison(f"the floor for {form} of {shape}", floor, theirs, None, rounds=5)
         shutil.rmtree(scratch / "dist")
 
 

@@ -6,8 +6,10 @@ belong to no member, a local name that differs, or a stream longer than it claim
 """
 
 import io
+import os
 import stat
 import struct
+import sys
 import zipfile
 import zlib
 from bisect import bisect
@@ -134,7 +136,8 @@ class Archive(Contents):
     def _add(self, info: zipfile.ZipInfo, end: int) -> None:
         """Record one member, whose bytes must stop at the offset `end`."""
         # Without the UTF-8 flag, `zipfile` decodes a name as code page 437, where most programs meant UTF-8.
-        raw_name = info.orig_filename.encode("utf-8" if info.flag_bits & _FLAG_UTF8 else "cp437")
+        is_utf8 = info.flag_bits & _FLAG_UTF8 or info.orig_filename.isascii()
+        raw_name = info.orig_filename.encode("utf-8" if is_utf8 else "cp437")
         name = raw_name.decode(errors="surrogateescape")
         start = self._data_offset(info, raw_name, end, clipped(name, 200))
         # The kind is 0 in a zip that was made without Unix modes.
@@ -155,37 +158,40 @@ class Archive(Contents):
         is_readable = info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         if info.flag_bits & _FLAG_ENCRYPTED or not is_readable:
             raise self._malformed(f"`{name}` is encrypted, or neither stored nor deflated")
-        header = self._at(info.header_offset, _LOCAL_HEADER.size) if info.header_offset < end else b""
+        header = (
+            self._at(info.header_offset, _LOCAL_HEADER.size + len(raw_name))
+            if info.header_offset < end
+            else b""
+        )
         if len(header) < _LOCAL_HEADER.size:
             raise self._malformed(f"`{name}` overlaps another member")
-        magic, flags, method, packed_size, size, name_length, extra_length = _LOCAL_HEADER.unpack(header)
-        name_offset = info.header_offset + _LOCAL_HEADER.size
-        name_and_extra = self._at(name_offset, name_length + extra_length)
-        local_name = name_and_extra[:name_length]
-        local_extra = name_and_extra[name_length:]
+        magic, flags, method, packed_size, size, name_length, extra_length = _LOCAL_HEADER.unpack_from(header)
+        extra_offset = info.header_offset + len(header)
+        name_agrees = name_length == len(raw_name) and header[_LOCAL_HEADER.size :] == raw_name
 
         streamed = flags & _FLAG_STREAMED
         packed_size_agrees = packed_size in (info.compress_size, _SIZE_IS_IN_ZIP64)
         size_agrees = size in (info.file_size, _SIZE_IS_IN_ZIP64)
         sizes_agree = streamed or (packed_size_agrees and size_agrees)
-        if not (
-            sizes_agree and magic == _LOCAL_MAGIC and method == info.compress_type and local_name == raw_name
-        ):
+        if not (sizes_agree and name_agrees and magic == _LOCAL_MAGIC and method == info.compress_type):
             raise self._malformed(f"the two headers of `{name}` disagree")
-        other_names = (*_unicode_names(info.extra), *_unicode_names(local_extra))
-        if any(other != raw_name for other in other_names):
-            raise self._malformed(f"`{name}` has a second name")
+        if info.extra or extra_length:
+            other_names = {*_unicode_names(info.extra), *_unicode_names(self._at(extra_offset, extra_length))}
+            if other_names - {raw_name}:
+                raise self._malformed(f"`{name}` has a second name")
 
-        start: int = name_offset + name_length + extra_length
+        start: int = extra_offset + extra_length
         gap = end - start - info.compress_size
         if gap not in (_DESCRIPTOR_BYTES if streamed else (0,)):
             raise self._malformed(f"`{name}` is not followed directly by the next member")
         return start
 
     def _at(self, offset: int, size: int) -> bytes:
-        with self._lock:
-            self._stream.seek(offset)
-            return self._stream.read(size)
+        if sys.platform == "win32":
+            with self._lock:
+                self._stream.seek(offset)
+                return self._stream.read(size)
+        return os.pread(self._stream.fileno(), size, offset)
 
     def _malformed(self, fault: str) -> Refused:
         message = f"`{files.shown(self.location)}` is not a sound zip: {fault}"
