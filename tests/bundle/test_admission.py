@@ -155,6 +155,54 @@ def test_what_unzip_programs_could_read_differently_is_refused(plain):
     assert report("bundle", "check", flipped).codes == ["package/resource-digest-mismatch"]
 
 
+def rewritten(path, *fields):
+    """The zip with bytes replaced, each at an offset from the first header with its magic number."""
+    content = bytearray(Path(path).read_bytes())
+    for magic, offset, new in fields:
+        at = content.index(magic) + offset
+        content[at : at + len(new)] = new
+    return save("b.zip", bytes(content))
+
+
+LOCAL_CHECKSUM = (b"PK\3\4", 14, b"1234")
+DISAGREE = "`b.zip` is not a sound zip: the two headers of `assets-b.txt` disagree"
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        pytest.param(
+            [LOCAL_CHECKSUM, (b"PK\1\2", 16, b"1234")],
+            "`assets-b.txt` fails the zip's own checksum",
+            id="both checksums",
+        ),
+        pytest.param([LOCAL_CHECKSUM], DISAGREE, id="the local checksum"),
+        pytest.param([(b"PK\3\4", 26, b"\x0b\0\1\0")], DISAGREE, id="a shorter local name"),
+        pytest.param(
+            [(b"PK\3\4", 6, b"\1")],
+            "`b.zip` is not a sound zip: `assets-b.txt` is encrypted, or neither stored nor deflated",
+            id="locally encrypted",
+        ),
+    ],
+)
+def test_a_wrong_header_is_refused_although_the_bytes_are_right(plain, fields, message):
+    run = report("bundle", "check", rewritten(f"{plain}.zip", *fields))
+    assert run.errors == [("package/malformed", message)]
+
+
+@pytest.mark.parametrize("kept", [0, 1], ids=["local", "in the directory"])
+def test_a_second_name_is_refused(plain, kept):
+    field = struct.pack("<HHBI5s", 0x7075, 10, 1, 0, b"other")
+    info = zipfile.ZipInfo("first")
+    info.extra = field
+    content = zipped(plain, (info, "")).read_bytes()
+    start, between, end = content.split(field)
+    fields = [b"\xff\xff" + field[2:]] * 2
+    fields[kept] = field
+    run = report("bundle", "check", save("b.zip", start + fields[0] + between + fields[1] + end))
+    assert run.errors == [("package/malformed", "`b.zip` is not a sound zip: `first` has a second name")]
+
+
 def test_a_stated_size_is_not_believed(plain):
     save(plain / "assets/a.txt", b"one\ntwo\n" + bytes(5_000_000))
     content = zipped(plain).read_bytes().replace(struct.pack("<I", 5_000_008), struct.pack("<I", 8))

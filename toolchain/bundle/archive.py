@@ -30,7 +30,7 @@ _FLAG_ENCRYPTED = 0x1
 _FLAG_STREAMED = 0x8
 _FLAG_UTF8 = 0x800
 _LOCAL_MAGIC = b"PK\3\4"
-_LOCAL_HEADER = struct.Struct("<4s2xHH8xIIHH")
+_LOCAL_HEADER = struct.Struct("<4s2xHH4xIIIHH")
 _END_MAGIC = b"PK\5\6"
 _END_RECORD_BYTES = 22
 _SIZE_IS_IN_ZIP64 = 0xFFFFFFFF
@@ -125,7 +125,7 @@ class Archive(Contents):
         if offsets[0] != 0:
             raise self._malformed("something comes before its first member")
         for info, end in zip(infos, offsets[1:], strict=True):
-            self._add(info, end)
+            self._add(info, min(end, archive.start_dir))
         # A folder's own entry is harmless only if some file needs that folder anyway.
         in_order = sorted(self.names)
         for folder in self._folders:
@@ -155,26 +155,25 @@ class Archive(Contents):
 
     def _data_offset(self, info: zipfile.ZipInfo, raw_name: bytes, end: int, name: str) -> int:
         """Compare a member's own header with the directory, and return where its data starts."""
-        is_readable = info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-        if info.flag_bits & _FLAG_ENCRYPTED or not is_readable:
-            raise self._malformed(f"`{name}` is encrypted, or neither stored nor deflated")
-        header = (
-            self._at(info.header_offset, _LOCAL_HEADER.size + len(raw_name))
-            if info.header_offset < end
-            else b""
-        )
-        if len(header) < _LOCAL_HEADER.size:
+        wanted = _LOCAL_HEADER.size + len(raw_name)
+        header = self._at(info.header_offset, wanted) if info.header_offset < end else b""
+        if len(header) < wanted:
             raise self._malformed(f"`{name}` overlaps another member")
-        magic, flags, method, packed_size, size, name_length, extra_length = _LOCAL_HEADER.unpack_from(header)
-        extra_offset = info.header_offset + len(header)
-        name_agrees = name_length == len(raw_name) and header[_LOCAL_HEADER.size :] == raw_name
+        magic, flags, method, checksum, packed_size, size, name_length, extra_length = (
+            _LOCAL_HEADER.unpack_from(header)
+        )
+        is_readable = info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if (flags | info.flag_bits) & _FLAG_ENCRYPTED or not is_readable:
+            raise self._malformed(f"`{name}` is encrypted, or neither stored nor deflated")
 
         streamed = flags & _FLAG_STREAMED
         packed_size_agrees = packed_size in (info.compress_size, _SIZE_IS_IN_ZIP64)
         size_agrees = size in (info.file_size, _SIZE_IS_IN_ZIP64)
-        sizes_agree = streamed or (packed_size_agrees and size_agrees)
-        if not (sizes_agree and name_agrees and magic == _LOCAL_MAGIC and method == info.compress_type):
+        data_agrees = streamed or (packed_size_agrees and size_agrees and checksum == info.CRC)
+        name_agrees = name_length == len(raw_name) and header.endswith(raw_name)
+        if not (data_agrees and name_agrees and magic == _LOCAL_MAGIC and method == info.compress_type):
             raise self._malformed(f"the two headers of `{name}` disagree")
+        extra_offset = info.header_offset + wanted
         if info.extra or extra_length:
             other_names = {*_unicode_names(info.extra), *_unicode_names(self._at(extra_offset, extra_length))}
             if other_names - {raw_name}:
