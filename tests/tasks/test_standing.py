@@ -10,7 +10,6 @@ import pytest
 from tests.driver import save
 from tests.tasks.driver import noxfile, only, run, shell, statuses
 from toolchain.tasks.execute.freshness import Freshness
-from toolchain.tasks.state import proofs
 from toolchain.tasks.state.states import await_tick_after, clock
 
 pytestmark = pytest.mark.observer
@@ -95,7 +94,7 @@ def test_a_change_ends_the_standing(standing, change):
 
 
 def test_an_edit_costs_only_its_own_tasks_a_look_up(monkeypatch):
-    monkeypatch.setattr(proofs, "_STAMP_BYTES_FOR_A_PROCESS", 1)
+    monkeypatch.setattr("toolchain.tasks.cache.standing._MEMO_BYTES_FOR_A_FORK", 1)
     for name in "ab":
         save(f"{name}/in", name)
     noxfile("".join(shell(f"cp {n}/in {n}/out", n, inputs=[f"{n}/in"], outputs=[f"{n}/out"]) for n in "ab"))

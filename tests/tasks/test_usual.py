@@ -40,7 +40,7 @@ def asked(read, words):
     """What the engine is asked for, and in which folder."""
     calls = []
 
-    def note(findings, names, options, reporting, tags, shard, arguments):
+    def note(findings, names, options, reporting, tags, shard, arguments, noxfile=None):
         calls.append((names, options, reporting.format, tags, shard, list(arguments), os.getcwd()))
         return Outcome({})
 
@@ -53,6 +53,7 @@ def asked(read, words):
 def test_both_readers_ask_for_the_same(monkeypatch):
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
     os.mkdir("inner")
+    noxfile("")
     lines = [f"run {a} {b}" for a, b in itertools.combinations(USUAL, 2) if "" in (a, b) or a[:4] != b[:4]]
     for words in map(shlex.split, [*lines, "-C inner run a"]):
         if read_run(words):

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from toolchain.base import fs
+
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
@@ -20,14 +22,19 @@ def cores() -> int:
     return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
 
 
+def may_fork() -> bool:
+    """A fork is cheap and safe only on Linux, in a process with one thread."""
+    return sys.platform == "linux" and len(fs.names_in("/proc/self/task")) == 1
+
+
 def mapped(function: Callable[[Sequence[Item]], Answer], items: Sequence[Item], least: int) -> list[Answer]:
     """Call `function` on batches of at least `least` items, one for each core, and return the answers.
 
-    The other processes are forks, so `function` may use whatever this one has loaded. A fork is cheap and
-    safe only on Linux, in a process with one thread. Anywhere else, all items are one batch.
+    The other processes are forks, so `function` may use whatever this one has loaded. Unless
+    it `may_fork`, all items are one batch.
     """
     count = min(len(items) // least, cores())
-    if sys.platform != "linux" or count <= 1 or _has_threads():
+    if count <= 1 or not may_fork():
         return [function(items)]
     # A process pool takes twice as long to import, and starts threads that we have no use for.
     from multiprocessing import get_context
@@ -56,11 +63,6 @@ def mapped(function: Callable[[Sequence[Item]], Answer], items: Sequence[Item], 
             receiver.close()
             child.kill()
             child.join()
-
-
-def _has_threads() -> bool:
-    threading = sys.modules.get("threading")
-    return threading is not None and threading.active_count() > 1
 
 
 def _answer(function: Callable[[Item], object], batch: Item, sender: "Connection") -> None:

@@ -25,7 +25,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
 
         line = read_run(words)
     if line:
-        from toolchain.cli.running import run_usual
+        from toolchain.cli.usual import run_usual
 
         status = run_usual(line)
         if arguments is None:

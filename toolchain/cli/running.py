@@ -3,16 +3,16 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import chdir, closing, nullcontext
+from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolchain.base import console
 from toolchain.base.diagnostics import Findings
 from toolchain.cli.outcome import INTERRUPTED, PASSED, Outcome, run_command
 from toolchain.cli.transcript import Transcript, ending_on_signals
-from toolchain.cli.usual import UsualRun
 from toolchain.tasks.execute.run import Opened, Options, run
 from toolchain.tasks.graph import selection
+from toolchain.tasks.noxfile.finding import Noxfile, find_noxfile
 from toolchain.tasks.noxfile.loading import open_noxfile
 
 if TYPE_CHECKING:
@@ -36,23 +36,11 @@ class Reporting(NamedTuple):
         return Recorder(Path(self.receipt), opened, self.command)
 
 
-def run_usual(line: UsualRun) -> int:
-    """Run the tasks that a command line asks for, and return the exit status."""
-    options = Options(line.jobs, force=line.force, dry_run=line.dry_run)
-
-    def run_them(findings: Findings) -> Outcome:
-        reporting = Reporting(line.format)
-        return run_named(findings, line.names, options, reporting, line.tags, line.shard, line.arguments)
-
-    with chdir(line.directory) if line.directory else nullcontext():
-        return run_command(run_them, line.format, directory=line.directory.replace(os.sep, "/"))
-
-
 def run_for_nox(noxfile: str, name: str, arguments: Sequence[str], named: Sequence[str] | None) -> bool:
     """Run one task, whose requirements nox has seen to. True if it passed."""
 
     def one(findings: Findings) -> Outcome:
-        opened = open_noxfile(noxfile)
+        opened = open_noxfile(find_noxfile(noxfile))
         selected = opened.plan.select([name], findings)
         findings.refuse_if_failed()
         takers = opened.plan.select(named, Findings()) if named else selected
@@ -74,8 +62,9 @@ def run_named(
     tags: Sequence[str] = (),
     shard: tuple[int, int] | None = None,
     arguments: Sequence[str] = (),
+    noxfile: Noxfile | None = None,
 ) -> Outcome:
-    opened = open_noxfile()
+    opened = open_noxfile(noxfile)
     asked = selection.requested(opened.plan, names, tags, findings)
     asked = selection.shard(asked, *shard) if shard else asked
     plan = opened.plan.with_arguments(arguments, asked)

@@ -1,4 +1,4 @@
-"""Read the usual command lines of `planish run` without click, which takes long to import.
+"""Read and run the usual command lines of `planish run` without click, which takes long to import.
 
 click defines the command line. Whatever is not plainly valid here is left to it, so it still
 gives all help and every error. `tests/tasks/test_usual.py` holds the two to one meaning.
@@ -6,7 +6,11 @@ gives all help and every error. `tests/tasks/test_usual.py` holds the two to one
 
 import os
 from collections.abc import Sequence
+from contextlib import chdir, nullcontext
 from typing import NamedTuple
+
+from toolchain.base.diagnostics import Findings
+from toolchain.cli.outcome import Outcome, run_command
 
 _FORMATS = ("text", "json", "github", "sarif")
 _LONG_NAMES = {"-j": "--jobs", "-t": "--tag", "-C": "-C"}
@@ -55,6 +59,27 @@ def read_run(words: Sequence[str]) -> UsualRun | None:
     )
     can_enter = not directory or (os.path.isdir(directory) and os.access(directory, os.X_OK))
     return line if not given and format in _FORMATS and can_enter else None
+
+
+def run_usual(line: UsualRun) -> int:
+    """Run the tasks that a command line asks for, and return the exit status."""
+
+    def run_them(findings: Findings) -> Outcome:
+        from toolchain.tasks.cache.standing import swept
+        from toolchain.tasks.noxfile.finding import find_noxfile
+
+        noxfile = find_noxfile()
+        with nullcontext() if line.force or line.dry_run else swept(noxfile.checkout):
+            # The other cores check stamps while the rest of the engine is imported.
+            from toolchain.cli.running import Reporting, run_named
+            from toolchain.tasks.execute.run import Options
+
+            options = Options(line.jobs, force=line.force, dry_run=line.dry_run)
+            chosen = (line.tags, line.shard, line.arguments)
+            return run_named(findings, line.names, options, Reporting(line.format), *chosen, noxfile=noxfile)
+
+    with chdir(line.directory) if line.directory else nullcontext():
+        return run_command(run_them, line.format, directory=line.directory.replace(os.sep, "/"))
 
 
 def read_shard(text: str) -> tuple[int, int]:

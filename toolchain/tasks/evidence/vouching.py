@@ -13,7 +13,7 @@ from toolchain.tasks.evidence.receipt import Input, Looks, Receipt, TaskRecord
 from toolchain.tasks.evidence.sources import Sources, with_parents
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern
-from toolchain.tasks.noxfile.loading import NOXFILE
+from toolchain.tasks.noxfile.finding import NOXFILE
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.states import ABSENT, FOLDER, PRESENT, States
 

@@ -11,7 +11,7 @@ from toolchain.base.diagnostics import Refused
 from toolchain.tasks.cache.key import Topic
 from toolchain.tasks.execute.freshness import Freshness
 from toolchain.tasks.execute.outcome import Outcome, Status
-from toolchain.tasks.execute.standing import Standings
+from toolchain.tasks.execute.standings import Standings
 from toolchain.tasks.graph.task import Isolation, Task, TaskKind
 
 if TYPE_CHECKING:

@@ -8,24 +8,21 @@ import os
 import sys
 from collections.abc import Mapping
 
-from toolchain.base import paths
 from toolchain.base.diagnostics import Findings, refusal
 from toolchain.tasks.cache.facts import Asker, Facts, Hidden
 from toolchain.tasks.cache.store import Store
 from toolchain.tasks.execute.run import Opened
 from toolchain.tasks.graph.task import Isolation, Plan, Task
 from toolchain.tasks.known_tools import Role, known
+from toolchain.tasks.noxfile.finding import Noxfile, find_noxfile
 from toolchain.tasks.noxfile.plan_text import from_portable
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.states import digest_text
 
-NOXFILE = "noxfile.py"
 
-
-def open_noxfile(path: str | None = None) -> Opened:
+def open_noxfile(noxfile: Noxfile | None = None) -> Opened:
     """Load this noxfile, or else the nearest one."""
-    folder, name = os.path.split(path or _nearest_noxfile())
-    checkout = Checkout(folder, os.environ)
+    name, checkout = noxfile or find_noxfile()
     key = _key(name, checkout)
     may_observe = not checkout.unobservable and checkout.isolation is Isolation.OBSERVE
     if may_observe and (plan := _stored_plan(key, checkout)):
@@ -63,15 +60,6 @@ def facts_of_loading(noxfile: str, checkout: Checkout) -> Facts | None:
     from toolchain.tasks.noxfile.describing import observe_loading
 
     return observe_loading(noxfile, checkout)
-
-
-def _nearest_noxfile() -> str:
-    here = paths.entered(os.getcwd())
-    for folder in (here, *paths.parents(here)):
-        if os.path.isfile(path := paths.joined(folder, NOXFILE)):
-            return path
-    help = "write one, or run a single command with `planish exec`"
-    raise refusal("task/no-noxfile", f"there is no `{NOXFILE}` here or in a folder above", help=help)
 
 
 def _key(noxfile: str, checkout: Checkout) -> str:

@@ -10,14 +10,13 @@ from _thread import allocate_lock
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from hashlib import sha256
-from itertools import compress
 from typing import Any, NamedTuple, TypeVar
 
 from toolchain.base import fs, parallel, paths
 from toolchain.tasks.graph.patterns import Pattern, Selection
 from toolchain.tasks.known_tools import CACHES
 from toolchain.tasks.state.memo import Memo, Table, Tables
-from toolchain.tasks.state.proofs import Proof, check_all, proof_of
+from toolchain.tasks.state.proofs import Proof, proof_of
 from toolchain.tasks.state.states import (
     ABSENT,
     BareStamp,
@@ -30,6 +29,7 @@ from toolchain.tasks.state.states import (
     stamp_at,
     value_state,
 )
+from toolchain.tasks.state.sweep import Sweep
 from toolchain.tasks.state.walk import Walk
 
 Answer = TypeVar("Answer")
@@ -146,10 +146,13 @@ class Disk:
         self._proven = Table[_Proven](self._memo, "proven groups", tuple, _Proven._make)
         self._answers: _Kept = {}
         self._groups: _Kept = {}
-        self._proofs: dict[Witness, Proof] = {}
+        self._witnessed: dict[Witness, Any] = {}
+        """The row of `_proven` that confirmed each."""
         self._bases_with_links: set[str] = set()
         self.confirmed: dict[Hashable, bool] = {}
         """Whether some facts were true when last asked. Any write empties it."""
+        self.sweep: Sweep | None = None
+        """Checks that other cores make. Any write drops them."""
         self._epoch = 0
         self._lock = allocate_lock()
 
@@ -218,23 +221,17 @@ class Disk:
                 return False
         return True
 
-    def confirm_ahead(self, witnesses: Iterable[Witness], others: dict[str, Callable[[], bool]]) -> set[str]:
-        """Answer `confirms` and make some other checks, on every core. Returns the names of those that pass.
-
-        This must come before any thread starts.
-        """
-        proofs = {it: proof for it in dict.fromkeys(witnesses) if (proof := self._proof_of(it))}
-        stamp_bytes = sum(len(proof.stamps) for proof in proofs.values())
-        passed = check_all([*(proof.holds for proof in proofs.values()), *others.values()], stamp_bytes)
-        for witness in compress(proofs, passed):
-            base, _, _ = witness
+    def take_as_confirmed(self, witnesses: Iterable[Witness]) -> None:
+        """Keep what a `sweep` has found. This must come before any thread starts."""
+        for witness in set(witnesses):
+            base, subject, _ = witness
             self._groups.setdefault(base, {})[witness] = True
-        return set(compress(others, passed[len(proofs) :]))
+            self._witnessed[witness] = self._proven.packed(subject)
 
     def witnessed(self, witnesses: Iterable[Witness]) -> set[str]:
         """The files and folders that some groups had when they were confirmed."""
-        stamped = (path for witness in witnesses for path in self._proofs[witness].stamped_paths())
-        return {path.removeprefix(self._prefix) for path in stamped}
+        proofs = (_Proven._make(self._witnessed[witness]).proof for witness in witnesses)
+        return {path.removeprefix(self._prefix) for proof in proofs for path in proof.stamped_paths()}
 
     def scan(self, pattern: Pattern, excluded: tuple[Pattern, ...] = (), inputs: bool = True) -> Group:
         """The group as it is at this moment."""
@@ -303,6 +300,7 @@ class Disk:
         with self._lock:
             self._epoch += 1
             self.confirmed = {}
+            self.sweep = None
             for name in map(paths.folded, written):
                 for place in (name, *paths.parents(name), *self._bases_with_links):
                     self._answers.pop(place, None)
@@ -314,6 +312,7 @@ class Disk:
             self._epoch += 1
             self._answers.clear()
             self.confirmed = {}
+            self.sweep = None
 
     def forget_all(self) -> None:
         """Any file may have been written."""
@@ -329,17 +328,13 @@ class Disk:
     def _known_groups(self) -> Table[Group]:
         return Table(self._bulk(), "groups", tuple, Group._make)
 
-    def _proof_of(self, witness: Witness) -> Proof | None:
+    def _is_proven(self, witness: Witness) -> bool:
         _, subject, digest = witness
         proven = self._proven.get(subject)
-        if not (proven and proven.digest == digest):
-            return None
-        proof = self._proofs[witness] = proven.proof
-        return proof
-
-    def _is_proven(self, witness: Witness) -> bool:
-        proof = self._proof_of(witness)
-        return proof is not None and proof.holds()
+        if not (proven and proven.holds_for(digest)):
+            return False
+        self._witnessed[witness] = proven
+        return True
 
     def _other_name(self, name: str) -> list[str]:
         """The real path of a name that passes through a link in the root, or leads there from outside."""

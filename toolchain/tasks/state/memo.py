@@ -79,6 +79,11 @@ class Memo:
         self.changes: dict[str, list[str]] = {}
         self.reload()
 
+    @property
+    def size(self) -> int:
+        """How many bytes its file had."""
+        return self._position.end
+
     def has_news(self, name: str | None = None) -> bool:
         """Whether a row of this name, or any row, is not saved yet."""
         with self._lock:

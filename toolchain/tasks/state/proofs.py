@@ -1,20 +1,13 @@
 """A quick way to know that many paths are as they were: their stamps, kept as one value."""
 
 import marshal
-import os
-import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from toolchain.base import fs, parallel
+from toolchain.base import fs
 from toolchain.tasks.state.states import BareStamp, Stamp, bare_stamp, clock, stamp_at
 
 _BETWEEN = "\0"
-# Those of about 2,000 files. With fewer for each, another process costs more than it saves.
-_STAMP_BYTES_FOR_A_PROCESS = 100_000
-_UNTAKEN, _TAKEN, _TRUE = range(3)
 
 
 class Proof(NamedTuple):
@@ -39,41 +32,6 @@ class Proof(NamedTuple):
             return False
 
 
-def check_all(checks: Sequence[Callable[[], bool]], stamp_bytes: int) -> list[bool]:
-    """Make many checks of proofs, on several cores if they cover enough. False may also mean unchecked.
-
-    `parallel.mapped` takes longer to import than this saves, and no more than a flag has to come back.
-    """
-    count = min(stamp_bytes // _STAMP_BYTES_FOR_A_PROCESS, parallel.cores())
-    if sys.platform != "linux" or count <= 1 or not _has_one_thread():
-        return [check() for check in checks]
-    from mmap import mmap
-
-    def work(share: int) -> None:
-        """Go once round all the checks, from a start of its own, and make those that nobody has taken."""
-        start = len(checks) * share // count
-        for index in chain(range(start, len(checks)), range(start)):
-            if flags[index] == _UNTAKEN:
-                flags[index] = _TAKEN
-                flags[index] = _TRUE if checks[index]() else _TAKEN
-
-    with mmap(-1, len(checks)) as flags:
-        children = []
-        with suppress(OSError):
-            for share in range(1, count):
-                if not (child := os.fork()):
-                    try:
-                        work(share)
-                    finally:
-                        os._exit(0)
-                children.append(child)
-        work(0)
-        for child in children:
-            with suppress(ChildProcessError):
-                os.waitpid(child, 0)
-        return [flag == _TRUE for flag in flags[:]]
-
-
 def take_proof(looked_at: Iterable[str], listed: Iterable[str]) -> Proof | None:
     """Note how these paths are now. None if one is so new that a change might not show in its stamp."""
     started = clock()
@@ -90,11 +48,6 @@ def proof_of(stamps: dict[str, Stamp], started: int) -> Proof | None:
     if not all(stamp.is_settled(started) for stamp in stamps.values()):
         return None
     return Proof(_BETWEEN.join(stamps), _packed(list(map(tuple, stamps.values()))))
-
-
-def _has_one_thread() -> bool:
-    """Only then is a fork safe."""
-    return len(fs.names_in("/proc/self/task")) == 1
 
 
 def _packed(stamps: list[BareStamp]) -> bytes:

@@ -8,48 +8,21 @@ in place, and it can only confirm that verdict. If it does not, `Freshness` deci
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from toolchain.base import fs, paths
 from toolchain.base.diagnostics import Refused
 from toolchain.tasks.cache.entry import Result
 from toolchain.tasks.cache.facts import About, Fact
+from toolchain.tasks.cache.standing import Standing, table_of
 from toolchain.tasks.execute.freshness import Freshness
 from toolchain.tasks.execute.outcome import Basis, Outcome, Status
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.task import Isolation, Task
 from toolchain.tasks.state.disk import Witness, output_questions
-from toolchain.tasks.state.memo import Table
 from toolchain.tasks.state.proofs import Proof, take_proof
 
 # The answers to these depend only on what is at the fact's path.
 _PROVABLE = (About.FILE, About.EXISTENCE, About.SIZE, About.LISTING)
-
-
-class Standing(NamedTuple):
-    """All that one look-up used, in plain values that a memo keeps as they are."""
-
-    setting: str
-    """See `Fingerprinter.setting`. With the same inputs and `left_out`, it gives the same key."""
-    inputs: tuple[Witness, ...]
-    left_out: list[str]
-    """The leftovers that lay among the inputs."""
-    key: str
-    entry: int
-    """A checksum of what the store had under the key."""
-    tools: str
-    """The name of the proof of the pass's facts about tools."""
-    facts: tuple[str, ...]
-    """The paths that its other facts are about."""
-    proof: tuple[object, ...]
-    """A `Proof` of those facts, and of the folders and modes among its outputs."""
-    outputs: tuple[Witness, ...]
-    owned: object
-    """The ledger's row of the task's outputs."""
-    pass_id: str
-    """Empty unless the task has leftovers."""
-    log: str
-    remote: bool
 
 
 class Standings:
@@ -59,7 +32,7 @@ class Standings:
         self._freshness = freshness
         self._checkout = freshness.checkout
         self._store = freshness.store
-        self._table = Table[Standing](self._checkout.memo, "standings", tuple, Standing._make)
+        self._table = table_of(self._checkout)
         self._found: dict[str, Standing] = {}
         self._stored: set[str] = set()
         """The keys whose entries were as their standings have them, when the run began."""
@@ -74,12 +47,12 @@ class Standings:
                 self._found[task.name] = standing
             else:
                 others.append(task)
-        found = self._found.values()
-        self._stored = self._checkout.disk.confirm_ahead(
-            (witness for it in found for witness in it.inputs + it.outputs),
-            {it.key: partial(self._pass_holds, it) for it in found},
-        )
-        self._checkout.disk.confirmed |= dict.fromkeys(self._stored, True)
+        disk = self._checkout.disk
+        if sweep := disk.sweep:
+            held = [standing for name, standing in self._found.items() if sweep.passes(name)]
+            disk.take_as_confirmed(witness for it in held for witness in it.inputs + it.outputs)
+            self._stored = {standing.key for standing in held}
+            disk.confirmed |= dict.fromkeys(self._stored, True)
         return others
 
     def replay(self, task: Task) -> Outcome | None:
@@ -131,8 +104,7 @@ class Standings:
 
     def _pass_holds(self, standing: Standing) -> bool:
         """Whether the store still has the pass, and its facts about the project are still true."""
-        is_stored = standing.key in self._stored or self._store.checksum(standing.key) == standing.entry
-        return is_stored and Proof._make(standing.proof).holds()
+        return (standing.key in self._stored or standing.is_stored(self._store)) and standing.facts_hold()
 
     def _prove(self, task: Task, result: Result) -> Proof | None:
         """Take the stamps of all that the pass's facts and outputs depend on, if stamps can show that."""
