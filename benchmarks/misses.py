@@ -10,7 +10,6 @@ CMake, a C compiler and cargo.
 
 import itertools
 import json
-import os
 import resource
 import shutil
 import statistics
@@ -22,9 +21,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.timing import REPOSITORY, Comparison, process
+from benchmarks.tracing import only_continued
 from toolchain.a2ui.client import npm
 from toolchain.base import files
-from toolchain.tasks.observe.linux import kernel, waiting
 
 TARGET = 1.25
 PYTEST = "pytest==8.4.2"
@@ -194,28 +193,7 @@ def _with_planish(checkout: "Checkout") -> None:
 
 
 def _only_continued(checkout: "Checkout") -> None:
-    """Run plainly under the observer's filter, and continue each stop without a look at it."""
-    wait, go = os.pipe()
-    if not (child := os.fork()):
-        status = 1
-        try:
-            os.read(wait, 1)
-            kernel.install_filter()
-            _plainly(checkout)
-            status = 0
-        finally:
-            os._exit(status)
-    kernel.seize(child)
-    os.write(go, b"!")
-    for pid, status in waiting.events():
-        if os.WIFSTOPPED(status):
-            kernel.resume(pid, 0 if status >> 16 else os.WSTOPSIG(status))
-        elif pid == child:
-            break
-    os.close(wait)
-    os.close(go)
-    if status:
-        sys.exit(f"`{checkout.project.plain}` failed under the tracer")
+    only_continued(lambda: _plainly(checkout))
 
 
 class Checkout:
