@@ -46,6 +46,7 @@ __all__ = [
     "entry_is_folder",
     "entry_is_link",
     "entry_status",
+    "has_other_names",
     "is_folder",
     "is_link",
     "lexists",
@@ -65,6 +66,14 @@ __all__ = [
     "unlink",
     "walk",
 ]
+
+
+def has_other_names(path: str) -> bool:
+    """Whether the file at `path` has a hard link elsewhere."""
+    try:
+        return lstat(path).st_nlink > 1
+    except OSError:
+        return False
 
 
 def is_link(path: "str | os.PathLike[str]") -> bool:

@@ -197,9 +197,8 @@ class Asker:
         return listing_state(self._visible(folder, names))
 
     def _ask_about_tools(self, text: str) -> bool:
-        proofs = self._checkout.tool_proofs
         subject = self._checkout.tools_subject(text)
-        if (proof := proofs.get(subject)) and proof.holds():
+        if self._checkout.tools_are_proven(subject):
             return True
         facts = parsed_facts(json.loads(text))
         # The stamps come first, so that a change after them cannot hide behind the answers.
@@ -207,7 +206,7 @@ class Asker:
         listed = [path for fact in facts if fact.lists for path in self._paths_of(fact)]
         proof = take_proof(looked_at, listed)
         is_true = all(self._find(fact) == state for fact, state in facts.items())
-        proofs.set(subject, proof if is_true else None)
+        self._checkout.keep_tools_proof(subject, proof if is_true else None)
         return is_true
 
     def _paths_of(self, fact: Fact) -> list[str]:

@@ -1,7 +1,8 @@
 """Find the tasks whose outcomes may owe something to their running side by side. This does no I/O."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from toolchain.base import paths
 from toolchain.tasks.execute.outcome import Outcome, Status
@@ -14,20 +15,7 @@ def disturbed(
 ) -> dict[str, str]:
     """The tasks that must be done again, each with the reason. A span is from a task's start to its end."""
     order = {task.name: number for number, task in enumerate(tasks)}
-    writers: dict[str, list[str]] = defaultdict(list)
-    undeclared: dict[str, list[str]] = defaultdict(list)
-    hard_linked: list[tuple[str, str]] = []
-    for task in tasks:
-        touched = done[task.name].touched
-        if touched and touched.hard_linked:
-            hard_linked.append((touched.hard_linked, task.name))
-        for path in sorted(touched.wrote) if touched else ():
-            writers[paths.folded(path)].append(task.name)
-            if not patterns.select(task.outputs).matches(path):
-                undeclared[path].append(task.name)
-    written = patterns.Index(patterns.Pattern(path, "") for path in undeclared)
-    links = {task.name: _links_of_replay(done[task.name]) for task in tasks}
-    linkable = patterns.Index(patterns.Pattern(path, "") for path in (writers if any(links.values()) else ()))
+    writes = _Writes(tasks, done)
 
     def disturbs(writer: str, name: str, path: str) -> bool:
         if writer == name or spans[writer].stop < spans[name].start:
@@ -36,27 +24,56 @@ def disturbed(
             return True
         # With one job the task would have ended first. A stored pass shows that it saw the earlier bytes.
         is_beside = spans[writer].start < spans[name].stop
-        return is_beside and (
-            not (done[name].result or done[name].basis) or name in writers[paths.folded(path)]
-        )
+        has_pass = done[name].result or done[name].basis
+        return is_beside and (not has_pass or name in writes.writers_of(path))
 
     found = {}
     for task in tasks:
-        outcome = done[task.name]
-        used = (*_used(outcome), *(it.base for link in links[task.name] for it in linkable.touching(link)))
-        clashes = [(path, writer) for path in used for writer in writers.get(paths.folded(path), ())]
-        # Any file of a replayed pass may be another name for one of these. A task that ran would notice.
-        if outcome.status is Status.CACHED:
-            clashes += hard_linked
-        if undeclared:
-            clashes += [
-                (path, it) for path in _among_inputs(written, task, outcome) for it in undeclared[path]
-            ]
-        for path, writer in sorted(clashes):
+        for path, writer in sorted(writes.met_by(task, done[task.name])):
             if disturbs(writer, task.name, path):
                 found[task.name] = f"done again, because {writer} wrote {path} meanwhile"
                 break
     return found
+
+
+class _Writes:
+    """What the tasks of one batch wrote."""
+
+    def __init__(self, tasks: Sequence[Task], done: Mapping[str, Outcome]) -> None:
+        self._writers: dict[str, list[str]] = defaultdict(list)
+        self._undeclared: dict[str, list[str]] = defaultdict(list)
+        self._hard_linked: list[tuple[str, str]] = []
+        for task in tasks:
+            touched = done[task.name].touched
+            if touched and touched.hard_linked:
+                self._hard_linked.append((touched.hard_linked, task.name))
+            for path in sorted(touched.wrote) if touched else ():
+                self._writers[paths.folded(path)].append(task.name)
+                if not patterns.select(task.outputs).matches(path):
+                    self._undeclared[path].append(task.name)
+        self._undeclared_index = _index_of(self._undeclared)
+
+    def writers_of(self, path: str) -> Sequence[str]:
+        return self._writers.get(paths.folded(path), ())
+
+    def met_by(self, task: Task, outcome: Outcome) -> Iterator[tuple[str, str]]:
+        """Each written path on which the outcome may depend, with its writer."""
+        linked = (it.base for link in _links_of_replay(outcome) for it in self._index.touching(link))
+        for path in (*_used(outcome), *linked):
+            yield from ((path, writer) for writer in self.writers_of(path))
+        # Any file of a replayed pass may be another name for one of these. A task that ran would notice.
+        if outcome.status is Status.CACHED:
+            yield from self._hard_linked
+        for path in _among_inputs(self._undeclared_index, task, outcome) if self._undeclared else ():
+            yield from ((path, writer) for writer in self._undeclared[path])
+
+    @cached_property
+    def _index(self) -> patterns.Index:
+        return _index_of(self._writers)
+
+
+def _index_of(names: Iterable[str]) -> patterns.Index:
+    return patterns.Index(patterns.Pattern(name, "") for name in names)
 
 
 def _used(outcome: Outcome) -> Iterable[str]:

@@ -87,7 +87,8 @@ class Running:
         # A corpus outside the repository may be declared by either spelling.
         far = {it for path in footprint.elsewhere for it in (path, paths.relative(path, self._checkout.root))}
         changed = (footprint.changed - footprint.folders) | footprint.elsewhere
-        hard_linked = min(filter(self._has_other_names, changed), default=None)
+        place_of = self._checkout.disk.path
+        hard_linked = min((name for name in changed if fs.has_other_names(place_of(name))), default=None)
         wrote = (place.disturbed - footprint.folders) | far
         touched = Touched(wrote, footprint.used, hard_linked) if observed else None
         outcome = _outcome(task, lookup.isolation, ran.attempt, keeper.fingerprint, result)
@@ -115,12 +116,6 @@ class Running:
                 delivery.restore(products, copy.source, self._freshness.findings, force=self._freshness.force)
                 self._report_strangers(task, products, findings)
         return _outcome(task, Isolation.TREE, attempt, lookup.fingerprint, result)
-
-    def _has_other_names(self, name: str) -> bool:
-        try:
-            return fs.lstat(self._checkout.disk.path(name)).st_nlink > 1
-        except OSError:
-            return False
 
     def _report_strangers(self, task: Task, products: Products, findings: Findings) -> None:
         """Warn of files among committed outputs that the task does not write, on which `--check` fails."""

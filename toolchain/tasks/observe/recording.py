@@ -88,6 +88,4 @@ def _has_changed(path: str, before: Stamp) -> bool:
 def _was_only_linked(path: str, before: Stamp) -> bool:
     """uv and pnpm install hard links, so an install in any other project moves a file's change time."""
     now = stamp_at(path)
-    with suppress(OSError):
-        return bool(now and now._replace(changed=before.changed) == before and fs.lstat(path).st_nlink > 1)
-    return False
+    return bool(now and now._replace(changed=before.changed) == before and fs.has_other_names(path))

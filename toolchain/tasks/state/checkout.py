@@ -38,7 +38,7 @@ class Checkout:
         self.memo = self._memo(self.root)
         self.ledger = Ledger(self.root)
         self.disk = Disk(self.root, self.memo, lambda: self._memo("the machine"), self._bulk_memo)
-        self.tool_proofs = Table[Proof](self.memo, "proofs", tuple, Proof._make)
+        self._tool_proofs = Table[Proof](self.memo, "proofs", tuple, Proof._make)
         """For a set of facts about tools that was found true, by its `tools_subject`."""
         self.unobservable = _why_unobservable()
         """Why no task can be observed here, if none can."""
@@ -91,16 +91,20 @@ class Checkout:
         return text
 
     def tools_subject(self, facts: str) -> str:
-        """The name in `tool_proofs` of some facts about tools."""
+        """The name of the proof of some facts about tools."""
         return digest_text(f"{self.home} {self.repository} {self.program_folders} {facts}")
 
     def tools_are_proven(self, subject: str) -> bool:
         """Whether stamps alone show that those facts are still true."""
         confirmed = self.disk.confirmed
         if subject not in confirmed:
-            proof = self.tool_proofs.get(subject)
+            proof = self._tool_proofs.get(subject)
             confirmed[subject] = proof is not None and proof.holds()
         return confirmed[subject]
+
+    def keep_tools_proof(self, subject: str, proof: Proof | None) -> None:
+        self._tool_proofs.set(subject, proof)
+        self.disk.confirmed.pop(subject, None)
 
     def save(self) -> None:
         """Write the memos. Raises `OSError`."""
