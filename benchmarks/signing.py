@@ -42,7 +42,7 @@ verifier.set_hashing_config(hashing.Config().{hashing}).verify("{path}", "{signa
 # No verifier in Python can do less: it starts, and reads and hashes each file, with a process for each core.
 # In a zip it must also compute each member's CRC. This one finds the members by their own headers alone.
 FLOOR = """
-import hashlib, os, struct, sys, zlib
+import hashlib, os, struct, sys
 buffer = memoryview(bytearray(1 << 18))
 def in_folder(top):
     return [os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names]
@@ -62,10 +62,11 @@ def hash_member(span):
         chunk = buffer[: span[1] - offset]
         os.preadv(archive, [chunk], offset)
         digest.update(chunk)
-        checksum = zlib.crc32(chunk, checksum)
+        checksum = crc32(chunk, checksum)
 if os.path.isdir(sys.argv[1]):
     items, work = sorted(in_folder(sys.argv[1])), hash_file
 else:
+    from zlib_ng.zlib_ng import crc32
     archive = os.open(sys.argv[1], os.O_RDONLY)
     items, work = list(in_zip()), hash_member
 cores = len(os.sched_getaffinity(0))

@@ -16,6 +16,8 @@ from bisect import bisect
 from collections.abc import Iterator
 from pathlib import Path
 
+from zlib_ng.zlib_ng import crc32
+
 from toolchain.base import files
 from toolchain.base.diagnostics import Refused, clipped, refusal
 from toolchain.bundle.contents import CHUNK, MAX_FILE_BYTES, MAX_FILES, Contents, too_large, too_many_files
@@ -82,7 +84,7 @@ class Archive(Contents):
             if size > info.file_size:
                 message = f"`{name}` holds more than the {info.file_size:,} bytes that the zip states"
                 raise too_large(message, self.place(name))
-            checksum = zlib.crc32(chunk, checksum)
+            checksum = crc32(chunk, checksum)
             yield chunk
         if (size, checksum) != (info.file_size, info.CRC):
             self.damaged.add(name)
