@@ -212,8 +212,8 @@ def test_a_stated_size_is_not_believed(plain):
 
 
 def test_every_file_is_hashed_whichever_thread_and_batch_it_falls_to(plain, monkeypatch):
-    monkeypatch.setattr("toolchain.bundle.integrity.THREADED_BYTES", 3)
-    monkeypatch.setattr("toolchain.bundle.integrity.BATCH_BYTES", 8)
+    monkeypatch.setattr("toolchain.base.parallel._THREADED_BYTES", 3)
+    monkeypatch.setattr("toolchain.base.parallel._BATCH_BYTES", 8)
     sizes = range(1, 12)
     for size in sizes:
         save(f"src/assets/{size}", "a" * size)

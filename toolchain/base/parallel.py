@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from toolchain.base import fs
@@ -15,6 +15,10 @@ Answer = TypeVar("Answer")
 
 LONGEST_WAIT = 0.1 if sys.platform == "win32" else None
 """How long the main thread may wait for another at a time. On Windows, Ctrl-C does not end such a wait."""
+# Below this size a file is hashed so soon that threads would mostly wait for each other.
+_THREADED_BYTES = 1 << 16
+_BATCH_BYTES = 8 << 20
+_MOST_THREADS = 8
 
 
 def cores() -> int:
@@ -63,6 +67,42 @@ def mapped(function: Callable[[Sequence[Item]], Answer], items: Sequence[Item], 
             receiver.close()
             child.kill()
             child.join()
+
+
+def hashed(
+    function: Callable[[Item], Answer], items: Collection[Item], size: Callable[[Item], int]
+) -> Iterator[tuple[Item, Answer]]:
+    """Each item with its answer, in no fixed order. `function` hashes about `size` bytes for it.
+
+    Hashing releases the GIL, so large items go to threads.
+    """
+
+    def answered(batch: Iterable[Item]) -> list[tuple[Item, Answer]]:
+        return [(item, function(item)) for item in batch]
+
+    yield from ((item, function(item)) for item in items if size(item) < _THREADED_BYTES)
+    first, *others = _batches([item for item in items if size(item) >= _THREADED_BYTES], size)
+    if not others:
+        yield from answered(first)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as threads:
+        for answers in threads.map(answered, (first, *others)):
+            yield from answers
+
+
+def _batches(items: list[Item], size: Callable[[Item], int]) -> list[list[Item]]:
+    """Group items into jobs. The largest come first, so that the threads end together."""
+    batches: list[list[Item]] = [[]]
+    filled = 0
+    for item in sorted(items, key=size, reverse=True):
+        if filled >= _BATCH_BYTES:
+            batches.append([])
+            filled = 0
+        batches[-1].append(item)
+        filled += size(item)
+    return batches
 
 
 def _answer(function: Callable[[Item], object], batch: Item, sender: "Connection") -> None:

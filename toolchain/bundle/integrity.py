@@ -5,7 +5,7 @@ judged only from the same bytes that were hashed.
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from toolchain.base import files, fs, paths
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal
-from toolchain.base.parallel import cores
+from toolchain.base.parallel import hashed
 from toolchain.bundle import contents as limits
 from toolchain.bundle.contents import Contents, Folder
 from toolchain.bundle.manifest import MANIFEST, Manifest, Resource, identity, read_manifest
@@ -24,10 +24,6 @@ from toolchain.formats.jsontext import Locate
 
 MAX_MANIFEST_BYTES = 64 * files.MIB
 MAX_TEXT_BYTES = 16 * files.MIB
-# Below this size a file is hashed so soon that threads would mostly wait for each other.
-THREADED_BYTES = 64 * 1024
-BATCH_BYTES = 8 * files.MIB
-MAX_THREADS = 8
 
 # A function that is called with the bytes done so far and the bytes in all.
 Progress = Callable[[int, int], None]
@@ -149,13 +145,10 @@ class _Measure(NamedTuple):
     size: int
 
 
-_Measured = tuple[Resource, _Measure | Refused]
-
-
-def _measure_all(contents: Contents, resources: Sequence[Resource]) -> Iterator[_Measured]:
-    """Hash each resource: the small ones in this thread, and the large ones in a pool."""
-
-    def measure(resource: Resource) -> _Measured:
+def _measure_all(
+    contents: Contents, resources: Sequence[Resource]
+) -> Iterator[tuple[Resource, _Measure | Refused]]:
+    def measure(resource: Resource) -> _Measure | Refused:
         digest = sha256()
         size = 0
         try:
@@ -167,30 +160,10 @@ def _measure_all(contents: Contents, resources: Sequence[Resource]) -> Iterator[
                 digest.update(chunk)
                 size += len(chunk)
         except Refused as refused:
-            return resource, refused
-        return resource, _Measure(digest.hexdigest(), size)
+            return refused
+        return _Measure(digest.hexdigest(), size)
 
-    yield from map(measure, (resource for resource in resources if resource.size < THREADED_BYTES))
-    if large := [resource for resource in resources if resource.size >= THREADED_BYTES]:
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(min(cores(), MAX_THREADS)) as pool:
-            for measured in pool.map(lambda batch: list(map(measure, batch)), _batches(large)):
-                yield from measured
-
-
-def _batches(resources: Iterable[Resource]) -> Iterator[list[Resource]]:
-    """Group resources into jobs for the pool. The largest come first, so that the threads end together."""
-    batch = []
-    size = 0
-    for resource in sorted(resources, key=lambda resource: resource.size, reverse=True):
-        batch.append(resource)
-        size += resource.size
-        if size >= BATCH_BYTES:
-            yield batch
-            batch = []
-            size = 0
-    yield batch
+    return hashed(measure, resources, lambda resource: resource.size)
 
 
 def _mismatch(contents: Contents, resource: Resource, found: _Measure) -> Diagnostic:

@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from toolchain.base import fs, locations, paths
+from toolchain.base import fs, locations, parallel, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.graph.patterns import NOTHING, Index, Selection
 from toolchain.tasks.state.checkout import ROOT, Checkout
@@ -205,9 +205,13 @@ class Asker:
         looked_at = [path for fact in facts for path in self._paths_of(fact)]
         listed = [path for fact in facts if fact.lists for path in self._paths_of(fact)]
         proof = take_proof(looked_at, listed)
-        is_true = all(self._find(fact) == state for fact, state in facts.items())
+        is_true = all(facts[fact] == it for fact, it in parallel.hashed(self._find, facts, self._size_of))
         self._checkout.keep_tools_proof(subject, proof if is_true else None)
         return is_true
+
+    def _size_of(self, fact: Fact) -> int:
+        stamp = stamp_at(self._disk.path(fact.name))
+        return stamp.size if stamp else 0
 
     def _paths_of(self, fact: Fact) -> list[str]:
         if fact.about is About.PROGRAM:

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from toolchain.tasks import known_tools
 from toolchain.tasks.cache.beside_models import beside_models
 from toolchain.tasks.cache.key import Part, Parts, Topic, key_of
 from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.patterns import Pattern, Selection
+from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.graph.task import Isolation, Plan, Task, TaskKind
 from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
@@ -77,10 +77,8 @@ class Fingerprinter:
         inside = f"{checkout.root}/"
         stored = [part.removeprefix(inside) for part in checkout.cache_parts if part.startswith(inside)]
         folders = (*patterns.select(declared).included, *(Pattern(name, "") for name in stored))
-        self.scratch = (*folders, *beside_models(plan))
+        self.scratch = patterns.Index((*folders, *beside_models(plan)))
         """The folders that are never an input of any task."""
-        self.scratch_index = patterns.Index(self.scratch)
-        self.is_scratch = self.scratch_index.matches
 
     @cached_property
     def setting(self) -> str:
@@ -91,7 +89,7 @@ class Fingerprinter:
         for passenv in dict.fromkeys(task.passenv for task in tasks if task.kind is TaskKind.SESSION):
             parts |= self._session_parts(passenv)
         places = (checkout.repository, checkout.home, checkout.program_folders)
-        return digest_text(json.dumps([self._plan, self.scratch, places, list(parts.items())]))
+        return digest_text(json.dumps([self._plan, self.scratch.patterns, places, list(parts.items())]))
 
     def questions(self, task: Task, isolation: Isolation) -> Iterator[tuple[Topic, str, Question]]:
         """Each glob in the task's key, with the group of files that it stands for."""
@@ -103,7 +101,7 @@ class Fingerprinter:
             for glob, pattern in zip(patterns.wanted(globs), selection.included, strict=True):
                 excluded = [other for other in unwanted if other.touches(pattern.base)]
                 if is_source:
-                    excluded += self.scratch_index.touching(pattern.base)
+                    excluded += self.scratch.touching(pattern.base)
                 if isolation is Isolation.OBSERVE:
                     # What tasks have made without declaring it enters no key, and is a fact if it is used.
                     left = (Pattern(path, "") for path in self._checkout.ledger.made_within([pattern.base]))
@@ -136,9 +134,14 @@ class Fingerprinter:
         return Fingerprint(key_of(parts), parts, matched)
 
     def match(
-        self, task: Task, isolation: Isolation, *, fresh: bool = False, overlaid: Selection | None = None
+        self,
+        task: Task,
+        isolation: Isolation,
+        *,
+        fresh: bool = False,
+        is_overlaid: Callable[[str], bool] | None = None,
     ) -> dict[Part, Matched]:
-        """Find the files of each pattern. `overlaid` ones come from elsewhere, and need not be on disk."""
+        """Find the files of each pattern. Where its base `is_overlaid`, they need not be on disk."""
         findings = Findings()
         find = self._checkout.disk.scan if fresh else self._checkout.disk.group
         matched = {}
@@ -147,7 +150,7 @@ class Fingerprinter:
             matched[Part(topic, self._checkout.portable(glob))] = Matched(pattern, excluded, group)
             if group.size or topic is Topic.REQUIRED:
                 continue
-            if not (overlaid and any(other.touches(pattern.base) for other in overlaid.included)):
+            if not (is_overlaid and is_overlaid(pattern.base)):
                 self._report_missing(task, topic, glob, findings)
         findings.refuse_if_failed()
         return matched

@@ -168,7 +168,7 @@ class Checker:
         """Make a layer of what a run would have left in the working tree, but for scratch."""
         # From a copied tree, a run takes nothing back but the outputs.
         written, removed = Changes() if self._isolation(task) is Isolation.TREE else ran.changes
-        is_scratch = self._project.fingerprinter.is_scratch
+        is_scratch = self._project.fingerprinter.scratch.matches
         kept = {name for name in written if not is_scratch(name)}.union(ran.products.owned())
         changes = Changes(frozenset(kept), removed | stage.superseded)
         layer = Layer(paths.entered(tempfile.mkdtemp(dir=self._folder)), changes, ran.origin, task.name)

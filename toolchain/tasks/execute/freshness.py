@@ -211,7 +211,7 @@ class Freshness:
             others = (path for path, it in on_disk if path not in (outputs or ()) and ours.get(path) != it)
             return [path for path in others if not atomic.is_draft(paths.last_name(path))]
 
-        hidden = Hidden(patterns.select(task.outputs), self.fingerprinter.scratch_index, users_files)
+        hidden = Hidden(patterns.select(task.outputs), self.fingerprinter.scratch, users_files)
         return Asker(self.checkout, hidden)
 
     def refused(self, task: Task, refused: Refused) -> Outcome:

@@ -1,7 +1,7 @@
 """One attempt at a task and the verdict on it, the same in the working tree and in a copy."""
 
 import os
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from typing import NamedTuple
 
 from toolchain.base import paths
@@ -18,7 +18,6 @@ from toolchain.tasks.execute.processes.pool import Processes
 from toolchain.tasks.execute.undeclared import undeclared_reads
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.owners import Owners
-from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.graph.task import Plan, Related, Task
 from toolchain.tasks.observe.footprint import Footprint
 from toolchain.tasks.observe.installed import MarkedOnDisk, Tools, machine_of
@@ -40,14 +39,14 @@ class Judging:
         self,
         plan: Plan,
         checkout: Checkout,
-        scratch: Iterable[Pattern],
+        scratch: patterns.Index,
         watcher: Watcher,
         processes: Processes | None = None,
     ) -> None:
         """`scratch` is that of all tasks. This must be made before any thread starts."""
         self._plan = plan
         self._checkout = checkout
-        self._scratch = patterns.Index(scratch)
+        self._scratch = scratch
         self._owners = Owners(plan)
         self._machine = machine_of(checkout)
         self.launcher = Launcher(plan, checkout, watcher, processes or Processes(apart=watcher.verbatim))

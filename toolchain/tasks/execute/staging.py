@@ -5,7 +5,6 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Set
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,13 +66,10 @@ class Stage:
         self._project = project
         self._checkout = project.checkout
         self.earlier = earlier
-        # One generated file is enough to show that a pattern need not match in the working tree.
-        wanted = (*self._inputs.included, *patterns.select(project.plan.reads).included)
-        samples = (name for it in wanted for name in islice(earlier.generated_near(it.base), 1))
-        overlaid = Selection(tuple(Pattern(name, "") for name in samples), ())
-        self.fingerprint = Fingerprint(
-            "", {}, project.fingerprinter.match(task, isolation, overlaid=overlaid)
+        found = project.fingerprinter.match(
+            task, isolation, is_overlaid=lambda it: any(earlier.generated_near(it))
         )
+        self.fingerprint = Fingerprint("", {}, found)
         self.superseded = self._made_earlier()
         """What a run would delete before it starts the task."""
         self._require_inputs()
@@ -85,7 +81,7 @@ class Stage:
         """
         project = self._project
         checkout = self._checkout
-        scratch = [base for base, tail in project.fingerprinter.scratch if not tail]
+        scratch = [base for base, tail in project.fingerprinter.scratch.patterns if not tail]
         bytecode = known_tools.bytecode_beside(list(map(checkout.disk.path, self._declared)))
         view = self._view(folder).hiding(scratch + bytecode)
         view = view.hiding(aside, but_in=lambda layer: layer.task in self._required)
@@ -170,7 +166,7 @@ class Stage:
         disk = self._checkout.disk
         listed = self._project.checked_out
         if listed is None:
-            return disk.group(Pattern("", ""), self._project.fingerprinter.scratch).names()
+            return disk.group(Pattern("", ""), self._project.fingerprinter.scratch.patterns).names()
         return disk.files(listed)
 
     def _made_earlier(self) -> set[str]:

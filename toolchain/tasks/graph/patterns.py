@@ -64,6 +64,7 @@ class Index:
 
     def __init__(self, patterns: Iterable[Pattern] = ()) -> None:
         self._order = {pattern: number for number, pattern in enumerate(dict.fromkeys(patterns))}
+        self.patterns = tuple(self._order)
         self._at: dict[str, list[Pattern]] = {}
         self._below: dict[str, list[Pattern]] = {}
         for pattern in self._order:

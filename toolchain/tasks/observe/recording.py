@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from toolchain.base import fs, paths
+from toolchain.base import fs, parallel, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.cache.facts import About, Asker, Fact, Facts, exists_above
 from toolchain.tasks.observe.footprint import Footprint
@@ -25,7 +25,9 @@ class Observation(NamedTuple):
 
 def record(verdict: Verdict, asker: Asker, locate: paths.Locate = str) -> Observation:
     """Ask what the verdict leaves open. `locate` is as for `survey`."""
-    facts = verdict.answered | {fact: asker.answer(fact) for fact in verdict.to_ask}
+    sizes = {name: before.size for name, before in verdict.relied_on.values()}
+    answers = dict(parallel.hashed(asker.answer, verdict.to_ask, lambda fact: sizes.get(fact.name, 0)))
+    facts = verdict.answered | {fact: answers[fact] for fact in verdict.to_ask}
     facts |= {fact: asker.listing(fact.name, names) for fact, names in verdict.listed.items()}
     if verdict.reached_index:
         facts[Fact(About.DAY, number=int(time.time()))] = PRESENT

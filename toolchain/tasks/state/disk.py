@@ -371,13 +371,17 @@ class Disk:
     def _rows(self, walk: Walk, earlier: Group | None) -> "_Rows":
         """The stamp and state of each file. Only those are read that the earlier group cannot vouch for."""
         known = _unpack(earlier.packed) if earlier else {}
-        rows: _Rows = {}
-        for name, stamp in sorted(walk.files.items()):
-            old_stamp, state = known.get(name, (None, ""))
-            if not (earlier and old_stamp == stamp and stamp.is_settled(earlier.scanned)):
-                state = self._read_state(name, stamp).text
-            rows[name] = (tuple(stamp), state)
-        return rows
+        scanned = earlier.scanned if earlier else 0
+        stamps = walk.files
+        unchanged = (name for name, (stamp, _) in known.items() if stamp == stamps.get(name))
+        states = {name: known[name][1] for name in unchanged if stamps[name].is_settled(scanned)}
+
+        def read(name: str) -> str:
+            return self._read_state(name, stamps[name]).text
+
+        unread = [name for name in stamps if name not in states]
+        states.update(parallel.hashed(read, unread, lambda name: stamps[name].size))
+        return {name: (tuple(stamp), states[name]) for name, stamp in sorted(stamps.items())}
 
     def _read_state(self, name: str, stamp: Stamp, mask: Mask | None = None) -> State:
         path = self.path(name)
