@@ -249,3 +249,10 @@ def test_a_check_that_is_split_over_processes_reports_the_same():
     code = "import toolchain.project.check as c, toolchain.base.parallel as p, toolchain.cli as m"
     code += "; c.SURFACES_FOR_A_PROCESS = 1; p.cores = lambda: 3; m.main(['check', '--format', 'json'])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == whole.stdout
+
+
+def test_a_bare_check_loads_no_click_and_reports_as_it_would():
+    assert " click\n" not in spawn("check", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert planish("check") == planish("check", "--format", "text")
+    edit_file()
+    assert planish("check") == planish("check", "--format", "text")

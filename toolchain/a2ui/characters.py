@@ -11,7 +11,7 @@ def readable(text: str) -> str:
 
     Tabs and line ends stay.
     """
-    return text if text.isprintable() else _CONTROL.sub(_symbol, text)
+    return text if text.isprintable() else re.sub(_CONTROL, _symbol, text)
 
 
 def exact(text: str) -> str:
@@ -26,20 +26,19 @@ def exact(text: str) -> str:
 
 def unfolded(line: str) -> str:
     """Make no-break spaces of the spaces that a browser would fold into one, or drop."""
-    return _FOLDED.sub(lambda run: "\xa0" * len(run[0]), line) or "\xa0"
+    return re.sub(r"^ +| +$| {2,}", lambda run: "\xa0" * len(run[0]), line) or "\xa0"
 
 
+# These patterns are slow to compile and seldom needed, so `re` compiles them on first use.
 _CONTROLS = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e"
-_CONTROL = re.compile(f"[{_CONTROLS}]")
+_CONTROL = f"[{_CONTROLS}]"
 _BLANKS = r"\r\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u2800\u3000"
 # Unicode's default ignorable code points, and the marks that stand for annotations and objects.
 _INVISIBLES = (
     r"\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202c\u2060-\u206f\u3164"
     r"\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffc\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-# This pattern and `_REORDERED` are slow to compile and seldom needed, so `re` compiles them on first use.
 _UNSEEN = f"[{_CONTROLS}{_BLANKS}{_INVISIBLES}]"
-_FOLDED = re.compile(r"^ +| +$| {2,}")
 
 _RIGHT_TO_LEFT = r"\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 # A right-to-left word. `parted` matches if another such word or a number follows, with no letter between.

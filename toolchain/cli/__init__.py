@@ -31,6 +31,12 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         if arguments is None:
             # All is written and closed. Taking the interpreter apart would add a tenth to such a run.
             os._exit(status)
+    elif words == ["check"]:
+        # There is nothing to parse, and click would add a tenth to the check of a small project.
+        from toolchain.cli.checking import checked
+        from toolchain.cli.outcome import run_command
+
+        status = run_command(checked, "text")
     else:
         from toolchain.cli.group import dispatch
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from toolchain.base.diagnostics import Findings, Refused, counted
+from toolchain.base.diagnostics import Findings, Refused
 from toolchain.cli.command import PATH, Outcome, command, directory
 
 if TYPE_CHECKING:
@@ -72,26 +72,12 @@ def build(
 @click.option("--client", is_flag=True, help="Also play every golden in the real A2UI client, in Node.")
 def check(findings: Findings, ids: tuple[str, ...], client: bool) -> Outcome:
     """Regenerate everything and compare it byte for byte."""
-    from toolchain.project.check import check
-    from toolchain.project.settings import FOLDERS, find_project
+    from toolchain.cli.checking import checked
+    from toolchain.project.settings import find_project
 
-    project = find_project()
-    if client and not project.goldens:
+    if client and not find_project().goldens:
         raise click.UsageError("`--client` plays the goldens, and this project sets `goldens = false`")
-    surfaces, goldens, pressed = check(project, ids, findings, client=client)
-    left_out = [part for part in FOLDERS if getattr(project, part) is None]
-    keys = {"surfaces": surfaces, "goldens": goldens, "left_out": left_out}
-    if findings.failed:
-        return Outcome(keys)
-    lines = [f"ok  {project.surface_path(id).as_posix()}" for id in surfaces]
-    lines += [f"left out: {part} (`{part} = false`)" for part in left_out]
-    how = "regenerated from MPS models" if project.models else "in canonical form"
-    also = f" and {counted(len(goldens), 'golden')}" if project.goldens else ""
-    lines.append(f"{counted(len(surfaces), 'surface')}{also} {how}, equal byte for byte")
-    if client:
-        buttons = counted(pressed, "button")
-        lines.append(f"in the real client: no fault, and `act` accepted all {buttons} pressed")
-    return Outcome(keys, lines)
+    return checked(findings, ids, client)
 
 
 @command()

@@ -1,5 +1,6 @@
 """From a surface to MPS nodes: the inverse of the compiler."""
 
+import re
 from collections.abc import Container, Iterable, Iterator
 from hashlib import sha256
 
@@ -177,4 +178,4 @@ def _saved_text(declared: Property, value: Json) -> str:
 
 def _literal(constant: Constant) -> str:
     """A constant as JSON text, with an escape for each character that XML cannot hold."""
-    return NOT_XML.sub(lambda match: f"\\u{ord(match[0]):04x}", jsontext.inline(constant.value))
+    return re.sub(NOT_XML, lambda match: f"\\u{ord(match[0]):04x}", jsontext.inline(constant.value))

@@ -139,7 +139,7 @@ class Session:
         with findings.collecting():
             project = find_project()
             # New settings may name folders that were not stamped.
-            if project != replace(self.project, locate=project.locate):
+            if project != self.project._replace(locate=project.locate):
                 self._stamps = watch.stamps_with_bundles(project)
             self.project = project
             built = build(project, (), findings)

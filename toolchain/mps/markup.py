@@ -3,11 +3,11 @@
 lxml's serializer does not give MPS's bytes, so the printing is done here. `document` does the reading.
 """
 
-import re
 from collections.abc import Iterator
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
-NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# This pattern is slow to compile and seldom needed, so `re` compiles it on first use.
+NOT_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 MAX_DEPTH = 250
 
 Attributes = dict[str, str]

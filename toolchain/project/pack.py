@@ -69,7 +69,7 @@ def _gated_surfaces(
     if not (views := [view for recipe in recipes for view in recipe.manifest.views]):
         return {}
     project = project or find_project()
-    surfaces_alone = replace(project, goldens=None, bundles=None)
+    surfaces_alone = project._replace(goldens=None, bundles=None)
     generated = generate(Sources(surfaces_alone, findings), views, findings)
     judge(surfaces_alone, generated, findings)
     findings.refuse_if_failed()

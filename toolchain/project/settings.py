@@ -7,8 +7,9 @@ from where it was asked for.
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 from toolchain.a2ui.lower import Lowering
 from toolchain.base import files
@@ -35,8 +36,7 @@ KEYS = (
 SETTINGS_FILES = ("planish.toml", "pyproject.toml")
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(NamedTuple):
     """A project's settings. A folder that is None was switched off there."""
 
     root: Path
@@ -54,7 +54,7 @@ class Project:
     accept: tuple[str, ...] = ()
     """Breaking changes that are meant, each as `CODE:SUBJECT: MESSAGE`."""
     more_models: tuple[Path, ...] = ()
-    path_variables: Mapping[str, Path] = field(default_factory=dict)
+    path_variables: Mapping[str, Path] = MappingProxyType({})
 
     @property
     def model_folders(self) -> list[Path]:

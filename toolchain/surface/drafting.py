@@ -69,7 +69,7 @@ def _intent(call: str, function: Function) -> Json:
         {"name": name, "label": _label(name), "type": type_json(type), "input": True}
         for name, type in function.params
     ]
-    meaning = NOT_XML.sub("", function.doc)
+    meaning = re.sub(NOT_XML, "", function.doc)
     described = {"meaning": meaning} if meaning else {}
     return {"label": _label(CallName.of(call).function), **described, "context": context, "call": call}
 

@@ -77,7 +77,7 @@ class Syntax(ShapeReader):
         if not text:
             message = f"`{key}` is empty"
             self.error("surface/invalid-text", message, (*at, key), "write something, or leave it out")
-        elif illegal := NOT_XML.search(text):
+        elif not text.isprintable() and (illegal := re.search(NOT_XML, text)):
             message = f"`{key}` holds U+{ord(illegal[0]):04X}, which an MPS model cannot store"
             self.error("surface/invalid-text", message, (*at, key))
         return text

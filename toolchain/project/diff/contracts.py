@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from toolchain.base import files, git
@@ -95,8 +94,7 @@ def _current(project: Project, findings: Findings) -> _Side:
     """Read the project as it is in the working tree."""
     with files.temporary_folder() as folder:
         tree = WholeTree(project.root, folder)
-        whole = replace(
-            project,
+        whole = project._replace(
             models=project.models and tree.whole(project.models),
             more_models=tuple(map(tree.whole, project.more_models)),
             path_variables={name: tree.whole(path) for name, path in project.path_variables.items()},
