@@ -125,6 +125,16 @@ def test_components_never_depend_on_the_data():
         assert first[:2] == second[:2]
 
 
+def test_components_hold_no_float_that_a_golden_would_have_to_respell():
+    rng = random.Random(4)
+    bounded = {"name": "p", "type": "f64", "input": True, "min": 0.5, "max": 1e21, "default": 2.5}
+    form = one_field("u8") | {"intents": {"go": {"label": "Go", "context": [bounded], "call": "a:b/c#d"}}}
+    form["sections"][0]["intents"] = ["go"]
+    for raw in [form, *(random_surface(rng) for _ in range(50))]:
+        opening = lower(read_surface(raw), random_data(rng, raw))[:2]
+        json.loads(json.dumps(opening), parse_float=pytest.fail)
+
+
 def test_escaped_text_renders_as_written():
     rng = random.Random(4)
     pieces = [*"\\`*_[]()<>&#;!~|-+=.:/1a é\n\t", "    ", "amp", "```", "\n\n", "\r\n", "---", "1."]

@@ -58,7 +58,8 @@ class Screen:
 
     @cached_property
     def _opening_bytes(self) -> bytes:
-        return jsontext.dumps(self._opening)
+        # The only numbers in components are weights and lengths. Every value travels in the data model.
+        return jsontext.dumps(self._opening, has_floats=False)
 
     def _data_message(self, data: Json, locate: Locate) -> Json:
         return self.write("/", self.model(read_data(self.surface, data, locate)))

@@ -141,9 +141,13 @@ def same(one: Json, other: Json) -> bool:
     return isinstance(one, bool) == isinstance(other, bool)
 
 
-def dumps(value: Json) -> bytes:
-    """Serialize the value to the bytes that `JSON.stringify` gives, with an indent of 2 and a newline."""
-    return _with_ecmascript_floats(_indented(value))
+def dumps(value: Json, *, has_floats: bool = True) -> bytes:
+    """Serialize the value to the bytes that `JSON.stringify` gives, with an indent of 2 and a newline.
+
+    Looking for floats takes longer than all the rest, so a caller that can have none says so.
+    """
+    content = _indented(value)
+    return _with_ecmascript_floats(content) if has_floats else content
 
 
 def joined(first: bytes, second: bytes) -> bytes:
@@ -254,7 +258,7 @@ _TOKEN = re.compile(r'(?P<string>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*:)?|[][{},\n]
 
 # In indented JSON a line that holds a string ends with a quote, so these match real numbers only.
 _FRACTION = re.compile(rb"\.[0-9]+,?\n")
-_EXPONENT = re.compile(rb"e[-+]?[0-9]+,?\n")
+_EXPONENT = re.compile(rb"e[-+0-9][0-9]*,?\n")
 _FLOAT = re.compile(rb"(?<![^ ])-?[0-9]+(?:\.[0-9]+(?:e[-+]?[0-9]+)?|e[-+]?[0-9]+)(?=,?\n)")
 
 

@@ -73,7 +73,7 @@ def _check_batch(
     # A mistake in any model counts, also in one that was not asked for.
     surfaces = sources.read(findings, in_batch)
     sources.check_named(asked, findings)
-    generated = artifacts(project, surfaces, wanted, findings)
+    generated = artifacts(project, surfaces, wanted, findings, keep_equal=client)
     judge(project, generated, findings)
     if project.bundles:
         from toolchain.project.bundles import check_bundles
@@ -81,7 +81,8 @@ def _check_batch(
         also_the_rest = _THE_REST in members and not asked and not generated.sources_failed
         check_bundles(project, generated.sources, sources.ids if also_the_rest else None, findings)
     pressed = _play(project, generated, findings) if client and generated.cases else 0
-    goldens = [files.shown(case.golden_path) for case in generated.cases]
+    paths = (*generated.confirmed, *(case.golden_path for case in generated.cases))
+    goldens = [files.shown(path) for path in paths]
     return Checked(list(generated.sources), goldens, pressed), findings[len(earlier) :]
 
 

@@ -5,6 +5,7 @@ Nothing is cached, and nothing is written.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,6 +33,8 @@ class Generated:
     sources_failed: bool
     """True after any mistake in a model or a surface, which is graver than one in a case."""
     cases: list[Case] = field(default_factory=list)
+    confirmed: list[Path] = field(default_factory=list)
+    """The goldens that were found equal and not kept. They are in none of the other fields."""
     starters: dict[Path, bytes] = field(default_factory=dict)
     """Data for the surfaces that have no case yet. Their goldens are among the expected files."""
     expected: dict[Path, Artifact] = field(default_factory=dict)
@@ -52,11 +55,17 @@ def generate(sources: Sources, ids: Sequence[str], findings: Findings) -> Genera
 
 
 def artifacts(
-    project: Project, surfaces: Mapping[str, Source], wanted: Callable[[str], bool], findings: Findings
+    project: Project,
+    surfaces: Mapping[str, Source],
+    wanted: Callable[[str], bool],
+    findings: Findings,
+    *,
+    keep_equal: bool = True,
 ) -> Generated:
     """Generate the files of the wanted surfaces, and read what is on disk under any wanted id.
 
-    `findings` holds the mistakes that were met in reading `surfaces`.
+    `findings` holds the mistakes that were met in reading `surfaces`. Goldens are most of the memory,
+    so a caller that needs only those that differ from the disk turns `keep_equal` off.
     """
     chosen = {id: source for id, source in surfaces.items() if wanted(id)}
     generated = Generated(chosen, sources_failed=findings.failed)
@@ -64,7 +73,7 @@ def artifacts(
     present = _surface_files(project, wanted)
     if project.goldens:
         folder = Goldens(project.goldens, wanted)
-        present += _add_goldens(folder, project, generated, findings)
+        present += _add_goldens(folder, project, generated, findings, keep_equal)
         if not generated.sources_failed:
             folder.report_unused(generated.sources, findings)
     # After a mistake, a file may only look orphaned because its source could not be read.
@@ -117,9 +126,11 @@ def _add_surfaces(project: Project, generated: Generated, findings: Findings) ->
             generated.expected[path] = Artifact(content)
 
 
-def _add_goldens(folder: Goldens, project: Project, generated: Generated, findings: Findings) -> list[Path]:
-    """Add the golden of each case. Return the goldens on disk, less those whose case has a mistake."""
-    unknown = set()
+def _add_goldens(
+    folder: Goldens, project: Project, generated: Generated, findings: Findings, keep_equal: bool
+) -> list[Path]:
+    """Add the golden of each case. Return the goldens on disk that are still to be compared."""
+    unknown = []
     for source in generated.sources.values():
         screen = Screen(source.surface, project.lowering)
         cases = folder.cases(screen, findings)
@@ -129,9 +140,18 @@ def _add_goldens(folder: Goldens, project: Project, generated: Generated, findin
             cases = {starter.golden_path: starter}
         for path, case in cases.items():
             if case is None:
-                unknown.add(path)
+                unknown.append(path)
+            elif not keep_equal and _is_on_disk(case):
+                generated.confirmed.append(path)
             else:
                 generated.cases.append(case)
                 made_from = (*source.files, case.data_path)
                 generated.expected[path] = Artifact(case.golden, made_from, source_kind="case")
-    return [path for path in folder.present if path not in unknown]
+    settled = {*unknown, *generated.confirmed}
+    return [path for path in folder.present if path not in settled]
+
+
+def _is_on_disk(case: Case) -> bool:
+    with suppress(Refused):
+        return files.read(case.golden_path) == case.golden
+    return False

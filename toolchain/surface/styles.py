@@ -83,6 +83,8 @@ class Styles(Syntax):
 
     def check_style(self, part: Field | Parameter, raw: dict[str, Json], at: Pointer) -> None:
         """Report each key that does not fit the type of a field or an input, or that another rules out."""
+        if "format" not in raw and raw.keys().isdisjoint(_FITS):
+            return
         needs = list(_needs(part, raw))
         if not needs or part.type is BROKEN_TYPE:
             return

@@ -71,13 +71,16 @@ class Syntax(ShapeReader):
         return name
 
     def text(self, owner: dict[str, Json], key: str, at: Pointer) -> str | None:
-        if not self.is_a(str, "a string", owner[key], (*at, key)):
-            return None
         text: str = owner[key]
+        # Nearly all text is printable, and so has none of the faults below.
+        if isinstance(text, str) and text and text.isprintable():
+            return text
+        if not self.is_a(str, "a string", text, (*at, key)):
+            return None
         if not text:
             message = f"`{key}` is empty"
             self.error("surface/invalid-text", message, (*at, key), "write something, or leave it out")
-        elif not text.isprintable() and (illegal := re.search(NOT_XML, text)):
+        elif illegal := re.search(NOT_XML, text):
             message = f"`{key}` holds U+{ord(illegal[0]):04X}, which an MPS model cannot store"
             self.error("surface/invalid-text", message, (*at, key))
         return text
