@@ -8,7 +8,8 @@ import pytest
 
 from tests.driver import commit, edit, git, link, planish, report, save
 from tests.generators import edited, random_surface, random_value
-from toolchain.a2ui.actions import act, context_key
+from toolchain.a2ui.actions import act
+from toolchain.a2ui.drafts import context_key
 from toolchain.surface.changes import surface_changes
 from toolchain.surface.reader import read_surface
 

@@ -18,7 +18,7 @@ from tests.driver import REPOSITORY, planish, report, save
 from tests.generators import INTEGERS, random_surface, random_value, scopes_of
 from tests.test_forms import form
 from toolchain import api
-from toolchain.a2ui.actions import bound_form, context_key
+from toolchain.a2ui.drafts import bound_form, context_key
 from toolchain.a2ui.inputs import widget_of
 from toolchain.formats import jsontext
 from toolchain.formats.ranges import range_pattern

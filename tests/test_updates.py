@@ -13,9 +13,9 @@ from tests.driver import REPOSITORY, needs, planish, report, save, slow
 from tests.generators import random_data, random_surface
 from toolchain import api
 from toolchain.a2ui import client
-from toolchain.a2ui.actions import context_key
 from toolchain.a2ui.client import proof
 from toolchain.a2ui.client.player import find
+from toolchain.a2ui.drafts import context_key
 from toolchain.surface.model import Input, Target
 
 TRACKER = REPOSITORY / "examples/tracker"

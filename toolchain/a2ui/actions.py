@@ -9,12 +9,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from toolchain.a2ui import choices
+from toolchain.a2ui.drafts import context_key, is_nested
 from toolchain.a2ui.inputs import Unused, from_json_text, widget_of
+from toolchain.a2ui.offers import require_offered
 from toolchain.base.diagnostics import Diagnostic, Findings, Refused, clipped, refusal, suggest
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate, Pointer
-from toolchain.surface.model import Constant, Input, Intent, Parameter, Surface, without_option
-from toolchain.wit.types import Primitive, Type, type_text
+from toolchain.surface.data import read_data
+from toolchain.surface.model import Constant, Input, Intent, Parameter, Surface
+from toolchain.wit.types import type_text
 from toolchain.wit.values import read_value
 
 # Turns what was sent for a parameter into its canonical value, or raises `Refused`.
@@ -30,10 +33,11 @@ class Call:
     """Canonical values, in the order of the function's parameters."""
 
 
-def act(surface: Surface, action: Json, locate: Locate = jsontext.by_pointer) -> Call:
+def act(surface: Surface, action: Json, locate: Locate = jsontext.by_pointer, *, data: Json = None) -> Call:
     """Check an action against the surface, and return the call that it stands for.
 
-    `action` is the message or its inner object. Raises `Refused` with every fault.
+    `action` is the message or its inner object. With `data`, the screen of that data must offer the call.
+    Raises `Refused` with every fault.
     """
     at: Pointer = ()
     if isinstance(action, dict) and "action" in action:
@@ -44,10 +48,12 @@ def act(surface: Surface, action: Json, locate: Locate = jsontext.by_pointer) ->
         at = ("action",)
     intent = _intent(surface, action, at, locate)
     context = action.get("context", {})
-    return checked_call(intent, context, lambda inner: locate((*at, "context", *inner)), _read)
+    return checked_call(surface, intent, context, data, lambda inner: locate((*at, "context", *inner)), _read)
 
 
-def checked_call(intent: Intent, context: Json, locate: Locate, read: Read) -> Call:
+def checked_call(
+    surface: Surface, intent: Intent, context: Json, data: Json, locate: Locate, read: Read
+) -> Call:
     """Check the keys of a context, read and check each of its values, and add the constants."""
     if not isinstance(context, dict):
         message = f"`{intent.name}`: `context` must be an object, not {jsontext.describe(context)}"
@@ -62,30 +68,9 @@ def checked_call(intent: Intent, context: Json, locate: Locate, read: Read) -> C
             with findings.collecting():
                 args.append(_argument(intent, parameter, context[key], locate, read))
     findings.refuse_if_failed()
+    if data is not None:
+        require_offered(surface, intent, args, read_data(surface, data), locate)
     return Call(intent.call, args)
-
-
-def context_key(name: str) -> str:
-    """Name the key under which a parameter travels in an action's context.
-
-    A key named `path` or `call` breaks the button in the client, so those two get a prefix.
-    """
-    return f"p_{name}" if name in ("path", "call") else name
-
-
-def bound_form(type: Type, value: Json) -> Json:
-    """Put a bound value in the form that the data model carries, and so that the client sends back."""
-    item = without_option(type)
-    if value is not None and isinstance(item, Primitive) and item.name in ("u64", "s64"):
-        return str(value)
-    # The client takes a `path` key in any object for a pointer, so no object is given to it.
-    return jsontext.inline(value) if _is_nested(value) else value
-
-
-def _is_nested(value: Json) -> bool:
-    if isinstance(value, list):
-        return any(isinstance(item, dict | list) for item in value)
-    return isinstance(value, dict)
 
 
 def _intent(surface: Surface, action: Json, at: Pointer, locate: Locate) -> Intent:
@@ -165,7 +150,7 @@ def _from_client_form(parameter: Parameter, sent: Json) -> Json:
     """Turn what a binding or a control sends into the value that it stands for."""
     if not isinstance(parameter.source, Input):
         value = from_json_text(sent)
-        return value if _is_nested(value) else sent
+        return value if is_nested(value) else sent
     if parameter.source.choices:
         return choices.value(sent)
     widget = widget_of(parameter)

@@ -5,13 +5,21 @@ person can change is under the one key `draft`.
 """
 
 from toolchain.a2ui import choices, fields
-from toolchain.a2ui.actions import bound_form
 from toolchain.a2ui.display import display, field_text
 from toolchain.a2ui.inputs import widget_of
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
-from toolchain.surface.model import Constant, Input, Intent, Parameter, Section, Surface, Target
-from toolchain.wit.types import List, Option
+from toolchain.surface.model import (
+    Constant,
+    Input,
+    Intent,
+    Parameter,
+    Section,
+    Surface,
+    Target,
+    without_option,
+)
+from toolchain.wit.types import List, Option, Primitive, Type
 
 INTENT = "do_"
 PARAMETER = "p_"
@@ -27,6 +35,29 @@ def path_of(parameter: Parameter) -> str:
     return f"{DRAFT}/{key}" if isinstance(parameter.source, Input) else key
 
 
+def context_key(name: str) -> str:
+    """Name the key under which a parameter travels in an action's context.
+
+    A key named `path` or `call` breaks the button in the client, so those two get a prefix.
+    """
+    return f"p_{name}" if name in ("path", "call") else name
+
+
+def bound_form(type: Type, value: Json) -> Json:
+    """Put a bound value in the form that the data model carries, and so that the client sends back."""
+    item = without_option(type)
+    if value is not None and isinstance(item, Primitive) and item.name in ("u64", "s64"):
+        return str(value)
+    # The client takes a `path` key in any object for a pointer, so no object is given to it.
+    return jsontext.inline(value) if is_nested(value) else value
+
+
+def is_nested(value: Json) -> bool:
+    if isinstance(value, list):
+        return any(isinstance(item, dict | list) for item in value)
+    return isinstance(value, dict)
+
+
 class Drafts:
     """Makes what the intents of one surface need. `rows` holds the row at hand of each section."""
 
@@ -40,6 +71,13 @@ class Drafts:
             for parameter in intent.context
             if isinstance(parameter.source, Input)
         }
+
+    def enter_shared(self, sections: tuple[Section, ...], data: Json) -> None:
+        """Note the row of each section that is outside every collection, since any intent can reach it."""
+        for section in sections:
+            if not section.collection:
+                self.rows[section.name] = data[section.name]
+                self.enter_shared(section.sections, data[section.name])
 
     def of(self, section: Section) -> dict[str, Json]:
         """Make the keys that a section's intents add to its row at hand."""
@@ -69,13 +107,23 @@ class Drafts:
         return [model] if intent.when else model
 
     def draft(self, intent: Intent, parameter: Parameter, source: Input) -> Json:
-        seed = Constant(self.value(source.initial)) if source.initial else source.default
+        seed = self.seed(source)
         if source.choices:
             return self.choice(parameter, source.choices, seed)
         return self.widgets[intent.name, parameter.name].draft(seed)
 
+    def seed(self, source: Input) -> Constant | None:
+        return Constant(self.value(source.initial)) if source.initial else source.default
+
     def choice(self, parameter: Parameter, listed: Target, seed: Constant | None) -> Json:
-        """Make the draft of an input that is picked from a list. Its seed is on offer even if not listed."""
+        """Make the draft of an input that is picked from a list."""
+        offered = self.entries(parameter, listed, seed)
+        picked = list(offered).index(jsontext.inline(seed.value)) if seed else 0
+        labels = [display(parameter.type, value, style=parameter) for value in offered.values()]
+        return choices.draft(list(offered), labels, picked)
+
+    def entries(self, parameter: Parameter, listed: Target, seed: Constant | None) -> dict[str, Json]:
+        """Find the values that can be picked, by their JSON text. The seed is one even if not listed."""
         type = parameter.type
         values = self.value(listed)
         if isinstance(type, Option):
@@ -83,13 +131,9 @@ class Drafts:
                 values = [{"some": value} for value in values]
             values = [None, *values]
         offered = {jsontext.inline(value): value for value in values if not parameter.out_of_bounds(value)}
-        picked = 0
-        if seed:
-            text = jsontext.inline(seed.value)
-            offered = offered if text in offered else {text: seed.value, **offered}
-            picked = list(offered).index(text)
-        labels = [display(type, value, style=parameter) for value in offered.values()]
-        return choices.draft(list(offered), labels, picked)
+        if seed and (text := jsontext.inline(seed.value)) not in offered:
+            return {text: seed.value, **offered}
+        return offered
 
     def is_met(self, condition: Target, cases: tuple[str, ...]) -> bool:
         value = self.value(condition)

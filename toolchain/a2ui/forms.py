@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from toolchain.a2ui import checks, choices, drafts
-from toolchain.a2ui.actions import context_key
 from toolchain.a2ui.canvas import Canvas
 from toolchain.a2ui.controls import Control, Slot, control
 from toolchain.a2ui.display import humanized
@@ -149,7 +148,7 @@ class Forms:
     ) -> str:
         id = f"intent.{intent.name}"
         context = {
-            context_key(parameter.name): {"path": base + drafts.path_of(parameter)}
+            drafts.context_key(parameter.name): {"path": base + drafts.path_of(parameter)}
             for parameter in intent.context
             if not isinstance(parameter.source, Constant)
         }

@@ -7,7 +7,8 @@ Invariant: `check_tool_call` accepts the arguments that fit a tool's `inputSchem
 import hashlib
 from collections.abc import Iterator
 
-from toolchain.a2ui.actions import Call, checked_call, context_key
+from toolchain.a2ui.actions import Call, checked_call
+from toolchain.a2ui.drafts import context_key
 from toolchain.base.diagnostics import clipped, refusal, suggest
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate
@@ -25,16 +26,18 @@ def list_tools(surface: Surface) -> dict[str, Json]:
     return {"tools": [_tool(surface, intent) for intent in surface.intents.values()]}
 
 
-def check_tool_call(surface: Surface, name: str, arguments: Json = None) -> Call:
+def check_tool_call(surface: Surface, name: str, arguments: Json = None, *, data: Json = None) -> Call:
     """Check the arguments of a tool, and return the call that they stand for.
 
-    None stands for no arguments, as in MCP. Raises `Refused` with every fault.
+    None stands for no arguments, as in MCP. With `data`, the screen of that data must offer the call.
+    Raises `Refused` with every fault.
     """
     intents = {_name(intent): intent for intent in surface.intents.values()}
     if name not in intents:
         message = f"`{surface.id}` has no tool `{clipped(name)}`"
         raise refusal("action/unknown-intent", message, help=suggest(name, intents))
-    return checked_call(intents[name], {} if arguments is None else arguments, jsontext.by_pointer, _read)
+    context = {} if arguments is None else arguments
+    return checked_call(surface, intents[name], context, data, jsontext.by_pointer, _read)
 
 
 def _read(parameter: Parameter, sent: Json, locate: Locate) -> Json:

@@ -13,7 +13,7 @@ from operator import getitem
 from typing import NamedTuple
 
 from toolchain.a2ui import drafts, view
-from toolchain.a2ui.actions import act, bound_form
+from toolchain.a2ui.actions import act
 from toolchain.a2ui.lower import Lowering, Screen
 from toolchain.base import collector
 from toolchain.formats import jsontext
@@ -65,7 +65,7 @@ def sent_form(surface: Surface, action: Json, locate: Locate = jsontext.by_point
     arguments = act(surface, action, locate).args
     intent = surface.intents[action.get("action", action)["name"]]
     pairs = zip(intent.context, arguments, strict=True)
-    bound = [bound_form(each.type, value) for each, value in pairs if isinstance(each.source, Target)]
+    bound = [drafts.bound_form(each.type, value) for each, value in pairs if isinstance(each.source, Target)]
     return FormName(intent.name, repr(bound))
 
 

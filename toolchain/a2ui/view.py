@@ -42,15 +42,8 @@ class View:
 
     def model(self, data: Json) -> Json:
         """Make the data model for canonical data."""
-        self.enter_shared(self.surface.sections, data)
+        self.drafts.enter_shared(self.surface.sections, data)
         return self.members(self.surface.sections, data)
-
-    def enter_shared(self, sections: tuple[Section, ...], data: Json) -> None:
-        """Note the row of each section that is outside every collection, since any intent can reach it."""
-        for section in sections:
-            if not section.collection:
-                self.rows[section.name] = data[section.name]
-                self.enter_shared(section.sections, data[section.name])
 
     def members(self, sections: tuple[Section, ...], data: Json) -> dict[str, Json]:
         model: dict[str, Json] = {}

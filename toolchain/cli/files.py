@@ -95,15 +95,21 @@ def lower(
 @command()
 @click.argument("surface", type=PATH)
 @click.argument("action", type=PATH)
-def act(findings: Findings, surface: Path, action: Path) -> Outcome:
+@click.option("--data", type=PATH, metavar="FILE", help="Also check that this data offers the action.")
+def act(findings: Findings, surface: Path, action: Path, data: Path | None) -> Outcome:
     """Check an A2UI action, and print the call that it stands for."""
     from toolchain.a2ui.actions import act
     from toolchain.formats import jsontext
+    from toolchain.surface.data import read_data
     from toolchain.surface.reader import load_surface
 
     source = load_surface(surface)
     document = jsontext.read(action)
-    keys = vars(act(source.surface, document.value, document.locate))
+    shown = None
+    if data:
+        given = jsontext.read(data)
+        shown = read_data(source.surface, given.value, given.locate)
+    keys = vars(act(source.surface, document.value, document.locate, data=shown))
     return Outcome(keys, lambda: jsontext.dumps(keys))
 
 

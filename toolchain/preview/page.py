@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
-from toolchain.a2ui.actions import context_key
 from toolchain.a2ui.display import MARKS, MASK, case_text
+from toolchain.a2ui.drafts import context_key
 from toolchain.base import files
 from toolchain.bundle.contract import Verdict
 from toolchain.formats import jsontext
