@@ -12,6 +12,7 @@ from tests.driver import needs, planish, save
 from tests.test_client import FIRST, SECOND, at, call, field, findings, formatted, gated, screen, text
 from toolchain.a2ui.client import Payload, load_messages, npm, play, player
 from toolchain.a2ui.client.catalog import COMMON, load_catalog
+from toolchain.a2ui.lower import BASIC_CATALOG
 from toolchain.base.diagnostics import Refused
 from toolchain.preview import renderer
 
@@ -121,7 +122,7 @@ CASES = {
 @functools.cache
 def outcomes():
     needs("node")
-    catalog = load_catalog(save("catalog.json", SHOP))
+    catalog = load_catalog(save("catalog.json", SHOP), player.find)
     return dict(zip(CASES, play([Payload(case[0]) for case in CASES.values()], catalog=catalog), strict=True))
 
 
@@ -141,10 +142,41 @@ def test_the_official_catalogs_pass_their_examples(name, failing):
     needs("node")
     folder = player.find() / "src/v0_9/schemas/catalogs" / name
     payloads = [load_messages(path) for path in sorted(folder.glob("examples/*.json"))]
-    played = play(payloads, catalog=load_catalog(folder / "catalog.json"))
+    played = play(payloads, catalog=load_catalog(folder / "catalog.json", player.find))
     found = [d for each in played for d in each.diagnostics if d.severity == "error" or "enabled" in d.code]
     assert len(payloads) > 5
     assert {Path(d.place.file).stem for d in found} == failing
+
+
+def basic(pointer):
+    return {"$ref": f"{BASIC_CATALOG}#/{pointer}"}
+
+
+def test_a_catalog_may_refer_to_the_basic_one():
+    needs("node")
+    components = {
+        "Column": {**basic("components/Column"), "description": "Ours"},
+        "Text": {**basic("components/Text"), "required": ["variant"]},
+        "Badge": {"allOf": [basic("$defs/CatalogComponentCommon")], "properties": {"n": {"type": "number"}}},
+    }
+    functions = {"formatString": basic("functions/formatString")}
+    document = {"catalogId": "shop", "components": components, "functions": functions}
+    title = {**text(formatted("${/a}!"), "title"), "variant": "h1"}
+    payloads = [
+        shop(made("Column", children=["title", "b"]), title, made("Badge", "b", n=1, weight=2), a="x"),
+        shop(made("Column", children=["gone"])),
+        shop(made("Badge", weight="heavy")),
+        shop(text("no variant")),
+    ]
+    catalog = load_catalog(save("catalog.json", document), player.find)
+    played = play(list(map(Payload, payloads)), catalog=catalog)
+    assert list(map(findings, played)) == [
+        [],
+        [f"error dangling-id {FIRST}/children/0"],
+        [f"error schema {FIRST}/weight"],
+        [f"error schema {FIRST}"],
+    ]
+    assert played[0].texts == ["x!"]
 
 
 def with_slot(schema):
@@ -156,7 +188,7 @@ SLOT = {"$ref": "#/components/A/properties/slot"}
 
 @pytest.mark.parametrize("pattern", [r"\p{L}", "a{99999999999}", "[[a]"])
 def test_a_pattern_that_python_cannot_read_as_it_is_meant_is_left_to_the_client(pattern):
-    catalog = load_catalog(save("catalog.json", with_slot({"pattern": pattern})))
+    catalog = load_catalog(save("catalog.json", with_slot({"pattern": pattern})), player.find)
     assert (catalog.document, catalog.checkable) == (with_slot({"pattern": pattern}), with_slot({}))
 
 
@@ -185,12 +217,13 @@ def test_a_pattern_that_python_cannot_read_as_it_is_meant_is_left_to_the_client(
             "is defined by itself",
         ),
         (with_slot(ref("slot", "other.json")), "/components/A/properties/slot/$ref", "no `$ref` is fetched"),
+        (with_slot(ref("gone", BASIC_CATALOG)), "/components/A/properties/slot/$ref", "basic catalog has no"),
     ],
 )
 def test_a_bad_catalog_is_refused(document, subject, words):
     save("other.json", {"$defs": {"slot": {}}})
     with pytest.raises(Refused) as refused:
-        load_catalog(save("catalog.json", document))
+        load_catalog(save("catalog.json", document), player.find)
     (fault,) = refused.value.diagnostics
     assert (fault.code, fault.place.subject) == ("client/bad-catalog", subject)
     assert words in fault.message

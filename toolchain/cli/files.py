@@ -219,8 +219,9 @@ def _require_wit(path: Path | None, world: str | None, features: tuple[str, ...]
 def _validate_messages(findings: Findings, path: Path, catalog: Path | None) -> Outcome:
     from toolchain.a2ui import client
     from toolchain.a2ui.client.catalog import load_catalog
+    from toolchain.a2ui.client.player import find
 
-    custom = load_catalog(catalog) if catalog else None
+    custom = load_catalog(catalog, find) if catalog else None
     (played,) = client.play([client.load_messages(path)], Path(), catalog=custom)
     findings.extend(played.diagnostics)
     drawn = counted(len(played.texts), "text")

@@ -75,7 +75,7 @@ def _with_catalog(entries: list[Entry], path: Path) -> tuple[list[Entry], Json]:
     from toolchain.a2ui.client.player import find
     from toolchain.a2ui.client.schema import Protocol
 
-    catalog = load_catalog(path)
+    catalog = load_catalog(path, find)
     protocol = Protocol(find(), catalog)
     parted = []
     for entry in entries:

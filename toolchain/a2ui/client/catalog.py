@@ -1,18 +1,23 @@
 """Read a host's own catalog: one JSON Schema file with its components and functions.
 
 Invariant: every `$ref` of a `Catalog` leads into the catalog itself or to one of the protocol's common types.
-Nothing is fetched, and no other file is read.
+What it takes from the basic catalog is copied in from the client's package. No `$ref` is fetched.
 """
 
+import json
 import re
 import warnings
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from jsonschema import Draft202012Validator
 
-from toolchain.base.diagnostics import Findings, clipped
+from toolchain.a2ui.lower import BASIC_CATALOG
+from toolchain.base.diagnostics import CannotRun, Diagnostic, Findings, clipped
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json, Locate, Pointer
 from toolchain.formats.schemas import Schemas
@@ -30,6 +35,9 @@ COMMON_TYPES = frozenset(
 COMBINATIONS = ("allOf", "anyOf", "oneOf")
 
 _BAD = "client/bad-catalog"
+# The second is its address in earlier releases of the specification.
+_BASIC_NAMES = (BASIC_CATALOG, BASE + "basic_catalog.json")
+_ANNOTATIONS = {"title", "description", "default", "$comment"}
 _SCHEMA = {"type": "object", "$ref": Draft202012Validator.META_SCHEMA["$id"]}
 _DEFINITIONS = {"type": "object", "additionalProperties": {"$ref": _SCHEMA["$ref"]}}
 _NAMED = {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}}
@@ -56,8 +64,11 @@ class Catalog:
     """The same without the patterns that only JavaScript reads. The client checks those."""
 
 
-def load_catalog(path: Path) -> Catalog:
-    """Read a catalog, or raise `Refused` with all that is wrong with it."""
+def load_catalog(path: Path, find_client: Callable[[], Path]) -> Catalog:
+    """Read a catalog, or raise `Refused` with all that is wrong with it.
+
+    The client's folder is asked for only if the catalog refers to the basic one.
+    """
     source = jsontext.read(path)
     document = source.value
     findings = Findings()
@@ -65,7 +76,7 @@ def load_catalog(path: Path) -> Catalog:
     if isinstance(document, dict):
         if "$id" in document:
             document.setdefault("catalogId", document["$id"])
-        references = _settle(document, source.locate, findings)
+        references = _settle(document, cache(lambda: basic_catalog(find_client())), source.locate, findings)
     checkable = _without_foreign_patterns(document)
     schemas = Schemas({"urn:catalog": _SHAPE})
     for pointer, message, hint in schemas.violations("urn:catalog", checkable):
@@ -82,6 +93,21 @@ def load_catalog(path: Path) -> Catalog:
     return Catalog(document["catalogId"], document, checkable)
 
 
+def basic_catalog(package: Path) -> Json:
+    """Read the basic catalog of a copy of the client. Older ones keep it under another name."""
+    return official_schema(package, "catalogs/basic/catalog.json", "basic_catalog.json")
+
+
+def official_schema(package: Path, *names: str) -> Json:
+    """Read the first of these files that a copy of the client has among its schemas."""
+    for name in names:
+        with suppress(FileNotFoundError, ValueError):
+            return json.loads((package / "src/v0_9/schemas" / name).read_bytes())
+    message = f"the client in `{package.as_posix()}` has no readable A2UI v0.9 schemas"
+    hint = "install `@a2ui/web_core` 0.9.2 or later"
+    raise CannotRun(Diagnostic("client/unusable", message, help=hint))
+
+
 def target(document: Json, reference: str) -> Json:
     """Find what a reference such as `#/$defs/Name` leads to, or None."""
     if not reference.startswith("#/"):
@@ -95,7 +121,9 @@ def target(document: Json, reference: str) -> Json:
     return document
 
 
-def _settle(document: Json, locate: Locate, findings: Findings) -> list[tuple[str, Pointer]]:
+def _settle(
+    document: Json, basic: Callable[[], Json], locate: Locate, findings: Findings
+) -> list[tuple[str, Pointer]]:
     """Give each `$ref` one spelling. Report those that leave the file, and return those that stay in it."""
     references = []
     own_names = ("", "catalog.json", document.get("$id"), document.get("catalogId"))
@@ -119,6 +147,11 @@ def _settle(document: Json, locate: Locate, findings: Findings) -> list[tuple[st
         place = locate((*at, "$ref"))
         if name in COMMON_TYPES:
             node["$ref"] = COMMON + name
+        elif file in _BASIC_NAMES and file not in own_names:
+            if isinstance(definition := target(basic(), f"#{fragment}"), dict):
+                pending.append(_copy_in(definition, node, at))
+            else:
+                findings.error(_BAD, f"the basic catalog has no `#{clipped(fragment, 120)}`", place)
         elif file not in own_names:
             message = f"`{clipped(reference, 120)}` is outside the catalog, and no `$ref` is fetched"
             findings.error(_BAD, message, place, "copy that definition into this file")
@@ -126,6 +159,21 @@ def _settle(document: Json, locate: Locate, findings: Findings) -> list[tuple[st
             node["$ref"] = f"#{fragment}"
             references.append((node["$ref"], (*at, "$ref")))
     return references
+
+
+def _copy_in(definition: Json, node: Json, at: Pointer) -> tuple[Json, Pointer]:
+    """Put a definition of the basic catalog in place of a node's `$ref`. Return the copy and its place."""
+    # The definition's own references lead into the basic catalog too.
+    copy = json.loads(json.dumps(definition).replace('"$ref": "#', f'"$ref": "{BASIC_CATALOG}#'))
+    del node["$ref"]
+    if node.keys() <= _ANNOTATIONS:
+        node |= copy | node
+        return node, at
+    # Other keywords apply beside the definition, and could change its meaning from within.
+    branches = node.setdefault("allOf", [])
+    if isinstance(branches, list):
+        branches.append(copy)
+    return copy, (*at, "allOf")
 
 
 def _loops(document: Json, reference: str) -> bool:

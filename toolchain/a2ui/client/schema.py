@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from toolchain.a2ui.client.catalog import BASE, Catalog
+from toolchain.a2ui.client.catalog import BASE, Catalog, basic_catalog, official_schema
 from toolchain.a2ui.client.messages import KINDS, VERSIONS
 from toolchain.a2ui.client.parts import Anatomy, Part, below
-from toolchain.base.diagnostics import CannotRun, Diagnostic, listed
+from toolchain.base.diagnostics import listed
 from toolchain.formats.jsontext import Json, describe
 from toolchain.formats.schemas import Schemas, Violation, tagged
 
@@ -20,17 +20,9 @@ class Protocol:
     """The schemas of one package, with its basic catalog or a custom one."""
 
     def __init__(self, package: Path, custom: Catalog | None = None) -> None:
-        folder = package / "src/v0_9/schemas"
-        basic = folder / "catalogs/basic/catalog.json"
         names = ("server_to_client.json", "common_types.json")
-        try:
-            documents = {BASE + name: json.loads((folder / name).read_bytes()) for name in names}
-            catalog = json.loads((basic if basic.exists() else folder / "basic_catalog.json").read_bytes())
-        except (FileNotFoundError, ValueError):
-            message = f"the client in `{package.as_posix()}` has no readable A2UI v0.9 schemas"
-            hint = "install `@a2ui/web_core` 0.9.2 or later"
-            raise CannotRun(Diagnostic("client/unusable", message, help=hint)) from None
-        catalog = custom.checkable if custom else catalog
+        documents = {BASE + name: official_schema(package, name) for name in names}
+        catalog = custom.checkable if custom else basic_catalog(package)
         self.catalog_id: str = catalog["catalogId"]
         # The other schemas know the catalog in use by this placeholder.
         self._schemas = Schemas({**documents, _CATALOG: _for_checking(catalog)})
