@@ -3,12 +3,11 @@
 import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import TypeVar
 
 from toolchain.base import fs
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -19,6 +18,7 @@ LONGEST_WAIT = 0.1 if sys.platform == "win32" else None
 _THREADED_BYTES = 1 << 16
 _BATCH_BYTES = 8 << 20
 _MOST_THREADS = 8
+_SIGKILL = 9
 
 
 def cores() -> int:
@@ -31,6 +31,24 @@ def may_fork() -> bool:
     return sys.platform == "linux" and len(fs.names_in("/proc/self/task")) == 1
 
 
+@contextmanager
+def forked(work: Callable[[], object]) -> Iterator[None]:
+    """Have a fork do some work, for no longer than the block lasts. Ask `may_fork` first."""
+    if sys.platform != "linux":
+        raise NotImplementedError
+    if not (fork := os.fork()):
+        try:
+            work()
+        finally:
+            os._exit(0)
+    try:
+        yield
+    finally:
+        with suppress(ProcessLookupError, ChildProcessError):
+            os.kill(fork, _SIGKILL)
+            os.waitpid(fork, 0)
+
+
 def mapped(function: Callable[[Sequence[Item]], Answer], items: Sequence[Item], least: int) -> list[Answer]:
     """Call `function` on batches of at least `least` items, one for each core, and return the answers.
 
@@ -40,33 +58,33 @@ def mapped(function: Callable[[Sequence[Item]], Answer], items: Sequence[Item], 
     count = min(len(items) // least, cores())
     if count <= 1 or not may_fork():
         return [function(items)]
-    # A process pool takes twice as long to import, and starts threads that we have no use for.
-    from multiprocessing import get_context
+    # `multiprocessing` takes ten times as long to import.
+    import pickle
 
-    context = get_context("fork")
+    def answer(batch: Sequence[Item], pipe: int) -> None:
+        try:
+            reply = pickle.dumps(function(batch))
+        except BaseException as error:
+            reply = pickle.dumps(error)
+        with open(pipe, "wb") as stream:
+            stream.write(reply)
+
     first, *others = (items[len(items) * n // count : len(items) * (n + 1) // count] for n in range(count))
-    children = []
-    try:
+    with ExitStack() as stack:
+        replies = []
         for batch in others:
-            receiver, sender = context.Pipe(duplex=False)
-            child = context.Process(target=_answer, args=(function, batch, sender))
-            with sender:
-                child.start()
-            children.append((child, receiver))
+            ours, theirs = os.pipe()
+            replies.append(stack.enter_context(open(ours, "rb")))
+            stack.enter_context(forked(partial(answer, batch, theirs)))
+            os.close(theirs)
         answers = [function(first)]
-        for _, receiver in children:
-            answer = receiver.recv()
-            if isinstance(answer, BaseException):
-                raise answer
-            answers.append(answer)
-        return answers
-    except EOFError:
-        raise ChildProcessError("a process that did part of the work was killed") from None
-    finally:
-        for child, receiver in children:
-            receiver.close()
-            child.kill()
-            child.join()
+        try:
+            answers += map(pickle.load, replies)
+        except (EOFError, pickle.UnpicklingError):
+            raise ChildProcessError("a process that did part of the work was killed") from None
+    if failure := next((it for it in answers if isinstance(it, BaseException)), None):
+        raise failure
+    return answers
 
 
 def hashed(
@@ -103,10 +121,3 @@ def _batches(items: list[Item], size: Callable[[Item], int]) -> list[list[Item]]
         batches[-1].append(item)
         filled += size(item)
     return batches
-
-
-def _answer(function: Callable[[Item], object], batch: Item, sender: "Connection") -> None:
-    try:
-        sender.send(function(batch))
-    except BaseException as error:
-        sender.send(error)

@@ -39,8 +39,7 @@ def write_text(text: Text) -> None:
 def write_json(document: bytes) -> None:
     """Print JSON on standard output. It is escaped in JSON's own way, so its values stay the same."""
     if not isinstance(document, Artifact) or sys.stdout.isatty():
-        text = re.sub(f"[{HIDDEN}]", lambda match: f"\\u{ord(match[0]):04x}", document.decode())
-        document = re.sub(RUNNER_COMMAND, r"\1\\u005b", text).encode()
+        document = _inert_json(document)
     sys.stdout.buffer.write(document)
     sys.stdout.buffer.flush()
 
@@ -55,3 +54,11 @@ def shown(line: str, stream: TextIO, color: str | None = None, colored: int | No
         return line
     end = colored or len(line)
     return f"\x1b[{_COLORS[color]}m{line[:end]}\x1b[0m{line[end:]}"
+
+
+def _inert_json(document: bytes) -> bytes:
+    # Most documents are spared the compiling of two patterns.
+    if document.isascii() and b"\x7f" not in document and b"##" not in document:
+        return document
+    text = re.sub(f"[{HIDDEN}]", lambda match: f"\\u{ord(match[0]):04x}", document.decode())
+    return re.sub(RUNNER_COMMAND, r"\1\\u005b", text).encode()

@@ -1,18 +1,13 @@
-"""Make many checks on the other cores, while this process does something else.
+"""Make many checks on the other cores, while this process does something else."""
 
-`parallel.mapped` would wait for them, and takes longer to import than they save.
-"""
-
-import os
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from mmap import mmap
 
 from toolchain.base import parallel
 
 _UNTAKEN, _TAKEN, _PASSED = range(3)
-_SIGKILL = 9
 
 
 class Sweep:
@@ -34,27 +29,16 @@ class Sweep:
     def helped(self, most_forks: int) -> Iterator[None]:
         """Let forks work during the block."""
         count = min(most_forks, parallel.cores() - 1) if parallel.may_fork() else 0
-        forks = []
-        try:
+        with ExitStack() as forks:
             with suppress(OSError):
                 for share in range(count):
-                    forks.append(self._fork(len(self._numbers) * share // count))
+                    start = len(self._numbers) * share // count
+                    forks.enter_context(parallel.forked(partial(self._go_round, start)))
             yield
-        finally:
-            for fork in forks:
-                with suppress(ProcessLookupError, ChildProcessError):
-                    os.kill(fork, _SIGKILL)
-                    os.waitpid(fork, 0)
 
-    def _fork(self, start: int) -> int:
-        """Start one that goes once round all checks. It goes backwards, since the caller comes forwards."""
-        assert sys.platform == "linux"
-        if fork := os.fork():
-            return fork
-        try:
-            checks = list(self._numbers.items())
-            for name, number in reversed(checks[start:] + checks[:start]):
-                if self._flags[number] == _UNTAKEN and self.passes(name):
-                    self._flags[number] = _PASSED
-        finally:
-            os._exit(0)
+    def _go_round(self, start: int) -> None:
+        """Make the checks that nobody has taken. This goes backwards, since the caller comes forwards."""
+        checks = list(self._numbers.items())
+        for name, number in reversed(checks[start:] + checks[:start]):
+            if self._flags[number] == _UNTAKEN and self.passes(name):
+                self._flags[number] = _PASSED
