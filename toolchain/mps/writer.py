@@ -5,7 +5,7 @@ A file that was read prints back to its own bytes. After its nodes were edited,
 and indexes, so the next save in MPS has nothing to change there.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -50,8 +50,8 @@ def new_file(path: Path, reference: str) -> ModelFile:
     return ModelFile(path, head, *ids.split_model_reference(reference))
 
 
-def root_file_name(root_name: str, taken: Collection[str]) -> str:
-    """The name of a root's file in a folder that already holds `taken`."""
+def root_file_name(root_name: str, taken: Container[str]) -> str:
+    """The name of a root's file in a folder that already holds `taken`, which are in lower case."""
 
     def safe(character: str) -> str:
         if character in '\\/:"*?<>|#':
@@ -63,10 +63,9 @@ def root_file_name(root_name: str, taken: Collection[str]) -> str:
         return character if character.isalnum() else "_"
 
     stem = "".join(map(safe, root_name)).strip()
-    used = {name.lower() for name in taken}
     name = stem + ROOT_SUFFIX
     number = 1
-    while name.lower() in used:
+    while name.lower() in taken:
         number += 1
         name = f"{stem}{number}{ROOT_SUFFIX}"
     return name

@@ -42,6 +42,8 @@ class Workspace:
         """The files whose nodes may use other concepts and features than their registry lists."""
         self._extended: dict[Model, None] = {}
         """The models whose nodes may use more than their header names."""
+        self._file_names: dict[Model, set[str]] = {}
+        """The names of the files of each model that has gained a root, in lower case."""
         self._start_project(_identifier(project.root.resolve().name))
 
     def add_surface(self, surface: Surface, model_name: str | None) -> Model:
@@ -49,7 +51,10 @@ class Workspace:
         model = self._model(model_name or _identifier(surface.id.partition(".")[0]))
         file = header = model.files[0]
         if header.path.suffix != ".mps":
-            name = writer.root_file_name(surface.id, [part.path.name for part in model.files])
+            if model not in self._file_names:
+                self._file_names[model] = {part.path.name.lower() for part in model.files}
+            name = writer.root_file_name(surface.id, self._file_names[model])
+            self._file_names[model].add(name.lower())
             file = writer.new_file(header.path.with_name(name), header.head.attributes["ref"])
             file.newline = header.newline
             model.files.append(file)
@@ -88,7 +93,8 @@ class Workspace:
         """Give the old and the new path of a renamed root's file, if that is named after it as in MPS."""
         path = self._surface_roots[id].file.path
         if path.name == writer.root_file_name(id, ()):
-            yield path, path.with_name(writer.root_file_name(new, os.listdir(path.parent)))
+            taken = {name.lower() for name in os.listdir(path.parent)}
+            yield path, path.with_name(writer.root_file_name(new, taken))
 
     def jar_of(self, id: str) -> Path | None:
         """Give the jar that holds a surface's root, if one does."""
@@ -197,10 +203,13 @@ class Workspace:
         """Whether a path is outside `more-models`, where no new model is put."""
         return not any(map(files.real(path).is_relative_to, self._more_folders))
 
+    @cached_property
+    def _own_modules(self) -> list[Module]:
+        return [module for module in self.repository.modules if self._is_own(module.path)]
+
     def _model(self, name: str) -> Model:
         """Find the model of that name in any solution, or else make it."""
-        own = (module for module in self.repository.modules if self._is_own(module.path))
-        solutions = [module for module in own if module.kind == "solution" and module.source_roots]
+        solutions = [it for it in self._own_modules if it.kind == "solution" and it.source_roots]
         names = [name, *(f"{solution.name}.{name}" for solution in solutions)]
         for candidate in names:
             if candidate in self._models_by_name:
@@ -238,7 +247,7 @@ class Workspace:
 
     def _solution_for(self, model_name: str, solutions: list[Module]) -> Module | None:
         """Choose the solution for a new model: the one that its name starts with, or the only likely one."""
-        if not any(self._is_own(module.path) for module in self.repository.modules):
+        if not self._own_modules:
             return None
         by_name = [solution for solution in solutions if f"{model_name}.".startswith(f"{solution.name}.")]
         if by_name:

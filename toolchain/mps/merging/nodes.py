@@ -4,9 +4,9 @@ A node is matched by its id, so an edit follows it through a rename, a move and 
 its values is merged alone. The later steps find what is wrong only in combination, and ask about that too.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from hashlib import sha256
 
 from toolchain.base.diagnostics import clipped
@@ -57,12 +57,11 @@ class Merge:
     def take_root(self, root: Key, side: Side) -> None:
         """Put one side's version of a root, with all that it holds, in the place of the merged one."""
         table = self.sides[side]
-        merged = {key for key in self.result.items if root in self.result.lineage(key)}
-        self.result.items = {key: item for key, item in self.result.items.items() if key not in merged}
-        self.result.items |= {
-            key: dict(item) for key, item in table.items.items() if root in table.lineage(key)
-        }
-        self._settle_strays()
+        for key in self._below(self.result, root):
+            del self.result.items[key]
+        self.result.items |= {key: dict(table.items[key]) for key in self._below(table, root)}
+        if root in self.result.items and self.result.lineage(root)[-1].node:
+            self._settle_strays()
 
     def children(self) -> dict[Key, list[Key]]:
         """The merged children of each item, in order. Only the order within a role has meaning."""
@@ -82,6 +81,42 @@ class Merge:
                 for at, key in zip(places.values(), in_order, strict=True):
                     keys[at] = key
         return ordered
+
+    @cached_property
+    def _dependents(self) -> defaultdict[Key, set[Key]]:
+        """For each key, the nodes that any version puts into it or lets refer to it.
+
+        The result takes its values from the versions, so no other node of it can depend on that key.
+        """
+        dependents = defaultdict(set)
+        for table in self.versions:
+            for key in table.items:
+                if parent := table.parent(key):
+                    dependents[parent].add(key)
+                for _, target in table.targets(key):
+                    dependents[target.key].add(key)
+        return dependents
+
+    @cached_property
+    def _ranks(self) -> dict[Table, dict[Key, int]]:
+        """The position of each key in each table. The result gains no key while its rivals are settled."""
+        tables = (*self.sides.values(), self.result)
+        return {table: {key: rank for rank, key in enumerate(table.items)} for table in tables}
+
+    def _inside(self, table: Table, parent: Key) -> list[Key]:
+        """A node's children in a table, in no order."""
+        return [key for key in self._dependents[parent] if key in table.items and table.parent(key) == parent]
+
+    def _below(self, table: Table, *tops: Key) -> dict[Key, list[Key]]:
+        """The children of these nodes and of all within them, in the table's order."""
+        ranks = self._ranks[table]
+        children = {}
+        pending = [top for top in tops if top in table.items]
+        while pending:
+            if (key := pending.pop()) not in children:
+                children[key] = sorted(self._inside(table, key), key=lambda child: ranks.get(child, 0))
+                pending += reversed(children[key])
+        return children
 
     def _separate_strangers(self) -> None:
         """Give a new id to each node of theirs whose id we gave to a different new node."""
@@ -150,37 +185,37 @@ class Merge:
                 elif key in self.base.items:
                     tops[key] = key
         objections: dict[Key, str] = {}
-        uses: list[tuple[Key, Feature, Key]] = []
+        uses: defaultdict[Key, list[tuple[Key, Feature]]] = defaultdict(list)
         for key, item in kept.items.items():
             was = self.base.items.get(key, {})
             if item == was:
                 continue
             for feature, target in kept.targets(key):
                 if target.key in tops and target != was.get(feature):
-                    uses.append((key, feature, tops[target.key]))
+                    uses[tops[target.key]].append((key, feature))
                     objections.setdefault(tops[target.key], f"uses it in {self.words.path(key)}")
             if key in tops:
                 objections[tops[key]] = "changes it"
             elif (parent := kept.parent(key)) in tops and item[HOME] != was.get(HOME):
                 objections[tops[parent]] = "changes it"
+        parts = defaultdict(list)
+        for key, top in tops.items():
+            parts[top].append(key)
+        newcomers = defaultdict(list)
+        for key in remaining.items:
+            if key not in self.base.items and (slot := self._slot(remaining, key)):
+                newcomers[slot].append(key)
         for top, objection in objections.items():
-            successors = [key for key in remaining.items if self._succeeds(remaining, key, top)]
+            successors = newcomers[self._slot(self.base, top)]
             says = {remover: "replaces it" if successors else "removes it", keeper: objection}
             if self.words.at(top).decide("", says["ours"], says["theirs"]) == keeper:
-                self.result.items |= {key: dict(kept.items[key]) for key in tops if tops[key] == top}
+                self.result.items |= {key: dict(kept.items[key]) for key in parts[top]}
                 for key in successors:
                     self._drop(key, keeper)
                 continue
             self._drop(top, remover)
-            for key, feature, used in uses:
-                if used == top:
-                    self._undo(key, [feature], remover)
-
-    def _succeeds(self, table: Table, key: Key, removed: Key) -> bool:
-        """Whether a node is new, and has taken the slot of one that was removed."""
-        if key in self.base.items or not (slot := self._slot(table, key)):
-            return False
-        return slot == self._slot(self.base, removed)
+            for key, feature in uses[top]:
+                self._undo(key, [feature], remover)
 
     def _settle_rivals(self) -> None:
         """Keep one of each two nodes that the sides put under one name, or into a role that takes one."""
@@ -201,7 +236,7 @@ class Merge:
 
     def _settle(self, rivals: dict[Side, Key]) -> Key:
         """Choose between two rivals, and let references to the loser lead to the winner."""
-        children = self.result.children()
+        children = self._below(self.result, *rivals.values())
         twins = self._twins(rivals["theirs"], rivals["ours"], children)
         shapes = [self._shape(rivals[side], children, twins) for side in SIDES]
         winner: Side = "ours"
@@ -211,21 +246,26 @@ class Merge:
         loser = rivals[_OTHER[winner]]
         self._undo(loser, [NAMED, HOME], winner)
         twins = twins if winner == "ours" else {our: their for their, our in twins.items()}
-        self.result.renumber({lost: twin for lost, twin in twins.items() if lost not in self.result.items})
+        heirs = {lost: twin for lost, twin in twins.items() if lost not in self.result.items}
+        dependents = {key for lost in heirs for key in self._dependents[lost] if key in self.result.items}
+        self.result.redirect(dependents, heirs)
+        for lost, twin in heirs.items():
+            self._dependents[twin] |= self._dependents[lost]
         return rivals[winner]
 
     def _twins(self, one: Key, other: Key, children: Mapping[Key, list[Key]]) -> dict[Key, Key]:
         """Pair two nodes, and those within them that have the same role and name."""
 
-        def label(key: Key) -> object:
+        def label(key: Key) -> Hashable:
             return (home := self.result.home(key)) and (home.role, self.result.items[key].get(NAMED))
 
         twins = {one: other}
-        free = list(children[other])
+        free: defaultdict[Hashable, deque[Key]] = defaultdict(deque)
+        for key in children[other]:
+            free[label(key)].append(key)
         for child in children[one]:
-            if twin := next((key for key in free if label(key) == label(child)), None):
-                free.remove(twin)
-                twins |= self._twins(child, twin, children)
+            if alike := free[label(child)]:
+                twins |= self._twins(child, alike.popleft(), children)
         return twins
 
     def _shape(self, key: Key, children: Mapping[Key, list[Key]], twins: Mapping[Key, Key]) -> object:
@@ -240,19 +280,20 @@ class Merge:
     def _settle_strays(self) -> None:
         """Ask about nodes that are left outside every model, as when each side moved one into the other."""
         table = self.result
-        while stray := next((key for key in table.items if table.lineage(key)[-1].node), None):
-            top = table.lineage(stray)[-1]
-            says = [
-                self.words.described(HOME, side.items.get(top, {}).get(HOME)) for side in self.sides.values()
-            ]
-            winner = self.words.at(top).decide("place", *says)
-            side = self.sides[winner]
-            if top not in side.items:
-                self._drop(top, winner)
-                continue
-            for key in side.lineage(top)[:-1]:
-                table.items.setdefault(key, dict(side.items[key]))[HOME] = side.items[key][HOME]
-            table.items.setdefault(Key(top.model), dict(side.items[Key(top.model)]))
+        for key in list(table.items):
+            while key in table.items and (top := table.lineage(key)[-1]).node:
+                self._settle_stray(top)
+
+    def _settle_stray(self, top: Key) -> None:
+        says = [self.words.described(HOME, side.items.get(top, {}).get(HOME)) for side in self.sides.values()]
+        winner = self.words.at(top).decide("place", *says)
+        side = self.sides[winner]
+        if top not in side.items:
+            self._drop(top, winner)
+            return
+        for key in side.lineage(top)[:-1]:
+            self.result.items.setdefault(key, dict(side.items[key]))[HOME] = side.items[key][HOME]
+        self.result.items.setdefault(Key(top.model), dict(side.items[Key(top.model)]))
 
     def _undo(self, key: Key, features: list[Feature], winner: Side) -> None:
         """Give some features of a node the winner's values, or drop the node if the winner lacks it."""
@@ -268,11 +309,9 @@ class Merge:
     def _drop(self, key: Key, winner: Side) -> None:
         """Remove a node. What was moved into it goes back to where the winner has it."""
         self.result.items.pop(key, None)
-        merged = self.result
-        loser = self.sides[_OTHER[winner]]
-        inside = {inner for inner in merged.items if merged.parent(inner) == key}
-        inside |= {inner for inner in loser.items.keys() - merged.items.keys() if loser.parent(inner) == key}
-        for inner in sorted(inside):
+        lost = self._inside(self.sides[_OTHER[winner]], key)
+        gone = [inner for inner in lost if inner not in self.result.items]
+        for inner in sorted([*self._inside(self.result, key), *gone]):
             self._undo(inner, [HOME], winner)
 
     def _slot(self, table: Table, key: Key) -> Hashable:

@@ -54,20 +54,20 @@ class _Printer:
             yield location, self.file(location, model, roots)
             return
         yield location, self.file(location, model, [])
-        taken: list[str] = []
+        taken: set[str] = set()
         for root in roots:
-            taken.append(self.file_name(root, taken))
-            path = location.with_name(taken[-1])
+            path = location.with_name(self.file_name(root, taken))
+            taken.add(path.name.lower())
             yield path, self.file(path, root, [root])
 
-    def file_name(self, root: Key, taken: list[str]) -> str:
+    def file_name(self, root: Key, taken: set[str]) -> str:
         """Take a root's file name from a side that gives the root its merged name, and prefer a new one."""
         name = self.items[root].get(NAMED)
         saved = [side for side in self.sides if root in side.files and side.items[root].get(NAMED) == name]
         names = [side.files[root].path.name for side in saved]
         if root in self.base.files:
             names.sort(key=lambda file_name: file_name == self.base.files[root].path.name)
-        if names and names[0].lower() not in map(str.lower, taken):
+        if names and names[0].lower() not in taken:
             return names[0]
         return writer.root_file_name(name or root.node, taken)
 

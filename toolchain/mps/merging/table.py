@@ -97,7 +97,12 @@ class Table:
         """Give items other keys, and let children and references follow."""
         self.items = {keys.get(key, key): item for key, item in self.items.items()}
         self.files = {keys.get(key, key): file for key, file in self.files.items()}
-        for key, item in self.items.items():
+        self.redirect(self.items, keys)
+
+    def redirect(self, among: Iterable[Key], keys: dict[Key, Key]) -> None:
+        """Where one of these items lies in or refers to one of `keys`, put the other key in its place."""
+        for key in among:
+            item = self.items[key]
             if (home := self.home(key)) and home.parent in keys:
                 item[HOME] = Home(keys[home.parent], home.role)
             for feature, target in self.targets(key):

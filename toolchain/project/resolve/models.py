@@ -1,5 +1,6 @@
 """Merge the models that either side changed, and compile the result."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,9 +44,12 @@ class Models:
         final = [read_file(path, content) for path, content in settled.items() if content is not None]
         self._others = others
         self._versions = []
+        final_by_model = defaultdict(set)
+        for file in final:
+            final_by_model[file.model_id].add(_holding(file))
         for version in versions:
             saved = [read_file(path, content) for path, content in version.items() if path not in settled]
-            open_ = [file for file in saved if not any(_stands_in(one, file) for one in final)]
+            open_ = [file for file in saved if not _stands_in(final_by_model[file.model_id], file)]
             self._versions.append([*final, *open_])
 
     def merge(self, merger: Merger) -> MergedModels:
@@ -93,10 +97,12 @@ def _surface_roots(table: Table) -> dict[str, Key]:
     return {str(item.get(NAMED)): key for key, item in table.items.items() if item.get(CONCEPT) == surface}
 
 
-def _stands_in(final: ModelFile, file: ModelFile) -> bool:
-    """Whether a settled file holds what another does, perhaps under another name."""
-    if final.model_id != file.model_id:
-        return False
-    if ".mps" in (final.path.suffix, file.path.suffix):
-        return True
-    return [root.id for root in final.roots] == [root.id for root in file.roots]
+def _stands_in(final: Collection[tuple[str, ...] | None], file: ModelFile) -> bool:
+    """Whether a settled file of the same model holds what this one does, perhaps under another name."""
+    held = _holding(file)
+    return bool(final) and (held is None or None in final or held in final)
+
+
+def _holding(file: ModelFile) -> tuple[str, ...] | None:
+    """The ids of a file's roots, or None if it holds its whole model."""
+    return None if file.path.suffix == ".mps" else tuple(root.id for root in file.roots)
