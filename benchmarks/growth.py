@@ -16,6 +16,8 @@ class Input(NamedTuple):
     """With none, the surface gets the first case that Planish makes up."""
     ids: tuple[str, ...] = ("app.main",)
     """One surface for each. An id's first part names its model."""
+    has_bundles: bool = False
+    """Whether each surface is in a bundle of its own, with its own world in one package of WIT."""
 
 
 def comparisons(scratch: Path) -> Iterator[Comparison]:
@@ -29,7 +31,9 @@ def comparisons(scratch: Path) -> Iterator[Comparison]:
 
 
 def _project(folder: Path, given: Input) -> Path:
-    files.write(folder / "planish.toml", b"bundles = false\n")
+    files.write(folder / "planish.toml", b"" if given.has_bundles else b"bundles = false\n")
+    if given.has_bundles:
+        _write_bundles(folder, given.ids)
     paths = [f"surfaces/{id}.surface.json" for id in given.ids]
     for id, path in zip(given.ids, paths, strict=True):
         surface = {"version": 2, "id": id, "title": "Title", "sections": given.sections}
@@ -38,6 +42,18 @@ def _project(folder: Path, given: Input) -> Path:
             files.write(folder / f"goldens/{id}/{number}.data.json", json.dumps(data).encode())
     process("planish", "adopt", *paths, cwd=folder)()
     return folder
+
+
+def _write_bundles(folder: Path, ids: tuple[str, ...]) -> None:
+    wit = "package a:b;\n"
+    for n, id in enumerate(ids):
+        wit += f"interface i{n} {{ run: func(text: string); }}\nworld w{n} {{ export i{n}; }}\n"
+        recipe = (
+            f'id = "b{n}"\nversion = "0.1.0"\nresource = [{{ path = "entry" }}]\n[[component]]\nid = "a"\n'
+            f'driver = "own"\nentry = "entry"\nwit = "../../all.wit"\nworld = "w{n}"\nviews = ["{id}"]\n'
+        )
+        files.write(folder / f"bundles/b{n}/bundle.toml", recipe.encode())
+    files.write(folder / "all.wit", wit.encode())
 
 
 def _section(fields: int, type: Any = "string", **more: Any) -> dict[str, Any]:
@@ -50,6 +66,10 @@ def _surfaces(count: int) -> Input:
 
 def _models(count: int) -> Input:
     return Input([_section(8)], ids=tuple(f"app{n}.main" for n in range(count)))
+
+
+def _bundles(count: int) -> Input:
+    return _surfaces(count)._replace(has_bundles=True)
 
 
 def _fields(count: int) -> Input:
@@ -97,6 +117,7 @@ def _characters(count: int) -> Input:
 DIRECTIONS: dict[str, tuple[int, Callable[[int], Input]]] = {
     "surfaces in one model": (100, _surfaces),
     "models": (100, _models),
+    "bundles that share a package of WIT": (50, _bundles),
     "fields": (1000, _fields),
     "intents": (500, _intents),
     "cases of an enum": (1000, _enum_cases),

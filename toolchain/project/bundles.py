@@ -11,7 +11,7 @@ from toolchain.project.settings import Project
 from toolchain.project.skipped import report_skipped, resembles
 from toolchain.surface.calls import check_calls, report_unchecked
 from toolchain.surface.reader import Source
-from toolchain.wit.sources import load_world
+from toolchain.wit.sources import Worlds
 
 # Other tools fill these folders, with far too many files to look through.
 FOREIGN_FOLDERS = ("node_modules", "target", "__pycache__")
@@ -104,8 +104,9 @@ def check_bundles(
     if every_id is not None and not unread.failed:
         report_skipped_recipes(project, recipes, unread)
     findings.extend(unread)
+    worlds = Worlds(merge=False)
     for recipe in recipes:
-        check_recipe(recipe, sources, every_id, findings)
+        check_recipe(recipe, sources, every_id, worlds, findings)
     # A recipe that could not be read may be the one that lists a surface.
     if not unread.failed:
         owned = {view for recipe in recipes for view in recipe.manifest.views}
@@ -115,7 +116,11 @@ def check_bundles(
 
 
 def check_recipe(
-    recipe: Recipe, sources: Mapping[str, Source], every_id: Collection[str] | None, findings: Findings
+    recipe: Recipe,
+    sources: Mapping[str, Source],
+    every_id: Collection[str] | None,
+    worlds: Worlds,
+    findings: Findings,
 ) -> None:
     """Check one recipe, as `check_bundles` describes."""
     for index, component in enumerate(recipe.manifest.components):
@@ -127,7 +132,7 @@ def check_recipe(
         views = [sources[id] for id in component.views if id in sources]
         with findings.collecting():
             interface = recipe.interfaces.get(component.id)
-            world = load_world(*interface, merge=False) if interface and (views or every_id) else None
+            world = worlds.load(*interface) if interface and (views or every_id) else None
             for source in views:
                 if world:
                     check_calls(source, world, findings)

@@ -49,7 +49,8 @@ def generate(sources: Sources, ids: Sequence[str], findings: Findings) -> Genera
     # A mistake in any model counts, also in one that was not asked for.
     surfaces = sources.read(findings)
     sources.check_named(ids, findings)
-    generated = artifacts(sources.project, surfaces, lambda id: not ids or id in ids, findings)
+    asked = set(ids)
+    generated = artifacts(sources.project, surfaces, lambda id: not asked or id in asked, findings)
     generated.models = sources.models
     return generated
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from toolchain.base import files
 from toolchain.base.diagnostics import Findings, refusal
@@ -13,9 +14,20 @@ from toolchain.bundle.pack import Release, draft
 from toolchain.bundle.recipe import RECIPE, Recipe
 from toolchain.project.bundles import check_recipe, read_recipes, recipe_paths, report_skipped_recipes
 from toolchain.project.check import judge
-from toolchain.project.generate import generate
+from toolchain.project.generate import artifacts
 from toolchain.project.settings import Project, find_project, nearest_project
 from toolchain.project.sources import Sources
+from toolchain.surface.reader import Source
+from toolchain.wit.sources import Worlds
+
+
+class Compiled(NamedTuple):
+    """All the surfaces of a project, with what was found in reading them, and the WIT read so far."""
+
+    sources: Sources
+    surfaces: dict[str, Source]
+    findings: Findings
+    worlds: Worlds
 
 
 def pack(
@@ -25,10 +37,12 @@ def pack(
     progress: Progress | None,
     *,
     compiles: bool = True,
+    compiled: dict[Path, Compiled] | None = None,
 ) -> list[Release]:
     """Pack the named bundles, or all of the project's. If one fails, none appears.
 
-    A caller that goes on to compile the components itself may switch `compiles` off.
+    A caller that goes on to compile the components itself may switch `compiles` off. One that packs
+    several times passes the same `compiled`, in which each project's surfaces are then kept.
     """
     project = (nearest_project(folders[0]) or nearest_project()) if folders else find_project()
     paths = _all_recipes(project) if project and not folders else [_recipe_in(folder) for folder in folders]
@@ -37,7 +51,7 @@ def pack(
     if project and not folders:
         report_skipped_recipes(project, recipes, findings)
         findings.refuse_if_failed()
-    surfaces = _gated_surfaces(recipes, project, findings)
+    surfaces = _gated_surfaces(recipes, project, {} if compiled is None else compiled, findings)
     out = out or (project.root if project else Path()) / "dist"
     with ExitStack() as stack:
         drafts = []
@@ -63,18 +77,25 @@ def _recipe_in(folder: Path) -> Path:
 
 
 def _gated_surfaces(
-    recipes: Sequence[Recipe], project: Project | None, findings: Findings
+    recipes: Sequence[Recipe], project: Project | None, compiled: dict[Path, Compiled], findings: Findings
 ) -> dict[str, bytes]:
     """Put the views of the recipes through the gate, and return the bytes of each by its id."""
     if not (views := [view for recipe in recipes for view in recipe.manifest.views]):
         return {}
     project = project or find_project()
     surfaces_alone = project._replace(goldens=None, bundles=None)
-    generated = generate(Sources(surfaces_alone, findings), views, findings)
+    if project.root not in compiled:
+        mistakes = Findings()
+        sources = Sources(surfaces_alone, mistakes)
+        compiled[project.root] = Compiled(sources, sources.read(mistakes), mistakes, Worlds(merge=False))
+    sources, surfaces, mistakes, worlds = compiled[project.root]
+    findings.extend(mistakes)
+    sources.check_named(views, findings)
+    generated = artifacts(surfaces_alone, surfaces, set(views).__contains__, findings)
     judge(surfaces_alone, generated, findings)
     findings.refuse_if_failed()
     for recipe in recipes:
-        check_recipe(_checkable_only_by_wit(recipe), generated.sources, None, findings)
+        check_recipe(_checkable_only_by_wit(recipe), generated.sources, None, worlds, findings)
     findings.refuse_if_failed()
     return {id: generated.expected[project.surface_path(id)].content for id in views}
 

@@ -16,7 +16,7 @@ from toolchain.bundle.recipe import RECIPE
 from toolchain.formats import jsontext
 from toolchain.formats.jsontext import Json
 from toolchain.project.bundles import bundle_files
-from toolchain.project.pack import pack
+from toolchain.project.pack import Compiled, pack
 from toolchain.project.settings import (
     DATA_SUFFIX,
     SCENARIO_SUFFIX,
@@ -89,6 +89,7 @@ class Stage:
         self._scratch = scratch
         self._findings = findings
         self._packed = dict(packed or {})
+        self._compiled: dict[Path, Compiled] = {}
 
     def play(self, scenario: Scenario, host: Host) -> None:
         """Play a scenario's steps on a new host. Raises `Refused` at the first surprise."""
@@ -148,7 +149,7 @@ class Stage:
         if (source := path.resolve()) not in self._packed:
             found = Findings()
             out = self._scratch / str(len(self._packed))
-            (release,) = pack([path], out, found, None, compiles=False)
+            (release,) = pack([path], out, found, None, compiles=False, compiled=self._compiled)
             self._findings.extend(found)
             self._packed[source] = release.folder
         return self._packed[source]

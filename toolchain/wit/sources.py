@@ -3,12 +3,15 @@
 import io
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Hashable
 from pathlib import Path
-from typing import cast
+from typing import Any, TypeVar, cast
 
 from toolchain.base import files
+from toolchain.base.diagnostics import Refused
 from toolchain.wit.exports import World
+
+T = TypeVar("T")
 
 _BINARY_SUFFIXES = (".wasm", ".wat")
 _SNIFFED_BYTES = 64
@@ -42,13 +45,38 @@ def load_world(
     With no `world` named, several are merged or, if `merge` is off, refused.
     With `strict` off, a misnamed file and a feature that the text never names are passed over.
     """
-    if is_component(path):
-        from toolchain.wit.component import read_component
+    return Worlds(merge=merge, strict=strict).load(path, world, features)
 
-        return read_component(files.read(path), files.shown(path))
-    from toolchain.wit.text import read_wit
 
-    return read_wit(path, world, features, merge=merge, strict=strict)
+class Worlds:
+    """Loads worlds as `load_world` does, and reads a source only once, however many components share it."""
+
+    def __init__(self, *, merge: bool = True, strict: bool = True) -> None:
+        self._merge = merge
+        self._strict = strict
+        self._known: dict[Hashable, Any] = {}
+
+    def load(self, path: Path, world: str | None, features: Collection[str]) -> World:
+        if is_component(path):
+            from toolchain.wit.component import read_component
+
+            return self._once(path, lambda: read_component(files.read(path), files.shown(path)))
+        from toolchain.wit.text import Wit
+
+        source = (path, frozenset(features))
+        wit = self._once(source, lambda: Wit(path, features, strict=self._strict))
+        return self._once((source, world), lambda: wit.world(world, merge=self._merge))
+
+    def _once(self, key: Hashable, read: Callable[[], T]) -> T:
+        """Call `read` if the key is new. A refusal is remembered too."""
+        if key not in self._known:
+            try:
+                self._known[key] = read()
+            except Refused as refused:
+                self._known[key] = refused
+        if isinstance(known := self._known[key], Refused):
+            raise Refused(*known.diagnostics)
+        return cast(T, known)
 
 
 def _head(path: Path) -> bytes:

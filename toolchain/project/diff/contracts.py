@@ -20,7 +20,7 @@ from toolchain.project.sources import Sources
 from toolchain.surface.reader import Source, load_surface
 from toolchain.wit.component import read_component
 from toolchain.wit.exports import World
-from toolchain.wit.sources import load_world
+from toolchain.wit.sources import Worlds
 
 _Side = tuple[dict[str, Source], list[BundleContract]]
 
@@ -87,7 +87,7 @@ def _committed(project: Project, history: Snapshot) -> _Side:
         return path if history.holds(path) else project.settings_file / "absent"
 
     root = history.in_working_tree(history.here)
-    return surfaces, [_declared(recipe, in_history, root) for recipe in recipes]
+    return surfaces, _all_declared(recipes, in_history, root)
 
 
 def _current(project: Project, findings: Findings) -> _Side:
@@ -106,7 +106,7 @@ def _current(project: Project, findings: Findings) -> _Side:
         recipes = read_recipes(recipe_paths(whole), findings)
         findings[:] = (found._replace(place=tree.place(found.place)) for found in findings)
         findings.refuse_if_failed()
-        bundles = [_declared(recipe, tree.whole, project.root) for recipe in recipes]
+        bundles = _all_declared(recipes, tree.whole, project.root)
 
     def placed(source: Source) -> Source:
         return Source(source.surface, lambda at: tree.place(source.locate(at)))
@@ -150,7 +150,13 @@ def _acceptances(project: Project) -> list[Acceptance]:
     return [Acceptance(line, project.locate(("accept", index))) for index, line in enumerate(project.accept)]
 
 
-def _declared(recipe: Recipe, at_hand: Callable[[Path], Path], root: Path) -> BundleContract:
+def _all_declared(recipes: list[Recipe], at_hand: Callable[[Path], Path], root: Path) -> list[BundleContract]:
+    # A misspelling in an old commit cannot be corrected, so that is left for `check` to report.
+    worlds = Worlds(strict=False)
+    return [_declared(recipe, at_hand, worlds, root) for recipe in recipes]
+
+
+def _declared(recipe: Recipe, at_hand: Callable[[Path], Path], worlds: Worlds, root: Path) -> BundleContract:
     """Gather the contract that a recipe declares. `at_hand` says where a path that it names can be read.
 
     A file that is built, and so is not in git, has no digest and is known by its path alone.
@@ -163,10 +169,8 @@ def _declared(recipe: Recipe, at_hand: Callable[[Path], Path], root: Path) -> Bu
         for path, source in _sources(item._replace(source=at_hand(item.source))).items()
     }
     resources = {path: ResourceContract(kind, _digest(source)) for path, (kind, source) in sources.items()}
-    # A misspelling in an old commit cannot be corrected, so that is left for `check` to report.
     declared = {
-        id: load_world(at_hand(it.wit), it.world, it.features, strict=False)
-        for id, it in recipe.interfaces.items()
+        id: worlds.load(at_hand(it.wit), it.world, it.features) for id, it in recipe.interfaces.items()
     }
     built = {}
     for component in recipe.manifest.components:

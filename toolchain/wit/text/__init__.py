@@ -33,22 +33,35 @@ def read_wit(
     merged, unless `merge` is off. When several export one call, the world written first gives its type.
     With `strict`, a misnamed file and a feature that the text never names are refused.
     """
-    own, dependencies = read_packages(path, features, strict)
-    packages = resolve([*own, *dependencies], features)
-    roots = [packages[str(package.name)] for package in own]
-    if world is None:
-        worlds = [members for package in roots for members in package.worlds.values()]
+    return Wit(path, features, strict=strict).world(world, merge=merge)
+
+
+class Wit:
+    """A package with its dependencies, read once for any number of its worlds. See `read_wit`."""
+
+    def __init__(self, path: Path, features: Collection[str], *, strict: bool) -> None:
+        own, dependencies = read_packages(path, features, strict)
+        packages = resolve([*own, *dependencies], features)
+        self._path = path
+        self._roots = [packages[str(package.name)] for package in own]
+        self._packages = list(packages.values())
+        self._every = {it.scope.id: it for package in self._packages for it in package.worlds.values()}
+
+    def world(self, name: str | None, *, merge: bool) -> World:
+        if name is not None:
+            return _flatten([_choose(name, self._every, self._roots, self._packages, self._path)])
+        worlds = [members for package in self._roots for members in package.worlds.values()]
         if len(worlds) > 1 and not merge:
             message = f"the package has several worlds: {listed(members.scope.id for members in worlds)}"
             help = "name the component's as `world` in bundle.toml"
-            raise refusal("wit/unknown-world", message, files.place(path), help)
+            raise refusal("wit/unknown-world", message, files.place(self._path), help)
         return _flatten(worlds)
-    return _flatten([_choose(world, roots, list(packages.values()), path)])
 
 
-def _choose(world: str, roots: list[Resolved], packages: list[Resolved], path: Path) -> Members:
+def _choose(
+    world: str, every: dict[str, Members], roots: list[Resolved], packages: list[Resolved], path: Path
+) -> Members:
     """Find the world that the user named, with or without its package and version."""
-    every = {members.scope.id: members for package in packages for members in package.worlds.values()}
     if exact := every.get(world) or roots[0].worlds.get(world):
         return exact
     found = [package.worlds[world] for package in roots if world in package.worlds]
