@@ -6,6 +6,7 @@ Nothing is written outside the given folder, and no link is made in it.
 
 import os
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -64,6 +65,7 @@ class Snapshot:
         """The commit of each submodule whose files are not listed yet."""
         self._list_files(folder, self.commit, top)
         self._index = PathIndex(self.paths)
+        self._link_index = PathIndex(self._links)
 
     def export(self, *places: Path, lfs: bool = True) -> None:
         """Write these files, and those under these folders. A link becomes a copy of what it leads to.
@@ -93,7 +95,7 @@ class Snapshot:
         seen = set(places)
         pending = list(dict.fromkeys(places))
         for place in pending:
-            links = {link: target for link, target in self._links.items() if _overlap(link, place)}
+            links = {link: self._links[link] for link in self._links_near(place) if _overlap(link, place)}
             if not self.holds(place) or None in links.values():
                 reason = f"`{git.relative(place, self.here)}` leads outside the repository"
                 raise _unreadable(self._ref, reason, _COMPARE_FILES)
@@ -104,6 +106,10 @@ class Snapshot:
     def in_working_tree(self, path: Path) -> Path:
         """Say where a path of the snapshot is in the working tree."""
         return files.normal(self._folder / git.relative(path, self.here))
+
+    def _links_near(self, place: Path) -> list[Path]:
+        """List the links that a place lies beyond, and those at or under it."""
+        return [*filter(self._links.__contains__, place.parents), *self._link_index.under(place)]
 
     def _list_files(self, repository: Path, commit: str, top: Path) -> None:
         """Add the tree of a commit, which belongs at `top`."""
@@ -139,6 +145,7 @@ class Snapshot:
                     raise _unreadable(self._ref, reason, "check the submodule out, with its history")
                 self._list_files(checkout, commit, path)
             self._index = PathIndex(self.paths)
+            self._link_index = PathIndex(self._links)
 
     def _under(self, places: Sequence[Path], followed: tuple[Path, ...]) -> dict[Path, Blob]:
         """Find the object behind each file at or under the places, following links not in `followed`."""
@@ -146,14 +153,19 @@ class Snapshot:
             reason = f"`{git.relative(followed[0], self.here)}` leads through more than {MOST_LINKS} links"
             raise _unreadable(self._ref, reason, _COMPARE_FILES)
         self._list_submodules(places)
-        prefixes = tuple(_as_folder(place) for place in places)
         found = {path: self.paths[path] for place in places for path in self._index.under(place)}
-        for link, target in list(self._links.items()):
+        places_by_link = defaultdict(list)
+        for place in places:
+            for link in self._links_near(place):
+                places_by_link[link].append(place)
+        for link in sorted(places_by_link, key=Path.as_posix):
+            target = self._links[link]
             if target is None or link in followed:
                 continue
             # A link matters if a place lies beyond it, or if it lies under a place and makes no circle.
-            beyond = [target / place.relative_to(link) for place in places if place.is_relative_to(link)]
-            if _as_folder(link).startswith(prefixes) and not link.is_relative_to(target):
+            near = places_by_link[link]
+            beyond = [target / place.relative_to(link) for place in near if place.is_relative_to(link)]
+            if _as_folder(link).startswith(tuple(map(_as_folder, near))) and not link.is_relative_to(target):
                 beyond = [target]
             if beyond:
                 for path, id in self._under(beyond, (*followed, link)).items():
