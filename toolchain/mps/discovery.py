@@ -66,8 +66,11 @@ def discover(paths: Sequence[Path], variables: Mapping[str, Path], damage: Findi
         projects = [file.parent.parent for file in present if _is_project_file(file)]
         found.projects += sorted(projects, key=lambda project: (len(project.parts), project))
         found.misnamed += (file for file in present if _MISNAMED.fullmatch(file.name))
+        tops = set(projects)
+        folders = {file.parent for file in present}
+        held_folders = {folder for folder in folders if folder in tops or not tops.isdisjoint(folder.parents)}
         for file in present:
-            (inside if any(map(file.is_relative_to, projects)) else outside).append(file)
+            (inside if file.parent in held_folders else outside).append(file)
 
     path_variables = PathVariables(variables)
     unread = Findings()

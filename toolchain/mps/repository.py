@@ -10,6 +10,7 @@ from types import MappingProxyType
 
 from toolchain.base import collector, files
 from toolchain.base.diagnostics import Diagnostic, Findings, counted
+from toolchain.mps import jars
 from toolchain.mps.discovery import Home, discover
 from toolchain.mps.modules import Module
 from toolchain.mps.nodes import Model, Node, Reference
@@ -55,6 +56,7 @@ class Repository:
 
 
 @collector.paused()
+@jars.kept_open()
 def load(
     path: Path,
     findings: Findings,

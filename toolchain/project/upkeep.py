@@ -7,6 +7,8 @@ replaces an edited copy of the language, and only adds to a descriptor.
 
 import os
 from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from toolchain.base import files
@@ -30,6 +32,8 @@ class Survey:
         self.repairs: list[tuple[Path, bytes | None, bytes]] = []
         """Each is a path, the bytes that were seen there, and those that belong there."""
         self._repository = repository
+        self._modules = {module.id: module for module in repository.modules}
+        self._passed_on = cache(self._read_passed_on)
         # A file that could not be read is reported already, and may hold what seems to be missing.
         if folder is None or not repository.complete:
             return
@@ -110,25 +114,30 @@ class Survey:
             descriptor.use_language(table.ID, table.NAME, table.VERSION)
             self._report(solution.path, f"{about} does not list the version of `{table.NAME}` that it uses")
         imported = (id for model in models for file in model.files for id in file.imports)
+        visible = self._visible(descriptor.dependencies())
         for owner in dict.fromkeys(filter(None, map(self._repository.owners.get, imported))):
-            if owner.kind == "solution" and owner is not solution and not self._sees(descriptor, owner):
+            if owner.kind == "solution" and owner is not solution and owner.id not in visible:
+                visible |= self._visible([owner.id])
                 descriptor.depend_on(f"{owner.id}({owner.name})")
                 message = f"{about} uses a model of `{owner.name}`, but does not depend on it"
                 self._report(solution.path, message)
         if descriptor.is_changed:
             self.repairs.append((solution.path, seen, descriptor.print()))
 
-    def _sees(self, descriptor: Descriptor, target: Module) -> bool:
-        """Whether a module depends on another, itself or through modules that re-export it."""
-        by_id = {module.id: module for module in self._repository.modules}
-        visible = list(descriptor.dependencies())
-        for id in visible:
-            if id == target.id:
-                return True
-            if id in by_id:
-                further = Descriptor(jars.read(by_id[id].path)).dependencies()
-                visible += [it for it, is_passed_on in further.items() if is_passed_on and it not in visible]
-        return False
+    def _visible(self, dependencies: Iterable[str]) -> set[str]:
+        """These modules, and all that they pass on to whoever depends on them."""
+        pending = list(dependencies)
+        visible = set()
+        while pending:
+            if (id := pending.pop()) not in visible:
+                visible.add(id)
+                pending += self._passed_on(id)
+        return visible
+
+    def _read_passed_on(self, id: str) -> list[str]:
+        module = self._modules.get(id)
+        dependencies = Descriptor(jars.read(module.path)).dependencies() if module else {}
+        return [other for other, is_passed_on in dependencies.items() if is_passed_on]
 
     def _survey_header(self, model: Model) -> None:
         def report(name: str, line: str, part: str) -> None:
