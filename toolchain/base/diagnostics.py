@@ -7,12 +7,16 @@ cannot raises `Refused`, which carries the same values. Printing is the renderer
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 # The joiners U+200C and U+200D are left out, because Persian words and emoji are spelt with them.
 HIDDEN = "\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb"
 # GitHub, Azure Pipelines and TeamCity obey `##[`, `##vso[` and `##teamcity[` anywhere in a line.
 RUNNER_COMMAND = r"(##[A-Za-z]*)\["
+
+# Two words that are less alike than this, on difflib's scale from 0 to 1, are not taken for each other.
+_LEAST_LIKENESS = 0.6
 
 
 class Place(NamedTuple):
@@ -147,11 +151,9 @@ def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 
 def suggest(word: str, known: Iterable[str]) -> str | None:
     """Make a help line that offers the nearest known word, or else lists a few."""
-    from difflib import get_close_matches
-
     choices = list(known)
-    if nearest := get_close_matches(word[:200], choices, n=1):
-        return f"did you mean `{nearest[0]}`?"
+    if (nearest := _nearest(word[:200], choices)) is not None:
+        return f"did you mean `{nearest}`?"
     return f"the choices are {listed(choices)}" if choices else None
 
 
@@ -179,3 +181,31 @@ def inert(line: str) -> str:
         line = re.sub(RUNNER_COMMAND, r"\1\\x5b", line)
     # GitHub also obeys `::` at the start of a line.
     return line.replace(":", r"\x3a", 1) if line.lstrip().startswith("::") else line
+
+
+def _nearest(word: str, choices: Iterable[str]) -> str | None:
+    """Find what `difflib.get_close_matches` would put first, without comparing the word with every choice.
+
+    Two words are at most as alike as the letters that they share, and those are far quicker to count.
+    """
+    from difflib import SequenceMatcher
+
+    letters = _letters(word)
+    bounds = [(2 * len(letters & _letters(it)) / (len(word) + len(it)) if it else 1, it) for it in choices]
+    matcher = SequenceMatcher(b=word)
+    best = (_LEAST_LIKENESS, "")
+    nearest = None
+    for bound, choice in sorted(bounds, reverse=True):
+        if (bound, choice) < best:
+            break
+        matcher.set_seq1(choice)
+        if (found := (matcher.ratio(), choice)) >= best:
+            best = found
+            nearest = choice
+    return nearest
+
+
+@lru_cache(maxsize=1 << 14)
+def _letters(word: str) -> frozenset[str]:
+    """A word's letters, with a number that tells repeated ones apart."""
+    return frozenset(f"{letter}{n}" for letter in set(word) for n in range(word.count(letter)))
