@@ -196,7 +196,8 @@ class _Lineage:
         # The model may have been committed after the file, so the last commit with each version counts too.
         ends = ["HEAD", *(f"{commit}^" for commit in self._committed)]
         spans = zip(self._committed.items(), ends, strict=False)
-        commits = [at for (start, content), end in spans if content == version for at in (start, end)]
+        # The end comes first, because most surfaces share it: it is HEAD, which is then compiled only once.
+        commits = [at for (start, content), end in spans if content == version for at in (end, start)]
         return any(self._generated_at(commit) == version for commit in commits)
 
     def _generated_at(self, commit: str) -> bytes | None:
