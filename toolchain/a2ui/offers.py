@@ -14,6 +14,9 @@ from toolchain.surface.model import Input, Intent, Parameter, Scope, Surface, Ta
 
 _CODE = "action/not-offered"
 
+# The entries of each list of choices, by the parameter's name and the list's identity. Rows may share a list.
+_Lists = dict[tuple[str, int], dict[str, Json]]
+
 
 def require_offered(surface: Surface, intent: Intent, args: list[Json], data: Json, locate: Locate) -> None:
     """Raise `Refused` unless some row of the canonical data offers the intent with these arguments.
@@ -28,13 +31,14 @@ def require_offered(surface: Surface, intent: Intent, args: list[Json], data: Js
     fields = listed(str(target) for target, _ in bound)
     fault = f"no row has these values of {fields}" if bound else f"`{scope[-1].name}` has no row"
     unlisted: list[Parameter] = []
+    lists: _Lists = {}
     for _ in _each_row(scope, data, drafts.rows):
         if any(drafts.value(target) != value for target, value in bound):
             continue
         if intent.when and not drafts.is_met(intent.when, intent.is_):
             fault = f"its condition on `{intent.when}` does not hold"
             continue
-        unlisted = [each for each, value in sent if not _may_pick(drafts, each, value)]
+        unlisted = [each for each, value in sent if not _may_pick(drafts, each, value, lists)]
         if not unlisted:
             return
     if not unlisted:
@@ -58,8 +62,13 @@ def _each_row(scope: Scope, owner: Json, rows: dict[str, Json]) -> Iterator[None
         yield from _each_row(scope[1:], row, rows)
 
 
-def _may_pick(drafts: Drafts, parameter: Parameter, value: Json) -> bool:
+def _may_pick(drafts: Drafts, parameter: Parameter, value: Json, lists: _Lists) -> bool:
     source = parameter.source
     if not (isinstance(source, Input) and source.choices):
         return True
-    return jsontext.inline(value) in drafts.entries(parameter, source.choices, drafts.seed(source))
+    key = (parameter.name, id(drafts.value(source.choices)))
+    if key not in lists:
+        lists[key] = drafts.entries(parameter, source.choices, None)
+    text = jsontext.inline(value)
+    seed = drafts.seed(source)
+    return text in lists[key] or (seed is not None and text == jsontext.inline(seed.value))

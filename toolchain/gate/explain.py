@@ -1,7 +1,8 @@
 """Explain a drift: what differs, which source is behind that, and, where git can tell, which side moved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from toolchain.base import files, git
@@ -20,6 +21,7 @@ def report(drifted: Sequence[Drift], root: Path, repairs: Mapping[Path, str]) ->
     sources = {source for drift in changed if drift.expected for source in drift.expected.sources}
     committed = git.stored(root, sources | {drift.path for drift in changed})
     edited = {path for path in sources if visible(committed.get(path, b"")) != visible(files.read(path))}
+    line_end_advice = cache(lambda: _line_end_advice(root))
     diagnostics = []
     for number, drift in enumerate(drifted):
         name = files.shown(drift.path)
@@ -32,7 +34,9 @@ def report(drifted: Sequence[Drift], root: Path, repairs: Mapping[Path, str]) ->
             notes = _whole_origin_note(drift.expected)
             diagnostics.append(Diagnostic("gate/missing", f"`{name}` is missing", place, repair, notes=notes))
         else:
-            history = _History(root, committed.get(drift.path), edited, deep=number < MOST_HISTORIES)
+            history = _History(
+                root, committed.get(drift.path), edited, line_end_advice, deep=number < MOST_HISTORIES
+            )
             diagnostics.append(_changed(drift.path, drift.expected, drift.found, history, repair))
     return diagnostics
 
@@ -56,6 +60,7 @@ class _History:
     committed: bytes | None
     """What HEAD holds at the file's path."""
     edited_sources: set[Path]
+    line_end_advice: Callable[[], str]
     deep: bool
     """Whether earlier commits may be asked about."""
 
@@ -64,7 +69,7 @@ def _changed(path: Path, artifact: Artifact, found: bytes, history: _History, re
     """Explain a file that is there, but differs from what is generated."""
     name = files.shown(path)
     invisible = _invisible_differences(artifact.content, found)
-    notes = [_line_end_advice(history.root)] if _CRLF in invisible else []
+    notes = [history.line_end_advice()] if _CRLF in invisible else []
     if visible(artifact.content) == visible(found):
         message = f"`{name}` differs only in what an editor hides: {'; '.join(invisible)}"
         return Diagnostic("gate/changed", message, files.place(path, 1), repair, notes=tuple(notes))

@@ -98,13 +98,14 @@ class Sources:
         if project.settings_file != shared and _SETTINGS_TABLE.search(_content(shared)):
             message = f"`[tool.planish]` is not read, because `{files.shown(project.settings_file)}` exists"
             findings.error("settings/invalid", message, files.place(shared), "keep the settings in one file")
-        grave = list(filter(self._may_hold_surface, self.models.strays))
+        grave = dict.fromkeys(filter(self._may_hold_surface, self.models.strays))
         findings.extend(stray._replace(severity="error") for stray in self.models.stray_warnings(grave))
         findings.extend(self.models.stray_warnings(path for path in self.models.strays if path not in grave))
         for path in self.models.misnamed:
             report_skipped(path, "model", "write its suffix in lower case, with nothing after it", findings)
+        moved = set(project.surface_files.values())
         for path in files.walk(project.surfaces, {"node_modules"}):
-            if is_named(path, SURFACE_SUFFIX) or path in project.surface_files.values():
+            if is_named(path, SURFACE_SUFFIX) or path in moved:
                 continue
             if resembles(path, SURFACE_SUFFIX) or _holds_surface(path):
                 report_skipped(path, "surface", f"name it `ID{SURFACE_SUFFIX}`", findings)
