@@ -29,6 +29,18 @@ from toolchain.tasks.observe.trace import Unobservable
 COPY = ("mkdir -p out; cp in/* out", "--input=in", "--output=out")
 
 
+@pytest.mark.observer
+def test_a_log_that_git_ignores_only_grows():
+    save(".gitignore", "*.log")
+    commit()
+    save("build.log", "mine\n")
+    for text in ("one\n", "two\n"):
+        save("in", text)
+        done = execute("cat in >> build.log", "--input=in")
+        assert (only(done)[0], done.diagnostics) == ("ran", [])
+    assert Path("build.log").read_text() == "mine\none\ntwo\n"
+
+
 def test_outputs_come_back_whole(isolation):
     make = (
         "mkdir -p out/deep; echo x > out/deep/run; chmod +x out/deep/run; ln -s deep/run out/link",

@@ -85,7 +85,8 @@ class Retries:
         footprint = attempt.observation.footprint
         among_outputs = set(filter(self._outputs.matches, footprint.read | footprint.looked_at))
         undeclared = set(attempt.observation.undeclared)
-        state = self._state_among(footprint.read | footprint.compared, undeclared, footprint)
+        used = (footprint.read | footprint.compared) - footprint.logs
+        state = self._state_among(used, undeclared, footprint)
         if self._task.committed or not attempt.findings.failed:
             among_outputs -= footprint.folders
         found = state if self._task.committed else state | among_outputs
