@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from toolchain.tasks.cache.facts import About, Hidden
-from toolchain.tasks.graph.patterns import Index, select
+from toolchain.tasks.graph.patterns import Patterns, select
 from toolchain.tasks.known_tools import GitFolders
 from toolchain.tasks.observe.installed import Machine
 from toolchain.tasks.observe.judge import LANDMARKS, Aftermath, Scope, judge
@@ -19,7 +19,7 @@ SCOPE = Scope(
     "/temporary",
     keyed={f"{ROOT}/src/a", f"{ROOT}/src/m.py"},
     is_readable=select(("vendor",)).matches,
-    hidden=Hidden(select(("out",)), Index(select(("mine", "theirs")).included)),
+    hidden=Hidden(select(("out",)), Patterns(select(("mine", "theirs")).included)),
     scratch=select(("mine",)),
 )
 FILE = Stamp(stat.S_IFREG, 1, 1, 1, 1)

@@ -35,13 +35,12 @@ def beside_models(plan: Plan) -> list[Pattern]:
 
 
 def _may_match(selection: Selection, written: Pattern) -> bool:
-    if any(pattern.matches(written.base) for pattern in selection.excluded):
+    included, excluded = selection
+    if excluded.matches(written.base):
         return False
     if written.tail:
-        return any(pattern.touches(written.base) for pattern in selection.included)
-    return any(
-        it.matches(written.base) or paths.is_within(it.base, written.base) for it in selection.included
-    )
+        return bool(included.touching(written.base))
+    return included.matches(written.base) or included.lies_under(written.base)
 
 
 def _is_planish(task: Task) -> bool:

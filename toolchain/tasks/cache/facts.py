@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from toolchain.base import fs, locations, parallel, paths
 from toolchain.tasks import known_tools
-from toolchain.tasks.graph.patterns import NOTHING, Index, Selection
+from toolchain.tasks.graph.patterns import NONE, NOTHING, Patterns, Selection
 from toolchain.tasks.state.checkout import ROOT, Checkout
 from toolchain.tasks.state.disk import listing_state
 from toolchain.tasks.state.proofs import take_proof
@@ -134,7 +134,6 @@ def parsed_facts(rows: list[Any]) -> Facts:
 
 
 _DAY = 86_400
-_NO_SCRATCH = Index()
 _ABOUT = {about.value: about for about in About}
 
 
@@ -144,7 +143,7 @@ class Hidden:
     def __init__(
         self,
         outputs: Selection = NOTHING,
-        scratch: Index = _NO_SCRATCH,
+        scratch: Patterns = NONE,
         users_files: Callable[[], Iterable[str]] = tuple,
     ) -> None:
         self.outputs = outputs
@@ -158,11 +157,10 @@ class Hidden:
 
     def lies_under(self, folder: str) -> bool:
         """Whether the folder is on the way to something hidden."""
-        outputs = self.outputs.included
-        return any(paths.is_within(it.base, folder) for it in outputs) or self.scratch.lies_under(folder)
+        return self.outputs.included.lies_under(folder) or self.scratch.lies_under(folder)
 
     def touches(self, folder: str) -> bool:
-        return any(it.touches(folder) for it in (*self.outputs.included, *self.scratch.touching(folder)))
+        return bool(self.outputs.included.touching(folder) or self.scratch.touching(folder))
 
 
 class Asker:

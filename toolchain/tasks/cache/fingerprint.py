@@ -77,7 +77,7 @@ class Fingerprinter:
         inside = f"{checkout.root}/"
         stored = [part.removeprefix(inside) for part in checkout.cache_parts if part.startswith(inside)]
         folders = (*patterns.select(declared).included, *(Pattern(name, "") for name in stored))
-        self.scratch = patterns.Index((*folders, *beside_models(plan)))
+        self.scratch = patterns.Patterns((*folders, *beside_models(plan)))
         """The folders that are never an input of any task."""
 
     @cached_property
@@ -89,7 +89,7 @@ class Fingerprinter:
         for passenv in dict.fromkeys(task.passenv for task in tasks if task.kind is TaskKind.SESSION):
             parts |= self._session_parts(passenv)
         places = (checkout.repository, checkout.home, checkout.program_folders)
-        return digest_text(json.dumps([self._plan, self.scratch.patterns, places, list(parts.items())]))
+        return digest_text(json.dumps([self._plan, self.scratch, places, list(parts.items())]))
 
     def questions(self, task: Task, isolation: Isolation) -> Iterator[tuple[Topic, str, Question]]:
         """Each glob in the task's key, with the group of files that it stands for."""
@@ -97,11 +97,10 @@ class Fingerprinter:
         for topic, globs in self._globs(task, isolation):
             selection = patterns.select(globs)
             is_source = topic is Topic.INPUT or topic is Topic.CORPUS
-            unwanted = selection.excluded + outputs if is_source else selection.excluded
             for glob, pattern in zip(patterns.wanted(globs), selection.included, strict=True):
-                excluded = [other for other in unwanted if other.touches(pattern.base)]
+                excluded = selection.excluded.touching(pattern.base)
                 if is_source:
-                    excluded += self.scratch.touching(pattern.base)
+                    excluded += outputs.touching(pattern.base) + self.scratch.touching(pattern.base)
                 if isolation is Isolation.OBSERVE:
                     # What tasks have made without declaring it enters no key, and is a fact if it is used.
                     left = (Pattern(path, "") for path in self._checkout.ledger.made_within([pattern.base]))

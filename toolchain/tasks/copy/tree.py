@@ -83,7 +83,7 @@ class Tree(Copy):
             name = paths.relative(real, self._checkout.root)
             copy = self.translate(real)
             # A task that makes a tool folder must not write through a link into the real one.
-            is_output = written.matches(name) or any(paths.is_within(p.base, name) for p in written.included)
+            is_output = written.matches(name) or written.included.lies_under(name)
             if not is_output and not os.path.lexists(copy) and os.path.exists(real):
                 self._real_tools.append(real)
                 os.makedirs(os.path.dirname(copy), exist_ok=True)

@@ -40,7 +40,7 @@ class Recorder:
         self._commit, self._dirty = git.head(Path(self._plan.root))
         self._noxfile = self._checkout.disk.files(self._plan.reads)
         self._loading = facts_of_loading(self._plan.noxfile, self._checkout) if self._plan.noxfile else {}
-        self._scratch = [it.text for it in Fingerprinter(self._plan, self._checkout).scratch.patterns]
+        self._scratch = [it.text for it in Fingerprinter(self._plan, self._checkout).scratch]
         self._start = Start(opened, folder, self._scratch)
         self._logs: dict[str, bytes] = {}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from toolchain.base import git, locations, paths
 from toolchain.tasks import known_tools
 from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.patterns import Pattern, Selection
+from toolchain.tasks.graph.patterns import Pattern
 from toolchain.tasks.known_tools import Role
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.states import ABSENT, FOLDER, States, stamp_at
@@ -27,9 +27,9 @@ class Sources:
         self._checkout = checkout
         self._disk = checkout.disk
         itself = Pattern(paths.relative(paths.real(str(receipt)), checkout.root), "")
-        self._set_apart = Selection((itself, *patterns.select(tuple(scratch)).included), ())
+        self._set_apart = patterns.Patterns((itself, *patterns.select(tuple(scratch)).included))
         self._made = {*made, *made_by(checkout)}
-        self._around_made = with_parents([*self._made, *(it.base for it in self._set_apart.included)])
+        self._around_made = with_parents([*self._made, *(it.base for it in self._set_apart)])
         self.tracked = with_parents(git.tracked(Path(checkout.root)))
         """The files that git tracks, and their folders."""
         self._holds_packages = cache(known_tools.holds_packages)

@@ -79,7 +79,7 @@ def _around_outputs(task: Task, footprint: Footprint) -> set[str]:
     return {
         folder
         for folder in footprint.folders
-        if outputs.matches(folder) or any(paths.is_within(base, folder) for base, _ in outputs.included)
+        if outputs.matches(folder) or outputs.included.lies_under(folder)
     }
 
 

@@ -39,7 +39,7 @@ class Judging:
         self,
         plan: Plan,
         checkout: Checkout,
-        scratch: patterns.Index,
+        scratch: patterns.Patterns,
         watcher: Watcher,
         processes: Processes | None = None,
     ) -> None:

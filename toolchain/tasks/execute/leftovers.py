@@ -125,8 +125,7 @@ class Leftovers:
         return bool(own) and own <= by_tasks.keys()
 
     def _group(self, task: Task, path: str) -> Group:
-        outputs = patterns.select(task.outputs).included
-        excluded = tuple(pattern for pattern in outputs if pattern.touches(path))
+        excluded = tuple(patterns.select(task.outputs).included.touching(path))
         return self._checkout.disk.scan(Pattern(path, ""), excluded, inputs=False)
 
     def are_shared(self, task: Task, others: Iterable[Task]) -> bool:
@@ -163,7 +162,7 @@ class Leftovers:
         return {
             path
             for _, path, it in entries
-            if any(map(Pattern(path, "").overlaps, inputs))
+            if any(map(Pattern(path, "").overlaps, inputs.touching(path)))
             if it.origin is Origin.MADE or self.index.tracked().has(path)
         }
 

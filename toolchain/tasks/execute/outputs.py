@@ -200,8 +200,9 @@ def products_of(files: States, folders: Iterable[str], disk: Disk, umask: int) -
 def check(task: Task, made: Products, plan: Plan, owners: Owners, findings: Findings) -> None:
     """A task that passed must have written each of its outputs, and none of another's."""
     line = plan.place(task.line)
+    unmet = patterns.select(task.outputs).included.unmet_by(made.files)
     for glob in patterns.wanted(task.outputs):
-        if not any(map(patterns.parse(glob).matches, made.files)):
+        if patterns.parse(glob) in unmet:
             message = f"`{task.name}` passed, but did not write its output `{glob}`"
             findings.error("task/missing-output", message, line, _help_with_links(glob, plan))
     rivals: dict[str, str] = {}

@@ -68,12 +68,12 @@ class _Writes:
             yield from ((path, writer) for writer in self._undeclared[path])
 
     @cached_property
-    def _index(self) -> patterns.Index:
+    def _index(self) -> patterns.Patterns:
         return _index_of(self._writers)
 
 
-def _index_of(names: Iterable[str]) -> patterns.Index:
-    return patterns.Index(patterns.Pattern(name, "") for name in names)
+def _index_of(names: Iterable[str]) -> patterns.Patterns:
+    return patterns.Patterns(patterns.Pattern(name, "") for name in names)
 
 
 def _used(outcome: Outcome) -> Iterable[str]:
@@ -97,7 +97,7 @@ def _keyed(outcome: Outcome) -> set[str] | None:
     return outcome.fingerprint and set(outcome.fingerprint.names())
 
 
-def _among_inputs(writes: patterns.Index, task: Task, outcome: Outcome) -> list[str]:
+def _among_inputs(writes: patterns.Patterns, task: Task, outcome: Outcome) -> list[str]:
     """The written paths that are in the task's key. If it has no key, its patterns count."""
     inputs = patterns.select(task.inputs + task.corpora)
     near = {written.base for pattern in inputs.included for written in writes.touching(pattern.base)}

@@ -81,7 +81,7 @@ class Stage:
         """
         project = self._project
         checkout = self._checkout
-        scratch = [base for base, tail in project.fingerprinter.scratch.patterns if not tail]
+        scratch = [base for base, tail in project.fingerprinter.scratch if not tail]
         bytecode = known_tools.bytecode_beside(list(map(checkout.disk.path, self._declared)))
         view = self._view(folder).hiding(scratch + bytecode)
         view = view.hiding(aside, but_in=lambda layer: layer.task in self._required)
@@ -166,7 +166,7 @@ class Stage:
         disk = self._checkout.disk
         listed = self._project.checked_out
         if listed is None:
-            return disk.group(Pattern("", ""), self._project.fingerprinter.scratch.patterns).names()
+            return disk.group(Pattern("", ""), self._project.fingerprinter.scratch).names()
         return disk.files(listed)
 
     def _made_earlier(self) -> set[str]:

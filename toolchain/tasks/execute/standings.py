@@ -124,7 +124,7 @@ class Standings:
             return [fact.name] if fact.about is About.SIZE else []
         # A folder that holds nothing but outputs or scratch is not counted, so its names matter too.
         outputs = patterns.select(task.outputs).included
-        hidden = (*outputs, *self._freshness.fingerprinter.scratch.touching(fact.name))
+        hidden = (*outputs.touching(fact.name), *self._freshness.fingerprinter.scratch.touching(fact.name))
         on_the_way = (it for pattern in hidden for it in (pattern.base, *paths.parents(pattern.base)))
         return [fact.name, *(it for it in on_the_way if paths.is_within(it, fact.name))]
 

@@ -40,7 +40,7 @@ def _edges(plan: Plan) -> set[tuple[str, str]]:
     for task in plan.tasks.values():
         for pattern in patterns.select(task.outputs).included:
             claimants[pattern].append(task.name)
-    outputs = patterns.Index(claimants)
+    outputs = patterns.Patterns(claimants)
     edges = set()
     for reader in plan.tasks.values():
         reads = patterns.select(reader.inputs + reader.corpora)

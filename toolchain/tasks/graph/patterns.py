@@ -7,7 +7,7 @@ Case counts only on a system where it counts in names.
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from toolchain.base import paths
@@ -42,55 +42,75 @@ class Pattern(NamedTuple):
         return len(outer.base) == len(inner.base) or "**" in outer.tail or outer.matches(inner.base)
 
 
-class Selection(NamedTuple):
-    """Patterns, less those that start with `!`."""
-
-    included: tuple[Pattern, ...]
-    excluded: tuple[Pattern, ...]
+class Patterns(tuple[Pattern, ...]):
+    """Any number of patterns. Of many, only those near a path are tried on it."""
 
     def matches(self, path: str) -> bool:
-        return any(p.matches(path) for p in self.included) and not any(p.matches(path) for p in self.excluded)
-
-    def overlaps(self, other: "Selection") -> bool:
-        met = (theirs for ours in self.included for theirs in other.included if ours.overlaps(theirs))
-        return any(not any(p.matches(theirs.base) for p in self.excluded) for theirs in met)
-
-
-NOTHING = Selection((), ())
-
-
-class Index:
-    """Finds among many patterns those that could match anything under a folder."""
-
-    def __init__(self, patterns: Iterable[Pattern] = ()) -> None:
-        self._order = {pattern: number for number, pattern in enumerate(dict.fromkeys(patterns))}
-        self.patterns = tuple(self._order)
-        self._at: dict[str, list[Pattern]] = {}
-        self._below: dict[str, list[Pattern]] = {}
-        for pattern in self._order:
-            base = paths.folded(pattern.base)
-            self._at.setdefault(base, []).append(pattern)
-            for folder in paths.parents(base):
-                self._below.setdefault(folder, []).append(pattern)
-
-    def matches(self, path: str) -> bool:
-        return bool(self._order) and any(it.matches(path) for it in self._around(paths.folded(path)))
+        return any(pattern.matches(path) for pattern in self._around(path))
 
     def lies_under(self, folder: str) -> bool:
         """Whether the base of one is at or under a folder."""
-        key = paths.folded(folder)
-        return any(is_within(it.base, folder) for held in (self._at, self._below) for it in held.get(key, ()))
+        return any(is_within(pattern.base, folder) for pattern in self._under(folder))
 
     def touching(self, folder: str) -> list[Pattern]:
-        """Those for which `Pattern.touches` is true, in the order in which they were given."""
-        if not self._order:
-            return []
-        key = paths.folded(folder)
-        near = (*self._below.get(key, ()), *self._around(key))
-        return sorted((pattern for pattern in near if pattern.touches(folder)), key=self._order.__getitem__)
+        """Those for which `Pattern.touches` is true, in an order that does not depend on the others."""
+        near = {*self._around(folder), *self._under(folder)}
+        return sorted(pattern for pattern in near if pattern.touches(folder))
 
-    def _around(self, key: str) -> list[Pattern]:
-        return [pattern for base in (key, *paths.parents(key)) for pattern in self._at.get(base, ())]
+    def unmet_by(self, names: Iterable[str]) -> set[Pattern]:
+        """Those that match none of the names."""
+        unmet = set(self)
+        for name in names:
+            unmet.difference_update([it for it in self._around(name) if it in unmet and it.matches(name)])
+        return unmet
+
+    def _around(self, path: str) -> Iterable[Pattern]:
+        if len(self) <= _FEW:
+            return self
+        key = paths.folded(path)
+        return (pattern for base in (key, *paths.parents(key)) for pattern in self._by_base.get(base, ()))
+
+    def _under(self, folder: str) -> Iterable[Pattern]:
+        return self if len(self) <= _FEW else self._by_folder.get(paths.folded(folder), ())
+
+    @cached_property
+    def _by_base(self) -> dict[str, list[Pattern]]:
+        found: dict[str, list[Pattern]] = {}
+        for pattern in self:
+            found.setdefault(paths.folded(pattern.base), []).append(pattern)
+        return found
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[Pattern]]:
+        """By each folder at or around a base."""
+        found: dict[str, list[Pattern]] = {}
+        for base, patterns in self._by_base.items():
+            for folder in (base, *paths.parents(base)):
+                found.setdefault(folder, []).extend(patterns)
+        return found
+
+
+NONE = Patterns()
+
+
+class Selection(NamedTuple):
+    """Patterns, less those that start with `!`."""
+
+    included: Patterns = NONE
+    excluded: Patterns = NONE
+
+    def matches(self, path: str) -> bool:
+        return self.included.matches(path) and not self.excluded.matches(path)
+
+    def overlaps(self, other: "Selection") -> bool:
+        return any(
+            any(ours.overlaps(theirs) for ours in self.included.touching(theirs.base))
+            for theirs in other.included
+            if not self.excluded.matches(theirs.base)
+        )
+
+
+NOTHING = Selection()
 
 
 @cache
@@ -113,7 +133,7 @@ def parse(text: str) -> Pattern:
 def select(texts: tuple[str, ...]) -> Selection:
     included = [parse(text) for text in wanted(texts)]
     excluded = [parse(text[1:]) for text in texts if text[0] == "!"]
-    return Selection(tuple(included), tuple(excluded))
+    return Selection(Patterns(included), Patterns(excluded))
 
 
 def wanted(texts: tuple[str, ...]) -> list[str]:
@@ -128,6 +148,7 @@ def tail_regex(tail: str) -> re.Pattern[str]:
     return re.compile(f"(?:{_translate(tail)}|{re.escape(tail)})(?:/|\\Z)", flags)
 
 
+_FEW = 4
 _ODD_NAMES = {"", ".", ".."}
 _WILDCARD = re.compile(r"[*?[{]")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}

@@ -92,7 +92,7 @@ class Group(NamedTuple):
 
 
 def output_questions(outputs: Selection, scratch: tuple[Pattern, ...]) -> list[Question]:
-    return [(pattern, outputs.excluded + scratch, False) for pattern in outputs.included]
+    return [(it, (*outputs.excluded.touching(it.base), *scratch), False) for it in outputs.included]
 
 
 class _Proven(NamedTuple):

@@ -39,7 +39,7 @@ def require_declared(result: Result, task: Task) -> None:
         is_under_a_file = not files.keys().isdisjoint(paths.parents(path))
         if has_repeats or is_under_a_file:
             raise ValueError("it sent an entry in which one path is both a file and a folder")
-    if not all(any(map(pattern.matches, files)) for pattern in declared.included):
+    if declared.included.unmet_by(files):
         raise ValueError(f"it sent an entry that lacks an output of `{task.name}`")
 
 
