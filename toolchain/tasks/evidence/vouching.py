@@ -91,7 +91,8 @@ class _Comparison:
         self._around_made = {folder for name in made for folder in paths.parents(name) if folder}
         self._sources = Sources(checkout, receipt.folder, record.scratch, made)
         self.unignored = self._sources.unignored()
-        self._left_here = {path for _, path in checkout.ledger.made_leftovers()} - self._sources.tracked
+        left = {path for _, path in checkout.ledger.made_leftovers()} - self._sources.tracked
+        self._left_here = patterns.Patterns(Pattern(path, "") for path in left)
 
     def changes(self) -> Iterator[Difference]:
         record = self._record
@@ -122,9 +123,10 @@ class _Comparison:
 
     def _matches(self, part: Input) -> States:
         """The files that a pattern matches now, less what any task has left among them in this checkout."""
-        leftovers = (Pattern(path, "") for path in sorted(self._left_here - with_parents(part.files)))
-        excluded = (*map(patterns.parse, part.excluded), *leftovers)
-        return self._disk.group(patterns.parse(part.pattern), excluded).states()
+        pattern = patterns.parse(part.pattern)
+        recorded = with_parents(part.files)
+        leftovers = (it for it in self._left_here.touching(pattern.base) if it.base not in recorded)
+        return self._disk.group(pattern, (*map(patterns.parse, part.excluded), *leftovers)).states()
 
     def _facts_of(self, task: TaskRecord) -> Facts:
         """The facts of a task that are to be asked again."""
