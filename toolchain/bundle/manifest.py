@@ -33,6 +33,8 @@ class Resource(NamedTuple):
 
 @dataclass(frozen=True)
 class Component:
+    """One program of a plugin, with the surfaces that it shows."""
+
     id: str
     driver: str
     entry: str
@@ -43,6 +45,8 @@ class Component:
 
 @dataclass(frozen=True)
 class Manifest:
+    """The content of `plugin.json`."""
+
     id: str
     version: str
     metadata: Json

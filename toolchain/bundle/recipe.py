@@ -48,6 +48,8 @@ class Interface(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
+    """What one `bundle.toml` says to pack."""
+
     path: Path
     manifest: Manifest
     """Without its resources."""
