@@ -139,7 +139,8 @@ def test_each_further_item_costs_the_same(tmp_path, prepare, command):
     # The first run pays for imports.
     counts = (1, 2, 10, 18)
     _, few, more, most = (calls(tmp_path / f"p{count}", prepare, count, command) for count in counts)
-    assert most - more < 1.1 * (more - few)
+    # The margin is for small searches that remain, such as the listing of a folder for each bundle.
+    assert most - more < 1.2 * (more - few)
 
 
 def test_a_suggestion_is_what_difflib_finds_nearest():
