@@ -35,6 +35,12 @@ for n in range({count}):
     command(f"t{{n}}", ["install", "-D", source, output], inputs=[source], outputs=[output])
 control("c", task="t0", file="files/0", delete=True, expect="No such file")
 """
+CHAIN = """
+from toolchain.nox import command
+for n in range({count}):
+    options = dict(cwd=f"p{{n}}", inputs=[f"p{{n}}/in"], outputs=[f"p{{n}}/out"], requires=[f"t{{n - 1}}"][:n])
+    command(f"t{{n}}", ["sh", "-c", "echo * > out; echo > out.map"], **options)
+"""
 RELEASE = """
 from toolchain.nox import command
 command("pack", ["planish", "bundle", "pack", "source"], inputs=["source"], outputs=["dist"])
@@ -262,6 +268,14 @@ def _tasks(folder: Path, count: int) -> None:
     _shell(folder, COMMIT, "planish run --receipt evidence")
 
 
+def _chain(folder: Path, count: int) -> None:
+    files.write(folder / "noxfile.py", CHAIN.format(count=count).encode())
+    files.write(folder / ".gitignore", b"out\n")
+    for number in range(count):
+        files.write(folder / f"p{number}/in", b"")
+    _shell(folder, COMMIT, "planish run")
+
+
 def _steps(folder: Path, count: int) -> None:
     """A scenario that calls the board example that many times."""
     process("python", "bundles/build_guests.py", "board")()
@@ -375,6 +389,12 @@ INPUTS = [
             Command("receipt evidence"),
             Command("cache prune"),
         ],
+    ),
+    Input(
+        "tasks in one chain, each with a leftover",
+        60,
+        _chain,
+        [Command("run --force"), Command("run", "git clean --quiet -d -x --force")],
     ),
     Input("steps", 500, _steps, [Command("rehearse runs.scenario.toml")]),
 ]
