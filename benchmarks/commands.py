@@ -38,8 +38,9 @@ control("c", task="t0", file="files/0", delete=True, expect="No such file")
 CHAIN = """
 from toolchain.nox import command
 for n in range({count}):
-    options = dict(cwd=f"p{{n}}", inputs=[f"p{{n}}/in"], outputs=[f"p{{n}}/out"], requires=[f"t{{n - 1}}"][:n])
-    command(f"t{{n}}", ["sh", "-c", "echo * > out; echo > out.map"], **options)
+    folder = f"p{{n}}"
+    options = dict(cwd=folder, inputs=[f"{{folder}}/in"], outputs=[f"{{folder}}/out"])
+    command(f"t{{n}}", ["sh", "-c", "echo * > out; echo > out.map"], requires=[f"t{{n - 1}}"][:n], **options)
 """
 RELEASE = """
 from toolchain.nox import command
