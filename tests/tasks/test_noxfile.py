@@ -26,7 +26,7 @@ PYTHON = "{}.{}".format(*sys.version_info)
         (
             shell("", "a", outputs=["dist"]) + shell("", "b", outputs=["dist/*.js"]),
             "task/output-conflict",
-            "`a` and `b` both write `dist/*.js`",
+            "`b` and `a` both write `dist/*.js`",
         ),
         (shell("", input=["a"]), "task/invalid", "`t`: `input` is not an option; did you mean `inputs`?"),
         (shell("", outputs=["*.py"]), "task/invalid", "`t`: its outputs match `noxfile.py` itself"),

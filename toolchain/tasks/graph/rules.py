@@ -1,6 +1,5 @@
 """What makes a graph of tasks sound enough to run."""
 
-from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 
 from toolchain.base import locations, paths
@@ -8,7 +7,7 @@ from toolchain.base.diagnostics import Findings
 from toolchain.tasks import known_tools
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.options import GLOB_OPTIONS
-from toolchain.tasks.graph.patterns import Pattern
+from toolchain.tasks.graph.owners import Owners
 from toolchain.tasks.graph.task import Plan, Task, TaskKind
 
 _EVERYTHING = set(map(patterns.parse, (".", "*", "**/*")))
@@ -60,31 +59,18 @@ def _faults(task: Task, noxfile: str | None) -> list[str]:
 
 
 def _check_owners(plan: Plan, findings: Findings) -> None:
-    """Report each two tasks that claim one path.
-
-    Two patterns can meet only if the base of one lies within the other's, so only those are compared.
-    """
-    claims: dict[str, list[tuple[Task, Pattern]]] = defaultdict(list)
-    for task in plan.tasks.values():
-        for pattern in patterns.select((*task.outputs, *task.scratch)).included:
-            claims[paths.folded(pattern.base)].append((task, pattern))
+    """Report each two tasks that both match a pattern of either, when that is taken for a file's name."""
+    owners = Owners(plan, _written)
     reported = set()
-    for base, claimants in claims.items():
-        rivals = [claim for folder in (base, *paths.parents(base)) for claim in claims.get(folder, ())]
-        for task, pattern in claimants:
-            for other, theirs in rivals:
-                pair = frozenset((task.name, other.name))
-                if len(pair) == 1 or pair in reported:
-                    continue
-                if path := _shared_path(task, pattern, other, theirs):
+    for task in plan.tasks.values():
+        for pattern in patterns.select(_written(task)).included:
+            claimants = owners.of(pattern.text.replace("**/", ""))
+            for other in claimants if task.name in claimants else ():
+                pair = frozenset((task.name, other))
+                if len(pair) == 2 and pair not in reported:
                     reported.add(pair)
-                    report_conflict(plan, task, other.name, path, findings)
+                    report_conflict(plan, task, other, pattern.text, findings)
 
 
-def _shared_path(task: Task, ours: Pattern, other: Task, theirs: Pattern) -> str | None:
-    """Of the two patterns, one that both tasks match when it is taken for a file's name."""
-    for pattern in (ours, theirs):
-        example = pattern.text.replace("**/", "")
-        if all(patterns.select((*t.outputs, *t.scratch)).matches(example) for t in (task, other)):
-            return pattern.text
-    return None
+def _written(task: Task) -> tuple[str, ...]:
+    return task.outputs + task.scratch
