@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import TypeVar
@@ -88,7 +88,7 @@ def mapped(function: Callable[[Sequence[Item]], Answer], items: Sequence[Item], 
 
 
 def hashed(
-    function: Callable[[Item], Answer], items: Collection[Item], size: Callable[[Item], int]
+    function: Callable[[Item], Answer], items: Iterable[Item], size: Callable[[Item], int]
 ) -> Iterator[tuple[Item, Answer]]:
     """Each item with its answer, in no fixed order. `function` hashes about `size` bytes for it.
 
@@ -98,8 +98,13 @@ def hashed(
     def answered(batch: Iterable[Item]) -> list[tuple[Item, Answer]]:
         return [(item, function(item)) for item in batch]
 
-    yield from ((item, function(item)) for item in items if size(item) < _THREADED_BYTES)
-    first, *others = _batches([item for item in items if size(item) >= _THREADED_BYTES], size)
+    large = []
+    for item in items:
+        if size(item) < _THREADED_BYTES:
+            yield item, function(item)
+        else:
+            large.append(item)
+    first, *others = _batches(large, size)
     if not others:
         yield from answered(first)
         return
