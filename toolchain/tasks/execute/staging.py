@@ -19,7 +19,7 @@ from toolchain.tasks.copy.mirror import MirroredTree, list_sources
 from toolchain.tasks.copy.prefilled import PrefilledMirror
 from toolchain.tasks.graph import patterns
 from toolchain.tasks.graph.patterns import Pattern, Selection
-from toolchain.tasks.graph.task import Isolation, Plan, Task
+from toolchain.tasks.graph.task import Isolation, Plan, Related, Task
 from toolchain.tasks.state.checkout import Checkout
 from toolchain.tasks.state.states import FOLDER
 
@@ -66,6 +66,7 @@ class Stage:
         self._project = project
         self._checkout = project.checkout
         self.earlier = earlier
+        self._related = Related(project.plan, task)
         found = project.fingerprinter.match(
             task, isolation, is_overlaid=lambda it: any(earlier.generated_near(it))
         )
@@ -84,7 +85,7 @@ class Stage:
         scratch = [base for base, tail in project.fingerprinter.scratch if not tail]
         bytecode = known_tools.bytecode_beside(list(map(checkout.disk.path, self._declared)))
         view = self._view(folder).hiding(scratch + bytecode)
-        view = view.hiding(aside, but_in=lambda layer: layer.task in self._required)
+        view = view.hiding(aside, but_in=lambda layer: layer.task in self._related)
         corpora = [base for base, _ in patterns.select(self._task.corpora).included]
         if _OBSERVER_FILLS:
             declared = list_sources(f"{folder}/sources", checkout.root, self._declared)
@@ -146,13 +147,9 @@ class Stage:
     def _generated_to_read(self) -> set[str]:
         """The generated files that the task's inputs match, and those that its requirements wrote."""
         near = (name for it in self._inputs.included for name in self.earlier.generated_near(it.base))
-        required = (layer for layer in self.earlier.layers if layer.task in self._required)
+        required = (layer for layer in self.earlier.layers if layer.task in self._related)
         written = (name for layer in required for name in layer.changes.written)
         return {*filter(self._inputs.matches, near), *self.earlier.files(written)}
-
-    @cached_property
-    def _required(self) -> set[str]:
-        return set(self._project.plan.closure(self._task.requires))
 
     @cached_property
     def _declared(self) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from toolchain.tasks.graph import patterns
-from toolchain.tasks.graph.patterns import Pattern
+from toolchain.tasks.graph.owners import Owners
 from toolchain.tasks.graph.task import Plan
 
 
@@ -36,16 +36,12 @@ def with_writers(plan: Plan) -> Plan:
 
 def _edges(plan: Plan) -> set[tuple[str, str]]:
     """Each reader with each other task whose outputs are among its inputs."""
-    claimants: dict[Pattern, list[str]] = defaultdict(list)
-    for task in plan.tasks.values():
-        for pattern in patterns.select(task.outputs).included:
-            claimants[pattern].append(task.name)
-    outputs = patterns.Patterns(claimants)
+    owners = Owners(plan)
     edges = set()
     for reader in plan.tasks.values():
         reads = patterns.select(reader.inputs + reader.corpora)
-        near = {output for pattern in reads.included for output in outputs.touching(pattern.base)}
-        for writer in {name for output in near for name in claimants[output]} - {reader.name}:
+        near = {name for pattern in reads.included for name in owners.near(pattern.base)}
+        for writer in near - {reader.name}:
             if reads.overlaps(patterns.select(plan.tasks[writer].outputs)):
                 edges.add((reader.name, writer))
     return edges

@@ -48,6 +48,9 @@ class Patterns(tuple[Pattern, ...]):
     def matches(self, path: str) -> bool:
         return any(pattern.matches(path) for pattern in self._around(path))
 
+    def matching(self, path: str) -> list[Pattern]:
+        return [pattern for pattern in self._around(path) if pattern.matches(path)]
+
     def lies_under(self, folder: str) -> bool:
         """Whether the base of one is at or under a folder."""
         return any(is_within(pattern.base, folder) for pattern in self._under(folder))
