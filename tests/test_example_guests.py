@@ -14,7 +14,7 @@ from wasmtime.component import Component, Linker, Variant
 
 from tests.driver import REPOSITORY
 from toolchain.wit.component import read_component
-from toolchain.wit.text import read_wit
+from toolchain.wit.sources import load_world
 
 EXAMPLES = {name: REPOSITORY / "bundles" / name for name in ("agents", "board", "probe", "welcome")}
 build_guests = runpy.run_path(str(REPOSITORY / "bundles/build_guests.py"))["main"]
@@ -63,7 +63,7 @@ def declared(name):
 
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_a_guest_has_the_exports_of_its_wit(name):
-    wit = read_wit(EXAMPLES[name] / declared(name)["wit"], declared(name)["world"])
+    wit = load_world(EXAMPLES[name] / declared(name)["wit"], declared(name)["world"])
     assert read_component(guest(name), name) == wit
 
 

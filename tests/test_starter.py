@@ -12,7 +12,7 @@ from tests.tasks.observing import _observable  # noqa: F401
 from toolchain.bundle.compiler import Compiler
 from toolchain.rehearsal.host import Host
 from toolchain.wit.component import read_component
-from toolchain.wit.text import read_wit
+from toolchain.wit.sources import load_world
 
 BUNDLE = Path("bundles/todo")
 
@@ -28,7 +28,7 @@ def test_the_binary_is_its_source_compiled():
 
 
 def test_the_guest_has_the_exports_of_its_wit_which_includes_the_host_s():
-    wit = read_wit(BUNDLE / "wit", "todo").exports
+    wit = load_world(BUNDLE / "wit", "todo").exports
     assert read_component((BUNDLE / "todo.wasm").read_bytes(), "todo.wasm").exports == wit
     host = REPOSITORY / "toolchain/rehearsal/host.wit"
     assert (BUNDLE / "wit/deps/host.wit").read_bytes() == host.read_bytes()

@@ -15,7 +15,7 @@ from toolchain.a2ui import client
 from toolchain.bundle import compiler
 from toolchain.rehearsal.host import Host
 from toolchain.wit.component import read_component
-from toolchain.wit.text import read_wit
+from toolchain.wit.sources import load_world
 
 pytestmark = pytest.mark.slow
 
@@ -40,7 +40,7 @@ def sessions(built, monkeypatch):
 
 def test_the_guest_has_the_exports_of_its_wit(built):
     exports = read_component((built / "build/agents.wasm").read_bytes(), "agents.wasm").exports
-    own = read_wit(built / "bundles/agents/wit", "agents").exports
+    own = load_world(built / "bundles/agents/wit", "agents").exports
     assert {name: function for name, function in exports.items() if ":" in name} == own
 
 

@@ -10,7 +10,7 @@ from benchmarks.components import SHOP, python_component
 from toolchain.wit import types
 from toolchain.wit.component import read_component
 from toolchain.wit.exports import Function, World, functions_json
-from toolchain.wit.text import read_wit
+from toolchain.wit.sources import load_world
 
 CODE = """
     (core module $m
@@ -323,7 +323,7 @@ def test_a_version_suffix_is_rejoined():
 def test_a_component_from_componentize_py_agrees_with_wasmtime_and_its_wit(tmp_path):
     content = python_component(tmp_path).read_bytes()
     world = agreed(content, *peer_world(content))
-    wit = read_wit(SHOP / "shop.wit", "shop")
+    wit = load_world(SHOP / "shop.wit", "shop")
     assert len(wit.exports) == 5
     assert {call: world.exports[call] for call in wit.exports} == wit.exports
     assert {call: world.imports[call] for call in wit.imports} == wit.imports

@@ -9,7 +9,7 @@ import pytest
 
 from toolchain.base.diagnostics import Refused
 from toolchain.wit.exports import functions_json
-from toolchain.wit.text import read_wit
+from toolchain.wit.sources import load_world
 
 HEAD = "package a:b@1.0.0;\n"
 SHOP = """\
@@ -39,7 +39,7 @@ def read(tmp_path, monkeypatch):
         for name, content in tree.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_wit(Path() if tree is source else Path("a.wit"), world, features)
+        return load_world(Path() if tree is source else Path("a.wit"), world, features, strict=False)
 
     return read
 
@@ -87,8 +87,8 @@ def test_the_way_a_file_was_saved_changes_nothing(read, saved):
 
 
 def test_standard_input_is_read(read, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(SHOP.encode())))
-    assert read_wit(Path("-")) == read(SHOP)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(SHOP.encode()))))
+    assert load_world(Path("-")) == read(SHOP)
 
 
 def test_a_folder_is_one_package_with_its_deps(read):

@@ -7,7 +7,7 @@ import pytest
 
 from toolchain.base.diagnostics import Refused
 from toolchain.wit.exports import functions_json
-from toolchain.wit.text import read_wit
+from toolchain.wit.sources import load_world
 from toolchain.wit.text.resolver import resolve
 from toolchain.wit.text.sources import read_packages
 
@@ -128,10 +128,10 @@ def test_every_valid_case_gives_the_types_of_the_reference(corpora):
         worlds = {world.scope.id for package in packages for world in package.worlds.values()}
         assert worlds == {reference.id(world) for world in reference.data["worlds"]}, source
         for expected in reference.data["worlds"]:
-            world = read_wit(source, reference.id(expected), ["active"])
+            world = load_world(source, reference.id(expected), ["active"], strict=False)
             assert functions_json(world.exports) == reference.calls(expected["exports"]), source
             assert functions_json(world.imports) == reference.calls(expected["imports"]), source
-        read_wit(source, features=["active"])
+        load_world(source, features=["active"], strict=False)
 
 
 def test_every_invalid_case_is_refused_for_the_reason_of_the_reference(corpora):
@@ -140,7 +140,7 @@ def test_every_invalid_case_is_refused_for_the_reason_of_the_reference(corpora):
     assert len(found) >= 98
     for source, text in found:
         with pytest.raises(Refused) as refused:
-            read_wit(source, features=["active"])
+            load_world(source, features=["active"], strict=False)
         [fault] = refused.value.diagnostics
         reason = next((ours for theirs, ours in REASONS if re.search(theirs, text)), None)
         assert reason, text
@@ -174,9 +174,9 @@ def test_every_invalid_case_is_refused_for_the_reason_of_the_reference(corpora):
     ],
 )
 def test_wasi_loads(corpora, folder, world, call, params, imported):
-    chosen = read_wit(corpora / "wit/real" / folder, world)
+    chosen = load_world(corpora / "wit/real" / folder, world)
     assert {
         name: [p["type"] for p in each["params"]] for name, each in functions_json(chosen.exports).items()
     } == {call: params}
     assert imported in chosen.imports
-    assert call in read_wit(corpora / "wit/real" / folder).exports
+    assert call in load_world(corpora / "wit/real" / folder).exports

@@ -19,27 +19,14 @@ from toolchain.wit.text.sources import read_packages
 from toolchain.wit.text.worlds import Member, Members
 
 
-def read_wit(
-    path: Path,
-    world: str | None = None,
-    features: Collection[str] = (),
-    *,
-    merge: bool = True,
-    strict: bool = False,
-) -> World:
-    """Read a `.wit` file, `-`, or a package folder with its `deps/`.
-
-    Without `world`, the worlds of the main package and of those nested in its files are
-    merged, unless `merge` is off. When several export one call, the world written first gives its type.
-    With `strict`, a misnamed file and a feature that the text never names are refused.
-    """
-    return Wit(path, features, strict=strict).world(world, merge=merge)
-
-
 class Wit:
-    """A package with its dependencies, read once for any number of its worlds. See `read_wit`."""
+    """A package with its dependencies, read once for any number of its worlds."""
 
     def __init__(self, path: Path, features: Collection[str], *, strict: bool) -> None:
+        """Read a `.wit` file, `-`, or a package folder with its `deps/`.
+
+        With `strict`, a misnamed file and a feature that the text never names are refused.
+        """
         own, dependencies = read_packages(path, features, strict)
         packages = resolve([*own, *dependencies], features)
         self._path = path
@@ -48,6 +35,10 @@ class Wit:
         self._every = {it.scope.id: it for package in self._packages for it in package.worlds.values()}
 
     def world(self, name: str | None, *, merge: bool) -> World:
+        """With no name, the worlds of the main package and of those nested in its files are merged.
+
+        When several export one call, the first gives its type. Several are refused if `merge` is off.
+        """
         if name is not None:
             return _flatten([_choose(name, self._every, self._roots, self._packages, self._path)])
         worlds = [members for package in self._roots for members in package.worlds.values()]
